@@ -1,0 +1,1 @@
+"""Multi-label open-set recognition and label-specific metric learning."""

@@ -1,0 +1,64 @@
+"""Array types, and the few operations that must treat dense and sparse rows alike."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any
+"""A dense array or a SciPy CSR matrix, one instance a row."""
+
+
+def dense(X: Matrix) -> Array:
+    return X.toarray() if sparse.issparse(X) else np.asarray(X)
+
+
+def stack_rows(*parts: Matrix) -> Matrix:
+    if any(sparse.issparse(part) for part in parts):
+        return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+    return np.vstack(parts)
+
+
+def read_only(array: Array) -> Array:
+    """A contiguous read-only view, so that Numba compiles a loop once for cached and fresh arrays."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+def squared_norms(X: Matrix) -> Array:
+    if sparse.issparse(X):
+        return np.asarray(X.multiply(X).sum(axis=1)).ravel()
+    return np.einsum("ij,ij->i", X, X)
+
+
+def inner_products(A: Matrix, B: Matrix) -> Array:
+    """ABᵀ as a dense array."""
+    return dense(_fastest_form(A) @ _fastest_form(B).T)
+
+
+def squared_distances(A: Matrix, B: Matrix) -> Array:
+    if not (sparse.issparse(A) or sparse.issparse(B)):
+        # Rows far from the origin would lose their differences to rounding.
+        centre = B.mean(axis=0)
+        A, B = A - centre, B - centre
+    distances = inner_products(A, B)
+    distances *= -2
+    distances += squared_norms(A)[:, None]
+    distances += squared_norms(B)
+    return np.maximum(distances, 0, out=distances)
+
+
+def row_blocks(n_rows: int, block_size: int) -> list[slice]:
+    step = max(1, block_size)
+    return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
+
+
+def _fastest_form(X: Matrix) -> Matrix:
+    # BLAS beats a sparse product once about 3% of the entries are filled.
+    cells = X.shape[0] * X.shape[1]
+    if sparse.issparse(X) and cells <= 2e7 and X.nnz > 0.03 * cells:
+        return X.toarray()
+    return X

@@ -1,0 +1,120 @@
+"""The stage cache: results of pure functions, kept by their arguments under a byte limit."""
+
+import functools
+import sys
+import threading
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mlosr._core.digest import digest
+from mlosr._core.progress import report
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Key = tuple[str, str]
+
+
+class StageCache:
+    """Safe under threads. The least recently used results go first."""
+
+    def __init__(self, max_bytes: int) -> None:
+        self.max_bytes = max_bytes
+        self.n_bytes = 0
+        self.computed: Counter[str] = Counter()
+        """How many times each stage has run to its end."""
+        self._entries: OrderedDict[Key, tuple[Any, int]] = OrderedDict()
+        self._running: dict[Key, threading.Event] = {}
+        self._lock = threading.Lock()
+
+    def get(self, key: Key, compute: Callable[[], Result]) -> Result:
+        """One caller computes a key while the others wait, and take over if it fails or is cancelled."""
+        while True:
+            with self._lock:
+                if key in self._entries:
+                    self._entries.move_to_end(key)
+                    return self._entries[key][0]
+                finished = self._running.get(key)
+                if finished is None:
+                    finished = self._running[key] = threading.Event()
+                    break
+            while not finished.wait(0.1):
+                report("Waiting for the same computation, already under way")
+        try:
+            result = compute()
+            self._store(key, result)
+            return result
+        finally:
+            with self._lock:
+                del self._running[key]
+            finished.set()
+
+    def _store(self, key: Key, result: object) -> None:
+        size = _freeze_and_measure(result, set())
+        with self._lock:
+            self.computed[key[0]] += 1
+            if size > self.max_bytes:
+                return
+            self._entries[key] = (result, size)
+            self.n_bytes += size
+            while self.n_bytes > self.max_bytes:
+                _, (_, freed) = self._entries.popitem(last=False)
+                self.n_bytes -= freed
+
+
+_active: ContextVar[StageCache | None] = ContextVar("stage_cache", default=None)
+
+
+@contextmanager
+def caching(cache: StageCache | None) -> Iterator[None]:
+    token = _active.set(cache)
+    try:
+        yield
+    finally:
+        _active.reset(token)
+
+
+def stage(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Marks a pure function as cacheable. With no cache active it is a plain call.
+
+    The result's arrays become read-only, so it must not hold an array that a caller owns.
+    A stage does not warn, as a hit would be silent: it returns what the caller needs to.
+    """
+    name = f"{function.__module__.removeprefix('mlosr.')}.{function.__qualname__}"
+
+    @functools.wraps(function)
+    def cached(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        cache = _active.get()
+        if cache is None:
+            return function(*args, **kwargs)
+        return cache.get((name, digest((args, kwargs))), lambda: function(*args, **kwargs))
+
+    return cached
+
+
+def _freeze_and_measure(value: Any, seen: set[int]) -> int:
+    if id(value) in seen:
+        return 0
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        value.flags.writeable = False
+        # A view keeps the whole of its base alive.
+        return value.base.nbytes if isinstance(value.base, np.ndarray) else value.nbytes
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return int(np.sum(value.memory_usage(deep=True)))
+    if sparse.issparse(value):
+        # SciPy would otherwise do this in place later, and fail on the frozen arrays.
+        value.sum_duplicates()
+    if isinstance(value, Mapping):
+        parts = [*value.keys(), *value.values()]
+    elif isinstance(value, tuple | list | set | frozenset):
+        parts = list(value)
+    else:
+        parts = [] if callable(value) else list(getattr(value, "__dict__", {}).values())
+    return sys.getsizeof(value) + sum(_freeze_and_measure(part, seen) for part in parts)

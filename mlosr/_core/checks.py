@@ -1,0 +1,86 @@
+"""Checks on what callers pass in. Every message names the cause and the remedy."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import validate_data
+
+from mlosr._core.arrays import Array, Matrix, dense
+
+_LARGEST_VALUE = 1e100
+
+
+class InputError(ValueError):
+    """Something that the user can mend. The app and the command line show its message as it is."""
+
+
+def check_features(estimator: Any, X: Any, *, reset: bool) -> Matrix:
+    """X as a float64 array or CSR array. `reset` is true in `fit` and false afterwards."""
+    X = validate_data(
+        estimator, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False
+    )
+    if sparse.issparse(X):
+        X = sparse.csr_array(X)
+        if not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+    values = X.data if sparse.issparse(X) else X
+    if values.size and not (values.min() > -_LARGEST_VALUE and values.max() < _LARGEST_VALUE):
+        cells = sparse.coo_array(X)
+        first = np.flatnonzero(~(np.abs(cells.data) < _LARGEST_VALUE))[0]
+        value = cells.data[first]
+        raise InputError(
+            f"X holds {'NaN' if np.isnan(value) else value} in row {cells.row[first]}, column "
+            f"{cells.col[first]} (counting from 0). Replace or drop such values; Features() fills gaps."
+        )
+    return X
+
+
+def check_labels(Y: Any, n_rows: int | None = None) -> Array:
+    """Y as a fresh dense matrix of 0 and 1, from 0/1, ±1 or booleans."""
+    if Y is None:
+        raise InputError("This estimator requires y to be passed, but the target y is None. Pass the labels.")
+    Y = dense(Y)
+    if Y.ndim != 2 or Y.shape[1] == 0:
+        raise InputError(
+            f"The labels have shape {Y.shape}, but need one row per instance and one column per label. "
+            "For a single label use Y.reshape(-1, 1); for lists of tags use MultiLabelBinarizer."
+        )
+    if n_rows is not None and len(Y) != n_rows:
+        raise InputError(f"X has {n_rows} rows but the labels have {len(Y)}. Pass the same rows in both.")
+    present = Y == 1
+    absent = Y == (-1 if (Y == -1).any() else 0)
+    if not (present | absent).all():
+        row, column = np.argwhere(~(present | absent))[0]
+        raise InputError(
+            f"The labels hold {Y[row, column]} in row {row}, column {column} (counting from 0). "
+            "Use 0 and 1 throughout, or -1 and +1 throughout, with no gaps."
+        )
+    return present.astype(np.int64)
+
+
+def check_number(
+    name: str, value: Any, *, low: float, high: float = math.inf, above: bool = False, whole: bool = False
+) -> None:
+    """Requires low ≤ value ≤ high, or low < value if `above`."""
+    if (
+        isinstance(value, Integral if whole else Real)
+        and not isinstance(value, bool)
+        and math.isfinite(value)
+        and (low < float(value) if above else low <= float(value))
+        and float(value) <= high
+    ):
+        return
+    bounds = f"above {low:g}" if above else f"of at least {low:g}"
+    if high < math.inf:
+        bounds += f" and at most {high:g}"
+    raise InputError(f"{name} is {value!r}. Use a {'whole ' if whole else ''}number {bounds}.")
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} is {value!r}. Use one of: {', '.join(choices)}.")

@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def unavailable(reason):
+    """Skips on a machine that lacks something. CI has everything, so there it fails."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data that lies beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "data").is_dir():
+        unavailable("needs the public data sets in ../shared")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def empty_data_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("MLOSR_DATA", str(tmp_path / "downloads"))
+
+
+@pytest.fixture
+def catalogue_at_hand(shared, monkeypatch, empty_data_folder):
+    monkeypatch.setenv("MLOSR_DATA", str(shared / "data"))
