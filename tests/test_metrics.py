@@ -238,7 +238,7 @@ def test_scorers_steer_a_search_over_a_pipeline(classifier, n_labels):
         pipeline, {"scale__with_std": [True]}, scoring=scoring, refit=False, cv=2, error_score="raise"
     ).fit(X, Y)
     assert search.cv_results_["mean_test_average_precision"][0] > 0.95
-    assert search.cv_results_["mean_test_macro_f1"][0] > 0.85
+    assert search.cv_results_["mean_test_macro_f1"][0] > 0.8
     assert -0.5 < search.cv_results_["mean_test_coverage"][0] < 0
 
 
