@@ -1,0 +1,213 @@
+"""Open-set splits: some labels are hidden, and no row that has one of them trains."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_random_state
+
+from mlosr._core.arrays import Array
+from mlosr._core.checks import InputError, check_labels, check_number
+from mlosr.data.dataset import Dataset
+
+MIN_TRAINING_ROWS = 10
+
+_DRAWS_PER_GOAL = 20
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class OpenSetSplit:
+    """Training rows that have known labels only, and test rows that may have unknown ones.
+
+    Attributes
+    ----------
+    X_train, X_test : ndarray, CSR array or DataFrame
+        Rows of the data set's X, unchanged.
+    Y_train, Y_test : ndarray of shape (n_rows, n_known_labels)
+        0 or 1, in the order of `known_labels`.
+    is_unknown : ndarray of shape (n_test_rows,)
+        True where the test row has an unknown label.
+    train_rows, test_rows : ndarray
+        The rows' positions in the data set, ascending.
+    known_labels, unknown_labels : tuple of str
+    Y_hidden : ndarray of shape (n_test_rows, n_unknown_labels)
+        0 or 1, in the order of `unknown_labels`. It is for scoring and colouring, never for fitting.
+    """
+
+    X_train: Any
+    Y_train: Array
+    X_test: Any
+    Y_test: Array
+    is_unknown: Array
+    train_rows: Array
+    test_rows: Array
+    known_labels: tuple[str, ...]
+    unknown_labels: tuple[str, ...]
+    Y_hidden: Array
+
+    def __repr__(self) -> str:
+        return (
+            f"<OpenSetSplit: {len(self.train_rows)} training rows, {len(self.test_rows)} test rows "
+            f"({self.is_unknown.sum()} unknown), {len(self.known_labels)} known and "
+            f"{len(self.unknown_labels)} unknown labels>"
+        )
+
+
+def open_set_split(
+    data: Dataset, *, unknown_labels: Iterable[str], train_size: float = 0.6, random_state: Any = 0
+) -> OpenSetSplit:
+    """Hides some labels, trains on a share of the rows that have none of them, and tests on all others.
+
+    Parameters
+    ----------
+    data : Dataset
+    unknown_labels : iterable of str
+        Names from `data.label_names`. With none, this is a plain random split.
+    train_size : float, default=0.6
+        The share that trains, of the rows with no unknown label. One of those always stays for testing.
+    random_state : int, RandomState or None, default=0
+        Under one seed, a larger `train_size` only adds training rows.
+
+    Raises
+    ------
+    InputError
+        If a name is not a label, no label stays known, or fewer than 10 rows would train.
+    """
+    Y = check_labels(data.Y, data.X.shape[0])
+    unknown = _label_columns(data, unknown_labels)
+    known = [column for column in range(Y.shape[1]) if column not in unknown]
+    unknown_names = tuple(data.label_names[column] for column in unknown)
+    if not known:
+        raise InputError(
+            "Every label is unknown, which leaves none to learn. "
+            f"Make at least one known, such as {label_to_blame(data, unknown_names)[0]!r}."
+        )
+    has_unknown = Y[:, unknown].sum(axis=1) > 0
+    n_train = count_training_rows(int(np.sum(~has_unknown)), train_size)
+    if n_train < MIN_TRAINING_ROWS:
+        raise InputError(_why_too_few(data, unknown_names, train_size, has_unknown))
+
+    # All rows are shuffled, not only those that may train, so that hiding one more label moves few rows.
+    shuffled = random_generator(random_state).permutation(len(Y))
+    train_rows = np.sort(shuffled[~has_unknown[shuffled]][:n_train])
+    test_rows = np.setdiff1d(np.arange(len(Y)), train_rows)
+    return OpenSetSplit(
+        X_train=take_rows(data.X, train_rows),
+        Y_train=Y[train_rows].take(known, axis=1),
+        X_test=take_rows(data.X, test_rows),
+        Y_test=Y[test_rows].take(known, axis=1),
+        is_unknown=has_unknown[test_rows],
+        train_rows=train_rows,
+        test_rows=test_rows,
+        known_labels=tuple(data.label_names[column] for column in known),
+        unknown_labels=unknown_names,
+        Y_hidden=Y[:, unknown][test_rows],
+    )
+
+
+def draw_unknown_labels(data: Dataset, count: int, random_state: Any = 0) -> tuple[str, ...]:
+    """`count` labels at random, in the data set's order, each of which is on at least one row.
+
+    The draw tries to keep a quarter of the labelled rows free of them, then a tenth, then 20 rows.
+    """
+    rows_by_label = np.ascontiguousarray(check_labels(data.Y).T, dtype=bool)
+    in_use = np.flatnonzero(rows_by_label.any(axis=1))
+    check_number("The number of unknown labels", count, low=0, high=max(len(in_use) - 1, 0), whole=True)
+    if count == 0:
+        return ()
+    random = random_generator(random_state)
+    labelled = rows_by_label.any(axis=0)
+    fewest = 2 * MIN_TRAINING_ROWS
+    rarest_first = in_use[np.argsort(rows_by_label[in_use].sum(axis=1), kind="stable")]
+    for goal in (labelled.sum() // 4, labelled.sum() // 10, fewest):
+        for order in [*(random.permutation(in_use) for _ in range(_DRAWS_PER_GOAL)), rarest_first]:
+            free, drawn = labelled, []
+            for label in order:
+                still_free = free & ~rows_by_label[label]
+                if np.count_nonzero(still_free) >= max(goal, fewest):
+                    free = still_free
+                    drawn.append(label)
+                if len(drawn) == count:
+                    return tuple(data.label_names[column] for column in sorted(drawn))
+    raise InputError(
+        f"No draw of {count} unknown label{'s' if count > 1 else ''} left {fewest} labelled rows of "
+        f"{data.name} to train and test on. Draw fewer labels, or use more rows."
+    )
+
+
+def label_to_blame(data: Dataset, unknown_labels: Iterable[str]) -> tuple[str, int]:
+    """The unknown label that costs training most, and the number of rows that it alone rules out.
+
+    Those rows have no other unknown label, so making it known frees them. A tie goes to the commoner label.
+    """
+    unknown = _label_columns(data, unknown_labels)
+    if not unknown:
+        raise InputError("No label is unknown, so none keeps rows out of training. Name at least one.")
+    hidden = check_labels(data.Y)[:, unknown]
+    alone = hidden[hidden.sum(axis=1) == 1].sum(axis=0)
+    worst = np.lexsort((-hidden.sum(axis=0), -alone))[0]
+    return data.label_names[unknown[worst]], int(alone[worst])
+
+
+def count_training_rows(n_free_rows: int, train_size: float) -> int:
+    """How many rows train, when `n_free_rows` have no unknown label."""
+    if not (isinstance(train_size, Real) and 0 < train_size < 1):
+        raise InputError(f"train_size is {train_size!r}. Use a share above 0 and below 1, such as 0.6.")
+    return max(0, min(round(train_size * n_free_rows), n_free_rows - 1))
+
+
+def take_rows(X: Any, rows: Array) -> Any:
+    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
+
+
+def random_generator(random_state: Any) -> np.random.RandomState:
+    try:
+        return check_random_state(random_state)
+    except ValueError as error:
+        raise InputError(
+            f"random_state is {random_state!r}. Use a whole number from 0 to {2**32 - 1}, or None."
+        ) from error
+
+
+def _label_columns(data: Dataset, names: Iterable[str]) -> list[int]:
+    columns = {name: column for column, name in enumerate(data.label_names)}
+    wanted = list(dict.fromkeys([names] if isinstance(names, str) else names))
+    for name in wanted:
+        if name not in columns:
+            raise InputError(f"{data.name} has no label {name!r}. {_suggestion(name, data.label_names)}")
+    return [columns[name] for name in wanted]
+
+
+def _suggestion(mistyped: object, label_names: tuple[str, ...]) -> str:
+    by_folded_name = {name.casefold(): name for name in label_names}
+    near = difflib.get_close_matches(str(mistyped).casefold(), by_folded_name)
+    if near:
+        return f"Did you mean {' or '.join(repr(by_folded_name[name]) for name in near)}?"
+    shown = ", ".join(map(repr, label_names[:10]))
+    return f"Choose among {shown}" + (f" and {len(label_names) - 10} more." if label_names[10:] else ".")
+
+
+def _why_too_few(
+    data: Dataset, unknown_labels: tuple[str, ...], train_size: float, has_unknown: Array
+) -> str:
+    n_rows, n_free = len(has_unknown), int(np.sum(~has_unknown))
+    problem = (
+        f"Only {count_training_rows(n_free, train_size)} of the {n_rows} rows would train, "
+        f"and {MIN_TRAINING_ROWS} are needed."
+    )
+    larger_share_helps = n_free > MIN_TRAINING_ROWS
+    if count_training_rows(n_rows, train_size) < MIN_TRAINING_ROWS:
+        remedy = "Raise the training share" if larger_share_helps else "Use a data set with more rows"
+        return f"{problem} {remedy}."
+    name, alone = label_to_blame(data, unknown_labels)
+    on_rows = check_labels(data.Y)[:, data.label_names.index(name)].sum()
+    enough = count_training_rows(n_free + alone, train_size) >= MIN_TRAINING_ROWS
+    return (
+        f"{problem} The unknown label {name!r} is most to blame: it is on {on_rows} rows, {alone} of which "
+        f"have no other unknown label. Make it known{'' if enough else ' along with other common labels'}"
+        f"{', or raise the training share' if larger_share_helps else ''}."
+    )
