@@ -1,0 +1,209 @@
+"""Exact nearest neighbours by Euclidean distance, for dense or sparse rows.
+
+A matrix product screens a block of queries against every reference. Its rounding would order duplicates
+at random, so the few references that pass are measured again from their differences.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from mlosr._core.arrays import Array, Matrix, dense, read_only, row_blocks, squared_norms
+from mlosr._core.progress import report
+
+_TASK = "Finding neighbours"
+_BLOCK_CELLS = 2**18
+_FEWEST_BLOCK_ROWS = 32
+
+
+def nearest(
+    queries: Matrix, references: Matrix, k: int, *, exclude_self: bool = False
+) -> tuple[Array, Array]:
+    """The squared distances and indices of each query's k nearest references, nearest first.
+
+    Of two references at the same distance, the lower index comes first. With fewer than k references to
+    choose from, there are fewer columns. `exclude_self` says that query i is reference i, and leaves it out.
+    """
+    width = min(k + exclude_self, references.shape[0])
+    distances = np.empty((queries.shape[0], width))
+    indices = np.empty((queries.shape[0], width), dtype=np.int64)
+    for rows, _, found_distances, found in nearest_by_subset(queries, references, width, [None]):
+        distances[rows], indices[rows] = found_distances, found
+    if exclude_self:
+        return without_self(distances, indices, np.arange(len(indices)))
+    return distances, indices
+
+
+def nearest_by_subset(
+    queries: Matrix, references: Matrix, k: int, subsets: Sequence[Array | None], task: str = _TASK
+) -> Iterator[tuple[slice, int, Array, Array]]:
+    """Searches several subsets of the references for the price of one matrix product.
+
+    A subset is an ascending array of indices, or None for all. Yields a slice of the queries, the subset's
+    position, and what `nearest` would return for them, with indices that count all the references.
+    """
+    if min(k, references.shape[0]) == 0:
+        return
+    space = _SparseSpace(references) if _is_better_sparse(references) else _DenseSpace(references)
+    block_size = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // references.shape[0])
+    for rows in row_blocks(queries.shape[0], min(block_size, 16 * _BLOCK_CELLS // space.row_cells + 1)):
+        block = space.convert(queries[rows])
+        scores, norms = space.screen(block)
+        for position, subset in enumerate(subsets):
+            report(task, rows.start / queries.shape[0])
+            among = scores if subset is None else scores.take(subset, axis=1)
+            width = min(k, among.shape[1])
+            owners, candidates = _shortlist(among, norms, width, references.shape[1])
+            if subset is not None:
+                candidates = subset[candidates].astype(np.int64, copy=False)
+            measured = space.measure(block, owners, candidates)
+            distances = np.full((len(among), width), np.inf)
+            indices = np.zeros((len(among), width), dtype=np.int64)
+            _keep_nearest(owners, candidates, measured, distances, indices)
+            yield rows, position, distances, indices
+
+
+def without_self(distances: Array, indices: Array, own: Array) -> tuple[Array, Array]:
+    """Drops one column from each row i: that of index own[i], or the last if it is not there."""
+    dropped = indices == own[:, None]
+    dropped[:, -1] |= ~dropped.any(axis=1)
+    shape = len(indices), indices.shape[1] - 1
+    return distances[~dropped].reshape(shape), indices[~dropped].reshape(shape)
+
+
+def _is_better_sparse(X: Matrix) -> bool:
+    cells = X.shape[0] * X.shape[1]
+    return sparse.issparse(X) and (cells > 4e6 or X.nnz < 0.1 * cells)
+
+
+class _DenseSpace:
+    def __init__(self, references: Matrix) -> None:
+        self.references = self.convert(references)
+        self.row_cells = references.shape[1] + 1
+        # Rows far from the origin would lose their differences to rounding, and all pass the screen.
+        self.centre = self.references.mean(axis=0)
+        self.factors = np.empty((len(self.references), self.row_cells))
+        centred = np.subtract(self.references, self.centre, out=self.factors[:, :-1])
+        self.factors[:, -1] = squared_norms(centred)
+        centred *= -2
+
+    @staticmethod
+    def convert(X: Matrix) -> Array:
+        return read_only(dense(X).astype(np.float64, copy=False))
+
+    def screen(self, block: Array) -> tuple[Array, Array]:
+        """‖r‖² − 2q·r for each query q and reference r, and ‖q‖²."""
+        extended = np.ones((len(block), self.row_cells))
+        centred = np.subtract(block, self.centre, out=extended[:, :-1])
+        return extended @ self.factors.T, squared_norms(centred)
+
+    def measure(self, block: Array, owners: Array, candidates: Array) -> Array:
+        distances = np.empty(len(owners))
+        _measure_dense(block, self.references, owners, candidates, distances)
+        return distances
+
+
+class _SparseSpace:
+    row_cells = 1
+
+    def __init__(self, references: Matrix) -> None:
+        references = self.convert(references)
+        self.parts = self._parts(references)
+        self.norms = squared_norms(references)
+        self.factors = (-2 * references.T).tocsr()
+
+    @staticmethod
+    def convert(X: Matrix) -> Matrix:
+        X = sparse.csr_array(X, dtype=np.float64, copy=True)
+        X.sum_duplicates()
+        return X
+
+    def screen(self, block: Matrix) -> tuple[Array, Array]:
+        scores = (block @ self.factors).toarray()
+        scores += self.norms
+        return scores, squared_norms(block)
+
+    def measure(self, block: Matrix, owners: Array, candidates: Array) -> Array:
+        distances = np.empty(len(owners))
+        _measure_sparse(self._parts(block), self.parts, owners, candidates, distances)
+        return distances
+
+    @staticmethod
+    def _parts(X: Matrix) -> tuple[Array, Array, Array]:
+        return X.indptr.astype(np.int64), X.indices.astype(np.int64), X.data
+
+
+def _shortlist(scores: Array, norms: Array, k: int, n_features: int) -> tuple[Array, Array]:
+    """The rows and columns, in order, of all scores that may be among their row's k smallest."""
+    if k == 0:
+        return np.empty(0, dtype=np.int64), np.empty(0, dtype=np.int64)
+    n_rows, n_columns = scores.shape
+    # The k-th smallest of some groups' minima is at least the k-th smallest score, and much cheaper to find.
+    group_size = n_columns // max(4 * k, 64)
+    minima = scores
+    if group_size > 1:
+        minima = scores[:, : n_columns - n_columns % group_size].reshape(n_rows, group_size, -1).min(axis=1)
+    bound = np.partition(minima, k - 1, axis=1)[:, k - 1]
+    rounding = 16 * (n_features + 4) * np.finfo(np.float64).eps * (2 * norms + np.abs(bound))
+    return np.divmod(np.flatnonzero(scores <= (bound + rounding)[:, None]), n_columns)
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _measure_dense(A: Array, B: Array, rows_a: Array, rows_b: Array, distances: Array) -> None:
+    for pair in range(len(distances)):
+        a, b = rows_a[pair], rows_b[pair]
+        total = 0.0
+        for column in range(A.shape[1]):
+            gap = A[a, column] - B[b, column]
+            total += gap * gap
+        distances[pair] = total
+
+
+@njit(nogil=True, cache=True)
+def _measure_sparse(
+    A: tuple[Array, Array, Array],
+    B: tuple[Array, Array, Array],
+    rows_a: Array,
+    rows_b: Array,
+    distances: Array,
+) -> None:
+    starts_a, columns_a, values_a = A
+    starts_b, columns_b, values_b = B
+    for pair in range(len(distances)):
+        a, end_a = starts_a[rows_a[pair]], starts_a[rows_a[pair] + 1]
+        b, end_b = starts_b[rows_b[pair]], starts_b[rows_b[pair] + 1]
+        total = 0.0
+        while a < end_a and b < end_b:
+            in_a, in_b = columns_a[a] <= columns_b[b], columns_b[b] <= columns_a[a]
+            gap = in_a * values_a[a] - in_b * values_b[b]
+            total += gap * gap
+            a += in_a
+            b += in_b
+        for rest in range(a, end_a):
+            total += values_a[rest] * values_a[rest]
+        for rest in range(b, end_b):
+            total += values_b[rest] * values_b[rest]
+        distances[pair] = total
+
+
+@njit(nogil=True, cache=True)
+def _keep_nearest(
+    owners: Array, candidates: Array, measured: Array, distances: Array, indices: Array
+) -> None:
+    """An insertion sort into each owner's row. It is stable, and candidates come in ascending order."""
+    last = distances.shape[1] - 1
+    filled = 0
+    for pair in range(len(owners)):
+        row, distance = owners[pair], measured[pair]
+        filled = filled + 1 if pair > 0 and row == owners[pair - 1] else 0
+        if distance >= distances[row, last]:
+            continue
+        place = filled if filled < last else last
+        while place > 0 and distances[row, place - 1] > distance:
+            distances[row, place] = distances[row, place - 1]
+            indices[row, place] = indices[row, place - 1]
+            place -= 1
+        distances[row, place] = distance
+        indices[row, place] = candidates[pair]

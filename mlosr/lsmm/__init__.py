@@ -1,0 +1,1 @@
+"""LSMM: a global metric, and local metrics for each label."""

@@ -1,0 +1,115 @@
+"""L-BFGS without bounds (Nocedal and Wright, Numerical Optimization, chapter 7).
+
+With LSMM's hundreds of thousands of unknowns, SciPy's L-BFGS-B spends longer on its own bookkeeping than
+the objective takes.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mlosr._core.arrays import Array
+
+Function = Callable[[Array], tuple[float, Array]]
+
+HISTORY = 10
+_SUFFICIENT_DECREASE = 1e-3
+_CURVATURE = 0.9
+_MAX_TRIALS = 30
+
+
+class Point(NamedTuple):
+    x: Array
+    value: float
+    gradient: Array
+
+
+class _Correction(NamedTuple):
+    s: Array
+    y: Array
+    sy: float
+
+
+class _Trial(NamedTuple):
+    step: float
+    value: float
+    slope: float
+
+
+def descend(function: Function, x: Array) -> Iterator[Point]:
+    """Yields the start, then ever lower points, and ends when it finds none lower."""
+    point = Point(x, *function(x))
+    history: deque[_Correction] = deque(maxlen=HISTORY)
+    yield point
+    while point.gradient.any():
+        lower = _line_search(function, point, _direction(point, history))
+        if lower is None:
+            if not history:
+                return
+            history.clear()
+            continue
+        s, y = lower.x - point.x, lower.gradient - point.gradient
+        if (sy := _dot(s, y)) > 0:
+            history.append(_Correction(s, y, sy))
+        point = lower
+        yield point
+
+
+def _direction(point: Point, history: deque[_Correction]) -> Array:
+    """The two-loop recursion."""
+    direction = -point.gradient
+    if not history:
+        # A first step of length 1, unless that would swamp a small start.
+        return direction * (min(1, np.linalg.norm(point.x) or 1) / np.linalg.norm(direction))
+    scratch = np.empty_like(direction)
+    weights = []
+    for s, y, sy in reversed(history):
+        weights.append(_dot(s, direction) / sy)
+        direction -= np.multiply(y, weights[-1], out=scratch)
+    direction *= history[-1].sy / np.vdot(history[-1].y, history[-1].y)
+    for s, y, sy in history:
+        direction += np.multiply(s, weights.pop() - _dot(y, direction) / sy, out=scratch)
+    return direction
+
+
+def _line_search(function: Function, origin: Point, direction: Array) -> Point | None:
+    """A point that meets the strong Wolfe conditions, else the lowest that was seen to fall enough."""
+    slope = _dot(origin.gradient, direction)
+    if not -math.inf < slope < 0:
+        return None
+    low, high = _Trial(0.0, origin.value, slope), None
+    best, step = None, 1.0
+    for _ in range(_MAX_TRIALS):
+        x = origin.x + step * direction
+        point = Point(x, *function(x))
+        trial = _Trial(step, point.value, _dot(point.gradient, direction))
+        if trial.value < low.value and trial.value <= origin.value + _SUFFICIENT_DECREASE * step * slope:
+            if abs(trial.slope) <= -_CURVATURE * slope:
+                return point
+            if trial.slope * (step - low.step) > 0:
+                high = low
+            low, best = trial, point
+        else:
+            high = trial
+        step = 4 * step if high is None else _interpolate(low, high)
+        if step == low.step:
+            break
+    return best
+
+
+def _interpolate(low: _Trial, high: _Trial) -> float:
+    """The minimum of the cubic through two trials, kept away from both."""
+    width = high.step - low.step
+    a, b = low.slope * width, high.slope * width
+    d1 = a + b - 3 * (high.value - low.value)
+    d2 = math.sqrt(max(d1 * d1 - a * b, 0))
+    denominator = b - a + 2 * d2
+    share = 1 - (b + d2 - d1) / denominator if denominator else 0.5
+    return low.step + width * (min(max(share, 0.05), 0.9) if math.isfinite(share) else 0.05)
+
+
+def _dot(a: Array, b: Array) -> float:
+    return float(np.vdot(a, b))

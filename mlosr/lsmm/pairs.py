@@ -1,0 +1,42 @@
+"""The pairs of rows that LSMM pulls together and pushes apart."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mlosr._core.arrays import Array, Matrix
+from mlosr._core.cache import stage
+from mlosr._core.search import nearest_by_subset, without_self
+
+NO_ROW = -1
+
+
+class Pairs(NamedTuple):
+    """`partners[p, i]` lists row i's targets for label p, then its imposters, each nearest first.
+
+    The first `n_targets` places are for targets. A place that cannot be filled holds `NO_ROW`.
+    """
+
+    partners: Array
+    n_targets: int
+
+
+@stage
+def find_pairs(X: Matrix, Y: Array, n_targets: int, n_imposters: int) -> Pairs:
+    """Targets are the nearest other rows that agree on the label, imposters the nearest that do not."""
+    m, q = Y.shape
+    n_targets, n_imposters = min(n_targets, m - 1), min(n_imposters, m - 1)
+    partners = np.full((q, m, n_targets + n_imposters), NO_ROW, dtype=np.int32)
+    classes = [np.flatnonzero(Y[:, p] == value) for p in range(q) for value in (0, 1)]
+    searches = nearest_by_subset(X, X, max(n_targets + 1, n_imposters), classes, "Pairing rows")
+    for rows, position, distances, indices in searches:
+        if indices.size == 0:
+            continue
+        p, value = divmod(position, 2)
+        anchors = np.arange(rows.start, rows.stop)
+        agrees = Y[rows, p] == value
+        targets = without_self(distances[agrees], indices[agrees], anchors[agrees])[1][:, :n_targets]
+        imposters = indices[~agrees, :n_imposters]
+        partners[p, anchors[agrees], : targets.shape[1]] = targets
+        partners[p, anchors[~agrees], n_targets : n_targets + imposters.shape[1]] = imposters
+    return Pairs(partners, n_targets)
