@@ -1,1 +1,39 @@
 """Multi-label open-set recognition and label-specific metric learning."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mlosr.data.dataset import Dataset
+    from mlosr.data.features import Features
+    from mlosr.data.loading import load_dataset
+    from mlosr.data.splits import open_set_split
+    from mlosr.lsmm.estimator import LSMM
+    from mlosr.neighbors import BRkNN, MLkNN
+    from mlosr.slan.estimator import SLAN
+
+__all__ = ["LSMM", "SLAN", "BRkNN", "Dataset", "Features", "MLkNN", "load_dataset", "open_set_split"]
+
+# Imported on first use, so that the command line starts without loading scikit-learn and Numba.
+_HOMES = {
+    "BRkNN": "neighbors",
+    "Dataset": "data.dataset",
+    "Features": "data.features",
+    "LSMM": "lsmm.estimator",
+    "MLkNN": "neighbors",
+    "SLAN": "slan.estimator",
+    "load_dataset": "data.loading",
+    "open_set_split": "data.splits",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "metrics":
+        return import_module("mlosr.metrics")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mlosr' has no attribute {name!r}")
+    return getattr(import_module(f"mlosr.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "metrics"]

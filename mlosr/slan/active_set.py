@@ -1,0 +1,127 @@
+"""An exact lasso solver for sparse solutions: Goldfarb and Idnani's active-set method on the Gram matrix.
+
+With c = b − Gs, s minimises sᵀGs − 2bᵀs + 2λ‖s‖₁ when c is λ·sign(s) on the support and at most λ in
+size elsewhere. Each step raises the weight of a row that breaks that bound while holding c on the
+support. Unlike coordinate descent it is not slowed by near-parallel rows, which few features guarantee.
+"""
+
+import numpy as np
+from numba import njit
+
+from mlosr._core.arrays import Array
+
+_N_CANDIDATES = 32
+_FAST_SUMS = {"reassoc", "contract"}
+
+
+@njit(nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy")
+def solve_lasso(
+    G: Array, b: Array, bound: float, excluded: int, support: Array, s: Array, L: Array, work: Array
+) -> int:
+    """Fills `support` and the weights `s`, and returns how many there are: at most len(s).
+
+    `bound` is λ and `excluded` a row that may not be used, or −1. L (len(s) square) and `work`
+    (4 × len(b) + 1) are scratch space; L holds the Cholesky factor of G on the support.
+    """
+    m = len(b)
+    c, signs, direction, usable = work[0], work[1], work[2], work[3]
+    largest = 0.0
+    for j in range(m):
+        usable[j] = 1.0
+        largest = max(largest, abs(b[j]))
+    if excluded >= 0:
+        usable[excluded] = 0.0
+    limit = bound * (1 + 1e-6) + 1e-12 * largest
+    candidates = np.empty(_N_CANDIDATES, np.int64)
+    size = n_candidates = 0
+
+    for _ in range(50 * len(s) + 100):
+        # Looking at all rows is the dear part, so one look supplies several steps.
+        entering, violation = -1, limit
+        for position in range(n_candidates):
+            j = candidates[position]
+            if usable[j]:
+                value = b[j]
+                for a in range(size):
+                    value -= G[j, support[a]] * s[a]
+                c[j] = value
+                if abs(value) > violation:
+                    entering, violation = j, abs(value)
+        if entering < 0:
+            for j in range(m):
+                c[j] = b[j]
+            for a in range(size):
+                weight, row = s[a], G[support[a]]
+                for j in range(m):
+                    c[j] -= weight * row[j]
+            n_candidates = 0
+            for first in range(min(m, _N_CANDIDATES)):
+                best, violation = -1, limit
+                for j in range(first, m, _N_CANDIDATES):
+                    if abs(c[j]) * usable[j] > violation:
+                        best, violation = j, abs(c[j])
+                if best >= 0:
+                    candidates[n_candidates] = best
+                    n_candidates += 1
+            if n_candidates == 0:
+                break
+            continue
+
+        sign = 1.0 if c[entering] > 0 else -1.0
+        excess, weight = violation - bound, 0.0
+        while True:
+            new_row = L[size]
+            pivot = G[entering, entering]
+            for a in range(size):
+                value, row = G[entering, support[a]], L[a]
+                for e in range(a):
+                    value -= row[e] * new_row[e]
+                direction[a] = new_row[a] = value / row[a]
+                pivot -= new_row[a] ** 2
+            for a in range(size - 1, -1, -1):
+                row = L[a]
+                direction[a] = value = direction[a] / row[a]
+                for e in range(a):
+                    direction[e] -= value * row[e]
+
+            # A row in the span of the support can only enter by pushing another out.
+            independent = pivot > 1e-12 * G[entering, entering]
+            step, leaving = (excess / pivot if independent else np.inf), -1
+            for a in range(size):
+                shrinkage = sign * direction[a] * signs[a]
+                if shrinkage > 0 and abs(s[a]) < step * shrinkage:
+                    step, leaving = abs(s[a]) / shrinkage, a
+            stuck = leaving < 0 and not independent
+            if not stuck:
+                for a in range(size):
+                    s[a] -= step * sign * direction[a]
+                weight += step * sign
+                excess -= step * pivot
+            if leaving < 0:
+                break
+            usable[support[leaving]] = 1.0
+            size -= 1
+            for a in range(leaving, size):
+                support[a], s[a], signs[a] = support[a + 1], s[a + 1], signs[a + 1]
+            _drop_from_factor(L, leaving, size)
+
+        support[size], s[size], signs[size], usable[entering] = entering, weight, sign, 0.0
+        size += 1
+        if stuck or size == len(s):
+            break
+        L[size - 1, size - 1] = np.sqrt(pivot)
+    return size
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _drop_from_factor(L: Array, dropped: int, size: int) -> None:
+    """Removes a row of L, and rotates the columns until it is triangular again."""
+    for a in range(dropped, size):
+        for e in range(a + 2):
+            L[a, e] = L[a + 1, e]
+    for a in range(dropped, size):
+        length = np.sqrt(L[a, a] ** 2 + L[a, a + 1] ** 2)
+        cosine, sine = L[a, a] / length, L[a, a + 1] / length
+        for e in range(a, size):
+            left, right = L[e, a], L[e, a + 1]
+            L[e, a], L[e, a + 1] = cosine * left + sine * right, cosine * right - sine * left

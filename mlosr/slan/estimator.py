@@ -1,0 +1,210 @@
+"""The SLAN estimator."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+
+from mlosr._core.arrays import Array, Matrix
+from mlosr._core.checks import InputError, check_choice, check_features, check_labels, check_number
+from mlosr._core.classifier import MultiLabelClassifier
+from mlosr._core.kernels import Kernel, mean_distance
+from mlosr._core.ridge import predict
+from mlosr.slan import vote
+from mlosr.slan.graph import reconstruct
+from mlosr.slan.solver import new_residuals, solve
+
+KERNELS = ("rbf", "linear")
+
+
+class SLAN(MultiLabelClassifier):
+    """Predicts the known labels of a row, and votes on whether it also has an unknown one.
+
+    A graph S rebuilds each training row from the others (Eq. 2). Then the soft labels Z, the
+    sub-labels Fₖ and a kernel classifier O = ΦW + 1b minimise Eq. 6, with Y in ±1::
+
+        Σₖ (β/2 ‖Fₖ − SFₖ‖² + α/2 ‖Bₖ∘(Z − Fₖ)‖²) + ½‖Z − O‖² + γ/2 ‖Z − Y‖² + μ₁/2 ‖W‖²
+
+    Bₖ keeps the rows that lack label k and the labels other than k. A row's residual rₖ is the
+    squared gap between its sub-labels and its soft labels, and label k votes "unknown" if rₖ > ρₖ.
+
+    The vote works where a row is the sum of its labels' signatures. On the paper's own data sets it
+    is close to chance.
+
+    Parameters
+    ----------
+    alpha : float, default=0.1
+        α: how closely the sub-labels follow the soft labels.
+    beta : float, default=0.1
+        β: how closely the sub-labels follow the graph.
+    gamma : float, default=10
+        γ: how closely the soft labels follow the given ones.
+    mu0 : float, default=0.1
+        μ₀: the sparsity of the graph. It is on the scale of a row's squared length.
+    mu1 : float, default=0.1
+        μ₁: the classifier's ridge penalty.
+    tau : float, default=0.8
+        τ: the share of the training rows with label k that lie above ρₖ. Higher flags more rows.
+    kernel : {"rbf", "linear"}, default="rbf"
+    kernel_width : float, default=1.0
+        The RBF kernel's σ, in units of the mean distance between training rows.
+    max_iter : int, default=500
+        The most rounds of conjugate gradients.
+    tol : float, default=1e-4
+        Stop when the gradient's norm is this share of ‖γY‖.
+
+    Attributes
+    ----------
+    thresholds_ : ndarray of shape (n_labels,)
+        ρₖ. NaN for a label that no training row has; such a label does not vote.
+    training_residuals_ : ndarray of shape (n_rows, n_labels)
+        rₖ of the training rows.
+    graph_ : CSR array of shape (n_rows, n_rows)
+        S.
+    loss_curve_ : ndarray of shape (n_iter_ + 1,)
+        Eq. 6 at Z = Y and after each round.
+    n_iter_ : int
+    converged_ : bool
+    classes_ : ndarray of shape (n_labels,)
+
+    References
+    ----------
+    Wang, Hang and Zhang, "Multi-Label Open Set Recognition", NeurIPS 2024.
+    """
+
+    def __init__(
+        self,
+        *,
+        alpha: float = 0.1,
+        beta: float = 0.1,
+        gamma: float = 10,
+        mu0: float = 0.1,
+        mu1: float = 0.1,
+        tau: float = 0.8,
+        kernel: str = "rbf",
+        kernel_width: float = 1.0,
+        max_iter: int = 500,
+        tol: float = 1e-4,
+    ) -> None:
+        self.alpha = alpha
+        self.beta = beta
+        self.gamma = gamma
+        self.mu0 = mu0
+        self.mu1 = mu1
+        self.tau = tau
+        self.kernel = kernel
+        self.kernel_width = kernel_width
+        self.max_iter = max_iter
+        self.tol = tol
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learns from rows X and their known labels y, a matrix of 0/1 or ±1 with two columns or more."""
+        self._check_parameters()
+        X = check_features(self, X, reset=True)
+        Y = check_labels(y, X.shape[0])
+        _check_enough_to_vote(Y)
+        scale = 2 * (self.kernel_width * mean_distance(X)) ** 2 if self.kernel == "rbf" else None
+        solution = solve(
+            X,
+            Y,
+            alpha=float(self.alpha),
+            beta=float(self.beta),
+            gamma=float(self.gamma),
+            mu0=float(self.mu0),
+            mu1=float(self.mu1),
+            kernel=Kernel(scale),
+            max_iter=self.max_iter,
+            tol=self.tol,
+        )
+        self._X, self._F, self._classifier = X.copy(), solution.F, solution.classifier
+        self.classes_ = np.arange(Y.shape[1])
+        self.graph_ = solution.S
+        self.training_residuals_ = solution.training_residuals
+        self.thresholds_ = vote.thresholds(solution.training_residuals, Y, self.tau)
+        self.loss_curve_ = solution.loss_curve
+        self.n_iter_ = len(solution.loss_curve) - 1
+        self.converged_ = solution.converged
+        for caution in cautions(self):
+            warnings.warn(caution, stacklevel=2)
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """The known labels' scores o(x). A label is predicted at 0 and above."""
+        X = self._check_new_rows(X)
+        return predict(self._classifier, X)
+
+    def predict(self, X: Any) -> Array:
+        """The known labels, as 0 and 1 (Eq. 14)."""
+        return (self.decision_function(X) >= 0).astype(np.int64)
+
+    def reconstruction_weights(self, X: Any) -> sparse.csr_array:
+        """For each row, the weights of the training rows that rebuild it (Eq. 2)."""
+        X = self._check_new_rows(X)
+        return reconstruct(self._X, X, float(self.mu0))
+
+    def residuals(self, X: Any) -> Array:
+        """rₖ for each row and label, to hold against `thresholds_`."""
+        X = self._check_new_rows(X)
+        return new_residuals(self._X, X, self._F, self._classifier, float(self.mu0))
+
+    def unknown_score(self, X: Any) -> Array:
+        """Higher is more unknown: the ratio rₖ/ρₖ that decides the vote, above 1 for a flagged row."""
+        return vote.deciding_ratio(self.residuals(X), self.thresholds_)
+
+    def predict_unknown(self, X: Any) -> Array:
+        """True where at least half of the labels vote that the row has an unknown label (Eq. 4)."""
+        return self.unknown_score(X) > 1
+
+    def score_samples(self, X: Any) -> Array:
+        """Minus `unknown_score`: higher is more normal, as in scikit-learn."""
+        return -self.unknown_score(X)
+
+    def _check_new_rows(self, X: Any) -> Matrix:
+        check_is_fitted(self, "thresholds_")
+        return check_features(self, X, reset=False)
+
+    def _check_parameters(self) -> None:
+        for name in ("alpha", "beta", "gamma", "mu0", "mu1", "kernel_width", "tol"):
+            check_number(name, getattr(self, name), low=0, above=True)
+        check_number("tau", self.tau, low=0, high=1)
+        check_number("max_iter", self.max_iter, low=1, whole=True)
+        check_choice("kernel", self.kernel, KERNELS)
+
+
+def cautions(slan: SLAN) -> list[Warning]:
+    """What makes a fitted model's results doubtful."""
+    found: list[Warning] = []
+    empty_share = np.mean(np.diff(slan.graph_.indptr) == 0)
+    if empty_share > 0.5:
+        found.append(
+            UserWarning(
+                f"The graph is nearly empty: at mu0 = {slan.mu0:g}, {empty_share:.0%} of the training rows "
+                "are rebuilt from no other row, so the vote means little. Lower mu0 or scale the features up."
+            )
+        )
+    if not slan.converged_:
+        found.append(
+            ConvergenceWarning(
+                f"SLAN did not converge in {slan.n_iter_} rounds. Raise gamma or max_iter, or lower alpha."
+            )
+        )
+    return found
+
+
+def _check_enough_to_vote(Y: Array) -> None:
+    n_rows, n_labels = Y.shape
+    if n_rows < 2:
+        raise InputError("SLAN rebuilds each row from the others, but got 1 sample. Pass more training rows.")
+    if n_labels < 2:
+        raise InputError(
+            "SLAN needs at least two known labels, as each votes by looking at the others, but got one. "
+            "Make another label known."
+        )
+    if not Y.any():
+        raise InputError(
+            "No training row has a known label, so SLAN has no thresholds to vote with. "
+            "Make a more common label known, or train on more rows."
+        )

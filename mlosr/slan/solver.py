@@ -1,0 +1,86 @@
+"""The joint objective (Eq. 6), and the residuals of its solution (Eq. 4)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mlosr._core.arrays import Array, Matrix, row_blocks
+from mlosr._core.cache import stage
+from mlosr._core.kernels import Kernel
+from mlosr._core.linalg import conjugate_gradients
+from mlosr._core.progress import report
+from mlosr._core.ridge import KernelModel, predict, prepare_ridge
+from mlosr.slan.graph import reconstruct
+from mlosr.slan.sublabels import prepare_sublabels
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    S: sparse.csr_array
+    Z: Array
+    F: Array
+    """Indexed [row, k, label]. The entries whose label is k mean nothing."""
+    classifier: KernelModel
+    training_residuals: Array
+    loss_curve: Array
+    converged: bool
+
+
+@stage
+def solve(
+    X: Matrix,
+    Y: Array,
+    *,
+    alpha: float,
+    beta: float,
+    gamma: float,
+    mu0: float,
+    mu1: float,
+    kernel: Kernel,
+    max_iter: int,
+    tol: float,
+) -> Solution:
+    """Minimises Eq. 6 by conjugate gradients on Z, with the Fₖ and the classifier solved exactly for each Z.
+
+    What remains of the objective is ½⟨Z, A(Z)⟩ − γ⟨Z, Y⟩ + ½γ‖Y‖², for
+    A(Z) = (Z − O) + γZ + α Σₖ Bₖ∘(Z − Fₖ).
+    """
+    S = reconstruct(X, None, mu0)
+    sublabels = prepare_sublabels(S, Y, beta / alpha)
+    ridge = prepare_ridge(X, kernel, mu1)
+    lacks = 1.0 - Y
+    signs = 2.0 * Y - 1
+
+    def A(Z: Array) -> Array:
+        return ridge.errors(Z) + gamma * Z - alpha * np.einsum("ik,ikj->ij", lacks, sublabels.differences(Z))
+
+    target = gamma * signs
+    diagonal = 1 + gamma + alpha * (lacks.sum(axis=1, keepdims=True) - lacks)
+    losses: list[float] = []
+    for Z, residual in conjugate_gradients(A, target, signs, diagonal):
+        report("Solving the joint objective")
+        losses.append(0.5 * (gamma * signs.size - np.vdot(Z, target + residual)))
+        converged = bool(np.linalg.norm(residual) <= tol * np.linalg.norm(target))
+        if converged or len(losses) > max_iter:
+            break
+
+    F = sublabels.differences(Z)
+    residuals = np.einsum("ikj,ikj->ik", F, F)
+    F += Z[:, None, :]
+    return Solution(S, Z, F, ridge.fit(Z), residuals, np.array(losses), converged)
+
+
+@stage
+def new_residuals(X_train: Matrix, X_new: Matrix, F: Array, classifier: KernelModel, mu0: float) -> Array:
+    """rₖ = ‖sFₖ − o(x)‖² over the labels other than k."""
+    S = reconstruct(X_train, X_new, mu0)
+    scores = predict(classifier, X_new)
+    m, q, _ = F.shape
+    residuals = np.empty_like(scores)
+    for rows in row_blocks(len(scores), min(2000, 2_000_000 // q**2)):
+        report("Computing residuals", rows.start / len(scores))
+        differences = (S[rows] @ F.reshape(m, q * q)).reshape(-1, q, q) - scores[rows, None, :]
+        differences[:, np.arange(q), np.arange(q)] = 0
+        residuals[rows] = np.einsum("ikj,ikj->ik", differences, differences)
+    return residuals

@@ -1,0 +1,58 @@
+"""The sub-labels Fₖ that minimise Eq. 9 for given labels Z: Fₖ = α(βT + αDₖ)⁻¹DₖZ."""
+
+import numpy as np
+from scipy import sparse
+
+from mlosr._core.arrays import Array, inner_products
+from mlosr._core.cache import stage
+from mlosr._core.linalg import invert_positive_definite
+from mlosr._core.progress import report
+
+JITTER = 1e-3
+"""Added to T's diagonal. Rows that rebuild each other exactly would make it singular."""
+
+_TASK = "Spreading sub-labels over the graph"
+
+
+class SubLabels:
+    """Solves for every label with one large inverse.
+
+    βT + αDₖ differs from βT + αI only at the rows P that have label k. So with N = I − α(βT + αI)⁻¹,
+    Woodbury's identity gives Fₖ − Z = R − NZ − N[:, P]R, where R = −N[P, P]⁻¹(NZ)[P] on the rows P.
+    """
+
+    def __init__(self, S: sparse.csr_array, Y: Array, smoothness: float) -> None:
+        report(_TASK)
+        m = S.shape[0]
+        misfit = (sparse.eye_array(m) - S).T.tocsr()
+        system = inner_products(misfit, misfit) * smoothness
+        system[np.diag_indices(m)] += smoothness * JITTER + 1
+        report(_TASK)
+        self._N = -invert_positive_definite(system)
+        self._N[np.diag_indices(m)] += 1
+        self._positives = [np.flatnonzero(column) for column in Y.T]
+        self._inverses = []
+        for P in self._positives:
+            report(_TASK, len(self._inverses) / Y.shape[1])
+            self._inverses.append(
+                invert_positive_definite(self._N[np.ix_(P, P)]) if len(P) else np.empty((0, 0))
+            )
+
+    def differences(self, Z: Array) -> Array:
+        """Fₖ − Z for every k, indexed [row, k, label], with 0 where the label is k."""
+        m, q = Z.shape
+        NZ = self._N @ Z
+        differences = np.empty((m, q, q))
+        for k, (P, inverse) in enumerate(zip(self._positives, self._inverses, strict=True)):
+            report(_TASK, k / q)
+            R = -inverse @ NZ[P]
+            differences[:, k] = -NZ - self._N[P].T @ R
+            differences[P, k] = R
+            differences[:, k, k] = 0
+        return differences
+
+
+@stage
+def prepare_sublabels(S: sparse.csr_array, Y: Array, smoothness: float) -> SubLabels:
+    """`smoothness` is β/α, the only way in which the two enter Fₖ."""
+    return SubLabels(S, Y, smoothness)

@@ -1,0 +1,25 @@
+"""From residuals to a decision (Eq. 4)."""
+
+import numpy as np
+
+from mlosr._core.arrays import Array
+
+_SMALLEST_THRESHOLD = 1e-12
+
+
+def thresholds(training_residuals: Array, Y: Array, tau: float) -> Array:
+    """ρₖ: the share τ of the rows with label k lie above it. NaN for a label that no row has."""
+    rho = np.full(Y.shape[1], np.nan)
+    for k in np.flatnonzero(Y.any(axis=0)):
+        rho[k] = max(np.quantile(training_residuals[Y[:, k] == 1, k], 1 - tau), _SMALLEST_THRESHOLD)
+    return rho
+
+
+def votes_needed(rho: Array) -> int:
+    return (int(np.isfinite(rho).sum()) + 1) // 2
+
+
+def deciding_ratio(residuals: Array, rho: Array) -> Array:
+    """The rₖ/ρₖ of the voter that tips the vote: above 1 exactly when at least half say unknown."""
+    voters = np.isfinite(rho)
+    return np.sort(residuals[:, voters] / rho[voters], axis=1)[:, -votes_needed(rho)]
