@@ -1,0 +1,58 @@
+"""Principal axes of dense or sparse rows, the same on every run."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+from scipy import sparse
+from sklearn.decomposition import PCA
+
+from mlosr._core.arrays import Array, Matrix, dense
+from mlosr._core.checks import InputError
+
+_MAX_DENSE_CELLS = 50_000_000
+# Axes with less variance than this share are rounding error, and point anywhere.
+_NO_VARIANCE = 1e-13
+
+
+@dataclass(frozen=True, eq=False)
+class PrincipalAxes:
+    mean: Array
+    axes: Array
+    """One axis a column."""
+    variance_share: float
+
+    def project(self, X: Matrix) -> Array:
+        if sparse.issparse(X):
+            return X @ self.axes - self.mean @ self.axes
+        return (X - self.mean) @ self.axes
+
+
+def principal_axes(X: Matrix, n_components: float) -> PrincipalAxes:
+    """A count of axes, or as many as hold a share of the variance; never more than the rows span."""
+    if not dense(X.max(axis=0) - X.min(axis=0)).any():
+        return PrincipalAxes(dense(X[:1]).ravel().copy(), np.eye(X.shape[1], 1), 1.0)
+    count = int(n_components) if isinstance(n_components, Integral) else None
+    pca = _fit_pca(X, count)
+    shares = pca.explained_variance_ratio_
+    if count is None:
+        count = int(np.searchsorted(np.cumsum(shares), n_components)) + 1
+    count = min(count, int(np.sum(shares > _NO_VARIANCE)))
+    return PrincipalAxes(X.mean(axis=0), pca.components_[:count].T.copy(), float(shares[:count].sum()))
+
+
+def _fit_pca(X: Matrix, count: int | None) -> PCA:
+    n_rows, n_features = X.shape
+    too_large = sparse.issparse(X) and n_rows * n_features > _MAX_DENSE_CELLS
+    if count is not None and count < min(X.shape) / (2 if too_large else 10):
+        return PCA(count, svd_solver="arpack", random_state=0).fit(X)
+    if too_large and n_features**2 <= _MAX_DENSE_CELLS / 2:
+        return PCA(svd_solver="covariance_eigh").fit(X)
+    if too_large:
+        raise InputError(
+            f"That needs every principal axis of {n_rows:,} rows with {n_features:,} features, which takes "
+            f"too much memory. Give n_components as a count below {min(X.shape) // 2:,}."
+        )
+    # Rows far from the origin would lose their covariance to rounding.
+    centred = dense(X) - X.mean(axis=0)
+    return PCA(svd_solver="covariance_eigh" if n_rows >= n_features else "full").fit(centred)

@@ -1,0 +1,147 @@
+"""A table's columns as numbers: gaps filled, categories one-hot, text as TF-IDF."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from mlosr._core.arrays import Array, Matrix
+from mlosr._core.checks import InputError
+from mlosr.data.feature_text import count_words, terms
+
+MAX_TERMS = 20_000
+
+_LARGEST_VALUE = 1e100
+_NUMERIC_CONTENT = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
+_WORDS_OF_A_NAME = 1.5
+_WORDS_OF_A_SENTENCE = 4
+
+
+class NumberColumns:
+    """The numeric columns of a table, or the whole of a matrix. A gap takes its column's training mean."""
+
+    def __init__(self, X: Any) -> None:
+        self.positions = np.arange(X.shape[1])
+        if isinstance(X, pd.DataFrame):
+            self.positions = np.flatnonzero([_is_numeric(column) for _, column in X.items()])
+        values = self._read(X)
+        if sparse.issparse(values):
+            gaps = np.isnan(values.data)
+            n_gaps = np.bincount(values.indices[gaps], minlength=values.shape[1])
+            totals = np.bincount(values.indices[~gaps], values.data[~gaps], minlength=values.shape[1])
+        else:
+            n_gaps = np.isnan(values).sum(axis=0)
+            totals = np.nansum(values, axis=0)
+        self.means = totals / np.maximum(values.shape[0] - n_gaps, 1)
+        self.n_gaps = int(n_gaps.sum())
+
+    def encode(self, X: Any) -> Matrix:
+        values = self._read(X)
+        if sparse.issparse(values):
+            gaps = np.isnan(values.data)
+            values.data[gaps] = self.means[values.indices[gaps]]
+        else:
+            np.copyto(values, self.means, where=np.isnan(values))
+        return values
+
+    def _read(self, X: Any) -> Matrix:
+        """A float64 copy, with NaN for each gap."""
+        values: Matrix
+        if isinstance(X, pd.DataFrame):
+            values = np.empty((len(X), len(self.positions)))
+            for at, (_, column) in enumerate(X.iloc[:, self.positions].items()):
+                values[:, at] = _as_numbers(column)
+        elif sparse.issparse(X):
+            values = sparse.csr_array(X, dtype=np.float64, copy=True)
+            values.sum_duplicates()
+        else:
+            values = np.array(X, dtype=np.float64, order="C")
+        too_large = abs(values) >= _LARGEST_VALUE
+        if too_large.sum():
+            row, at = (found[0] for found in too_large.nonzero())
+            raise InputError(
+                f"X holds {values[row, at]} in row {row} (counting from 0), "
+                f"{name_column(X, self.positions[at])}. Replace it with an ordinary number, or with NaN "
+                "to have it filled as a gap."
+            )
+        return values
+
+
+class CategoryColumn:
+    """One feature for each value seen in training. A gap or a new value sets none of them."""
+
+    def __init__(self, position: int, column: pd.Series) -> None:
+        self.position = position
+        self.names = sorted(set(_as_strings(column)) - {""})
+
+    def encode(self, column: pd.Series) -> Matrix:
+        codes = pd.Index(self.names, dtype=object).get_indexer(_as_strings(column))
+        rows = np.flatnonzero(codes >= 0)
+        cells = rows.astype(np.int32), codes[rows].astype(np.int32)
+        return sparse.csr_array((np.ones(len(rows)), cells), shape=(len(codes), len(self.names)))
+
+
+class TextColumn:
+    """TF-IDF of the terms seen in training. A gap is an empty text."""
+
+    def __init__(self, position: int, column: pd.Series) -> None:
+        self.position = position
+        self.names: list[str] = []
+        self._vectorizer = TfidfVectorizer(analyzer=terms, sublinear_tf=True, max_features=MAX_TERMS)
+        texts = _as_strings(column)
+        if any(map(terms, texts)):
+            self.names = self._vectorizer.fit(texts).get_feature_names_out().tolist()
+
+    def encode(self, column: pd.Series) -> Matrix:
+        if not self.names:
+            return sparse.csr_array((len(column), 0))
+        return sparse.csr_array(self._vectorizer.transform(_as_strings(column)))
+
+
+def fit_word_column(position: int, column: pd.Series) -> CategoryColumn | TextColumn:
+    """Text if the values read like sentences, or like phrases that seldom repeat; else a category."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return CategoryColumn(position, column)
+    filled = [value for value in _as_strings(column) if value]
+    distinct = set(filled)
+    words = sum(map(count_words, distinct)) / max(len(distinct), 1)
+    seldom_repeats = len(distinct) > len(filled) / 2
+    is_text = words >= _WORDS_OF_A_SENTENCE or (words > _WORDS_OF_A_NAME and seldom_repeats)
+    return TextColumn(position, column) if is_text else CategoryColumn(position, column)
+
+
+def name_column(X: Any, position: int) -> str:
+    return f"column {str(X.columns[position])!r}" if isinstance(X, pd.DataFrame) else f"column {position}"
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    if types.is_object_dtype(column.dtype):
+        return types.infer_dtype(column.dropna()) in _NUMERIC_CONTENT
+    return column.dtype.kind in "biufmM"
+
+
+def _as_numbers(column: pd.Series) -> Array:
+    if column.dtype.kind == "M":
+        column = column - pd.Timestamp(0, tz=column.dt.tz)
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1)
+    try:
+        return column.to_numpy(dtype=np.float64, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"Column {str(column.name)!r} held only numbers or gaps in training, but now holds something "
+            f"else ({error}). Replace that with a number or a gap, or leave the column out."
+        ) from error
+
+
+def _as_strings(column: pd.Series) -> Sequence[str]:
+    return ["" if gap else _as_string(value) for value, gap in zip(column, column.isna(), strict=True)]
+
+
+def _as_string(value: object) -> str:
+    # One gap turns a column of whole-number codes into floats, and 3.0 must still be category 3.
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

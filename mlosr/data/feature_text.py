@@ -1,0 +1,39 @@
+"""Free text as terms, in any script."""
+
+import functools
+import re
+import unicodedata
+
+# Scripts that put no spaces between words, and Korean, which joins particles to them.
+_UNSPACED = (
+    r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3"  # Thai, Lao, Myanmar, Khmer
+    r"\u3005\u3041-\u30fa\u30fc-\u30ff"  # kana
+    r"\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"  # Han
+    r"\uac00-\ud7a3"  # Hangul
+)
+_EMOJI = r"\u2600-\u27bf\U0001f300-\U0001faff"
+
+
+def terms(text: str) -> list[str]:
+    """Words and emoji. Where spaces do not mark words: each character, and each two that are adjacent."""
+    found = []
+    for unspaced, word in _tokens().findall(unicodedata.normalize("NFKC", text).lower()):
+        if word:
+            found.append(word)
+        else:
+            found.extend(unspaced)
+            found.extend(unspaced[start : start + 2] for start in range(len(unspaced) - 1))
+    return found
+
+
+def count_words(text: str) -> float:
+    """Roughly: two characters of an unspaced script count as a word."""
+    return sum(len(unspaced) / 2 if unspaced else 1 for unspaced, _ in _tokens().findall(text))
+
+
+@functools.cache
+def _tokens() -> re.Pattern[str]:
+    # \w leaves out combining marks, and so would cut a Hindi or Tamil word at every vowel.
+    marks = "".join(chr(code) for code in range(0x300, 0x2000) if unicodedata.category(chr(code))[0] == "M")
+    letter = rf"[^\W_{_UNSPACED}]"
+    return re.compile(rf"([{_UNSPACED}]+)|({letter}(?:{letter}|[{marks}])*|[{_EMOJI}])")

@@ -1,0 +1,270 @@
+"""The one transformer from data as it was read to the numbers that models take."""
+
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import StandardScaler, normalize
+from sklearn.utils import Tags, check_array
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mlosr._core.arrays import Array, Matrix, dense
+from mlosr._core.checks import InputError, check_choice
+from mlosr.data.feature_auto import choose_kind
+from mlosr.data.feature_axes import principal_axes
+from mlosr.data.feature_columns import CategoryColumn, NumberColumns, TextColumn, fit_word_column, name_column
+
+KINDS = ("auto", "none", "standardise", "unit", "tfidf")
+
+_MAX_DENSE_CATEGORIES = 200
+_TREATMENTS = {
+    "none": "left {} unscaled",
+    "standardise": "standardised {}",
+    "unit": "scaled each row of {} to unit length",
+    "tfidf": "reweighted {} by TF-IDF",
+}
+
+
+class Features(TransformerMixin, BaseEstimator):
+    """Turns numbers, categories and free text into finite float64 features.
+
+    X is an array, a sparse matrix, a DataFrame or a sequence of texts. Gaps among numbers take the
+    column's training mean, categories are one-hot encoded, and text becomes TF-IDF, whatever the `kind`.
+    Without PCA, the result is a CSR array if X is sparse or has text or over 200 categories.
+
+    Parameters
+    ----------
+    kind : {"auto", "none", "standardise", "unit", "tfidf"}, default="auto"
+        What is done to the numeric columns.
+
+        - "none": nothing.
+        - "standardise": each column gets variance 1 and, unless X is sparse, mean 0.
+        - "unit": each row gets length 1.
+        - "tfidf": the values are taken as counts and weighted by inverse document frequency; then each
+          row gets length 1.
+        - "auto": "tfidf" for many columns that are mostly zero and never negative, "unit" for many
+          columns on one scale, and otherwise "standardise".
+    n_components : int, float or None, default=None
+        Ends with PCA: a count of components, clipped to what the training rows span, or the share of the
+        variance to keep, such as 0.95.
+
+    Attributes
+    ----------
+    kind_ : str
+        The kind in use, never "auto".
+    description_ : str
+        One sentence on what was done and, for "auto", why.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if X was a DataFrame with named columns.
+    """
+
+    def __init__(self, *, kind: str = "auto", n_components: float | None = None) -> None:
+        self.kind = kind
+        self.n_components = n_components
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learns means, scales, categories, vocabulary and axes from these rows alone. `y` is ignored."""
+        self._check_parameters()
+        only_texts = _is_sequence(X)
+        X = self._check_input(X, reset=True)
+        if only_texts:
+            self._numbers = NumberColumns(X.iloc[:, :0])
+            self._words: list[CategoryColumn | TextColumn] = [TextColumn(0, X.iloc[:, 0])]
+        else:
+            self._numbers = NumberColumns(X)
+            others = np.setdiff1d(np.arange(X.shape[1]), self._numbers.positions).tolist()
+            self._words = [fit_word_column(position, X.iloc[:, position]) for position in others]
+        if not (self._numbers.positions.size or any(column.names for column in self._words)):
+            raise InputError("The training rows hold no number, category or word. Pass columns with values.")
+
+        numbers = self._numbers.encode(X)
+        self.kind_, reason = self._choose_kind(numbers)
+        self._scaler = self._fit_scaler(numbers, X)
+        self._axes = None if self.n_components is None else principal_axes(self._encode(X), self.n_components)
+        self.description_ = self._describe(reason)
+        return self
+
+    def transform(self, X: Any) -> Matrix:
+        """The features of X, which has the columns of the training rows. They share no memory with X."""
+        check_is_fitted(self, "description_")
+        features = self._encode(self._check_input(X, reset=False))
+        return features if self._axes is None else self._axes.project(features)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Numeric columns come first under their own names, then "column=value" and "column: word".
+
+        A text that is the only column gives bare words, and PCA gives "component 1" onwards.
+        """
+        check_is_fitted(self, "description_")
+        columns = self._column_names(input_features)
+        if self._axes is not None:
+            return np.array([f"component {at + 1}" for at in range(self._axes.axes.shape[1])], dtype=object)
+        names = [columns[position] for position in self._numbers.positions]
+        for column in self._words:
+            if isinstance(column, CategoryColumn):
+                prefix = f"{columns[column.position]}="
+            else:
+                prefix = f"{columns[column.position]}: " if len(columns) > 1 else ""
+            names.extend(prefix + name for name in column.names)
+        return np.array(names, dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.input_tags.positive_only = self.kind == "tfidf"
+        return tags
+
+    def _check_parameters(self) -> None:
+        check_choice("kind", self.kind, KINDS)
+        wanted = self.n_components
+        is_count = isinstance(wanted, Integral) and wanted >= 1
+        is_share = isinstance(wanted, Real) and 0 < wanted <= 1
+        if isinstance(wanted, bool) or not (wanted is None or is_count or is_share):
+            raise InputError(
+                f"n_components is {wanted!r}. Use a whole number of at least 1, a share of the variance "
+                "such as 0.95, or None for no PCA."
+            )
+
+    def _check_input(self, X: Any, *, reset: bool) -> Any:
+        """X as a DataFrame, or as a dense or CSR matrix of numbers."""
+        if _is_sequence(X):
+            X = _texts_as_table(X, None if reset else getattr(self, "feature_names_in_", [None])[0])
+        try:
+            X = _as_table_or_matrix(X)
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        except ValueError as error:
+            remedy = "a table with a row for each instance" if reset else "the columns of the training rows"
+            raise InputError(f"{str(error).strip()}\nPass {remedy}.") from error
+        if reset or not self._words or isinstance(X, pd.DataFrame):
+            return X
+        return pd.DataFrame(dense(X))
+
+    def _choose_kind(self, numbers: Matrix) -> tuple[str, str]:
+        if self.kind != "auto":
+            return self.kind, ""
+        if numbers.shape[1]:
+            return choose_kind(numbers)
+        return "tfidf" if self._count(TextColumn)[0] else "none", ""
+
+    def _fit_scaler(self, numbers: Matrix, X: Any) -> Any:
+        if numbers.shape[1] and self.kind_ == "standardise":
+            # Whatever pandas output is set globally, these inner steps must return matrices.
+            scaler = StandardScaler(with_mean=not sparse.issparse(numbers)).set_output(transform="default")
+            return scaler.fit(numbers)
+        if numbers.shape[1] and self.kind_ == "tfidf":
+            self._check_counts(numbers, X)
+            return TfidfTransformer().fit(numbers)
+        return None
+
+    def _check_counts(self, numbers: Matrix, X: Any) -> None:
+        if numbers.min() < 0:
+            row, at = (found[0] for found in (numbers < 0).nonzero())
+            raise InputError(
+                f"Negative values in data cannot be counts for TF-IDF: row {row} (counting from 0), "
+                f"{name_column(X, self._numbers.positions[at])} holds {numbers[row, at]:g}. "
+                'Choose the features "unit" or "standardise" instead.'
+            )
+
+    def _scale(self, numbers: Matrix, X: Any) -> Matrix:
+        if self.kind_ == "tfidf":
+            self._check_counts(numbers, X)
+            weighted = self._scaler.transform(numbers)
+            return sparse.csr_array(weighted) if sparse.issparse(numbers) else dense(weighted)
+        if self.kind_ == "standardise":
+            return self._scaler.transform(dense(numbers) if self._scaler.with_mean else numbers)
+        return normalize(numbers, copy=False) if self.kind_ == "unit" else numbers
+
+    def _encode(self, X: Any) -> Matrix:
+        blocks = [self._scale(self._numbers.encode(X), X)] if self._numbers.positions.size else []
+        if not self._words:
+            return blocks[0]
+        blocks += [column.encode(X.iloc[:, column.position]) for column in self._words]
+        features = sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
+        if self.kind_ in ("unit", "tfidf"):
+            features = normalize(features, copy=False)
+        is_wide = self._count(TextColumn)[0] or self._count(CategoryColumn)[1] > _MAX_DENSE_CATEGORIES
+        return features if is_wide else dense(features)
+
+    def _count(self, role: type) -> tuple[int, int]:
+        """The number of columns with that role, and of the features that they give."""
+        widths = [len(column.names) for column in self._words if isinstance(column, role)]
+        return len(widths), sum(widths)
+
+    def _column_names(self, input_features: Any) -> list[str]:
+        if input_features is None:
+            numbered = (f"x{position}" for position in range(self.n_features_in_))
+            return list(getattr(self, "feature_names_in_", numbered))
+        names = [str(name) for name in input_features]
+        if names != list(getattr(self, "feature_names_in_", names)):
+            raise InputError("input_features is not equal to feature_names_in_. Pass those names, or None.")
+        if len(names) != self.n_features_in_:
+            raise InputError(
+                f"input_features should have length equal to the number of columns, {self.n_features_in_}, "
+                f"but has {len(names)}. Pass one name a column, or None."
+            )
+        return names
+
+    def _describe(self, reason: str) -> str:
+        steps = []
+        if self._numbers.n_gaps:
+            steps.append(f"filled {_counted(self._numbers.n_gaps, 'gap')} with the column's mean")
+        if n_numeric := self._numbers.positions.size:
+            step = _TREATMENTS[self.kind_].format(_counted(n_numeric, "numeric column"))
+            if self.kind_ == "standardise" and not self._scaler.with_mean:
+                step += " without centring"
+            steps.append(f"{step}, because {reason}" if reason else step)
+        if n_categorical := self._count(CategoryColumn)[0]:
+            steps.append(f"one-hot encoded {_counted(n_categorical, 'column')} of categories")
+        n_texts, n_terms = self._count(TextColumn)
+        if n_texts:
+            steps.append(
+                f"turned {_counted(n_texts, 'column')} of free text into TF-IDF weights of "
+                f"{_counted(n_terms, 'word')}"
+            )
+        if self._axes is not None:
+            steps.append(
+                f"kept {_counted(self._axes.axes.shape[1], 'principal component')}, with "
+                f"{self._axes.variance_share:.0%} of the variance"
+            )
+        sentence = "; ".join(steps)
+        return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _is_sequence(X: Any) -> bool:
+    if isinstance(X, list | tuple):
+        return all(map(pd.api.types.is_scalar, X))
+    return getattr(X, "ndim", None) == 1
+
+
+def _texts_as_table(texts: Any, name: str | None) -> pd.DataFrame:
+    if sparse.issparse(texts) or not all(isinstance(text, str) or pd.isna(text) is True for text in texts):
+        raise InputError(
+            "X is one-dimensional but not a sequence of texts. Reshape your data with X.reshape(-1, 1) if it "
+            "is one column, or X.reshape(1, -1) if it is one row."
+        )
+    return pd.DataFrame({0 if name is None else name: pd.Series(list(texts), dtype=object)})
+
+
+def _as_table_or_matrix(X: Any) -> Any:
+    if isinstance(X, pd.DataFrame):
+        if X.empty:
+            raise InputError(f"X is empty: it has {X.shape[0]} rows and {X.shape[1]} columns.")
+        # scikit-learn refuses column names that are only partly strings.
+        return X.rename(columns=str) if any(isinstance(name, str) for name in X.columns) else X
+    if not sparse.issparse(X):
+        cells = np.asarray(X)
+        if cells.ndim == 2 and cells.dtype.kind in "OU":
+            # Read again, as NumPy turns every number in a list into a string once it meets one.
+            return _as_table_or_matrix(pd.DataFrame(np.asarray(X, dtype=object)))
+    return check_array(X, accept_sparse="csr", ensure_all_finite=False)
