@@ -1,0 +1,138 @@
+"""The data and the splits of the SLAN paper's experiments (its Section 4.1 and Table 1)."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlosr._core.arrays import Array, dense
+from mlosr._core.checks import InputError, check_labels, check_number
+from mlosr.data.dataset import Dataset
+from mlosr.data.splits import (
+    MIN_TRAINING_ROWS,
+    OpenSetSplit,
+    count_training_rows,
+    open_set_split,
+    random_generator,
+    take_rows,
+)
+
+_MIN_POSITIVES = 20
+_NEGATIVES_PER_POSITIVE = 50
+# Half of the labels stay known, and SLAN's vote needs two.
+_MIN_LABELS = 4
+_MAX_DRAWS = 1000
+_BIBTEX_TWIN_FEATURES = [951, 1823]
+
+
+def paper_subset(data: Dataset) -> Dataset:
+    """The data with only the labels that have 20 or more positives and under 50 negatives for each.
+
+    The paper gives no numbers for its filter. These, with one more step each for llog, slashdot and
+    bibtex, reproduce its Table 1.
+    """
+    data = replace(data, Y=check_labels(data.Y, data.X.shape[0]))
+    if data.name == "llog" and "Humor" in data.label_names:
+        data = _without_unlabelled_rows(_without_label(data, "Humor"))
+        data = _with_features(data, dense((data.X != 0).sum(axis=0)).ravel() > 0)
+    if data.name == "bibtex":
+        data = _without_twin_feature(data)
+    subset = _with_frequent_labels(data)
+    if data.name == "slashdot" and "Entertainment" in data.label_names:
+        subset = _without_unlabelled_rows(_without_label(subset, "Entertainment"))
+    if len(subset.label_names) < _MIN_LABELS:
+        raise InputError(
+            f"The SLAN paper's protocol needs {_MIN_LABELS} labels that are each on at least "
+            f"{_MIN_POSITIVES} rows and 2% of all rows, but {data.name} has {len(subset.label_names)}. "
+            "Choose the unknown labels yourself, or use another data set."
+        )
+    return subset
+
+
+def paper_split(
+    subset: Dataset, *, n_batch_labels: int | None = None, train_size: float = 0.6, random_state: Any = 0
+) -> OpenSetSplit:
+    """One repeat of the paper's experiment: ⌊q/2⌋ labels drawn as known, the rest unknown in random order.
+
+    Parameters
+    ----------
+    subset : Dataset
+        The result of `paper_subset`.
+    n_batch_labels : int or None, default=None
+        The paper's #label. A row is tested only if its unknown labels are all among that many at the start
+        of `unknown_labels`, which always lists them all. None tests every row that does not train.
+        The labels drawn and the training rows do not depend on it.
+    train_size : float, default=0.6
+    random_state : int, RandomState or None, default=0
+        A draw that would leave fewer than 10 training rows is made again.
+    """
+    random = random_generator(random_state)
+    unknown_labels = _draw_half(subset, train_size, random)
+    split = open_set_split(subset, unknown_labels=unknown_labels, train_size=train_size, random_state=random)
+    if n_batch_labels is None:
+        return split
+    check_number("n_batch_labels", n_batch_labels, low=0, high=len(unknown_labels), whole=True)
+    kept = np.flatnonzero(~split.Y_hidden[:, n_batch_labels:].any(axis=1))
+    return replace(
+        split,
+        X_test=take_rows(split.X_test, kept),
+        Y_test=split.Y_test[kept],
+        is_unknown=split.is_unknown[kept],
+        test_rows=split.test_rows[kept],
+        Y_hidden=split.Y_hidden[kept],
+    )
+
+
+def _draw_half(data: Dataset, train_size: float, random: np.random.RandomState) -> list[str]:
+    Y = check_labels(data.Y).astype(bool)
+    n_labels = Y.shape[1]
+    for _ in range(_MAX_DRAWS):
+        unknown = random.permutation(n_labels)[n_labels // 2 :]
+        n_free_rows = int(np.sum(~Y[:, unknown].any(axis=1)))
+        if count_training_rows(n_free_rows, train_size) >= MIN_TRAINING_ROWS:
+            return [data.label_names[column] for column in unknown]
+    raise InputError(
+        f"Hiding half of the labels of {data.name} left fewer than {MIN_TRAINING_ROWS} training rows in "
+        f"each of {_MAX_DRAWS} draws. Raise the training share, or choose fewer unknown labels yourself."
+    )
+
+
+def _with_frequent_labels(data: Dataset) -> Dataset:
+    positives = data.Y.sum(axis=0)
+    negatives = len(data.Y) - positives
+    return _with_labels(
+        data, (positives >= _MIN_POSITIVES) & (negatives < _NEGATIVES_PER_POSITIVE * positives)
+    )
+
+
+def _without_label(data: Dataset, name: str) -> Dataset:
+    return _with_labels(data, np.array([label != name for label in data.label_names], dtype=bool))
+
+
+def _without_unlabelled_rows(data: Dataset) -> Dataset:
+    rows = np.flatnonzero(data.Y.any(axis=1))
+    return replace(data, X=take_rows(data.X, rows), Y=data.Y[rows])
+
+
+def _without_twin_feature(data: Dataset) -> Dataset:
+    n_features, second = data.X.shape[1], _BIBTEX_TWIN_FEATURES[1]
+    if n_features <= second:
+        return data
+    twins = dense(_take_columns(data.X, _BIBTEX_TWIN_FEATURES))
+    return _with_features(data, np.arange(n_features) != second) if np.array_equal(*twins.T) else data
+
+
+def _with_labels(data: Dataset, kept: Array) -> Dataset:
+    columns = np.flatnonzero(kept)
+    return replace(data, Y=data.Y[:, columns], label_names=tuple(data.label_names[at] for at in columns))
+
+
+def _with_features(data: Dataset, kept: Array) -> Dataset:
+    columns = np.flatnonzero(kept)
+    names = tuple(data.feature_names[at] for at in columns)
+    return replace(data, X=_take_columns(data.X, columns), feature_names=names)
+
+
+def _take_columns(X: Any, columns: Any) -> Any:
+    return X.iloc[:, columns] if isinstance(X, pd.DataFrame) else X[:, columns]
