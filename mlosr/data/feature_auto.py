@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from mlosr._core.arrays import Matrix, dense
+from mlosr._core.arrays import Array, Matrix, dense
 
 # With few columns, scaling rows to unit length would throw away one of few dimensions.
 _MANY_COLUMNS = 16
-_SHARED_SCALE_RATIO = 10
 _ZEROS_OF_PRESENCE_DATA = 0.5
 # Term weights are over 90% zeros, and pictures of strokes on a blank ground up to about 83%.
 _ZEROS_OF_COUNT_DATA = 0.85
@@ -31,6 +30,12 @@ def choose_kind(numbers: Matrix) -> tuple[str, str]:
         totals = numbers.sum(axis=0)
         if zeros > _ZEROS_OF_COUNT_DATA and totals.max() <= _SHARE_OF_COMMONEST_WORD * totals.sum():
             return "tfidf", f"they are never negative and {zeros:.0%} zeros, like counts of words"
-    if peaks.max() <= _SHARED_SCALE_RATIO * np.median(peaks[peaks > 0]):
+    if _share_one_scale(peaks[peaks > 0]):
         return "unit", "they share one scale, so a row reads as one signal"
     return "standardise", "they are on different scales"
+
+
+def _share_one_scale(peaks: Array) -> bool:
+    """A signal may have many quiet channels, but no few columns that dwarf the others."""
+    median, upper_quartile = np.quantile(peaks, [0.5, 0.75])
+    return bool(peaks.max() <= min(20 * median, 5 * upper_quartile))

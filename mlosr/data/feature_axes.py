@@ -30,7 +30,8 @@ class PrincipalAxes:
 
 def principal_axes(X: Matrix, n_components: float) -> PrincipalAxes:
     """A count of axes, or as many as hold a share of the variance; never more than the rows span."""
-    if not dense(X.max(axis=0) - X.min(axis=0)).any():
+    # Rows that differ only by rounding have no axes, and would stop the solvers.
+    if np.allclose(dense(X.min(axis=0)), dense(X.max(axis=0)), rtol=1e-12, atol=1e-100):
         return PrincipalAxes(dense(X[:1]).ravel().copy(), np.eye(X.shape[1], 1), 1.0)
     count = int(n_components) if isinstance(n_components, Integral) else None
     pca = _fit_pca(X, count)

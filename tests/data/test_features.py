@@ -206,6 +206,15 @@ def test_pca_stops_at_what_the_rows_span():
     assert features.description_.endswith("kept 3 principal components, with 100% of the variance.")
 
 
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_pca_of_identical_rows_is_one_column_of_zeros(form):
+    X = np.full((15, 20), 0.1)
+    X[::2, 0] = np.nan
+    assert_allclose(
+        Features(kind="none", n_components=1).fit_transform(form(X)), np.zeros((15, 1)), atol=1e-12
+    )
+
+
 def test_pca_never_makes_large_sparse_data_dense(monkeypatch):
     monkeypatch.setattr(feature_axes, "_MAX_DENSE_CELLS", 1000)
     tall, wide = sparse.csr_array(counts(200, 20)), sparse.csr_array(counts(20, 200))
@@ -224,6 +233,9 @@ def test_pca_never_makes_large_sparse_data_dense(monkeypatch):
         (counts() > 0, "tfidf"),
         (-counts(), "unit"),
         (counts() + 1, "unit"),
+        ((counts() + 1) * np.repeat([1, 12], [25, 15]), "unit"),
+        ((counts() + 1) * np.repeat([1, 12], [37, 3]), "standardise"),
+        ((counts() + 1) * np.repeat([1, 1000], [25, 15]), "standardise"),
         (counts()[:, :10], "standardise"),
         ((counts() + 1) * np.geomspace(1, 1e4, 40), "standardise"),
         (np.column_stack([counts() > 0, np.linspace(18, 80, 60)]), "standardise"),
