@@ -1,0 +1,41 @@
+"""The public data sets that are known by name."""
+
+import json
+from dataclasses import dataclass
+from importlib import resources
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    name: str
+    url: str
+    sha256: str
+    n_bytes: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    about: str
+    credit: str
+    licence: str
+    n_rows: int
+    n_features: int
+    n_labels: int
+    row_view: Literal["words", "text", "values"]
+    """How to show a row: as the words that name its non-zero features, as raw text, or as numbers."""
+    files: tuple[RemoteFile, ...]
+    labels_first: bool = False
+    """The labels are the first columns, not the last. The headers of llog and medical are wrong on this."""
+
+    @property
+    def n_bytes(self) -> int:
+        return sum(file.n_bytes for file in self.files)
+
+
+def _entry(files: list[dict[str, Any]], **fields: Any) -> Entry:
+    return Entry(files=tuple(RemoteFile(**file) for file in files), **fields)
+
+
+_LISTING = resources.files("mlosr.data").joinpath("catalogue.json").read_text(encoding="utf-8")
+CATALOGUE: dict[str, Entry] = {name: _entry(**fields) for name, fields in json.loads(_LISTING).items()}
