@@ -1,0 +1,167 @@
+import json
+import re
+import runpy
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from mlosr._core.locations import app_folder
+from mlosr.cli import main
+from mlosr.data.download import cache_folder, is_at_hand
+from tests.data.local_server import serving_toy_set
+
+MLOSR = [sys.executable, "-c", "from mlosr.cli import main; main()"]
+HEADER = """@relation 'x: -C 2'
+@attribute 猫 {0,1}
+@attribute 'a, b' {0,1}
+@attribute x real
+@attribute z real
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+
+def run(*arguments, **options):
+    return CliRunner(**options).invoke(main, arguments, catch_exceptions=False)
+
+
+def write(rows, header=HEADER):
+    Path("pets.arff").write_text(f"{header}@data\n{rows}", encoding="utf-8")
+    return "pets.arff"
+
+
+def summary(*arguments):
+    return json.loads(run("info", *arguments, "--json").stdout)
+
+
+def test_info_counts_rows_features_and_labels():
+    result = summary(write("1,0,2.5,0\n1,1,?,3\n0,0,0,0"))
+    assert (result["rows"], result["features"], result["labels"]) == (3, 2, {"猫": 2, "a, b": 1})
+    assert "yeast: 2,417 rows, 103 features, 14 labels" in run("info", "yeast").stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "labels"),
+    [
+        (["--n-labels", "-1"], ["z"]),
+        (["--labels", 'z, "a, b"'], ["z", "a, b"]),
+        (["--labels", "z", "--labels", "x"], ["z", "x"]),
+    ],
+)
+def test_info_takes_the_label_columns(options, labels):
+    assert list(summary(write("1,0,1,0"), *options)["labels"]) == labels
+
+
+@pytest.mark.parametrize("header", [HEADER, HEADER.replace("z real", "z {0,3,4}")], ids=["numbers", "frame"])
+def test_the_digest_follows_content_and_not_storage(header):
+    def digest_of(rows):
+        return summary(write(rows, header))["digest"]
+
+    original = digest_of("1,0,-0.0,0\n0,1,?,3")
+    assert digest_of("{0 1,3 0}\n{3 3,1 1,2 -nan}") == original
+    changed = ["1,0,1,0\n0,1,?,3", "1,1,0,0\n0,1,?,3", "1,0,0,0\n0,1,0,3", "1,0,0,0\n0,1,?,4"]
+    assert len({original, *map(digest_of, changed)}) == 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["info", "yeest"], "Did you mean yeast"),
+        (["info", "pets.arff"], "line 7: the row has 2 values"),
+        (["info", "pets.arff", "--n-labels", "six"], "not a valid integer"),
+        (["info"], "Missing argument"),
+        (["fetch"], "Pass --all"),
+        (["fetch", "enorn"], "Use one of: .*enron"),
+        (["app", "--port", "70000"], "not in the range"),
+    ],
+)
+def test_an_error_is_one_line(arguments, message):
+    write("1,0")
+    result = run(*arguments)
+    assert result.exit_code != 0
+    assert result.stdout == ""
+    assert re.fullmatch(f"Error: .*{message}.*\n", result.stderr)
+
+
+def test_a_console_that_lacks_a_character_gets_its_escape():
+    result = run("info", write("1,0,0,0"), charset="cp1252")
+    assert result.exit_code == 0
+    assert r"\u732b" in result.stdout
+
+
+def test_fetch_fills_the_cache_with_a_progress_bar(monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    with serving_toy_set(monkeypatch):
+        result = run("fetch", "--all")
+        assert is_at_hand("toy")
+    assert (result.exit_code, result.stdout) == (0, f"toy: {cache_folder() / 'toy'}\n")
+    assert "Downloading toy" in result.stderr
+    assert "100%" in result.stderr
+
+
+def test_fetch_goes_on_after_a_failure_and_then_fails(monkeypatch):
+    with serving_toy_set(monkeypatch) as server:
+        server.files.clear()
+        result = run("fetch", "toy", "yeast")
+    assert (result.exit_code, result.stdout) == (1, "yeast: built in\n")
+    assert re.fullmatch(r"Error: toy could not be downloaded.*\n", result.stderr)
+
+
+def test_the_command_line_does_not_load_streamlit():
+    script = "import sys, mlosr.cli; sys.exit('streamlit' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_the_app_is_private_by_default(monkeypatch):
+    monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.setattr(runpy, "run_module", lambda *args, **kwargs: None)
+    run("app")
+    assert sys.argv == [
+        "streamlit",
+        "run",
+        str(app_folder() / "app.py"),
+        "--server.address=127.0.0.1",
+        "--browser.gatherUsageStats=false",
+        "--server.showEmailPrompt=false",
+    ]
+
+
+def test_listening_everywhere_does_not_look_up_the_public_address(monkeypatch):
+    monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.setattr(runpy, "run_module", lambda *args, **kwargs: None)
+    run("app", "--address", "0.0.0.0")
+    assert {"--server.address=0.0.0.0", "--browser.serverAddress=localhost"} < set(sys.argv)
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_the_server_starts_from_any_folder_and_ends_with_mlosr():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    process = psutil.Popen([*MLOSR, "app", "--port", str(port), "--no-browser"], stdin=subprocess.DEVNULL)
+    try:
+        deadline = time.monotonic() + 120
+        while not is_listening(port):
+            assert process.poll() is None
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        # On Windows a virtual environment's python is a launcher with one child.
+        family = [process, *process.children(recursive=True)]
+    finally:
+        process.kill()
+        process.wait()
+    assert psutil.wait_procs(family, timeout=10)[1] == []
+    assert not is_listening(port)
