@@ -14,7 +14,7 @@ from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features, check_labels, check_number
 from mlosr._core.classifier import MultiLabelClassifier
-from mlosr._core.search import nearest, without_self
+from mlosr._core.search import nearest, one_blas_thread, without_self
 
 _FEWEST_SEARCHED = 16
 
@@ -113,7 +113,8 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
     def _new_metric(self) -> Any:
         if isinstance(self.metric, str) and self.metric == "euclidean":
             return FunctionTransformer()
-        if hasattr(self.metric, "fit") and hasattr(self.metric, "transform"):
+        is_instance = not isinstance(self.metric, type)
+        if is_instance and hasattr(self.metric, "fit") and hasattr(self.metric, "transform"):
             return clone(self.metric)
         raise InputError(f'metric is {self.metric!r}. Use "euclidean" or a transformer, such as LSMM().')
 
@@ -124,6 +125,7 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
             distances, indices = shared or self._search(X, label)
             yield label, distances, self._Y[indices, label]
 
+    @one_blas_thread()
     def _search(self, X: Matrix | None, label: int | None) -> tuple[Array, Array]:
         if self._is_local and label is not None:
             names, groups = np.unique(np.asarray(self.metric_.groups_)[:, label], return_inverse=True)

@@ -4,18 +4,48 @@ A matrix product screens a block of queries against every reference. Its roundin
 at random, so the few references that pass are measured again from their differences.
 """
 
-from collections.abc import Iterator, Sequence
+import functools
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 from numba import njit
 from scipy import sparse
+from threadpoolctl import ThreadpoolController
 
 from mlosr._core.arrays import Array, Matrix, dense, read_only, row_blocks, squared_norms
 from mlosr._core.progress import report
+from mlosr._core.threads import map_in_threads
 
 _TASK = "Finding neighbours"
 _BLOCK_CELLS = 2**18
 _FEWEST_BLOCK_ROWS = 32
+
+_find_thread_pools = functools.cache(ThreadpoolController)
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_holders = 0
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keeps BLAS from starting threads, whose busy waiting makes small products crawl on shared cores.
+
+    The setting belongs to the whole process, so the first caller sets it and the last restores it.
+    """
+    global _blas_holders
+    with _blas_lock:
+        if _blas_holders == 0:
+            _blas_limit.enter_context(_find_thread_pools().limit(limits=1, user_api="blas"))
+        _blas_holders += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_holders -= 1
+            if _blas_holders == 0:
+                _blas_limit.close()
 
 
 def nearest(
@@ -29,40 +59,56 @@ def nearest(
     width = min(k + exclude_self, references.shape[0])
     distances = np.empty((queries.shape[0], width))
     indices = np.empty((queries.shape[0], width), dtype=np.int64)
-    for rows, _, found_distances, found in nearest_by_subset(queries, references, width, [None]):
+
+    def keep(rows: slice, _: int, found_distances: Array, found: Array) -> None:
         distances[rows], indices[rows] = found_distances, found
+
+    nearest_by_subset(queries, references, width, [None], keep)
     if exclude_self:
         return without_self(distances, indices, np.arange(len(indices)))
     return distances, indices
 
 
 def nearest_by_subset(
-    queries: Matrix, references: Matrix, k: int, subsets: Sequence[Array | None], task: str = _TASK
-) -> Iterator[tuple[slice, int, Array, Array]]:
+    queries: Matrix,
+    references: Matrix,
+    k: int,
+    subsets: Sequence[Array | None],
+    keep: Callable[[slice, int, Array, Array], None],
+    task: str = _TASK,
+) -> None:
     """Searches several subsets of the references for the price of one matrix product.
 
-    A subset is an ascending array of indices, or None for all. Yields a slice of the queries, the subset's
-    position, and what `nearest` would return for them, with indices that count all the references.
+    A subset is an ascending array of indices, or None for all. `keep` is given a slice of the queries, the
+    subset's position, and what `nearest` would return for them, with indices that count all the references.
+    It is called from several threads, which never share a query, and not when there is nothing to find.
     """
     if min(k, references.shape[0]) == 0:
         return
+    report(task, 0.0)
     space = _SparseSpace(references) if _is_better_sparse(references) else _DenseSpace(references)
-    block_size = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // references.shape[0])
-    for rows in row_blocks(queries.shape[0], min(block_size, 16 * _BLOCK_CELLS // space.row_cells + 1)):
+    if sparse.issparse(queries):
+        queries = queries.tocsr()
+
+    def search(rows: slice) -> None:
         block = space.convert(queries[rows])
         scores, norms = space.screen(block)
         for position, subset in enumerate(subsets):
-            report(task, rows.start / queries.shape[0])
             among = scores if subset is None else scores.take(subset, axis=1)
             width = min(k, among.shape[1])
+            if width == 0:
+                continue
             owners, candidates = _shortlist(among, norms, width, references.shape[1])
             if subset is not None:
-                candidates = subset[candidates].astype(np.int64, copy=False)
-            measured = space.measure(block, owners, candidates)
+                candidates = subset[candidates]
             distances = np.full((len(among), width), np.inf)
             indices = np.zeros((len(among), width), dtype=np.int64)
-            _keep_nearest(owners, candidates, measured, distances, indices)
-            yield rows, position, distances, indices
+            _keep_nearest(owners, candidates, space.measure(block, owners, candidates), distances, indices)
+            keep(rows, position, distances, indices)
+
+    block_size = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // max(references.shape[0], space.row_cells))
+    with one_blas_thread():
+        map_in_threads(search, row_blocks(queries.shape[0], block_size), task)
 
 
 def without_self(distances: Array, indices: Array, own: Array) -> tuple[Array, Array]:
@@ -137,8 +183,6 @@ class _SparseSpace:
 
 def _shortlist(scores: Array, norms: Array, k: int, n_features: int) -> tuple[Array, Array]:
     """The rows and columns, in order, of all scores that may be among their row's k smallest."""
-    if k == 0:
-        return np.empty(0, dtype=np.int64), np.empty(0, dtype=np.int64)
     n_rows, n_columns = scores.shape
     # The k-th smallest of some groups' minima is at least the k-th smallest score, and much cheaper to find.
     group_size = n_columns // max(4 * k, 64)

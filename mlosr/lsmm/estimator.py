@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError, check_choice, check_features, check_labels, check_number
+from mlosr._core.search import one_blas_thread
 from mlosr.lsmm.clusters import find_clusters
 from mlosr.lsmm.objective import Hyperparameters
 from mlosr.lsmm.pairs import find_pairs
@@ -127,6 +128,7 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.tol = tol
         self.random_state = random_state
 
+    @one_blas_thread()
     def fit(self, X: Any, y: Any) -> Self:
         """Learns the maps from rows X, dense or sparse, and their label matrix y of 0/1 or ±1."""
         self._check_parameters()

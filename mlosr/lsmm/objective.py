@@ -1,6 +1,6 @@
 """LSMM's objective J and its gradient: Eq. 4 of the paper for LSMM-SE, and Eq. 7 for LSMM-CL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,9 @@ from mlosr.lsmm.pairs import NO_ROW, Pairs
 
 # Above this share of the rows, copying out those that a set needs costs more than projecting them all.
 _LARGEST_SHARE_TO_COPY = 0.7
+# Below this share of non-zero values, a sparse product beats BLAS.
+_LARGEST_SHARE_FOR_SPARSE = 0.1
+_CACHE_LINE_BYTES = 64
 
 
 class Hyperparameters(NamedTuple):
@@ -43,8 +46,11 @@ class Objective:
     def __init__(
         self, X: Matrix, pairs: Pairs, groups: Array, n_groups: int, hyperparameters: Hyperparameters
     ) -> None:
-        # J sees only differences, which rows far from the origin would lose to rounding.
-        self._X = X if sparse.issparse(X) else X - X.mean(axis=0)
+        if sparse.issparse(X) or np.count_nonzero(X) < _LARGEST_SHARE_FOR_SPARSE * X.size:
+            self._X = sparse.csr_array(X)
+        else:
+            # J sees only differences, which rows far from the origin would lose to rounding.
+            self._X = X - X.mean(axis=0)
         self._n_targets = pairs.n_targets
         self._n_labels = groups.shape[1]
         self._hyperparameters = hyperparameters
@@ -55,25 +61,37 @@ class Objective:
         )
         self._sets = [pair_set for pair_set in sets if pair_set.n_pairs]
 
-    def __call__(self, L: Array, on_step: Callable[[], None] = lambda: None) -> tuple[float, Array]:
-        """J and ∂J/∂L. `on_step` is called for each T(p, c), as one evaluation can be long."""
+    def __call__(self, L: Array, spread: Callable[..., Iterable[float]] = map) -> tuple[float, Array]:
+        """J and ∂J/∂L. `spread` acts like `map`, and may use threads without changing a bit of the result."""
         lambda1, lambda2, alpha, gamma = self._hyperparameters
-        gradient = L * (2 * lambda1 / (len(L) - 1))
-        gradient[0] = 2 * lambda2 * L[0]
-        J = float(np.vdot(gradient, L)) / 2
-        for matrix, rows, anchors, partners, n_pairs in self._sets:
-            on_step()
+        gradient = np.zeros_like(L)
+
+        @np.errstate(over="ignore", invalid="ignore")
+        def add_term(pair_set: _PairSet) -> float:
+            matrix, rows, anchors, partners, n_pairs = pair_set
             X = self._X if rows is None else self._X[rows]
-            projected = X @ (L[0] + L[matrix])
-            forces = np.zeros_like(projected)
-            loss = _hinge_loss(projected, anchors, partners, self._n_targets, alpha, gamma, forces)
-            weight = 1 / (self._n_labels * n_pairs)
-            J += weight * loss
-            share = X.T @ forces
-            share *= weight
-            gradient[0] += share
-            gradient[matrix] += share
-        return J, gradient
+            Z, forces = _aligned(X.shape[0], L.shape[2]), _aligned(X.shape[0], L.shape[2])
+            if sparse.issparse(X):
+                Z[:] = X @ (L[0] + L[matrix])
+            else:
+                np.matmul(X, L[0] + L[matrix], out=Z)
+            loss = _hinge_loss(Z, anchors, partners, self._n_targets, alpha, gamma, forces)
+            np.divide(X.T @ forces, self._n_labels * n_pairs, out=gradient[matrix])
+            return loss / (self._n_labels * n_pairs)
+
+        J = sum(spread(add_term, self._sets))
+        gradient[0] = gradient[1:].sum(axis=0) + 2 * lambda2 * L[0]
+        local_penalty = lambda1 / (len(L) - 1)
+        gradient[1:] += 2 * local_penalty * L[1:]
+        return float(J + local_penalty * np.vdot(L[1:], L[1:]) + lambda2 * np.vdot(L[0], L[0])), gradient
+
+
+def _aligned(n_rows: int, n_columns: int) -> Array:
+    """An uninitialised matrix that starts on a cache line, where vector loads are fastest."""
+    size = 8 * n_rows * n_columns
+    memory = np.empty(size + _CACHE_LINE_BYTES, dtype=np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE_BYTES
+    return memory[start : start + size].view(np.float64).reshape(n_rows, n_columns)
 
 
 def _pair_set(matrix: int, all_partners: Array, anchors: Array) -> _PairSet:
@@ -92,7 +110,8 @@ def _pair_set(matrix: int, all_partners: Array, anchors: Array) -> _PairSet:
 def _hinge_loss(
     Z: Array, anchors: Array, partners: Array, n_targets: int, alpha: float, gamma: float, forces: Array
 ) -> float:
-    """Σ h(u) over the pairs of projected rows Z. Adds its gradient with respect to Z to `forces`."""
+    """Σ h(u) over the pairs of projected rows Z. Writes its gradient with respect to Z to `forces`."""
+    forces.fill(0.0)
     total = 0.0
     for a in range(len(anchors)):
         i = anchors[a]

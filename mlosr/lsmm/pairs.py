@@ -28,10 +28,8 @@ def find_pairs(X: Matrix, Y: Array, n_targets: int, n_imposters: int) -> Pairs:
     n_targets, n_imposters = min(n_targets, m - 1), min(n_imposters, m - 1)
     partners = np.full((q, m, n_targets + n_imposters), NO_ROW, dtype=np.int32)
     classes = [np.flatnonzero(Y[:, p] == value) for p in range(q) for value in (0, 1)]
-    searches = nearest_by_subset(X, X, max(n_targets + 1, n_imposters), classes, "Pairing rows")
-    for rows, position, distances, indices in searches:
-        if indices.size == 0:
-            continue
+
+    def keep(rows: slice, position: int, distances: Array, indices: Array) -> None:
         p, value = divmod(position, 2)
         anchors = np.arange(rows.start, rows.stop)
         agrees = Y[rows, p] == value
@@ -39,4 +37,6 @@ def find_pairs(X: Matrix, Y: Array, n_targets: int, n_imposters: int) -> Pairs:
         imposters = indices[~agrees, :n_imposters]
         partners[p, anchors[agrees], : targets.shape[1]] = targets
         partners[p, anchors[~agrees], n_targets : n_targets + imposters.shape[1]] = imposters
+
+    nearest_by_subset(X, X, max(n_targets + 1, n_imposters), classes, keep, "Pairing rows")
     return Pairs(partners, n_targets)

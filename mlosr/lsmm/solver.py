@@ -1,6 +1,10 @@
 """The minimisation of LSMM's objective."""
 
-from typing import NamedTuple
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +16,10 @@ from mlosr.lsmm.lbfgs import HISTORY, descend
 from mlosr.lsmm.objective import Hyperparameters, Objective
 from mlosr.lsmm.pairs import Pairs
 from mlosr.lsmm.start import principal_start, random_start
+
+_MAX_THREADS = 8
+# With fewer projected values than this, a set of pairs is done before a thread would wake.
+_FEWEST_CELLS_FOR_THREADS = 8000
 
 
 class Solution(NamedTuple):
@@ -49,12 +57,18 @@ def learn_metrics(
     objective = Objective(X, pairs, groups, n_groups, hyperparameters)
     losses: list[float] = []
 
-    def show_progress() -> None:
-        report("Learning the metrics", len(losses) / (max_iter + 1))
+    with (
+        _mapper(threaded=X.shape[0] * rank >= _FEWEST_CELLS_FOR_THREADS) as map_terms,
+        # The line search backs away from a step that overflows.
+        np.errstate(over="ignore", invalid="ignore", divide="ignore"),
+    ):
 
-    # The line search backs away from a step that overflows.
-    with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-        for point in descend(lambda L: objective(L, show_progress), start):
+        def spread(function: Callable[[Any], float], items: Iterable[Any]) -> Iterator[float]:
+            for term in map_terms(function, items):
+                report("Learning the metrics", len(losses) / (max_iter + 1))
+                yield term
+
+        for point in descend(lambda L: objective(L, spread), start):
             if not losses and not np.isfinite(point.value + np.linalg.norm(point.gradient)):
                 raise InputError(
                     "LSMM's objective overflows at its start, as the features are too large or too small. "
@@ -65,3 +79,13 @@ def learn_metrics(
             if converged or len(losses) > max_iter:
                 return Solution(point.x, np.array(losses), converged)
     return Solution(point.x, np.array(losses), converged=True)
+
+
+@contextmanager
+def _mapper(*, threaded: bool) -> Iterator[Callable[..., Iterator[float]]]:
+    """`map`, over threads that last for the whole fit."""
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+    try:
+        yield pool.map if threaded else map
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
