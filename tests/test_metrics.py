@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn import metrics as reference
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -238,7 +238,8 @@ def test_scorers_steer_a_search_over_a_pipeline(classifier, n_labels):
         pipeline, {"scale__with_std": [True]}, scoring=scoring, refit=False, cv=2, error_score="raise"
     ).fit(X, Y)
     assert search.cv_results_["mean_test_average_precision"][0] > 0.95
-    assert search.cv_results_["mean_test_macro_f1"][0] > 0.8
+    expected_f1 = cross_val_score(pipeline, X, Y, scoring="f1_macro", cv=2).mean()
+    assert search.cv_results_["mean_test_macro_f1"][0] == pytest.approx(expected_f1)
     assert -0.5 < search.cv_results_["mean_test_coverage"][0] < 0
 
 

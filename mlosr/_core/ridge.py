@@ -38,6 +38,8 @@ class Ridge:
         report("Fitting the kernel classifier")
         self._inverse = invert_positive_definite(H)
         self._inverse_sums = self._inverse.sum(axis=0)
+        self.own_errors = self._inverse.diagonal() - self._inverse_sums**2 / self._inverse_sums.sum()
+        """How much of a change in a row's own target stays in its error: one less its leverage."""
 
     def errors(self, Z: Array) -> Array:
         """Z − O, which is also the paper's A."""
@@ -45,6 +47,10 @@ class Ridge:
 
     def fit(self, Z: Array) -> KernelModel:
         return KernelModel(self._kernel, self._centres, self.errors(Z) / self._penalty, self._intercept(Z))
+
+    def leave_one_out(self, Z: Array) -> Array:
+        """Each training row's output from a model fitted to all the other rows."""
+        return Z - self.errors(Z) / self.own_errors[:, None]
 
     def _intercept(self, Z: Array) -> Array:
         return self._inverse_sums @ Z / self._inverse_sums.sum()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlosr._core.arrays import Array, Matrix, dense
+from mlosr._core.arrays import Array, Matrix, dense, squared_norms
 
 # With few columns, scaling rows to unit length would throw away one of few dimensions.
 _MANY_COLUMNS = 16
@@ -11,6 +11,7 @@ _ZEROS_OF_PRESENCE_DATA = 0.5
 _ZEROS_OF_COUNT_DATA = 0.85
 # A column with more of the total is a measurement among indicators, such as an age.
 _SHARE_OF_COMMONEST_WORD = 0.25
+_NEAR_ONE = (0.5, 3)
 
 
 def choose_kind(numbers: Matrix) -> tuple[str, str]:
@@ -31,6 +32,9 @@ def choose_kind(numbers: Matrix) -> tuple[str, str]:
         if zeros > _ZEROS_OF_COUNT_DATA and totals.max() <= _SHARE_OF_COMMONEST_WORD * totals.sum():
             return "tfidf", f"they are never negative and {zeros:.0%} zeros, like counts of words"
     if _share_one_scale(peaks[peaks > 0]):
+        # Scaling a row would spoil the sum of its parts, so it is done only where lengths are far from 1.
+        if _NEAR_ONE[0] <= np.sqrt(np.median(squared_norms(numbers))) <= _NEAR_ONE[1]:
+            return "none", "they share one scale and the rows are already near unit length"
         return "unit", "they share one scale, so a row reads as one signal"
     return "standardise", "they are on different scales"
 

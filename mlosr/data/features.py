@@ -46,8 +46,8 @@ class Features(TransformerMixin, BaseEstimator):
         - "unit": each row gets length 1.
         - "tfidf": the values are taken as counts and weighted by inverse document frequency; then each
           row gets length 1.
-        - "auto": "tfidf" for many columns that are mostly zero and never negative, "unit" for many
-          columns on one scale, and otherwise "standardise".
+        - "auto": "tfidf" for many columns that are mostly zero and never negative; "unit" for many
+          columns on one scale, or "none" if the rows are near unit length already; else "standardise".
     n_components : int, float or None, default=None
         Ends with PCA: a count of components, clipped to what the training rows span, or the share of the
         variance to keep, such as 0.95.

@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.datasets import load_digits
 
 from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
 from mlosr.data.dataset import Dataset
 
 COLLAGE_SHAPE = (8, 24)
@@ -28,11 +29,17 @@ def make_spectra(n_rows: int, noise: float) -> Dataset:
     return Dataset(X, Y, tuple(f"channel {number + 1}" for number in channels), _COMPOUNDS, "spectra")
 
 
+@stage
+def handwritten_digits() -> list[Array]:
+    """For each digit from 0 to 9, its images of 8 × 8 pixels from 0 to 1."""
+    digits = load_digits()
+    return [digits.images[digits.target == digit] / 16 for digit in range(10)]
+
+
 def make_digit_collages(n_rows: int, noise: float) -> Dataset:
     """One to three different handwritten digits, each in one of a canvas's three places."""
     random = np.random.default_rng(0)
-    digits = load_digits()
-    images_of = [digits.images[digits.target == digit] / 16 for digit in range(10)]
+    images_of = handwritten_digits()
     height, width = COLLAGE_SHAPE
 
     Y = _draw_label_sets(random, n_rows, 10)
@@ -52,7 +59,7 @@ def make_stripes(n_rows: int, noise: float) -> Dataset:
     degrees = (0, 45, 90, 135)
     angles = np.radians(degrees)
     across = plane @ np.array([-np.sin(angles), np.cos(angles)])
-    bands = np.sin(2.5 * np.pi * across) > 0.2
+    bands = np.sin(1.75 * np.pi * across) > 0
     spot = np.linalg.norm(plane - (0.6, 0.6), axis=1) < 0.3
 
     X = np.hstack([plane + random.normal(0, noise, plane.shape), random.uniform(-1, 1, (n_rows, 4))])

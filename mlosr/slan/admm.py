@@ -6,9 +6,9 @@ from mlosr._core.arrays import Array
 from mlosr._core.linalg import invert_positive_definite
 from mlosr._core.progress import report
 
-_N_ROUNDS = 60
+_N_ROUNDS = 40
 _RELAXATION = 1.8
-_THRESHOLD = 0.02
+_THRESHOLD = 0.01
 """μ₀/ρ. ADMM is fastest when its soft threshold is about the size of a weight."""
 
 

@@ -257,9 +257,9 @@ def kinds_chosen_for(name):
 @pytest.mark.parametrize(
     ("name", "kind"),
     [
-        ("spectra", "unit"),
+        ("spectra", "none"),
         ("digits", "unit"),
-        ("yeast", "unit"),
+        ("yeast", "none"),
         ("stripes", "standardise"),
         ("discs", "standardise"),
     ],

@@ -1,0 +1,24 @@
+"""The workbench. Start it with `streamlit run app.py` or `mlosr app`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from mlosr.ui import shell
+
+PAGES = Path(__file__).resolve().parent / "pages"
+
+
+def main() -> None:
+    st.set_page_config(page_icon=":material/new_label:", layout="wide", initial_sidebar_state=270)
+    pages = [
+        st.Page(PAGES / "overview.py", title="Overview", default=True),
+        st.Page(PAGES / "data.py", title="Data"),
+        st.Page(PAGES / "slan.py", title="SLAN"),
+        st.Page(PAGES / "lsmm.py", title="LSMM"),
+    ]
+    shell.run(st.navigation(pages, position="top"))
+
+
+# With a plain script, a direct link to a page would skip this file on a fresh server.
+app = st.App(main)

@@ -1,0 +1,95 @@
+"""The kNN classifiers on one split, with and without LSMM's metrics."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
+from mlosr.experiments import scoring
+from mlosr.experiments.problem import PROBLEM_SECTIONS, Problem, prepare
+from mlosr.experiments.scoring import Scores
+from mlosr.experiments.settings import Settings
+from mlosr.lsmm.estimator import LSMM, PRESETS
+from mlosr.neighbors import BRkNN, MLkNN
+
+CLASSIFIERS = {"ML-kNN": MLkNN, "BR-kNN": BRkNN}
+LSMM_SECTIONS = (*PROBLEM_SECTIONS, "lsmm", "knn")
+
+
+@dataclass(frozen=True, eq=False)
+class LsmmRun:
+    problem: Problem
+    euclidean: MLkNN
+    learned: MLkNN
+    decisions: dict[str, Array]
+    """The test rows' scores, cut at 0, under names such as "ML-kNN, LSMM"."""
+
+    @property
+    def metric(self) -> LSMM:
+        return self.learned.metric_
+
+    def scored_rows(self, which: str) -> Array | slice:
+        return ~self.problem.split.is_unknown if which == "known" else slice(None)
+
+    def table(self, which_rows: str) -> dict[str, Scores]:
+        rows = self.scored_rows(which_rows)
+        Y = self.problem.split.Y_test[rows]
+        return {
+            name: scoring.classification_scores(Y, scores[rows], scores[rows] > 0)
+            for name, scores in self.decisions.items()
+        }
+
+    def group_names(self) -> list[str]:
+        if self.metric.partition == "semantic":
+            return ["rows without it", "rows with it"]
+        return [f"cluster {group + 1}" for group in range(self.metric.n_clusters)]
+
+    def agreement(self, label: int) -> dict[str, float]:
+        """How often a test row's neighbours share its value of the label, under each metric.
+
+        Rows with and without the label count equally, so 0.5 is chance however rare the label is.
+        """
+        X, split = self.problem.X_test, self.problem.split
+        neighbours = {
+            "euclidean": self.euclidean.kneighbors(X)[1],
+            "global": self.learned.kneighbors(X)[1],
+            "local": self.learned.kneighbors(X, label=label)[1],
+        }
+        truth = split.Y_test[:, label]
+        if truth.min() == truth.max():
+            return dict.fromkeys(neighbours, np.nan)
+        shares = {name: split.Y_train[rows, label].mean(axis=1) for name, rows in neighbours.items()}
+        return {
+            name: float(share[truth == 1].mean() + 1 - share[truth == 0].mean()) / 2
+            for name, share in shares.items()
+        }
+
+
+def make_lsmm(settings: Settings) -> LSMM:
+    return LSMM(**settings.section("lsmm"), random_state=settings["seed"])
+
+
+def preset(name: str, n_features: int) -> dict[str, object]:
+    """The settings that a preset changes. Settings hold full rank as a number."""
+    arguments = PRESETS[name] | {"n_components": PRESETS[name]["n_components"] or n_features}
+    return {f"lsmm.{argument}": value for argument, value in arguments.items()}
+
+
+def run_lsmm(settings: Settings) -> LsmmRun:
+    return _run(settings.only(*LSMM_SECTIONS))
+
+
+@stage
+def _run(settings: Settings) -> LsmmRun:
+    problem = prepare(settings)
+    models = {
+        f"{name}, {distance}": classifier(metric=metric, **settings.section("knn"))
+        for name, classifier in CLASSIFIERS.items()
+        for distance, metric in (("Euclidean", "euclidean"), ("LSMM", make_lsmm(settings)))
+    }
+    decisions = {
+        name: model.fit(problem.X_train, problem.split.Y_train).decision_function(problem.X_test)
+        for name, model in models.items()
+    }
+    return LsmmRun(problem, models["ML-kNN, Euclidean"], models["ML-kNN, LSMM"], decisions)

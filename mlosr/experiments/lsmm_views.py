@@ -1,0 +1,88 @@
+"""What LSMM's metrics do to the rows and to the features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlosr._core.arrays import Array, Matrix, dense
+from mlosr._core.cache import stage
+from mlosr._core.search import nearest
+from mlosr.experiments.lsmm_run import LSMM_SECTIONS, LsmmRun, run_lsmm
+from mlosr.experiments.projection import MAX_POINTS, project, rotate_to_match, sample_rows
+from mlosr.experiments.settings import Settings
+from mlosr.lsmm.clusters import find_clusters
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    title: str
+    points: Array
+    agreement: float
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    rows: Array
+    """The test rows shown, by position."""
+    panels: list[Panel]
+
+
+def embeddings(settings: Settings, label: int) -> Embeddings:
+    """Each panel maps all its rows by one matrix, so no test row's label moves it."""
+    return _embeddings(settings.only(*LSMM_SECTIONS), label, settings["view.projection"])
+
+
+@stage
+def _embeddings(settings: Settings, label: int, method: str) -> Embeddings:
+    run = run_lsmm(settings)
+    rows = sample_rows(run.problem.X_test.shape[0], MAX_POINTS[method])
+    X, agreement = run.problem.X_test[rows], run.agreement(label)
+    reference = project(X, method)
+    panels = [Panel("Euclidean", reference, agreement["euclidean"])]
+    for position, (title, matrix) in enumerate(_maps(run, label).items()):
+        points = rotate_to_match(project(X @ matrix.T, method), reference)
+        panels.append(Panel(title, points, agreement["local" if position else "global"]))
+    return Embeddings(rows, panels)
+
+
+def colour_groups(run: LsmmRun, rows: Array, label: int, colour_by: str) -> dict[str, Array]:
+    """Which of the rows shown belong to each colour, by the colour's name."""
+    split = run.problem.split
+    if colour_by == "unknown":
+        return {"known": ~split.is_unknown[rows], "unknown": split.is_unknown[rows]}
+    if colour_by == "label":
+        has_label, name = split.Y_test[rows, label] == 1, split.known_labels[label]
+        return {f"without {name}": ~has_label, f"with {name}": has_label}
+    X_train = run.problem.X_train
+    clusters = find_clusters(X_train, run.metric.n_clusters, run.metric.random_state)
+    used = np.unique(clusters)
+    centres = np.vstack([X_train[clusters == cluster].mean(axis=0) for cluster in used])
+    closest = nearest(run.problem.X_test[rows], centres, 1)[1][:, 0]
+    return {f"cluster {cluster + 1}": closest == position for position, cluster in enumerate(used)}
+
+
+def stressed_features(run: LsmmRun, label: int, count: int = 10) -> tuple[list[str], dict[str, Array]]:
+    """The features that count most under any metric, and each one's share of each metric's spread.
+
+    A feature's part is its variance times the squared length of its column of the map.
+    """
+    problem = run.problem
+    variances = _variances(problem.X_train)
+    parts = {"Euclidean": variances}
+    parts |= {title: variances * np.sum(matrix**2, axis=0) for title, matrix in _maps(run, label).items()}
+    shares = {title: part / (part.sum() or 1) for title, part in parts.items()}
+    top = np.argsort(-np.max(list(shares.values())[1:], axis=0), kind="stable")[:count]
+    names = problem.features.get_feature_names_out(problem.data.feature_names)
+    return [str(names[column]) for column in top], {title: share[top] for title, share in shares.items()}
+
+
+def _maps(run: LsmmRun, label: int) -> dict[str, Array]:
+    shared, local = run.metric.components_, run.metric.local_components_[label]
+    return {"Global": shared} | {
+        f"Local: {name}": shared + correction
+        for name, correction in zip(run.group_names(), local, strict=True)
+    }
+
+
+def _variances(X: Matrix) -> Array:
+    return np.maximum(dense((X * X).mean(axis=0)) - dense(X.mean(axis=0)) ** 2, 0)

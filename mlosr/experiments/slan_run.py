@@ -1,0 +1,83 @@
+"""SLAN on one split."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlosr._core.arrays import Array
+from mlosr.experiments import scoring
+from mlosr.experiments.problem import Problem, prepare
+from mlosr.experiments.scoring import Scores
+from mlosr.experiments.settings import Settings
+from mlosr.slan import vote
+from mlosr.slan.estimator import SLAN, cautions
+
+
+@dataclass(frozen=True, eq=False)
+class SlanRun:
+    problem: Problem
+    model: SLAN
+    label_scores: Array
+    predicted: Array
+    residuals: Array
+    unknown_scores: Array
+    flagged: Array
+
+    @property
+    def votes(self) -> Array:
+        """For each test row, how many labels say unknown."""
+        return (self.residuals > self.model.thresholds_).sum(axis=1)
+
+    @property
+    def voters(self) -> Array:
+        return np.flatnonzero(np.isfinite(self.model.thresholds_))
+
+    @property
+    def votes_needed(self) -> int:
+        return vote.votes_needed(self.model.thresholds_)
+
+    def cautions(self) -> list[str]:
+        return [str(caution) for caution in cautions(self.model)]
+
+    def residual_groups(self, label: int) -> dict[str, Array]:
+        """One label's residuals: of the training rows that set ρₖ, and of known and unknown test rows."""
+        split = self.problem.split
+        return {
+            "training": self.model.training_residuals_[split.Y_train[:, label] == 1, label],
+            "known": self.residuals[~split.is_unknown, label],
+            "unknown": self.residuals[split.is_unknown, label],
+        }
+
+    def recognition_table(self) -> dict[str, Scores]:
+        is_unknown = self.problem.split.is_unknown
+        return {
+            "SLAN": scoring.detection_scores(is_unknown, self.unknown_scores, self.flagged),
+            "Always known": scoring.constant_answer(is_unknown, flag=False),
+            "Chance, as many flags": scoring.chance(is_unknown, float(self.flagged.mean())),
+        }
+
+    def classification_table(self) -> dict[str, Scores]:
+        split = self.problem.split
+        subsets: dict[str, Array | slice] = {
+            "known-only rows": ~split.is_unknown,
+            "all test rows": slice(None),
+        }
+        table = {}
+        for name, rows in subsets.items():
+            table[f"SLAN, {name}"] = scoring.classification_scores(
+                split.Y_test[rows], self.label_scores[rows], self.predicted[rows]
+            )
+            table[f"Frequency, {name}"] = scoring.frequency_baseline(split, rows)
+        return table
+
+
+def make_slan(settings: Settings) -> SLAN:
+    return SLAN(**settings.section("slan"))
+
+
+def run_slan(settings: Settings) -> SlanRun:
+    problem = prepare(settings)
+    model = make_slan(settings).fit(problem.X_train, problem.split.Y_train)
+    label_scores, residuals = model.decision_function(problem.X_test), model.residuals(problem.X_test)
+    ratios = vote.deciding_ratio(residuals, model.thresholds_)
+    return SlanRun(problem, model, label_scores, label_scores >= 0, residuals, ratios, ratios > 1)

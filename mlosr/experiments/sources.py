@@ -1,0 +1,79 @@
+"""From settings to the data set that they name."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mlosr._core.cache import stage
+from mlosr.data.builtin import BUILT_IN
+from mlosr.data.catalogue import CATALOGUE
+from mlosr.data.dataset import Dataset
+from mlosr.data.loading import load_dataset
+from mlosr.data.slan_protocol import paper_subset
+from mlosr.experiments.settings import Settings
+
+DEPENDS_ON_DATA = ("data.rows", "data.noise", "split.unknown", "split.batch_labels", "view.label")
+"""The settings that start afresh when another data set is chosen."""
+
+
+@dataclass(frozen=True)
+class Source:
+    title: str
+    about: str
+    credit: str
+    row_view: str
+    generated: bool
+
+
+def describe_source(name: str) -> Source:
+    if name in BUILT_IN:
+        built_in = BUILT_IN[name]
+        return Source(built_in.title, built_in.about, built_in.credit, built_in.row_view, built_in.generated)
+    entry = CATALOGUE[name]
+    return Source(name, entry.about, f"{entry.credit}; licence: {entry.licence}", entry.row_view, False)
+
+
+def load_data(settings: Settings) -> Dataset:
+    return _load(
+        settings["data.name"], settings["data.rows"], settings["data.noise"], settings["split.protocol"]
+    )
+
+
+@stage
+def _load(name: str, n_rows: int | None, noise: float | None, protocol: bool) -> Dataset:
+    if protocol:
+        return paper_subset(_load(name, n_rows, noise, False))
+    return BUILT_IN[name].load(n_rows, noise) if name in BUILT_IN else load_dataset(name)
+
+
+def complete(settings: Settings) -> tuple[Settings, list[str]]:
+    """Fills in the defaults that depend on the data, and passes over, with a sentence, what does not fit it."""
+    name, complaints = settings["data.name"], []
+    values: dict[str, Any] = {"data.rows": None, "data.noise": None}
+    if describe_source(name).generated:
+        opening = {"data.rows": BUILT_IN[name].n_rows, "data.noise": BUILT_IN[name].noise}
+        values = {key: opening[key] if settings[key] is None else settings[key] for key in opening}
+    data = load_data(settings | values | {"split.protocol": False})
+
+    unknown = settings["split.unknown"]
+    if unknown:
+        stale = [label for label in unknown if label not in data.label_names]
+        complaints += [
+            f"{name} has no label {label!r} to hide. Choose one in the sidebar." for label in stale
+        ]
+        unknown = [label for label in unknown if label not in stale] or None
+    values["split.unknown"] = _opening_labels(data) if unknown is None else unknown
+
+    if settings["view.label"] not in (None, *data.label_names):
+        complaints.append(f"{name} has no label {settings['view.label']!r} to show. Choose one on the page.")
+        values["view.label"] = None
+    return settings | values, complaints
+
+
+def _opening_labels(data: Dataset) -> tuple[str, ...]:
+    if data.name in BUILT_IN:
+        return BUILT_IN[data.name].unknown_labels
+    # A label on very few rows leaves nothing to detect, and one on very many leaves little to train on.
+    shares = data.Y.mean(axis=0)
+    count = 1 if len(shares) < 10 else 3
+    nearest = sorted(abs(shares - 0.25 / count).argsort(kind="stable")[:count])
+    return tuple(data.label_names[column] for column in nearest)

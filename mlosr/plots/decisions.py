@@ -1,0 +1,64 @@
+"""How scores become flags: the vote, and ROC curves."""
+
+import numpy as np
+import plotly.graph_objects as go
+from sklearn.metrics import roc_curve
+
+from mlosr._core.arrays import Array
+from mlosr.experiments.slan_run import SlanRun
+from mlosr.plots import style
+
+_MAX_CURVE_POINTS = 200
+
+
+def vote_counts(run: SlanRun) -> go.Figure:
+    is_unknown, counts = run.problem.split.is_unknown, np.arange(len(run.voters) + 1)
+    traces = [
+        {
+            "type": "bar",
+            "name": f"{role} test rows",
+            "x": counts,
+            "y": np.bincount(votes, minlength=len(counts)) / len(votes),
+            "marker": {"color": style.ROLES[role]},
+        }
+        for role, votes in (("known", run.votes[~is_unknown]), ("unknown", run.votes[is_unknown]))
+        if len(votes)
+    ]
+    return style.figure(
+        traces,
+        290,
+        x=style.axis("Labels that vote unknown", dtick=1 + len(counts) // 15),
+        y=style.axis("Share of the group", tickformat=".0%"),
+        shapes=[style.vertical_line(run.votes_needed - 0.5)],
+    )
+
+
+def roc(is_unknown: Array, detectors: dict[str, tuple[Array, Array]], height: int = 290) -> go.Figure:
+    """One curve for each detector's scores, with a dot where its flags put it."""
+    chance = {"color": style.NEUTRAL, "dash": "dot", "width": 1}
+    traces = [
+        {"type": "scatter", "mode": "lines", "name": "chance", "x": [0, 1], "y": [0, 1], "line": chance}
+    ]
+    for position, (name, (scores, flagged)) in enumerate(detectors.items()):
+        false_alarms, caught, _ = roc_curve(is_unknown, scores)
+        kept = np.unique(np.linspace(0, len(caught) - 1, _MAX_CURVE_POINTS).astype(int))
+        colour = style.CATEGORIES[position % len(style.CATEGORIES)]
+        shared = {"type": "scatter", "name": style.plain(name), "legendgroup": name}
+        line = {
+            "color": colour,
+            "width": 2.5,
+            "dash": "solid" if position < len(style.CATEGORIES) else "dash",
+        }
+        traces.append(shared | {"mode": "lines", "x": false_alarms[kept], "y": caught[kept], "line": line})
+        dot = {"color": colour, "size": 12, "line": {"color": style.THRESHOLD, "width": 3}}
+        point = {"x": [flagged[~is_unknown].mean()], "y": [flagged[is_unknown].mean()]}
+        traces.append(shared | point | {"mode": "markers", "marker": dot, "showlegend": False})
+    share = {"tickformat": ".0%", "range": [-0.03, 1.04]}
+    layout = {"legend": {"orientation": "v"}} if len(detectors) > 2 else {}
+    return style.figure(
+        traces,
+        height,
+        x=style.axis("False alarms", **share),
+        y=style.axis("Unknown rows caught", **share),
+        **layout,
+    )

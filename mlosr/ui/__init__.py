@@ -1,0 +1,1 @@
+"""Widgets and state: the only package that imports streamlit."""

@@ -1,0 +1,94 @@
+"""Widgets drawn from the table of parameters."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from mlosr.experiments.parameter_kinds import Choice, Number, Switch
+from mlosr.experiments.parameters import PARAMETERS
+from mlosr.ui import state
+
+
+def control(name: str, **options: Any) -> None:
+    """The widget that suits the parameter's kind."""
+    parameter = PARAMETERS[name]
+    if isinstance(parameter, Switch):
+        st.toggle(**common(name), **options)
+    elif isinstance(parameter, Choice):
+        choices = parameter.options
+        st.segmented_control(
+            options=list(choices), format_func=choices.__getitem__, required=True, **common(name), **options
+        )
+    elif isinstance(parameter, Number) and parameter.step is None:
+        stops = sorted({*parameter.log_stops(), st.session_state[name]})
+        st.select_slider(options=stops, format_func="{:g}".format, **common(name), **options)
+    elif isinstance(parameter, Number):
+        st.slider(**_bounds(parameter), **common(name), **options)
+
+
+def tabs(name: str) -> str:
+    control(name, label_visibility="collapsed")
+    return st.session_state[name]
+
+
+def menu(name: str, show: Callable[[str], str] | None = None, **options: Any) -> None:
+    choices = _choice(name).options
+    st.selectbox(options=list(choices), format_func=show or choices.__getitem__, **common(name), **options)
+
+
+def words(name: str, value: str) -> str:
+    return _choice(name).options[value]
+
+
+def number_box(name: str) -> None:
+    parameter = PARAMETERS[name]
+    assert isinstance(parameter, Number)
+    st.number_input(**_bounds(parameter), **common(name))
+
+
+def slider_up_to(name: str, highest: int) -> None:
+    """For a setting whose upper end depends on the data. A value past it, or None, shows as that end."""
+    parameter, held = PARAMETERS[name], st.session_state[name]
+    assert isinstance(parameter, Number)
+    if highest > parameter.low:
+        shown = highest if held is None else min(held, highest)
+        st.slider(min_value=int(parameter.low), max_value=highest, **_stand_in(name, shown))
+
+
+def label_menu(labels: Sequence[str], shown: int, **options: Any) -> None:
+    st.selectbox(options=labels, **_stand_in("view.label", labels[shown]), **options)
+
+
+def set_button(label: str, values: Mapping[str, Any], **options: Any) -> None:
+    """Assigns these settings. It is greyed out while they already hold."""
+    holds = all(st.session_state[name] == value for name, value in values.items())
+    st.button(label, on_click=state.assign, args=(values,), disabled=holds, **options)
+
+
+def common(name: str) -> dict[str, Any]:
+    parameter = PARAMETERS[name]
+    return {
+        "label": parameter.title,
+        "help": parameter.meaning or None,
+        "key": name,
+        "persist_state": "session",
+    }
+
+
+def _stand_in(name: str, shown: Any) -> dict[str, Any]:
+    """A widget under another key, so that showing a value does not overwrite the setting."""
+    key = f"{name}.shown"
+    state.assign({key: shown})
+    return common(name) | {"key": key, "on_change": lambda: state.assign({name: st.session_state[key]})}
+
+
+def _choice(name: str) -> Choice:
+    parameter = PARAMETERS[name]
+    assert isinstance(parameter, Choice)
+    return parameter
+
+
+def _bounds(parameter: Number) -> dict[str, Any]:
+    kind = int if parameter.whole else float
+    return {"min_value": kind(parameter.low), "max_value": kind(parameter.high), "step": parameter.step}

@@ -1,0 +1,76 @@
+"""The parts that pages are made of."""
+
+import math
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mlosr.experiments.scoring import Column, Scores
+from mlosr.ui import text
+
+
+def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """A narrow column that stays in view as the wide one beside it scrolls."""
+    left, right = st.columns([1, 3.7], gap="medium")
+    return left.container(key="controls", gap="xxsmall"), right.container(gap="xsmall")
+
+
+def answer(markdown: str) -> None:
+    st.container(key="answer").markdown(markdown)
+
+
+def chart(figure: go.Figure, how_to_read: str, key: str, **options: Any) -> None:
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False}, alt=how_to_read, **options)
+    st.caption(how_to_read)
+
+
+def table(rows: list[dict[str, str]], key: str) -> None:
+    """Cells are Markdown."""
+    st.container(key=f"table_{key}").table(pd.DataFrame(rows), border="horizontal", hide_index=True)
+
+
+def metric_table(
+    corner: str,
+    rows: Mapping[str, Scores],
+    columns: Mapping[str, Column],
+    key: str,
+    baselines: Collection[str] = (),
+    *,
+    mark_best: bool = True,
+) -> None:
+    """Baselines are grey. Where other rows compete, the best of a column is bold."""
+    cells = [
+        {corner: f":gray[{text.plain(name)}]" if name in baselines else text.plain(name)} for name in rows
+    ]
+    for metric, column in columns.items():
+        rivals = [
+            row[metric] for name, row in rows.items() if name not in baselines and not math.isnan(row[metric])
+        ]
+        best = (max if column.higher_is_better else min)(rivals, default=math.nan)
+        heading = f"{column.title}\u00a0{'↑' if column.higher_is_better else '↓'}"
+        for cell, (name, row) in zip(cells, rows.items(), strict=True):
+            shown = text.figure(row[metric])
+            is_best = mark_best and len(rivals) > 1 and shown == text.figure(best)
+            cell[heading] = f":gray[{shown}]" if name in baselines else f"**{shown}**" if is_best else shown
+    table(cells, key)
+
+
+def glossary(*tables: Mapping[str, Column]) -> None:
+    with st.expander("What the metrics mean"):
+        lines = [
+            f"- **{column.title}**: {column.meaning}" for columns in tables for column in columns.values()
+        ]
+        st.markdown(
+            "\n".join(["↑ marks a metric where higher is better, and ↓ one where lower is.\n", *lines])
+        )
+
+
+def cautions(messages: Collection[str]) -> None:
+    # One container whatever their number, so that the elements after it keep their places.
+    with st.container():
+        for message in messages:
+            st.warning(text.plain(message), icon=":material/warning:")

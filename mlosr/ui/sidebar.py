@@ -1,0 +1,72 @@
+"""The choices that hold on every page: data, unknown labels, features and seed."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from mlosr._core.checks import InputError
+from mlosr.data.catalogue import CATALOGUE
+from mlosr.data.download import is_at_hand
+from mlosr.data.splits import draw_unknown_labels
+from mlosr.experiments.problem import prepare
+from mlosr.experiments.settings import Settings
+from mlosr.experiments.sources import describe_source, load_data
+from mlosr.ui import controls, state, text
+
+
+def data_picker() -> None:
+    controls.menu("data.name", _with_availability)
+
+
+def experiment_choices(settings: Settings) -> None:
+    if settings["split.protocol"]:
+        st.caption("The SLAN paper's protocol hides half of the labels, drawn by the seed.")
+        controls.set_button("Choose them myself", {"split.protocol": False}, width="stretch")
+    else:
+        labels = load_data(settings).label_names
+        st.multiselect(
+            options=labels,
+            placeholder="None",
+            select_all=False,
+            wrap=True,
+            **controls.common("split.unknown"),
+        )
+        st.button(
+            "Draw at random", icon=":material/casino:", on_click=_draw, args=(settings,), width="stretch"
+        )
+    controls.control("split.train_share")
+    controls.menu("features.kind")
+    chosen = st.empty()
+    controls.number_box("features.components")
+    controls.number_box("seed")
+    if describe_source(settings["data.name"]).generated:
+        with st.expander("Size and noise"):
+            controls.control("data.rows")
+            controls.control("data.noise")
+    # A split that fails is the page's to report, after the controls that can mend it are drawn.
+    with suppress(InputError):
+        features = prepare(settings).features
+        if settings["features.kind"] == "auto":
+            chosen.caption(
+                f"Auto chose: {controls.words('features.kind', features.kind_)}",
+                help=text.plain(features.description_),
+            )
+
+
+def _with_availability(name: str) -> str:
+    source = describe_source(name)
+    if name not in CATALOGUE:
+        return f"{source.title} · {'generated' if source.generated else 'built in'}"
+    return f"{name} · {'at hand' if is_at_hand(name) else f'download {CATALOGUE[name].n_bytes / 1e6:.1f} MB'}"
+
+
+def _draw(settings: Settings) -> None:
+    data = load_data(settings)
+    # As many as are hidden now, or fewer if that many leave too little to train on.
+    for count in range(max(len(settings["split.unknown"]), 1), 0, -1):
+        try:
+            state.assign({"split.unknown": draw_unknown_labels(data, count, random_state=None)})
+        except InputError:
+            continue
+        return
+    st.toast("Every label is too common to hide. Use more rows.")

@@ -1,0 +1,82 @@
+import streamlit as st
+
+from mlosr.experiments import lsmm_views, scoring
+from mlosr.experiments.lsmm_run import preset, run_lsmm
+from mlosr.experiments.problem import prepare
+from mlosr.plots import convergence, embeddings
+from mlosr.ui import controls, display, state, text, verdicts
+
+settings = state.current()
+st.title("LSMM: should each label measure distance its own way?")
+problem = prepare(settings)
+split, n_features = problem.split, problem.X_train.shape[1]
+sliders, results = display.controls_and_results()
+
+with sliders:
+    controls.control("lsmm.partition", width="stretch")
+    controls.control("lsmm.lambda1")
+    controls.control("lsmm.lambda2")
+    if settings["lsmm.partition"] == "cluster" or settings["view.colour"] == "cluster":
+        controls.control("lsmm.n_clusters")
+    controls.control("knn.n_neighbors")
+    controls.slider_up_to("lsmm.n_components", n_features)
+    controls.control("lsmm.max_iter")
+    with st.container(horizontal=True, gap="xsmall"):
+        fast, paper = preset("fast", n_features), preset("paper", n_features)
+        controls.set_button(
+            "Fast preset", fast, help="Principal axes, rank 32, 40 iterations.", width="stretch"
+        )
+        controls.set_button(
+            "Paper preset", paper, help="Random start, full rank, 200 iterations.", width="stretch"
+        )
+    with st.popover("Pairs, margin and start", width="stretch"):
+        for name in ("alpha", "gamma", "n_targets", "n_imposters", "init"):
+            controls.control(f"lsmm.{name}")
+
+with results:
+    run = run_lsmm(settings)
+    table = run.table(settings["view.rows"])
+    display.answer(verdicts.metric_learning(table))
+    display.cautions(problem.cautions())
+    display.metric_table("Classifier", table, scoring.CLASSIFICATION_COLUMNS, "classification")
+
+    with st.container(horizontal=True):
+        view = controls.tabs("view.lsmm")
+        label = problem.label_index(settings["view.label"])
+        if view != "convergence":
+            controls.label_menu(split.known_labels, label, label_visibility="collapsed")
+
+    with st.container(gap="xsmall"):
+        if view == "embeddings":
+            layouts = lsmm_views.embeddings(settings, label)
+            groups = lsmm_views.colour_groups(run, layouts.rows, label, settings["view.colour"])
+            display.chart(
+                embeddings.side_by_side(
+                    layouts, groups, settings["view.colour"], settings["view.projection"]
+                ),
+                f"{len(layouts.rows):,} of the {len(split.test_rows):,} test rows under each metric. Agreement is how "
+                "often a row's K neighbours, in the full space, match it on this label; 50% is chance. "
+                "The local metrics share one figure, as each measures the distance to its own training rows.",
+                key="embeddings",
+            )
+        elif view == "features":
+            display.chart(
+                embeddings.stressed_features(*lsmm_views.stressed_features(run, label)),
+                "A bar above the grey one marks a feature that the metric stresses more than Euclidean distance does.",
+                key="features",
+            )
+        else:
+            ending = "converged after" if run.metric.converged_ else "was stopped after"
+            how_to_read = f"L-BFGS {ending} {text.count(run.metric.n_iter_, 'iteration')}. Flat means little is left to gain."
+            display.chart(
+                convergence.loss_curve(run.metric.loss_curve_, "Iteration"), how_to_read, "convergence"
+            )
+
+    with st.container(horizontal=True):
+        controls.control("view.rows")
+        if view == "embeddings":
+            controls.control("view.colour")
+            controls.control("view.projection")
+    rows = run.scored_rows(settings["view.rows"])
+    st.caption(scoring.skipped_note(split.Y_test[rows], run.decisions["ML-kNN, LSMM"][rows] > 0))
+    display.glossary(scoring.CLASSIFICATION_COLUMNS)

@@ -1,0 +1,41 @@
+import streamlit as st
+
+from mlosr.experiments.slan_run import run_slan
+from mlosr.experiments.sources import describe_source
+from mlosr.experiments.starting_points import STARTING_POINTS
+from mlosr.plots import residuals, rows
+from mlosr.ui import display, state, text, verdicts
+
+st.title("mlosr: when new labels turn up")
+words, picture = st.columns([1, 1.05], gap="medium", vertical_alignment="center")
+words.markdown(
+    "A row can carry several labels at once, like a picture with several digits in it. "
+    "A model trained on the :blue[**known**] labels will later meet rows with an :orange[**unknown**] one, "
+    "often right beside labels that it knows. "
+    "Here you hide labels, and see whether a method notices them and still gets the known ones right."
+)
+picture.plotly_chart(
+    rows.the_problem(),
+    config={"staticPlot": True},
+    alt="Three pictures of digits: all known, an unknown one between two known, and an unknown one alone.",
+)
+
+for column, (title, start) in zip(st.columns(len(STARTING_POINTS)), STARTING_POINTS.items(), strict=True):
+    with column.container(border=True, height="stretch", gap="xsmall"):
+        if st.button(title, type="primary", width="stretch", on_click=state.replace, args=(start.settings,)):
+            st.switch_page(f"pages/{start.page}.py")
+        st.markdown(start.about)
+
+settings = state.current()
+run = run_slan(settings)
+split = run.problem.split
+source = describe_source(settings["data.name"])
+st.header(
+    f"Now: SLAN on {text.plain(source.title)}, with {text.count(len(split.unknown_labels), 'label')} hidden"
+)
+display.answer(verdicts.detection("SLAN", run.recognition_table()["SLAN"], split.is_unknown))
+display.chart(
+    residuals.deciding_ratio(run, height=240),
+    "Test rows to the right of the dashed line are flagged. The less the two colours overlap, the better.",
+    key="score",
+)

@@ -1,0 +1,132 @@
+"""A server of our own and Chromium, for the browser tests, the benchmarks and the screenshots."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+def find_chromium():
+    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def serve(command=None, folder=ROOT, **environment):
+    """Runs `streamlit run app.py`, or a command that ends in its port's flag. Yields the address and process."""
+    command = command or [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        "app.py",
+        "--server.headless=true",
+        "--server.port",
+    ]
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    process = subprocess.Popen(
+        [*command, str(port)], cwd=folder, env=os.environ | environment, stdout=subprocess.DEVNULL
+    )
+    try:
+        deadline = time.monotonic() + 120
+        while not _listens(port):
+            assert process.poll() is None, "the server stopped"
+            assert time.monotonic() < deadline, "the server did not start"
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}", process
+    finally:
+        process.terminate()
+        process.wait(60)
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def open_page(browser, address, size=(1366, 768), theme="light"):
+    page = browser.new_page(viewport={"width": size[0], "height": size[1]}, color_scheme=theme)
+    page.set_default_timeout(120_000)
+    page.goto(address)
+    page.locator('[data-testid="stMain"] :is(h1, [data-testid="stAlert"])').first.wait_for()
+    settle(page)
+    return page
+
+
+def settle(page):
+    """Waits until the script has ended and every chart is drawn, and has stayed so for a moment."""
+    page.evaluate("window.settledSince = null")
+    page.wait_for_function(
+        """() => {
+            const busy = !document.querySelector('[data-test-script-state="notRunning"]')
+                || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
+                || [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
+                    .some(chart => !chart.querySelector('.main-svg'));
+            window.settledSince = busy ? null : window.settledSince ?? performance.now();
+            return !busy && performance.now() - window.settledSince > 400;
+        }"""
+    )
+
+
+def widget(page, name):
+    return page.locator(f".st-key-{name.replace('.', '-')}")
+
+
+def nudge(page, name, steps):
+    """Moves a slider with the arrow keys."""
+    handle = widget(page, name).get_by_role("slider")
+    for _ in range(abs(steps)):
+        handle.press("ArrowRight" if steps > 0 else "ArrowLeft")
+    settle(page)
+
+
+def choose(page, name, option):
+    widget(page, name).get_by_role("combobox").click()
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type(option)
+    page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def press(page, words):
+    page.locator("button:visible", has_text=words).first.click()
+    settle(page)
+
+
+def go_to(page, title):
+    page.get_by_role("link", name=title, exact=True).first.click()
+    settle(page)
+
+
+def table(page, key):
+    """A table's cells, by the first cell of their row."""
+    rows = page.locator(f".st-key-table_{key} tbody tr").evaluate_all(
+        "rows => rows.map(row => [...row.children].map(cell => cell.innerText.trim()))"
+    )
+    return {row[0]: row[1:] for row in rows}
+
+
+def layout(page, key):
+    return widget(page, key).locator(".js-plotly-plot").evaluate("chart => chart.layout")
+
+
+def problems(page):
+    return page.locator('[data-testid="stException"], [data-testid="stAlertContentError"]').all_inner_texts()
