@@ -62,8 +62,9 @@ def _direction(point: Point, history: deque[_Correction]) -> Array:
     """The two-loop recursion."""
     direction = -point.gradient
     if not history:
-        # A first step of length 1, unless that would swamp a small start.
-        return direction * (min(1, np.linalg.norm(point.x) or 1) / np.linalg.norm(direction))
+        # A first step of length 1, unless that would swamp a small point or be lost in a large one.
+        size = float(np.linalg.norm(point.x)) or 1.0
+        return direction * (min(max(1.0, 1e-6 * size), size) / np.linalg.norm(direction))
     scratch = np.empty_like(direction)
     weights = []
     for s, y, sy in reversed(history):

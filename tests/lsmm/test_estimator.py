@@ -197,6 +197,11 @@ def test_awkward_data_gives_a_sound_metric(case, partition, init):
     assert_sound(LSMM(partition=partition, init=init, max_iter=15).fit(*AWKWARD_DATA[case]))
 
 
+@pytest.mark.parametrize("scale", [1e-100, 1e90])
+def test_the_first_step_suits_the_scale_of_the_features(scale):
+    assert LSMM().fit(X * scale, Y).n_iter_ > 0
+
+
 @given(st.fixed_dictionaries({name: st.sampled_from(ends) for name, ends in SLIDER_ENDS.items()}))
 def test_the_ends_of_the_sliders_give_a_sound_metric(parameters):
     lsmm = LSMM(**parameters).fit(X, Y)
