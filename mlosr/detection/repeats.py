@@ -1,0 +1,96 @@
+"""Repeated rows. A held-out row with a twin among the fitted ones looks too normal, and spoils p-values."""
+
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mlosr._core.arrays import Array, Matrix
+from mlosr._core.checks import InputError
+from mlosr._core.search import nearest, without_self
+
+_SAMPLED_ROWS = 300
+_FAR_NEIGHBOUR = 10
+_COPY_DISTANCE_RATIO = 0.1
+_TOLERATED_SHARE = 0.15
+
+
+def as_rows(X: Any) -> Any:
+    """X in a form that has a `shape` and whose rows can be picked: a pandas object, CSR or an array."""
+    if sparse.issparse(X):
+        return X.tocsr()
+    if not isinstance(X, pd.DataFrame | pd.Series | np.ndarray):
+        # As objects first: NumPy would pad every text to the longest, and turn numbers beside it to text.
+        cells = np.asarray(X, dtype=object)
+        is_numeric = cells.ndim > 1 and all(isinstance(cell, int | float | np.number) for cell in cells.flat)
+        X = np.asarray(X) if is_numeric else cells
+    if X.ndim == 0:
+        raise InputError("X is a single value. Pass a matrix, a DataFrame or a list of texts.")
+    return X
+
+
+def distinct_rows(X: Any) -> tuple[Array, Array]:
+    """The position at which each distinct row first appears, and for each row its place in that list.
+
+    X is dense, sparse, a DataFrame or a sequence of texts. Gaps equal one another, and 0 equals −0.
+    """
+    places: dict[Hashable, int] = {}
+    inverse = np.array([places.setdefault(key, len(places)) for key in _row_keys(as_rows(X))], dtype=np.int64)
+    return np.unique(inverse, return_index=True)[1], inverse
+
+
+def near_copy_caution(X_distinct: Matrix) -> str | None:
+    """A warning in words if many of these numeric rows all but repeat another."""
+    share = _near_copy_share(X_distinct)
+    if share <= _TOLERATED_SHARE:
+        return None
+    return (
+        f"About {share:.0%} of the rows are near-copies of another, so false alarms may be far more "
+        "frequent than asked for. Keep one row of each such group."
+    )
+
+
+def _near_copy_share(X: Matrix) -> float:
+    """The share of rows whose nearest neighbour is far closer than their tenth.
+
+    Against the typical distance instead, any dense cloud in the plane would seem to be all copies.
+    """
+    n_rows = X.shape[0]
+    if n_rows <= 2 * _FAR_NEIGHBOUR:
+        return 0.0
+    X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
+    sample = np.random.default_rng(0).permutation(n_rows)[:_SAMPLED_ROWS]
+    squared = without_self(*nearest(X[sample], X, _FAR_NEIGHBOUR + 1), sample)[0]
+    return float(np.mean(squared[:, 0] <= _COPY_DISTANCE_RATIO**2 * squared[:, -1]))
+
+
+def _row_keys(X: Any) -> Iterable[Hashable]:
+    if sparse.issparse(X):
+        X = X.copy()
+        X.sum_duplicates()
+        X.eliminate_zeros()
+        values = _one_bit_pattern(X.data)
+        spans = map(slice, X.indptr[:-1], X.indptr[1:])
+        return (X.indices[span].tobytes() + values[span].tobytes() for span in spans)
+    if isinstance(X, np.ndarray):
+        X = np.asarray(X).reshape(len(X), int(np.prod(X.shape[1:])))
+        if X.dtype.kind in "biuf":
+            return (_one_bit_pattern(row).tobytes() for row in X)
+    table = pd.DataFrame(X)
+    codes = np.empty(table.shape, dtype=np.int64)
+    for position, (_, column) in enumerate(table.items()):
+        try:
+            codes[:, position] = pd.factorize(column)[0]
+        except TypeError as error:
+            raise InputError(
+                f"X holds values that cannot be compared ({error}). "
+                "Give every row the same number of cells, each a number or a text."
+            ) from error
+    return (row.tobytes() for row in codes)
+
+
+def _one_bit_pattern(values: Array) -> Array:
+    """Adding 0 turns −0 into 0, and NaN has many patterns."""
+    return np.where(np.isnan(values), np.nan, values + 0.0) if values.dtype.kind == "f" else values
