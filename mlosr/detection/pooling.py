@@ -1,0 +1,130 @@
+"""One set of features for the training rows and the batch."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
+
+from mlosr._core.arrays import Array, Matrix, stack_rows
+from mlosr._core.cache import stage
+from mlosr._core.checks import InputError, check_features
+from mlosr._core.progress import report
+from mlosr.data.feature_axes import principal_axes
+from mlosr.data.features import Features
+
+_TASK = "Preparing features"
+
+
+@dataclass(frozen=True, eq=False)
+class Readable:
+    """The pooled rows before any projection, where a column is still a word, a channel or a pixel."""
+
+    X: Matrix
+    names: tuple[str, ...]
+    remaining_steps: tuple[Any, ...]
+
+    @property
+    def needs_labels(self) -> bool:
+        return any(map(_needs_labels, self.remaining_steps))
+
+
+def as_numbers(X: Any, name: str) -> Matrix:
+    try:
+        return check_features(BaseEstimator(), X, reset=True)
+    except InputError as error:
+        raise InputError(str(error).replace("X holds", f"{name} holds", 1)) from error
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{name} is not a table of numbers. Pass features=Features() to read texts and categories."
+        ) from error
+
+
+def pool(X: Any, X_new: Any) -> Any:
+    """The training rows, then the batch."""
+    if X.shape[1:] != X_new.shape[1:]:
+        raise InputError(
+            f"The batch has shape {X_new.shape} and the training rows {X.shape}. Pass the same columns."
+        )
+    if isinstance(X, pd.DataFrame) and isinstance(X_new, pd.DataFrame):
+        if missing := [name for name in X.columns if name not in X_new.columns]:
+            raise InputError(f"The batch has no column {missing[0]!r}. Pass the training rows' columns.")
+        same_order = X.columns.equals(X_new.columns)
+        return pd.concat([X, X_new if same_order else X_new[X.columns]], ignore_index=True)
+    if isinstance(X, pd.DataFrame):
+        cells = X_new.toarray() if sparse.issparse(X_new) else X_new
+        return pool(X, pd.DataFrame(cells, columns=X.columns).infer_objects())
+    X_new = X_new.to_numpy() if isinstance(X_new, pd.DataFrame) else X_new
+    return np.concatenate([X, X_new]) if X.ndim == 1 else stack_rows(X, X_new)
+
+
+def readable_features(features: Any, pooled: Any, names: tuple[str, ...] | None) -> Readable:
+    """Fits the steps before the first projection to all the rows, without labels."""
+    steps = _steps(features)
+    while steps and not _projects(steps[0], pooled):
+        report(_TASK)
+        step = steps.pop(0)
+        if isinstance(step, Features) and step.n_components is not None:
+            step._check_parameters()
+            steps.insert(0, _PrincipalComponents(step.n_components))
+            step.set_params(n_components=None)
+        pooled = step.fit_transform(pooled)
+        names = _names_out(step, names)
+    X = as_numbers(pooled, "The table of features")
+    if names is None or len(names) != X.shape[1]:
+        names = tuple(f"x{column}" for column in range(X.shape[1]))
+    return Readable(X, names, tuple(steps))
+
+
+def project(steps: tuple[Any, ...], X: Matrix, labelled_rows: Array, Y: Array) -> Matrix:
+    """Applies the remaining steps. One that needs labels learns from `labelled_rows`, whose labels are Y."""
+    for step in steps:
+        report(_TASK)
+        X = step.fit(X[labelled_rows], Y).transform(X) if _needs_labels(step) else step.fit_transform(X)
+        X = as_numbers(X, "The table of features")
+    return X
+
+
+class _PrincipalComponents(BaseEstimator):
+    """The last step of `Features`, on its own."""
+
+    def __init__(self, n_components: float) -> None:
+        self.n_components = n_components
+
+    def fit_transform(self, X: Matrix) -> Array:
+        return _principal_components(X, self.n_components)
+
+
+@stage
+def _principal_components(X: Matrix, n_components: float) -> Array:
+    return principal_axes(X, n_components).project(X)
+
+
+def _steps(features: Any) -> list[Any]:
+    if features is None or features == "passthrough":
+        return []
+    if isinstance(features, Pipeline):
+        return [step for _, part in features.steps for step in _steps(part)]
+    return [clone(features)]
+
+
+def _needs_labels(step: Any) -> bool:
+    return hasattr(step, "__sklearn_tags__") and get_tags(step).target_tags.required
+
+
+def _projects(step: Any, X: Any) -> bool:
+    if _needs_labels(step):
+        return True
+    mixes_columns = hasattr(step, "n_components") and not isinstance(step, Features)
+    return mixes_columns and X.ndim == 2
+
+
+def _names_out(step: Any, names: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    if not hasattr(step, "get_feature_names_out"):
+        return names
+    knows_names = names is None or hasattr(step, "feature_names_in_")
+    return tuple(map(str, step.get_feature_names_out(None if knows_names else list(names or ()))))

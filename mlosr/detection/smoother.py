@@ -1,0 +1,120 @@
+"""Kernel ridge regression that predicts each of its own rows from all the others."""
+
+from typing import Protocol
+
+import numpy as np
+from scipy import linalg, sparse
+
+from mlosr._core.arrays import Array, Matrix, dense, row_blocks, squared_norms
+from mlosr._core.progress import report
+
+_BLOCK_ROWS = 256
+_DENSE_SHARE = 0.03
+
+
+class Smoother(Protocol):
+    """What the batch detector needs of a kernel solver. Targets have one column each."""
+
+    def leave_one_out(self, targets: Array) -> Array:
+        """Each fitted row's prediction from all the others."""
+
+    def leave_one_out_variance(self) -> Array:
+        """The predictive variance at each fitted row, given all the others."""
+
+    def predict(self, rows: Matrix, targets: Array) -> tuple[Array, Array]:
+        """The predictions and the predictive variance at other rows."""
+
+
+def fit_smoother(rows: Matrix, penalty: float, task: str) -> Smoother:
+    return ExactSmoother(rows, penalty, task)
+
+
+def to_unit_spread(X: Matrix) -> Matrix:
+    """X in single precision, scaled so that the mean squared distance between rows is 1."""
+    if sparse.issparse(X) and X.nnz < _DENSE_SHARE * X.shape[0] * X.shape[1]:
+        variance = squared_norms(X).mean() - np.sum(np.square(X.mean(axis=0)))
+        # Sparse rows cannot be centred, and single precision would lose them far from the origin.
+        if variance > 0.01 * squared_norms(X).mean():
+            return sparse.csr_array(X / np.sqrt(2 * variance), dtype=np.float32)
+    centred = dense(X) - X.mean(axis=0)
+    centred /= np.sqrt(2 * squared_norms(centred).mean()) or 1
+    return centred.astype(np.float32)
+
+
+class ExactSmoother:
+    """The kernel is exp(−‖x − x′‖²), and the intercept is not penalised.
+
+    With K + penalty I = LLᵀ, this holds L⁻¹ as bands of rows, each made from those before it. That takes
+    half the memory of the inverse, and no step is too long to report on or to cancel.
+    """
+
+    def __init__(self, rows: Matrix, penalty: float, task: str) -> None:
+        self._rows, self._penalty, self._task = rows, penalty, task
+        self._norms = squared_norms(rows)
+        self._bands: list[tuple[slice, Array]] = []
+        n_rows = rows.shape[0]
+        self._inverse_diagonal = np.zeros(n_rows)
+        for block in row_blocks(n_rows, _BLOCK_ROWS):
+            band = self._next_band(block, (block.start / n_rows) ** 3)
+            self._bands.append((block, band))
+            self._inverse_diagonal[: block.stop] += np.einsum("ij,ij->j", band, band)
+        self._inverse_sums = self._solve(np.ones((n_rows, 1)))[:, 0]
+
+    def leave_one_out(self, targets: Array) -> Array:
+        if len(targets) == 1:
+            return np.zeros(targets.shape)
+        own_share = self._inverse_diagonal - self._inverse_sums**2 / self._inverse_sums.sum()
+        return targets - self._solve(targets - self._intercept(targets)) / own_share[:, None]
+
+    def leave_one_out_variance(self) -> Array:
+        return np.maximum(1 / self._inverse_diagonal - self._penalty, 0)
+
+    def predict(self, rows: Matrix, targets: Array) -> tuple[Array, Array]:
+        intercept = self._intercept(targets)
+        weights = self._solve(targets - intercept)
+        outputs, variances = np.empty((rows.shape[0], targets.shape[1])), np.empty(rows.shape[0])
+        for block in row_blocks(rows.shape[0], _BLOCK_ROWS):
+            kernel = self._kernel(rows[block], len(targets))
+            outputs[block] = kernel.T @ weights + intercept
+            variances[block] = 1 - squared_norms(self._forward(kernel, block.start / rows.shape[0]).T)
+        return outputs, np.maximum(variances, 0)
+
+    def _next_band(self, block: slice, done: float) -> Array:
+        kernel = self._kernel(self._rows[block], block.stop)
+        border = self._forward(kernel[: block.start], done)
+        identity = np.eye(block.stop - block.start)
+        remainder = kernel[block] - border.T @ border + self._penalty * identity
+        corner = linalg.solve_triangular(np.linalg.cholesky(remainder), identity, lower=True)
+        corner = corner.astype(np.float32)
+        return np.hstack([-corner @ self._backward(border, done).T, corner])
+
+    def _kernel(self, rows: Matrix, n_fitted: int) -> Array:
+        """One column for each of `rows`, against the first fitted rows."""
+        values = dense(self._rows[:n_fitted] @ rows.T)
+        values *= 2
+        values -= self._norms[:n_fitted, None]
+        values -= squared_norms(rows)
+        # Values that are all but zero would underflow in products, which is very slow.
+        return np.exp(np.clip(values, -25, 0, out=values), out=values)
+
+    def _forward(self, columns: Array, done: float | None) -> Array:
+        """L⁻¹ columns."""
+        result = np.empty_like(columns)
+        for block, band in self._bands:
+            report(self._task, done)
+            np.matmul(band, columns[: block.stop], out=result[block])
+        return result
+
+    def _backward(self, columns: Array, done: float | None) -> Array:
+        """L⁻ᵀ columns."""
+        result = np.zeros_like(columns)
+        for block, band in self._bands:
+            report(self._task, done)
+            result[: block.stop] += band.T @ columns[block]
+        return result
+
+    def _solve(self, targets: Array) -> Array:
+        return self._backward(self._forward(targets.astype(np.float32), None), None).astype(np.float64)
+
+    def _intercept(self, targets: Array) -> Array:
+        return self._inverse_sums @ targets / self._inverse_sums.sum()
