@@ -12,9 +12,12 @@ from mlosr._core.checks import InputError
 from mlosr._core.search import nearest, without_self
 
 _SAMPLED_ROWS = 300
-_FAR_NEIGHBOUR = 10
-_COPY_DISTANCE_RATIO = 0.1
-_TOLERATED_SHARE = 0.15
+_FEWEST_ROWS = 20
+_FAR_NEIGHBOUR = 20
+_COPY_DISTANCE_RATIO = 0.4
+_COPY_VOLUME_RATIO = 1e-3
+# With this share of twins, a false-alarm rate of 10% can become 12.5%.
+_TOLERATED_SHARE = 0.2
 
 
 def as_rows(X: Any) -> Any:
@@ -53,17 +56,22 @@ def near_copy_caution(X_distinct: Matrix) -> str | None:
 
 
 def _near_copy_share(X: Matrix) -> float:
-    """The share of rows whose nearest neighbour is far closer than their tenth.
+    """The share of rows whose nearest neighbour is far closer than their twentieth, by length and volume.
 
-    Against the typical distance instead, any dense cloud in the plane would seem to be all copies.
+    Length alone would find copies in any cloud on a line or in a plane, where close pairs arise by chance.
     """
     n_rows = X.shape[0]
-    if n_rows <= 2 * _FAR_NEIGHBOUR:
+    if n_rows < _FEWEST_ROWS:
         return 0.0
     X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
+    far = min(_FAR_NEIGHBOUR, (n_rows - 1) // 2)
     sample = np.random.default_rng(0).permutation(n_rows)[:_SAMPLED_ROWS]
-    squared = without_self(*nearest(X[sample], X, _FAR_NEIGHBOUR + 1), sample)[0]
-    return float(np.mean(squared[:, 0] <= _COPY_DISTANCE_RATIO**2 * squared[:, -1]))
+    squared = without_self(*nearest(X[sample], X, 2 * far + 1), sample)[0]
+    to_first, to_far, to_twice_as_many = np.sqrt(squared[:, [0, far - 1, -1]]).T
+    # In d dimensions a ball holds twice the rows when its radius grows by 2^(1/d).
+    growth = np.median(np.divide(to_twice_as_many, to_far, out=np.ones(len(sample)), where=to_far > 0))
+    ratio = min(_COPY_DISTANCE_RATIO, _COPY_VOLUME_RATIO ** np.log2(growth))
+    return float(np.mean(to_first <= ratio * to_far))
 
 
 def _row_keys(X: Any) -> Iterable[Hashable]:

@@ -1,0 +1,159 @@
+"""Turns any per-row score into p-values."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
+from mlosr._core.checks import InputError, check_labels
+from mlosr.data.features import Features
+from mlosr.data.splits import random_generator
+from mlosr.detection.repeats import as_rows, distinct_rows, near_copy_caution
+from mlosr.detection.scan import Scan, rank_among
+
+_ROWS_PER_HELD_OUT = 3
+# This many fix a rate of 10% to about one point, so further rows do more good in the fit.
+_MOST_HELD_OUT = 999
+_ENOUGH_HELD_OUT = 99
+
+
+class RowDetector(BaseEstimator):
+    """Flags rows one at a time, at a false-alarm rate that needs no test labels.
+
+    Identical training rows count once, with all their labels. A third of the distinct rows, 999 at most,
+    are held out, and a copy of `estimator` is fitted to the others. A new row's p-value is its rank among
+    the held-out rows. If known rows are drawn as the training rows were, then on average no more than
+    a share α of them get a p-value of α or less, however poor the estimator.
+
+    Parameters
+    ----------
+    estimator : object
+        Anything with `fit(X, y)` and `score_samples(X)`, where higher is more normal. Put whatever learns
+        from the rows, such as `Features`, in a Pipeline with it, so that it sees no held-out row.
+    random_state : int, RandomState or None, default=0
+        Draws the held-out rows.
+
+    Attributes
+    ----------
+    estimator_ : object
+        The fitted copy.
+    known_scores_ : ndarray of shape (n_held_out,)
+        The held-out rows' scores, on the scale of `Scan.scores`.
+    """
+
+    def __init__(self, estimator: Any, *, random_state: Any = 0) -> None:
+        self.estimator = estimator
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learns from rows X, in any form that the estimator takes, and their labels y if it needs them."""
+        check_estimator_methods(self.estimator)
+        X = as_rows(X)
+        first, inverse = distinct_rows(X)
+        Y = None if y is None else _merge_labels(check_labels(y, X.shape[0]), inverse)
+        X = _take(X, first)
+        fitted, held_out = _split(len(first), self.random_state)
+        estimator = clone(self.estimator, safe=False)
+        estimator.fit(_take(X, fitted), None if Y is None else Y[fitted])
+        self.known_scores_ = _unknown_scores(estimator, _take(X, held_out))
+        self.estimator_ = estimator
+        near_copies = _near_copies(X.to_numpy() if isinstance(X, pd.Series) else X)
+        self._cautions = tuple(filter(None, [near_copies, _few_rows_caution(len(held_out))]))
+        return self
+
+    def scan(self, X: Any) -> Scan:
+        """Scores and p-values for new rows, each judged on its own."""
+        check_is_fitted(self, "known_scores_")
+        X = as_rows(X)
+        if X.shape[0] == 0:
+            raise InputError("There are no rows to scan. Pass at least one.")
+        scores = _unknown_scores(self.estimator_, X)
+        return Scan(scores=scores, p_values=rank_among(scores, self.known_scores_), cautions=self._cautions)
+
+
+def check_estimator_methods(estimator: Any) -> None:
+    if isinstance(estimator, type):
+        raise InputError(f"{estimator.__name__} is a class. Pass an instance: {estimator.__name__}().")
+    if isinstance(estimator, Pipeline):
+        check_estimator_methods(estimator[-1])
+        return
+    for method in ("fit", "score_samples"):
+        if not callable(getattr(estimator, method, None)):
+            raise InputError(
+                f"{type(estimator).__name__} has no {method} method. "
+                "A detector needs fit(X, y) and score_samples(X), where higher is more normal."
+            )
+
+
+def _take(X: Any, rows: Array) -> Any:
+    return X.iloc[rows] if isinstance(X, pd.DataFrame | pd.Series) else X[rows]
+
+
+def _merge_labels(Y: Array, inverse: Array) -> Array:
+    merged = np.zeros((inverse.max(initial=-1) + 1, Y.shape[1]), dtype=Y.dtype)
+    rows, labels = Y.nonzero()
+    merged[inverse[rows], labels] = 1
+    return merged
+
+
+def _split(n_rows: int, random_state: Any) -> tuple[Array, Array]:
+    """The positions of the rows to fit and of those to hold out."""
+    n_held_out = min(n_rows // _ROWS_PER_HELD_OUT, _MOST_HELD_OUT)
+    if n_held_out == 0:
+        raise InputError(
+            f"Fitting and calibrating take at least {_ROWS_PER_HELD_OUT} distinct training rows, "
+            f"but X has {n_rows}. Pass more rows that differ."
+        )
+    shuffled = random_generator(random_state).permutation(n_rows)
+    return np.sort(shuffled[n_held_out:]), np.sort(shuffled[:n_held_out])
+
+
+def _unknown_scores(estimator: Any, X: Any) -> Array:
+    n_rows = X.shape[0]
+    # Pipeline.score_samples refuses a last step that lacks scikit-learn's base class.
+    while isinstance(estimator, Pipeline):
+        X = estimator[:-1].transform(X) if len(estimator) > 1 else X
+        estimator = estimator[-1]
+    returned = estimator.score_samples(X)
+    source = f"{type(estimator).__name__}.score_samples"
+    remedy = "Make it return one finite number for each row."
+    try:
+        scores = np.asarray(returned, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{source} did not return an array of numbers. {remedy}") from error
+    if scores.shape != (n_rows,):
+        found = "None" if returned is None else f"shape {scores.shape}"
+        raise InputError(f"{source} returned {found} for {n_rows} rows. {remedy}")
+    faulty = scores[~np.isfinite(scores)]
+    if faulty.size:
+        value = "NaN" if np.isnan(faulty).any() else "infinity"
+        raise InputError(f"{source} returned {value} for {faulty.size} of {n_rows} rows. {remedy}")
+    return -scores
+
+
+@stage
+def _near_copies(X: Any) -> str | None:
+    """Judged on automatic features, so that every detector gives the same warning from one search."""
+    try:
+        numbers = Features().fit_transform(X)
+    except InputError:
+        # The estimator takes rows that Features does not, such as pictures, and there is no distance.
+        return None
+    return near_copy_caution(numbers)
+
+
+def _few_rows_caution(n_held_out: int) -> str | None:
+    if n_held_out >= _ENOUGH_HELD_OUT:
+        return None
+    lowest_percent = math.ceil(1000 / (n_held_out + 1)) / 10
+    return (
+        f"Only {n_held_out} training row{'s are' if n_held_out > 1 else ' is'} held out to set the "
+        f"threshold, so it is rough, and the lowest false-alarm rate that can flag a row is "
+        f"{lowest_percent:g}%. Train on more rows."
+    )

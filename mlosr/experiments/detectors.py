@@ -1,0 +1,144 @@
+"""The one table of detectors, and the user's own additions to it."""
+
+import importlib
+import inspect
+import os
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from sklearn.ensemble import IsolationForest
+from sklearn.pipeline import Pipeline
+from sklearn.svm import OneClassSVM
+
+from mlosr._core.checks import InputError
+from mlosr.detection.batch import BatchDetector
+from mlosr.detection.row_detector import RowDetector, check_estimator_methods
+from mlosr.detection.row_scores import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance
+from mlosr.experiments.settings import Settings
+from mlosr.experiments.slan_run import make_slan
+
+OWN_DETECTORS_VARIABLE = "MLOSR_DETECTORS"
+"""Holds one module:Class a line. Only whoever starts the app can set it, so no visitor can import code."""
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    about: str
+    sees_batch: bool
+    sections: tuple[str, ...]
+    """The sections of the settings that it reads, beyond those of the problem."""
+    build: Callable[[Settings, Any], RowDetector | BatchDetector]
+    """Takes the settings and an unfitted transformer from raw rows to numbers."""
+
+
+def _per_row(
+    title: str, about: str, make: Callable[[Settings], Any], sections: tuple[str, ...] = ()
+) -> Method:
+    def build(settings: Settings, features: Any) -> RowDetector:
+        pipeline = Pipeline([("features", features), ("score", make(settings))])
+        return RowDetector(pipeline, random_state=settings["seed"])
+
+    return Method(title, about, False, sections, build)
+
+
+_TABLE = {
+    "batch": Method(
+        "Batch detector",
+        "Learns what sets the whole batch apart from the training rows.",
+        True,
+        (),
+        lambda settings, features: BatchDetector(features=features, random_state=settings["seed"]),
+    ),
+    "slan": _per_row(
+        "SLAN", "Flags a row when the residuals of half the labels are large.", make_slan, ("slan",)
+    ),
+    "maxlogit": _per_row("MaxLogit", "Flags a row when no known label scores high.", lambda _: MaxLogit()),
+    "jointenergy": _per_row(
+        "JointEnergy", "Flags a row when the known labels together score low.", lambda _: JointEnergy()
+    ),
+    "variance": _per_row(
+        "Predictive variance",
+        "Flags a row where the kernel classifier has little to go on.",
+        lambda _: PredictiveVariance(),
+    ),
+    "knn": _per_row(
+        "kNN distance", "Flags a row that is far from its 5 nearest training rows.", lambda _: KNNDistance()
+    ),
+    "ocsvm": _per_row(
+        "One-Class SVM",
+        "Flags a row outside a boundary drawn around the training rows.",
+        lambda _: OneClassSVM(),
+    ),
+    "iforest": _per_row(
+        "Isolation Forest",
+        "Flags a row that a few random cuts separate from the rest.",
+        lambda settings: IsolationForest(random_state=settings["seed"]),
+    ),
+}
+
+
+def detectors() -> dict[str, Method]:
+    """The built-in detectors, then the user's own."""
+    references = os.environ.get(OWN_DETECTORS_VARIABLE, "").splitlines()
+    return _TABLE | own_methods(filter(str.strip, references))
+
+
+def own_methods(references: Iterable[str]) -> dict[str, Method]:
+    """Imports and checks each module:Class. Keys leave the module out, as they may end up in links."""
+    classes: dict[str, type] = {}
+    for reference in references:
+        found = _load_class(reference.strip())
+        if classes.setdefault(found.__name__, found) is not found:
+            raise InputError(f"Two detectors are called {found.__name__}. Rename one of the classes.")
+    return {f"own-{name}": _own_method(found) for name, found in classes.items()}
+
+
+def _own_method(detector_class: type) -> Method:
+    name = detector_class.__name__
+
+    def make(settings: Settings) -> Any:
+        is_seeded = "random_state" in inspect.signature(detector_class).parameters
+        return detector_class(random_state=settings["seed"]) if is_seeded else detector_class()
+
+    try:
+        example = make(Settings())
+    except Exception as error:
+        raise InputError(f"{name}() failed with {error!r}. Make it work with no arguments.") from error
+    check_estimator_methods(example)
+    about = (detector_class.__doc__ or "").strip().partition("\n")[0]
+    return _per_row(name, about or "Your own detector.", make)
+
+
+def _load_class(reference: str) -> type:
+    source, _, name = reference.rpartition(":")
+    if not source or not name.isidentifier():
+        raise InputError(f"The detector {reference!r} is not module:Class. Write it like mine:MyDetector.")
+    found = getattr(_import(source), name, None)
+    if not isinstance(found, type):
+        raise InputError(f"{source} has no class {name}. Check the name after the colon.")
+    return found
+
+
+def _import(source: str) -> ModuleType:
+    """`source` is a module's name or the path of a .py file."""
+    is_path = source.endswith(".py")
+    file = Path(source if is_path else f"{source}.py").absolute()
+    if is_path and not file.is_file():
+        raise InputError(f"There is no file {source}. Check the detector's path.")
+    if str(file.parent) not in sys.path:
+        # Last, so that no file in that folder can take the place of a library.
+        sys.path.append(str(file.parent))
+    try:
+        module = importlib.import_module(file.stem if is_path else source)
+    except (Exception, SystemExit) as error:
+        raise InputError(
+            f"Importing {source} failed with {error!r}. Check the name, and that the module runs on its own."
+        ) from error
+    if file.is_file() and Path(getattr(module, "__file__", None) or "").resolve() != file.resolve():
+        raise InputError(f"Another module is already called {file.stem}. Rename {file.name}.")
+    return module
