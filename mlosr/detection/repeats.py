@@ -13,8 +13,8 @@ from mlosr._core.search import nearest, without_self
 
 _SAMPLED_ROWS = 300
 _FEWEST_ROWS = 20
-_FAR_NEIGHBOUR = 20
-_COPY_DISTANCE_RATIO = 0.4
+# By the neighbour compared with. Larger groups must be tighter, or rows that share their labels would count.
+_COPY_DISTANCE_RATIOS = {4: 0.3, 20: 0.05}
 _COPY_VOLUME_RATIO = 1e-3
 # With this share of twins, a false-alarm rate of 10% can become 12.5%.
 _TOLERATED_SHARE = 0.2
@@ -56,7 +56,7 @@ def near_copy_caution(X_distinct: Matrix) -> str | None:
 
 
 def _near_copy_share(X: Matrix) -> float:
-    """The share of rows whose nearest neighbour is far closer than their twentieth, by length and volume.
+    """The share of rows whose nearest neighbour is far closer than a later one, by length and by volume.
 
     Length alone would find copies in any cloud on a line or in a plane, where close pairs arise by chance.
     """
@@ -64,14 +64,18 @@ def _near_copy_share(X: Matrix) -> float:
     if n_rows < _FEWEST_ROWS:
         return 0.0
     X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
-    far = min(_FAR_NEIGHBOUR, (n_rows - 1) // 2)
     sample = np.random.default_rng(0).permutation(n_rows)[:_SAMPLED_ROWS]
-    squared = without_self(*nearest(X[sample], X, 2 * far + 1), sample)[0]
-    to_first, to_far, to_twice_as_many = np.sqrt(squared[:, [0, far - 1, -1]]).T
-    # In d dimensions a ball holds twice the rows when its radius grows by 2^(1/d).
-    growth = np.median(np.divide(to_twice_as_many, to_far, out=np.ones(len(sample)), where=to_far > 0))
-    ratio = min(_COPY_DISTANCE_RATIO, _COPY_VOLUME_RATIO ** np.log2(growth))
-    return float(np.mean(to_first <= ratio * to_far))
+    found = nearest(X[sample], X, 2 * max(_COPY_DISTANCE_RATIOS) + 1)
+    distances = np.sqrt(without_self(*found, sample)[0])
+    is_copy = np.zeros(len(sample), dtype=bool)
+    for rank, distance_ratio in _COPY_DISTANCE_RATIOS.items():
+        if 2 * rank >= n_rows:
+            continue
+        radius, wider = distances[:, rank - 1], distances[:, 2 * rank - 1]
+        # In d dimensions a ball holds twice the rows when its radius grows by 2^(1/d).
+        growth = np.median(np.divide(wider, radius, out=np.ones(len(sample)), where=radius > 0))
+        is_copy |= distances[:, 0] <= radius * min(distance_ratio, _COPY_VOLUME_RATIO ** np.log2(growth))
+    return float(is_copy.mean())
 
 
 def _row_keys(X: Any) -> Iterable[Hashable]:
