@@ -1,6 +1,6 @@
 """Ten-fold average precision of ML-kNN and BR-kNN on unscaled emotions, with and without LSMM.
 
-Run as `python benchmarks/lsmm_accuracy.py`; `--paper` adds the authors' settings, which take longer.
+Run as `python -m benchmarks.lsmm_accuracy`; `--paper` adds the authors' settings, which take longer.
 """
 
 import argparse

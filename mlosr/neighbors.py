@@ -14,7 +14,8 @@ from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features, check_labels, check_number
 from mlosr._core.classifier import MultiLabelClassifier
-from mlosr._core.search import nearest, one_blas_thread, without_self
+from mlosr._core.search import nearest, without_self
+from mlosr._core.threads import one_blas_thread
 
 _FEWEST_SEARCHED = 16
 

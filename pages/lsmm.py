@@ -49,25 +49,26 @@ with results:
     with st.container(gap="xsmall"):
         if view == "embeddings":
             layouts = lsmm_views.embeddings(settings, label)
-            groups = lsmm_views.colour_groups(run, layouts.rows, label, settings["view.colour"])
+            groups = lsmm_views.colour_groups(settings, layouts.rows, label)
             display.chart(
                 embeddings.side_by_side(
                     layouts, groups, settings["view.colour"], settings["view.projection"]
                 ),
-                f"{len(layouts.rows):,} of the {len(split.test_rows):,} test rows under each metric. Agreement is how "
-                "often a row's K neighbours, in the full space, match it on this label; 50% is chance. "
-                "The local metrics share one figure, as each measures the distance to its own training rows.",
+                f"{text.sample(len(layouts.rows), len(split.test_rows), 'test row')} under each metric. "
+                "Agreement is how often a row's K neighbours in the full space match it on this label; "
+                "50% is chance. The local metrics work together, so they share one figure.",
                 key="embeddings",
             )
         elif view == "features":
             display.chart(
                 embeddings.stressed_features(*lsmm_views.stressed_features(run, label)),
-                "A bar above the grey one marks a feature that the metric stresses more than Euclidean distance does.",
+                "A bar above the grey one marks a feature that counts for more under that metric.",
                 key="features",
             )
         else:
             ending = "converged after" if run.metric.converged_ else "was stopped after"
-            how_to_read = f"L-BFGS {ending} {text.count(run.metric.n_iter_, 'iteration')}. Flat means little is left to gain."
+            steps = text.count(run.metric.n_iter_, "iteration")
+            how_to_read = f"L-BFGS {ending} {steps}. Where the curve is flat, little is left to gain."
             display.chart(
                 convergence.loss_curve(run.metric.loss_curve_, "Iteration"), how_to_read, "convergence"
             )

@@ -37,8 +37,8 @@ with results:
     with st.container(gap="xsmall"):
         if view == "label":
             how_to_read = (
-                "Test rows, :blue[known] and :orange[unknown], get this label's vote if they lie right of ρₖ. "
-                "Dotted: the training rows that set it."
+                "This label votes unknown for the :blue[known] and :orange[unknown] test rows right of ρₖ. "
+                "Dotted: the training rows that set ρₖ."
             )
             if label not in run.voters:
                 how_to_read = "No training row has this label, so it has no ρₖ and does not vote."

@@ -70,7 +70,7 @@ def check_number(
     if (
         isinstance(value, Integral if whole else Real)
         and not isinstance(value, bool)
-        and math.isfinite(value)
+        and abs(value) < 1e300
         and (low < float(value) if above else low <= float(value))
         and float(value) <= high
     ):

@@ -4,48 +4,19 @@ A matrix product screens a block of queries against every reference. Its roundin
 at random, so the few references that pass are measured again from their differences.
 """
 
-import functools
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numba import njit
 from scipy import sparse
-from threadpoolctl import ThreadpoolController
 
 from mlosr._core.arrays import Array, Matrix, dense, read_only, row_blocks, squared_norms
 from mlosr._core.progress import report
-from mlosr._core.threads import map_in_threads
+from mlosr._core.threads import map_in_threads, one_blas_thread
 
 _TASK = "Finding neighbours"
 _BLOCK_CELLS = 2**18
 _FEWEST_BLOCK_ROWS = 32
-
-_find_thread_pools = functools.cache(ThreadpoolController)
-_blas_lock = threading.Lock()
-_blas_limit = ExitStack()
-_blas_holders = 0
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """Keeps BLAS from starting threads, whose busy waiting makes small products crawl on shared cores.
-
-    The setting belongs to the whole process, so the first caller sets it and the last restores it.
-    """
-    global _blas_holders
-    with _blas_lock:
-        if _blas_holders == 0:
-            _blas_limit.enter_context(_find_thread_pools().limit(limits=1, user_api="blas"))
-        _blas_holders += 1
-    try:
-        yield
-    finally:
-        with _blas_lock:
-            _blas_holders -= 1
-            if _blas_holders == 0:
-                _blas_limit.close()
 
 
 def nearest(

@@ -1,9 +1,14 @@
 """Work that releases the GIL, spread over the cores while the calling thread reports progress."""
 
+import functools
 import os
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from mlosr._core.progress import report
 
@@ -11,6 +16,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAX_THREADS = 8
+
+_find_thread_pools = functools.cache(ThreadpoolController)
+_blas_lock = threading.Lock()
+_blas_limit = ExitStack()
+_blas_holders = 0
 
 
 def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item], task: str) -> list[Result]:
@@ -25,3 +35,23 @@ def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item], ta
         return [future.result() for future in futures]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keeps BLAS from starting threads, whose busy waiting makes small products crawl on shared cores.
+
+    The setting belongs to the whole process, so the first caller sets it and the last restores it.
+    """
+    global _blas_holders
+    with _blas_lock:
+        if _blas_holders == 0:
+            _blas_limit.enter_context(_find_thread_pools().limit(limits=1, user_api="blas"))
+        _blas_holders += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_holders -= 1
+            if _blas_holders == 0:
+                _blas_limit.close()

@@ -8,6 +8,7 @@ from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.cache import stage
 from mlosr._core.search import nearest
 from mlosr.experiments.lsmm_run import LSMM_SECTIONS, LsmmRun, run_lsmm
+from mlosr.experiments.problem import prepare
 from mlosr.experiments.projection import MAX_POINTS, project, rotate_to_match, sample_rows
 from mlosr.experiments.settings import Settings
 from mlosr.lsmm.clusters import find_clusters
@@ -45,19 +46,20 @@ def _embeddings(settings: Settings, label: int, method: str) -> Embeddings:
     return Embeddings(rows, panels)
 
 
-def colour_groups(run: LsmmRun, rows: Array, label: int, colour_by: str) -> dict[str, Array]:
+def colour_groups(settings: Settings, rows: Array, label: int) -> dict[str, Array]:
     """Which of the rows shown belong to each colour, by the colour's name."""
-    split = run.problem.split
+    problem, colour_by = prepare(settings), settings["view.colour"]
+    split = problem.split
     if colour_by == "unknown":
         return {"known": ~split.is_unknown[rows], "unknown": split.is_unknown[rows]}
     if colour_by == "label":
         has_label, name = split.Y_test[rows, label] == 1, split.known_labels[label]
         return {f"without {name}": ~has_label, f"with {name}": has_label}
-    X_train = run.problem.X_train
-    clusters = find_clusters(X_train, run.metric.n_clusters, run.metric.random_state)
+    X_train = problem.X_train
+    clusters = find_clusters(X_train, settings["lsmm.n_clusters"], settings["seed"])
     used = np.unique(clusters)
     centres = np.vstack([X_train[clusters == cluster].mean(axis=0) for cluster in used])
-    closest = nearest(run.problem.X_test[rows], centres, 1)[1][:, 0]
+    closest = nearest(problem.X_test[rows], centres, 1)[1][:, 0]
     return {f"cluster {cluster + 1}": closest == position for position, cluster in enumerate(used)}
 
 

@@ -59,8 +59,8 @@ class SlanRun:
     def classification_table(self) -> dict[str, Scores]:
         split = self.problem.split
         subsets: dict[str, Array | slice] = {
-            "known-only rows": ~split.is_unknown,
-            "all test rows": slice(None),
+            "known-only": ~split.is_unknown,
+            "all rows": slice(None),
         }
         table = {}
         for name, rows in subsets.items():

@@ -46,7 +46,7 @@ def _load(name: str, n_rows: int | None, noise: float | None, protocol: bool) ->
 
 
 def complete(settings: Settings) -> tuple[Settings, list[str]]:
-    """Fills in the defaults that depend on the data, and passes over, with a sentence, what does not fit it."""
+    """Fills in the defaults that depend on the data. What does not fit it is passed over, and named."""
     name, complaints = settings["data.name"], []
     values: dict[str, Any] = {"data.rows": None, "data.noise": None}
     if describe_source(name).generated:

@@ -20,8 +20,8 @@ STARTING_POINTS = {
     ),
     "SLAN struggles": StartingPoint(
         "slan",
-        "On real genes its vote is close to chance, though it classifies well.",
-        Settings({"data.name": "yeast"}),
+        "On real genes, with one function hidden, its vote is close to chance.",
+        Settings({"data.name": "yeast", "split.unknown": ["Class11"]}),
     ),
     "LSMM helps": StartingPoint(
         "lsmm",

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError, check_choice, check_features, check_labels, check_number
-from mlosr._core.search import one_blas_thread
+from mlosr._core.threads import one_blas_thread
 from mlosr.lsmm.clusters import find_clusters
 from mlosr.lsmm.objective import Hyperparameters
 from mlosr.lsmm.pairs import find_pairs

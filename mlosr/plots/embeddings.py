@@ -6,55 +6,44 @@ import plotly.graph_objects as go
 from mlosr._core.arrays import Array
 from mlosr.experiments.lsmm_views import Embeddings
 from mlosr.plots import style
+from mlosr.plots.panels import Panels, even_columns
 
 
 def side_by_side(embeddings: Embeddings, groups: dict[str, Array], colour_by: str, method: str) -> go.Figure:
     colours = {"label": (style.NEUTRAL, style.ACCENT), "unknown": (style.KNOWN, style.UNKNOWN)}
-    panels = embeddings.panels
-    n_columns = len(panels) if len(panels) <= 4 else 3 if len(panels) in (5, 6, 9) else 4
-    n_rows = -(-len(panels) // n_columns)
+    palette = colours.get(colour_by, style.CATEGORIES)
     direction = "PC" if method == "pca" else "t-SNE"
-    traces, titles, axes = [], [], {}
-    for panel, (suffix, x, y) in zip(
-        panels, style.grid(len(panels), n_columns, gaps=(0.015, 0.25 / n_rows)), strict=True
-    ):
-        points = panel.points.astype(np.float32)
-        traces += [
+    bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
+    panels = Panels(len(embeddings.panels), even_columns(len(embeddings.panels)), gap=0.012, row_gap=0.25)
+    for layout in embeddings.panels:
+        points = layout.points.astype(np.float32)
+        traces = [
             {
                 "type": "scatter",
                 "mode": "markers",
                 "name": style.plain(name),
-                "legendgroup": name,
-                "showlegend": not suffix,
                 "x": points[members, 0],
                 "y": points[members, 1],
-                "xaxis": f"x{suffix}",
-                "yaxis": f"y{suffix}",
-                "marker": {"color": colour, "size": 4, "opacity": 0.8},
+                "marker": {"color": colour, "size": 4, "opacity": 0.85},
                 "hoverinfo": "skip",
             }
-            for (name, members), colour in zip(
-                groups.items(), colours.get(colour_by, style.CATEGORIES), strict=False
-            )
+            for (name, members), colour in zip(groups.items(), palette, strict=False)
         ]
-        agreement = "–" if np.isnan(panel.agreement) else f"{panel.agreement:.0%}"
-        titles.append(style.panel_title(f"<b>{panel.title}</b><br>agreement {agreement}", suffix))
-        bare = {
-            "showticklabels": False,
-            "showgrid": False,
-            "zeroline": False,
-            "showline": True,
-            "mirror": True,
-        }
-        is_left, is_low = x["domain"][0] == 0, y["domain"][0] == 0
-        axes[f"xaxis{suffix}"] = x | style.axis(f"{direction} 1, turned" * is_low, **bare)
-        axes[f"yaxis{suffix}"] = y | style.axis(
-            f"{direction} 2, turned" * is_left, scaleanchor=f"x{suffix}", **bare
-        )
-    legend = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "itemsizing": "constant"}
-    margin = {"l": 10, "r": 4, "t": 42, "b": 60}
-    look = {"legend": legend, "margin": margin, "plot_bgcolor": style.translucent(style.NEUTRAL, 0.08)}
-    return style.figure(traces, 50 + 240 * n_rows, annotations=titles, **look, **axes)
+        agreement = "–" if np.isnan(layout.agreement) else f"{layout.agreement:.0%}"
+        x, y = (style.axis(f"{direction} {number}, turned", **bare) for number in (1, 2))
+        panels.add(traces, f"<b>{layout.title}</b><br>agreement {agreement}", x, y, to_scale=True)
+    return panels.figure(
+        60 + 240 * panels.n_rows,
+        legend={
+            "orientation": "h",
+            "yref": "container",
+            "y": 0,
+            "yanchor": "bottom",
+            "itemsizing": "constant",
+        },
+        margin=style.margin(top=42, bottom=62) | {"l": 34},
+        plot_bgcolor=style.translucent(style.NEUTRAL, 0.08),
+    )
 
 
 def stressed_features(names: list[str], shares: dict[str, Array]) -> go.Figure:

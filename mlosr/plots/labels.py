@@ -40,7 +40,7 @@ def row_counts(counts: dict[str, int]) -> go.Figure:
         x=style.axis("Rows"),
         y={"visible": False},
         barmode="stack",
-        margin={"l": 10, "r": 10, "t": 30, "b": 55},
+        margin=style.margin(bottom=55),
     )
     return figure.update_layout(legend_traceorder="normal")
 

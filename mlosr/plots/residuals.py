@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from mlosr._core.arrays import Array
 from mlosr.experiments.slan_run import SlanRun
 from mlosr.plots import style
+from mlosr.plots.panels import Panels, even_columns
 from mlosr.plots.style import Spec
 
 MAX_SMALL_MULTIPLES = 24
@@ -33,58 +34,44 @@ def all_labels(run: SlanRun) -> go.Figure:
     split = run.problem.split
     commonest = run.voters[np.argsort(-split.Y_train.sum(axis=0)[run.voters], kind="stable")]
     labels = np.sort(commonest[:MAX_SMALL_MULTIPLES])
-    n_columns = 3 if len(labels) in (5, 6, 9) else min(4, len(labels))
-    n_rows = -(-len(labels) // n_columns)
-    traces, shapes, titles, axes = [], [], [], {}
-    for position, (suffix, x, y) in enumerate(style.grid(len(labels), n_columns, gaps=(0.03, 0.5 / n_rows))):
-        label = labels[position]
+    panels = Panels(len(labels), even_columns(len(labels)), row_gap=0.52)
+    for label in labels:
         groups, rho = run.residual_groups(label), run.model.thresholds_[label]
         edges = _edges(groups, rho, n_bins=24)
-        on_axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": not position}
-        traces += [trace | on_axes for trace in _histograms(groups, edges)]
-        shapes.append(style.vertical_line(rho, suffix))
         shares = _shares({role: groups[role] for role in ("known", "unknown")}, rho, above=True, named=False)
-        name = style.plain(split.known_labels[label], 24)
-        titles.append(style.panel_title(f"{name}<br>above ρₖ: {shares}", suffix, size=12))
-        in_last_row, in_first_column = position >= len(labels) - n_columns, position % n_columns == 0
-        axes[f"xaxis{suffix}"] = x | style.axis("Residual rₖ" * in_last_row, **_log_axis(edges, n_ticks=3))
-        axes[f"yaxis{suffix}"] = y | style.axis(
-            "Share" * in_first_column, showticklabels=False, showgrid=False
+        panels.add(
+            _histograms(groups, edges),
+            f"<b>{style.plain(split.known_labels[label], 24)}</b><br>above ρₖ: {shares}",
+            style.axis("Residual rₖ", **_log_axis(edges, n_ticks=3)),
+            style.axis("Share", showticklabels=False, showgrid=False),
+            line_at=rho,
         )
     legend = {"orientation": "h", "yref": "container", "y": 1, "yanchor": "top"}
-    margin = {"l": 10, "r": 10, "t": 66, "b": 10}
-    return style.figure(
-        traces, 70 + 130 * n_rows, shapes=shapes, annotations=titles, legend=legend, margin=margin, **axes
-    )
+    return panels.figure(80 + 135 * panels.n_rows, legend=legend, margin=style.margin(top=70))
 
 
 def _large(
     groups: dict[str, Array], threshold: float, title: str, mark: str, verb: str, height: int = 290
 ) -> go.Figure:
     edges = _edges(groups, threshold, n_bins=48)
-    corner = {"xref": "paper", "yref": "paper", "y": 1, "yanchor": "bottom", "yshift": 18, "showarrow": False}
-    notes = [
-        {"text": f"◀ {verb} known<br>{_shares(groups, threshold, above=False)}", "x": 0, "align": "left"}
-        | corner,
-        {"text": f"{verb} unknown ▶<br>{_shares(groups, threshold, above=True)}", "x": 1, "align": "right"}
-        | corner,
-    ]
-    if np.isnan(threshold):
-        notes = []
-    else:
-        text = style.coloured(mark.format(threshold), style.THRESHOLD)
-        notes.append(
-            corner | {"text": text, "xref": "x", "x": np.log10(threshold), "xanchor": "center", "yshift": 0}
-        )
+    layout: Spec = {}
+    if not np.isnan(threshold):
+        corner = {"xref": "paper", "yref": "paper", "y": 1, "yshift": 18}
+        below, above = (_shares(groups, threshold, above=side) for side in (False, True))
+        value = style.coloured(mark.format(threshold), style.THRESHOLD)
+        notes = [
+            style.note(f"◀ {verb} known<br>{below}", x=0, align="left", **corner),
+            style.note(f"{verb} unknown ▶<br>{above}", x=1, align="right", **corner),
+            style.note(value, x=np.log10(threshold), xanchor="center", yref="paper", y=1),
+        ]
+        layout = {"shapes": [style.vertical_line(threshold)], "annotations": notes, "showlegend": False}
     return style.figure(
         _histograms(groups, edges),
         height,
         x=style.axis(title, **_log_axis(edges, n_ticks=8)),
         y=style.axis("Share of the group", tickformat=".0%", rangemode="tozero"),
-        shapes=[style.vertical_line(threshold)] if notes else [],
-        annotations=notes,
-        showlegend=not notes,
-        margin={"l": 10, "r": 10, "t": 62, "b": 10},
+        margin=style.margin(top=62),
+        **layout,
     )
 
 

@@ -6,70 +6,52 @@ import plotly.graph_objects as go
 from mlosr._core.arrays import Array
 from mlosr.data.synthetic import COLLAGE_SHAPE, handwritten_digits
 from mlosr.plots import style
-from mlosr.plots.style import Spec
+from mlosr.plots.panels import Panels
+
+_IMAGE_AXIS = {"visible": False, "constrain": "domain"}
 
 
 def gallery(X: Array, titles: list[str], view: str, n_columns: int = 3) -> go.Figure:
     """One small curve or picture for each row of X, all on one scale. Titles are plotly markup."""
-    n_rows = -(-len(X) // n_columns)
-    traces, notes, axes = [], [], {}
+    panels = Panels(len(X), n_columns)
     largest = float(np.abs(X).max()) or 1.0
-    cells = style.grid(len(X), n_columns, gaps=(0.03, 0.36 / n_rows))
-    for row, title, (suffix, x, y) in zip(X, titles, cells, strict=True):
+    limits = [min(X.min(), 0) - 0.05 * largest, 1.05 * largest]
+    for row, title in zip(X, titles, strict=True):
         if view == "picture":
-            trace, x_options, y_options = _picture(row, largest, suffix, (style.THRESHOLD, style.NEUTRAL))
+            _add_picture(panels, row / largest, title, (style.THRESHOLD, style.ACCENT))
         else:
-            channels = np.arange(1, len(row) + 1)
-            trace = {
-                "type": "scatter",
-                "mode": "lines",
-                "x": channels,
-                "y": row,
-                "line": {"color": style.ACCENT},
-            }
-            is_left = x["domain"][0] == 0
-            x_options = style.axis("Channel" * (y["domain"][0] == 0))
-            limits = [min(X.min(), 0) - 0.05 * largest, 1.05 * largest]
-            y_options = style.axis("Intensity" * is_left, range=limits, showticklabels=is_left)
-        traces.append(trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "name": ""})
-        notes.append(style.panel_title(title, suffix))
-        axes |= {f"xaxis{suffix}": x | x_options, f"yaxis{suffix}": y | y_options}
-    height = 40 + (115 if view == "picture" else 150) * n_rows
-    return style.figure(traces, height, annotations=notes, showlegend=False, **axes)
+            curve = {"mode": "lines", "name": "", "x0": 1, "y": row, "line": {"color": style.ACCENT}}
+            panels.add([curve], title, style.axis("Channel"), style.axis("Intensity", range=limits))
+    return panels.figure(
+        (40 + 100 * panels.n_rows) if view == "picture" else (50 + 135 * panels.n_rows), showlegend=False
+    )
 
 
 def the_problem() -> go.Figure:
     """Three collages: with known digits only, with an unknown one among them, and with that one alone."""
-    known, unknown = (lambda text: style.coloured(text, style.KNOWN)), style.coloured("?", style.UNKNOWN)
+    images, blank = handwritten_digits(), np.zeros((8, 8))
+    two, zero, six, unknown = images[2][3], images[0][3], images[6][3], -images[7][3]
+    mark = {text: style.coloured(text, style.UNKNOWN if text == "?" else style.KNOWN) for text in "206?"}
     collages = {
-        f"Known-only: {known('2, 0, 6')}": (2, 0, 6),
-        f"Mixed: {known('2')}, {unknown}, {known('6')}": (2, 7, 6),
-        f"Unknown-only: {unknown}": (None, 7, None),
+        "Known-only: {}, {}, {}".format(*map(mark.get, "206")): (two, zero, six),
+        "Mixed: {}, {}, {}".format(*map(mark.get, "2?6")): (two, unknown, six),
+        f"Unknown-only: {mark['?']}": (blank, unknown, blank),
     }
-    images = handwritten_digits()
-    traces, notes, axes = [], [], {}
-    for (title, digits), (suffix, x, y) in zip(
-        collages.items(), style.grid(3, 3, gaps=(0.05, 0)), strict=True
-    ):
-        tiles = [np.zeros((8, 8)) if d is None else images[d][3] * (-1 if d == 7 else 1) for d in digits]
-        trace, x_options, y_options = _picture(np.hstack(tiles), 1, suffix, (style.UNKNOWN, style.KNOWN))
-        traces.append(trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}"})
-        notes.append(style.panel_title(title, suffix, size=15))
-        axes |= {f"xaxis{suffix}": x | x_options, f"yaxis{suffix}": y | y_options}
-    return style.figure(traces, 110, annotations=notes, margin={"l": 2, "r": 2, "t": 26, "b": 2}, **axes)
+    panels = Panels(3, 3, gap=0.05)
+    for title, tiles in collages.items():
+        _add_picture(panels, np.hstack(tiles), title, (style.UNKNOWN, style.KNOWN))
+    return panels.figure(110, margin=style.margin(top=26, bottom=2), showlegend=False)
 
 
-def _picture(pixels: Array, largest: float, suffix: str, inks: tuple[str, str]) -> tuple[Spec, Spec, Spec]:
-    """The trace and its axes. `inks` colour the negative and the positive pixels."""
-    paper = style.translucent(style.NEUTRAL, 0.08)
+def _add_picture(panels: Panels, pixels: Array, title: str, inks: tuple[str, str]) -> None:
+    """`inks` colour the pixels at −1 and at 1."""
     trace = {
         "type": "heatmap",
         "z": pixels.reshape(COLLAGE_SHAPE),
-        "zmin": -largest,
-        "zmax": largest,
-        "colorscale": [[0, inks[0]], [0.5, paper], [1, inks[1]]],
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": [[0, inks[0]], [0.5, style.translucent(style.NEUTRAL, 0.08)], [1, inks[1]]],
         "showscale": False,
         "hoverinfo": "skip",
     }
-    x = {"visible": False, "constrain": "domain"}
-    return trace, x, x | {"autorange": "reversed", "scaleanchor": f"x{suffix}"}
+    panels.add([trace], title, _IMAGE_AXIS, _IMAGE_AXIS | {"autorange": "reversed"}, to_scale=True)

@@ -21,50 +21,33 @@ def figure(
 ) -> go.Figure:
     base = {
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "margin": margin(),
         "font": {"size": 14},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 14}},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "xaxis": x or {},
         "yaxis": y or {},
     }
-    if "annotations" in layout:
-        layout["annotations"] = [note | {"opacity": 1} for note in layout["annotations"]]
-    return go.Figure({"data": traces, "layout": base | layout})
+    layout = base | layout
+    layout["legend"] = layout["legend"] | {"font": {"size": 14}}
+    return go.Figure({"data": traces, "layout": layout})
 
 
 def axis(title: str, **options: Any) -> Spec:
-    return {"title": {"text": title, "standoff": 12}, "automargin": True, **options}
+    return {"title": {"text": title, "standoff": 12}, "tickfont": {"size": 13}, "automargin": True, **options}
 
 
-def grid(n_panels: int, n_columns: int, *, gaps: tuple[float, float]) -> list[tuple[str, Spec, Spec]]:
-    """For each panel, row by row: the suffix of its axes' names, and where its x and y axes lie."""
-    n_rows = -(-n_panels // n_columns)
-
-    def span(position: int, count: int, gap: float) -> list[float]:
-        size = (1 - gap * (count - 1)) / count
-        return [position * (size + gap), min(1, position * (size + gap) + size)]
-
-    cells = []
-    for panel in range(n_panels):
-        row, column = divmod(panel, n_columns)
-        suffix = str(panel + 1) if panel else ""
-        x = {"domain": span(column, n_columns, gaps[0]), "anchor": f"y{suffix}"}
-        y = {"domain": span(n_rows - 1 - row, n_rows, gaps[1]), "anchor": f"x{suffix}"}
-        cells.append((suffix, x, y))
-    return cells
+def margin(*, top: int = 30, bottom: int = 10) -> Spec:
+    return {"l": 10, "r": 10, "t": top, "b": bottom}
 
 
-def panel_title(text: str, suffix: str, size: int = 14) -> Spec:
+def note(text: str, **place: Any) -> Spec:
     return {
         "text": text,
-        "xref": f"x{suffix} domain",
-        "yref": f"y{suffix} domain",
-        "x": 0.5,
-        "y": 1,
-        "xanchor": "center",
         "yanchor": "bottom",
         "showarrow": False,
-        "font": {"size": size},
+        "opacity": 1,
+        "font": {"size": 14},
+        **place,
     }
 
 

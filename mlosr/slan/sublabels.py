@@ -31,7 +31,7 @@ class SubLabels:
         self._N = -invert_positive_definite(system)
         self._N[np.diag_indices(m)] += 1
         self._positives = [np.flatnonzero(column) for column in Y.T]
-        self._inverses = []
+        self._inverses: list[Array] = []
         for P in self._positives:
             report(_TASK, len(self._inverses) / Y.shape[1])
             self._inverses.append(

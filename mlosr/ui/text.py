@@ -17,3 +17,11 @@ def figure(value: float) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def sample(shown: int, total: int, noun: str) -> str:
+    return (
+        f"All {count(total, noun)}"
+        if shown == total
+        else f"A sample of {shown:,} of the {count(total, noun)}"
+    )

@@ -4,6 +4,7 @@ import math
 
 from mlosr._core.arrays import Array
 from mlosr.experiments.scoring import Scores
+from mlosr.ui import text
 
 NOTHING_TO_FIND = "No test row has an unknown label. Hide a label in the sidebar to give a detector work."
 
@@ -25,9 +26,10 @@ def detection(name: str, scores: Scores, is_unknown: Array) -> str:
         return (
             f"{NOTHING_TO_FIND} {name} flags **{scores['false_alarm_rate']:.0%}** of the rows all the same."
         )
+    unknown, known = text.count(is_unknown.sum(), "unknown row"), text.count((~is_unknown).sum(), "known row")
     return (
-        f"{name} catches **{scores['detection_rate']:.0%}** of the :orange[{is_unknown.sum():,} unknown rows] and "
-        f"wrongly flags **{scores['false_alarm_rate']:.0%}** of the :blue[{(~is_unknown).sum():,} known rows]. "
+        f"{name} catches **{scores['detection_rate']:.0%}** of the :orange[{unknown}] and "
+        f"wrongly flags **{scores['false_alarm_rate']:.0%}** of the :blue[{known}]. "
         f"Its score tells them apart **{quality(scores['auroc'])}** (AUROC {scores['auroc']:.2f})."
     )
 
@@ -35,7 +37,7 @@ def detection(name: str, scores: Scores, is_unknown: Array) -> str:
 def metric_learning(table: dict[str, Scores]) -> str:
     before, after = (table[f"ML-kNN, {distance}"]["macro_auc"] for distance in ("Euclidean", "LSMM"))
     if math.isnan(after):
-        return "No known label is both present and absent among the rows scored. Score more rows, or other labels."
+        return "No known label is both present and absent among the rows scored. Score more rows."
     change = after - before
     verdict = "helps" if change >= 0.01 else "hurts" if change <= -0.01 else "makes little difference"
     return (

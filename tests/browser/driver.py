@@ -29,7 +29,7 @@ def chromium():
 
 @contextmanager
 def serve(command=None, folder=ROOT, **environment):
-    """Runs `streamlit run app.py`, or a command that ends in its port's flag. Yields the address and process."""
+    """Runs `streamlit run app.py`, or a command ending in its port's flag. Yields address and process."""
     command = command or [
         sys.executable,
         "-m",

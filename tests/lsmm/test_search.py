@@ -11,7 +11,8 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_info
 
 from mlosr._core.progress import listening
-from mlosr._core.search import nearest, one_blas_thread
+from mlosr._core.search import nearest
+from mlosr._core.threads import one_blas_thread
 
 
 def assert_as_brute_force(found, queries, references, k, exclude_self=False):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from mlosr import neighbors
+from mlosr import SLAN, neighbors
 from mlosr._core.checks import InputError
 from mlosr.lsmm import estimator
 from mlosr.lsmm.estimator import LSMM
@@ -36,6 +36,20 @@ class LenientBRkNN(TakesClasses, BRkNN):
     pass
 
 
+class TakesOneLabel(SLAN):
+    """Most checks pass one label, and SLAN needs two."""
+
+    def fit(self, X, y):
+        return super().fit(X, np.hstack([y, y == 0]) if np.shape(y)[1:] == (1,) else y)
+
+    def score(self, X, y):
+        return super().score(X, self.predict(X))
+
+
+class LenientSLAN(TakesClasses, TakesOneLabel):
+    pass
+
+
 ONE_COLUMN_A_LABEL = "expects two columns of probabilities for one label"
 CLASSIFIER_FAILURES = {
     "check_estimator_sparse_array": ONE_COLUMN_A_LABEL,
@@ -48,6 +62,11 @@ CLASSIFIER_FAILURES = {
     "check_decision_proba_consistency": ONE_COLUMN_A_LABEL,
     "check_supervised_y_no_nan": "the lenient wrapper hides the NaN",
 }
+SLAN_FAILURES = {
+    name: reason for name, reason in CLASSIFIER_FAILURES.items() if reason != ONE_COLUMN_A_LABEL
+} | dict.fromkeys(
+    ["check_estimator_sparse_array", "check_estimator_sparse_matrix"], "expects one column of predictions"
+)
 UNANIMOUS = {
     "check_classifiers_multilabel_output_format_predict_proba": "a unanimous vote scores exactly 0 or 1"
 }
@@ -60,8 +79,9 @@ UNANIMOUS = {
         (LenientLSMM(partition="cluster", init="random", max_iter=2), {}),
         (LenientMLkNN(), CLASSIFIER_FAILURES),
         (LenientBRkNN(), CLASSIFIER_FAILURES | UNANIMOUS),
+        (LenientSLAN(mu0=1e-3), SLAN_FAILURES),
     ],
-    ids=["LSMM-SE", "LSMM-CL", "MLkNN", "BRkNN"],
+    ids=["LSMM-SE", "LSMM-CL", "MLkNN", "BRkNN", "SLAN"],
 )
 def test_only_the_expected_checks_fail(model, expected_failures):
     results = check_estimator(model, expected_failed_checks=expected_failures, on_skip=None)
@@ -69,7 +89,7 @@ def test_only_the_expected_checks_fail(model, expected_failures):
     assert failed == set(expected_failures)
 
 
-@pytest.mark.parametrize("model", [LSMM(), MLkNN(), BRkNN()], ids=str)
+@pytest.mark.parametrize("model", [SLAN(), LSMM(), MLkNN(), BRkNN()], ids=str)
 @pytest.mark.parametrize("y", [[0, 1, 0], [[0], [1], [2]], [[0.5], [1], [0]], [[np.nan], [1], [0]]], ids=str)
 def test_targets_that_are_not_label_matrices_are_refused(model, y):
     with pytest.raises(InputError, match="The labels"):

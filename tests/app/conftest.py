@@ -1,0 +1,22 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from tests.conftest import ROOT
+
+
+@pytest.fixture
+def visit(tmp_path):
+    """Opens a page with these settings in its address. The app may show errors in words, but none other."""
+    entry = tmp_path / "entry.py"
+    entry.write_text("from app import main\nmain()\n", encoding="utf-8")
+
+    def open_page(page, settings=None):
+        app = AppTest.from_file(str(entry), default_timeout=120)
+        app.query_params.update(settings or {})
+        app.run()
+        if page != "overview":
+            app.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
+        assert not app.exception
+        return app
+
+    return open_page

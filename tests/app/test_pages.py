@@ -1,0 +1,137 @@
+import re
+
+import pytest
+
+from mlosr.data.builtin import BUILT_IN
+from mlosr.experiments.parameter_kinds import Choice, Number
+from mlosr.experiments.parameters import PARAMETERS
+from tests.conftest import ROOT
+
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+SMALL = {"data.rows": "200"}
+
+
+def words(elements):
+    return " ".join(re.sub(r"\\(.)|\u2060", r"\1", element.value) for element in elements)
+
+
+def assert_finished(app):
+    assert not app.error
+    assert app.get("plotly_chart")
+    assert not any(
+        re.search(r"\bnan\b", text) for text in [words(app.markdown), *(str(t.value) for t in app.table)]
+    )
+
+
+def ends():
+    for name, parameter in PARAMETERS.items():
+        page = {"slan": "slan", "split": "slan", "data": "slan", "lsmm": "lsmm", "knn": "lsmm"}.get(
+            name.split(".")[0]
+        )
+        if page and isinstance(parameter, Number) and (name, page) != ("data.rows", "slan"):
+            yield from ((page, name, end) for end in (parameter.low, parameter.high))
+        elif name.split(".")[0] in ("view", "slan", "lsmm") and isinstance(parameter, Choice):
+            yield from (("slan" if "slan" in name else "lsmm", name, option) for option in parameter.options)
+
+
+@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_page_opens_on_a_result(visit, page, name):
+    assert_finished(visit(page, {"data.name": name, **SMALL}))
+
+
+@pytest.mark.usefixtures("catalogue_at_hand")
+@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize("name", ["medical", "birds", "banking"])
+def test_every_page_takes_words_tables_and_raw_text(visit, page, name):
+    assert_finished(visit(page, {"data.name": name, "split.train_share": "0.2", "lsmm.max_iter": "2"}))
+
+
+@pytest.mark.parametrize(("page", "name", "value"), list(ends()))
+def test_both_ends_of_every_slider_and_every_choice_give_a_result(visit, page, name, value):
+    assert_finished(visit(page, {**SMALL, name: str(value)}))
+
+
+@pytest.mark.parametrize("page", PAGES)
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"split.unknown": ""},
+        {"split.protocol": "true", "split.batch_labels": "0"},
+        {"features.components": "1"},
+        {"data.rows": "100", "split.train_share": "0.2", "knn.n_neighbors": "50", "data.noise": "0"},
+    ],
+    ids=str,
+)
+def test_odd_experiments_give_a_result(visit, page, settings):
+    assert_finished(visit(page, SMALL | settings))
+
+
+def test_one_known_label_stops_slan_but_not_lsmm(visit):
+    settings = {
+        "data.name": "discs",
+        "split.unknown": ["East", "North-east", "North-west", "West", "South-west"],
+    }
+    assert "Make another label known" in words(visit("slan", settings).error)
+    assert_finished(visit("lsmm", settings))
+
+
+def test_a_split_with_too_little_names_the_label_and_leaves_the_sidebar(visit):
+    app = visit(
+        "data",
+        {"data.name": "yeast", "split.unknown": [f"Class{n}" for n in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12)]},
+    )
+    assert "most to blame" in words(app.error)
+    assert_finished(app.multiselect(key="split.unknown").set_value(["Class1"]).run())
+
+
+def test_an_empty_graph_is_explained(visit):
+    assert "graph is nearly empty" in words(
+        visit("slan", {"features.kind": "unit", "slan.mu0": "10"}).warning
+    )
+
+
+def test_mistakes_in_the_address_are_named_until_a_setting_changes(visit):
+    app = visit("slan", {"slan.tau": "high", "split.unknown": "Gone", "slan.beta": "0.37"})
+    assert "slan.tau is 'high'" in words(app.warning)
+    assert "no label 'Gone'" in words(app.warning)
+    assert app.select_slider(key="slan.beta").value == 0.37
+    assert not app.slider(key="slan.tau").set_value(0.5).run().warning
+
+
+def test_another_data_set_opens_on_its_own_split(visit):
+    app = visit("data", SMALL).selectbox(key="data.name").set_value("discs").run()
+    assert app.multiselect(key="split.unknown").value == ["North-east"]
+    assert app.slider(key="data.rows").value == 900
+
+
+def test_the_papers_protocol_gives_its_table_1(visit, catalogue_at_hand):
+    app = visit("data", {"data.name": "enron"}).toggle(key="split.protocol").set_value(True).run()
+    assert app.table[0].value.iloc[0].tolist() == ["1,702", "1,001", "24", "3.124", "0.130", "548", "0.322"]
+    assert app.selectbox(key="features.kind").value == "none"
+    app.slider(key="split.batch_labels.shown").set_value(0).run()
+    assert "**0** have" in words(app.markdown)
+
+
+def test_buttons_set_the_papers_values(visit):
+    def press(app, label):
+        return next(button for button in app.button if button.label == label).click().run()
+
+    app = press(visit("slan", {**SMALL, "slan.gamma": "1"}), "Reset to the paper's values")
+    assert app.select_slider(key="slan.gamma").value == 10
+    app = press(visit("lsmm", SMALL), "Paper preset")
+    assert [app.session_state[f"lsmm.{name}"] for name in ("init", "n_components", "max_iter")] == [
+        "random",
+        48,
+        200,
+    ]
+    assert len(press(app, "Draw at random").multiselect(key="split.unknown").value) == 2
+
+
+def test_a_failed_download_says_which_file_to_put_where(visit, monkeypatch, tmp_path):
+    blocked = tmp_path / "a file"
+    blocked.touch()
+    monkeypatch.setenv("MLOSR_DATA", str(blocked))
+    app = visit("overview", {"data.name": "scene"})
+    assert str(blocked / "scene" / "Scene.arff.bz2") in words(app.error)
+    assert_finished(app.selectbox(key="data.name").set_value("discs").run())

@@ -1,0 +1,82 @@
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.browser import driver
+from tests.browser.driver import choose, go_to, layout, nudge, press, problems, table, widget
+from tests.conftest import ROOT
+
+PATHS = [path.stem.replace("overview", "") for path in sorted((ROOT / "pages").glob("*.py"))]
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_a_page_opens_cold_from_its_own_address(browser, path):
+    with driver.serve() as (address, _):
+        page = driver.open_page(browser, f"{address}/{path}?v=1&data.name=discs&seed=7")
+        assert not problems(page)
+        assert page.locator(".js-plotly-plot").count() > 0
+        assert widget(page, "seed").locator("input").input_value() == "7"
+        assert urlsplit(page.url).path == f"/{path}"
+        hosts = page.evaluate(
+            "performance.getEntriesByType('resource').map(entry => new URL(entry.name).origin)"
+        )
+        assert set(hosts) == {address}
+        page.close()
+
+
+def test_moving_tau_moves_the_lines_and_the_table(visit):
+    page = visit("slan?view.slan=labels")
+    lines, row = layout(page, "all_residuals")["shapes"], table(page, "recognition")["SLAN"]
+    nudge(page, "slan.tau", -15)
+    moved = layout(page, "all_residuals")["shapes"]
+    assert all(after["x0"] > before["x0"] for before, after in zip(lines, moved, strict=True))
+    assert float(table(page, "recognition")["SLAN"][3]) < float(row[3])
+    assert "slan.tau=0.65" in page.url
+
+
+def test_settings_survive_a_trip_and_a_link_gives_the_same_numbers_on_a_fresh_server(browser, visit):
+    page = visit("slan")
+    choose(page, "data.name", "Discs")
+    choose(page, "view.label.shown", "South-west")
+    nudge(page, "slan.alpha", 2)
+    nudge(page, "split.train_share", 2)
+    numbers, address = table(page, "recognition"), page.url
+    assert all(part in address for part in ("discs", "slan.alpha=0.5", "train_share=0.7", "South-west"))
+    go_to(page, "LSMM")
+    assert urlsplit(page.url).query == urlsplit(address).query
+    go_to(page, "SLAN")
+    assert (table(page, "recognition"), page.url) == (numbers, address)
+    with driver.serve() as (fresh, _):
+        assert (
+            table(driver.open_page(browser, f"{fresh}/slan?{urlsplit(address).query}"), "recognition")
+            == numbers
+        )
+
+
+def test_the_back_button_restores_the_setting_before(visit):
+    page = visit("slan")
+    before = table(page, "recognition")
+    nudge(page, "slan.mu0", 1)
+    assert table(page, "recognition") != before
+    page.go_back()
+    driver.settle(page)
+    assert table(page, "recognition") == before
+
+
+def test_a_starting_point_opens_its_page_with_its_settings(visit):
+    page = visit("?slan.tau=0.3")
+    press(page, "LSMM helps")
+    assert urlsplit(page.url).path == "/lsmm"
+    assert "slan.tau" not in page.url
+    rows = table(page, "classification")
+    assert float(rows["ML-kNN, LSMM"][1]) >= float(rows["ML-kNN, Euclidean"][1]) + 0.15
+
+
+def test_text_from_the_address_stays_text(visit):
+    page = visit(
+        "?split.unknown=**bold** <b>x</b> [a](b) http://example.invalid a@example.invalid :smile: $x$"
+    )
+    warning = page.get_by_test_id("stAlertContentWarning")
+    assert "**bold** <b>x</b> [a](b)" in warning.inner_text()
+    assert ":smile: $x$" in warning.inner_text().replace("\u2060", "")
+    assert warning.locator("a, strong, b, img, .katex").count() == 0
