@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.spatial.distance import pdist
+from sklearn.exceptions import NotFittedError
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+from sklearn.neighbors import NearestNeighbors
+
+from mlosr._core.cache import StageCache, caching
+from mlosr._core.checks import InputError
+from mlosr.detection.row_scores import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance
+from mlosr.slan.estimator import SLAN
+
+RANDOM = np.random.default_rng(0)
+X, X_NEW = RANDOM.normal(size=(60, 4)), 2 * RANDOM.normal(size=(25, 4))
+Y = (X[:, :3] > 0.5).astype(int)
+SCORES = [MaxLogit, JointEnergy, PredictiveVariance, KNNDistance]
+
+
+@pytest.fixture(scope="module")
+def expected():
+    # A huge constant in the kernel stands for the unpenalised intercept.
+    kernel = RBF(pdist(X).mean()) + ConstantKernel(1e6)
+    process = GaussianProcessRegressor(kernel, alpha=0.1, optimizer=None).fit(X, 2 * Y - 1)
+    outputs, deviations = process.predict(X_NEW, return_std=True)
+    return {
+        MaxLogit: outputs.max(axis=1),
+        JointEnergy: np.log1p(np.exp(outputs)).sum(axis=1),
+        PredictiveVariance: -(deviations[:, 0] ** 2),
+        KNNDistance: -NearestNeighbors(n_neighbors=5).fit(X).kneighbors(X_NEW)[0].mean(axis=1),
+    }
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("score", SCORES)
+def test_scores_agree_with_scikit_learn(score, form, expected):
+    np.testing.assert_allclose(score().fit(form(X), Y).score_samples(form(X_NEW)), expected[score], atol=1e-5)
+
+
+def test_the_kernel_scores_and_slan_share_one_inverse():
+    cache = StageCache(10**8)
+    with caching(cache):
+        for estimator in (MaxLogit, JointEnergy, PredictiveVariance, SLAN):
+            estimator().fit(X, Y).score_samples(X_NEW)
+    assert cache.computed["_core.ridge.prepare_ridge"] == 1
+
+
+def test_with_few_training_rows_all_are_neighbours():
+    assert KNNDistance().fit([[0.0], [4.0]]).score_samples([[1.0]]).tolist() == [-2.0]
+
+
+def test_the_neighbour_count_is_checked():
+    with pytest.raises(InputError, match="n_neighbors is 0"):
+        KNNDistance(n_neighbors=0).fit(X)
+
+
+@pytest.mark.parametrize("score", SCORES)
+def test_scoring_needs_a_fit_and_finite_rows(score):
+    with pytest.raises(NotFittedError):
+        score().score_samples(X)
+    with pytest.raises(InputError, match="NaN in row 0"):
+        score().fit(X, Y).score_samples(np.full((1, 4), np.nan))
