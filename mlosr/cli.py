@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import runpy
 import sys
 from collections.abc import Iterator
@@ -50,12 +51,24 @@ def main() -> None:
 @click.option("--address", default="127.0.0.1", show_default=True, help="Where to listen.")
 @click.option("--port", type=click.IntRange(1, 65535), help="By default, the first free one from 8501.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
-def app(address: str, port: int | None, no_browser: bool) -> None:
+@click.option(
+    "--detector",
+    "own_detectors",
+    multiple=True,
+    metavar="MODULE:CLASS",
+    help="Add your own detector. MODULE may be a file in this folder. Repeat to add several.",
+)
+def app(address: str, port: int | None, no_browser: bool, own_detectors: tuple[str, ...]) -> None:
     """Start the workbench."""
     from mlosr._core.locations import app_folder
 
     if not address.strip():
         raise click.BadParameter("it is empty, which would listen everywhere.", param_hint="--address")
+    if own_detectors:
+        from mlosr.experiments.detectors import OWN_DETECTORS_VARIABLE, own_methods
+
+        own_methods(own_detectors)
+        os.environ[OWN_DETECTORS_VARIABLE] = "\n".join(own_detectors)
     options = {
         "server.address": address,
         "browser.gatherUsageStats": "false",

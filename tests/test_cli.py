@@ -14,6 +14,7 @@ from click.testing import CliRunner
 from mlosr._core.locations import app_folder
 from mlosr.cli import main
 from mlosr.data.download import cache_folder, is_at_hand
+from mlosr.experiments.detectors import detectors
 from tests.data.local_server import serving_toy_set
 
 MLOSR = [sys.executable, "-c", "from mlosr.cli import main; main()"]
@@ -28,6 +29,7 @@ HEADER = """@relation 'x: -C 2'
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
 
 
 def run(*arguments, **options):
@@ -82,6 +84,8 @@ def test_the_digest_follows_content_and_not_storage(header):
         (["fetch"], "Pass --all"),
         (["fetch", "enorn"], "Use one of: .*enron"),
         (["app", "--port", "70000"], "not in the range"),
+        (["app", "--detector", "absent:Mine"], "No module named 'absent'"),
+        (["app", "--detector", "sklearn.svm:SVC"], "SVC has no score_samples"),
     ],
 )
 def test_an_error_is_one_line(arguments, message):
@@ -141,6 +145,16 @@ def test_listening_everywhere_does_not_look_up_the_public_address(monkeypatch):
     monkeypatch.setattr(runpy, "run_module", lambda *args, **kwargs: None)
     run("app", "--address", "0.0.0.0")
     assert {"--server.address=0.0.0.0", "--browser.serverAddress=localhost"} < set(sys.argv)
+
+
+def test_own_detectors_reach_the_app(monkeypatch):
+    seen_by_the_app = []
+    monkeypatch.setenv("MLOSR_DETECTORS", "")
+    monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.setattr(runpy, "run_module", lambda *args, **kwargs: seen_by_the_app.extend(detectors()))
+    Path("cli_detector.py").write_text("from sklearn.svm import OneClassSVM", encoding="utf-8")
+    run("app", "--detector", "cli_detector:OneClassSVM", "--detector", "sklearn.neighbors:KernelDensity")
+    assert seen_by_the_app[-2:] == ["own-OneClassSVM", "own-KernelDensity"]
 
 
 def is_listening(port):
