@@ -1,6 +1,7 @@
 """The detector that sees a whole batch at once."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -8,8 +9,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from mlosr._core.arrays import Array
+from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError, check_labels
+from mlosr._core.progress import report
 from mlosr.data.splits import MIN_TRAINING_ROWS, random_generator
 from mlosr.detection.batch_scores import contrast, least_new_share
 from mlosr.detection.candidates import find_groups
@@ -21,7 +23,8 @@ EVIDENCE_LEVEL = 0.05
 """There is evidence of something new when `Scan.evidence_p_value` is at most this."""
 
 _SUSPECT_LEVEL = 0.1
-_N_NAMES = 8
+_ENOUGH_REFERENCE_ROWS = 99
+_TOLERATED_OVERLAP = 0.25
 
 
 class BatchDetector(BaseEstimator):
@@ -37,6 +40,7 @@ class BatchDetector(BaseEstimator):
         labels, such as `LSMM`, learns from half of the training rows, and the batch is compared with the
         other half. None uses X as it is.
     random_state : int, RandomState or None, default=0
+        Draws the permutations of the test, and that half.
 
     Attributes
     ----------
@@ -53,7 +57,8 @@ class BatchDetector(BaseEstimator):
 
         `feature_names` names the columns of an array, for the candidates. A DataFrame has its own.
         """
-        if not (self.features is None or hasattr(self.features, "fit_transform")):
+        is_transformer = hasattr(self.features, "fit_transform") and not isinstance(self.features, type)
+        if not (self.features is None or is_transformer):
             raise InputError(f"features is {self.features!r}. Use a transformer such as Features(), or None.")
         X = self._check_rows(X, "X")
         Y = check_labels(y, X.shape[0])
@@ -71,68 +76,105 @@ class BatchDetector(BaseEstimator):
         return self
 
     def scan(self, X: Any) -> Scan:
-        """Scores the batch X, tests whether anything in it is new, and proposes candidate labels."""
+        """Scores the batch X, tests whether anything in it is new, and proposes candidate labels.
+
+        Identical rows count once. One that is also a training row gets the lowest score.
+        """
         check_is_fitted(self, "n_features_in_")
         pooled = pool(self._X, self._check_rows(X, "The batch"))
         readable = readable_features(self.features, pooled, self._names)
-        first, inverse = distinct_rows(readable.X)
-        n_training = len(self._Y)
-        n_known = int(np.sum(first < n_training))
-        if n_known < MIN_TRAINING_ROWS:
-            raise InputError(
-                f"Only {n_known} of the {n_training} training rows differ in their features. "
-                f"Pass at least {MIN_TRAINING_ROWS} different rows."
-            )
-        batch = inverse[n_training:]
-        Y = np.zeros((n_known, self._Y.shape[1]))
-        np.maximum.at(Y, inverse[:n_training], self._Y)
-
-        random = np.random.default_rng(self._seed)
-        # A row found in both sets takes the side of one copy at random. Always giving it to one side
-        # would make common rows a mark of that side.
-        in_batch = random.random(len(first)) < np.bincount(batch, minlength=len(first)) / np.bincount(inverse)
-        # Rows that a step has learnt from are unlike the batch for that reason alone.
-        spent = np.sort(random.permutation(n_known)[: n_known // 2 if readable.needs_labels else 0])
-        compared = np.setdiff1d(np.arange(len(first)), spent)
-        distinct = readable.X[first]
-        projected = project(readable.remaining_steps, distinct, spent, Y[spent].astype(np.int64))
-        found = contrast(projected, Y, compared, in_batch[compared], self._seed)
-
-        scores = np.full(len(first), found.scores.min())
-        scores[n_known:] = found.scores[compared >= n_known]
-        known_scores = found.scores[compared < n_known]
+        report("Looking for repeated rows")
+        rows = _collapse(readable.X, self._Y)
+        scores, known_scores, evidence = self._score(rows, readable)
         p_values = rank_among(scores, known_scores)
-        has_evidence = found.evidence_p_value <= EVIDENCE_LEVEL
-        caution = near_copy_caution(distinct)
+        new_share, candidates = 0.0, []
+        if evidence <= EVIDENCE_LEVEL:
+            batch = np.unique(rows.batch)
+            new_share = least_new_share(p_values[batch], len(known_scores))
+            suspects = np.flatnonzero(p_values[batch] <= _SUSPECT_LEVEL)
+            for group in find_groups(rows.X[batch], suspects, rows.X[: len(rows.Y)], self._seed):
+                names = tuple(readable.names[column] for column in group.marks)
+                candidates.append(Candidate(rows.copies_of(batch[group.rows]), names, group.profile.copy()))
         return Scan(
-            scores=scores[batch],
-            p_values=p_values[batch],
-            evidence_p_value=found.evidence_p_value,
-            new_share=least_new_share(p_values[np.unique(batch)], len(known_scores)) if has_evidence else 0.0,
-            candidates=self._candidates(readable, first, n_known, p_values, batch) if has_evidence else (),
-            cautions=(caution,) if caution else (),
+            scores=scores[rows.batch],
+            p_values=p_values[rows.batch],
+            evidence_p_value=evidence,
+            new_share=new_share,
+            candidates=tuple(candidates),
+            cautions=_cautions(rows, len(known_scores)),
         )
 
     def _check_rows(self, X: Any, name: str) -> Any:
         X = as_rows(X)
         if X.shape[0] == 0:
             raise InputError(f"{name} has no rows. Pass at least one.")
+        if X.ndim > 2:
+            raise InputError(f"{name} has shape {X.shape}. Pass a table with a row for each instance.")
         if self.features is None:
             as_numbers(X, name)
-        return X
+        return X.to_numpy() if isinstance(X, pd.Series) else X
 
-    def _candidates(
-        self, readable: Readable, first: Array, n_known: int, p_values: Array, batch: Array
-    ) -> tuple[Candidate, ...]:
-        suspects = np.flatnonzero(p_values <= _SUSPECT_LEVEL)
-        candidates = []
-        for rows, profile in find_groups(
-            readable.X[first[suspects]], readable.X[first[:n_known]], self._seed
-        ):
-            place = np.full(len(first), -1)
-            place[suspects[rows]] = np.arange(len(rows))
-            members = np.flatnonzero(place[batch] >= 0)
-            names = tuple(readable.names[at] for at in np.argsort(-profile)[:_N_NAMES] if profile[at] > 0)
-            members = members[np.argsort(place[batch[members]], kind="stable")]
-            candidates.append(Candidate(members, names, profile.copy()))
-        return tuple(candidates)
+    def _score(self, rows: "_DistinctRows", readable: Readable) -> tuple[Array, Array, float]:
+        """Every distinct row's score, the scores to rank them among, and the evidence's p-value."""
+        n_rows, n_known = rows.X.shape[0], len(rows.Y)
+        random = np.random.default_rng(self._seed)
+        # A row found in both sets takes the side of one of its copies at random. Always giving it to the
+        # same side would make being common a mark of that side.
+        in_batch = random.random(n_rows) < rows.share_in_batch
+        # Rows whose labels a step has learnt from would differ from the batch for that reason alone.
+        spent = np.sort(random.permutation(n_known)[: n_known // 2 if readable.needs_labels else 0])
+        compared = np.setdiff1d(np.arange(n_rows), spent)
+        X = project(readable.remaining_steps, rows.X, spent, rows.Y[spent])
+        found = contrast(X, rows.Y, compared, in_batch[compared], self._seed)
+        is_known = compared < n_known
+        scores = np.concatenate([np.full(n_known, found.scores.min()), found.scores[~is_known]])
+        return scores, found.scores[is_known], found.evidence_p_value
+
+
+@dataclass(frozen=True, eq=False)
+class _DistinctRows:
+    X: Matrix
+    """The training rows, then the rows that only the batch has."""
+    Y: Array
+    """For each training row, the labels of all its copies."""
+    batch: Array
+    """Each batch row's position in X."""
+    share_in_batch: Array
+    """Of each row's copies."""
+
+    def copies_of(self, positions: Array) -> Array:
+        """The batch rows that are at these positions in X, in the same order."""
+        places = np.full(self.X.shape[0], -1)
+        places[positions] = np.arange(len(positions))
+        copies = np.flatnonzero(places[self.batch] >= 0)
+        return copies[np.argsort(places[self.batch[copies]], kind="stable")]
+
+
+def _collapse(pooled: Matrix, Y: Array) -> _DistinctRows:
+    first, inverse = distinct_rows(pooled)
+    training, batch = inverse[: len(Y)], inverse[len(Y) :]
+    n_known = training.max() + 1
+    if n_known < MIN_TRAINING_ROWS:
+        raise InputError(
+            f"Without repeats, the {len(Y)} training rows come to {n_known}. "
+            f"Pass at least {MIN_TRAINING_ROWS} rows whose features differ."
+        )
+    merged = np.zeros((n_known, Y.shape[1]), dtype=Y.dtype)
+    np.maximum.at(merged, training, Y)
+    share_in_batch = np.bincount(batch, minlength=len(first)) / np.bincount(inverse)
+    return _DistinctRows(pooled[first], merged, batch, share_in_batch)
+
+
+def _cautions(rows: _DistinctRows, n_reference: int) -> tuple[str, ...]:
+    cautions = [near_copy_caution(rows.X)]
+    if n_reference < _ENOUGH_REFERENCE_ROWS:
+        cautions.append(
+            f"The batch is ranked among only {n_reference} training rows, so the threshold is rough, and "
+            f"no p-value is below 1/{n_reference + 1}. Train on more rows."
+        )
+    if (repeated := np.mean(rows.batch < len(rows.Y))) > _TOLERATED_OVERLAP:
+        cautions.append(
+            f"{repeated:.0%} of the batch's rows have the same features as a training row, and are taken "
+            "to be known. Check whether the batch was meant to include them."
+        )
+    return tuple(filter(None, cautions))

@@ -1,15 +1,18 @@
 """Kernel ridge regression that predicts each of its own rows from all the others."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 from scipy import linalg, sparse
 
-from mlosr._core.arrays import Array, Matrix, dense, row_blocks, squared_norms
+from mlosr._core.arrays import Array, Matrix, dense, row_blocks, squared_norms, stack_rows
 from mlosr._core.progress import report
 
 _BLOCK_ROWS = 256
 _DENSE_SHARE = 0.03
+
+Band = tuple[slice, Array]
 
 
 class Smoother(Protocol):
@@ -24,20 +27,23 @@ class Smoother(Protocol):
     def predict(self, rows: Matrix, targets: Array) -> tuple[Array, Array]:
         """The predictions and the predictive variance at other rows."""
 
+    def extended(self, rows: Matrix, task: str) -> "Smoother":
+        """A smoother of the fitted rows followed by these."""
+
 
 def fit_smoother(rows: Matrix, penalty: float, task: str) -> Smoother:
     return ExactSmoother(rows, penalty, task)
 
 
-def to_unit_spread(X: Matrix) -> Matrix:
-    """X in single precision, scaled so that the mean squared distance between rows is 1."""
+def in_kernel_units(X: Matrix) -> Matrix:
+    """X in single precision, scaled so that the mean squared distance between rows is 2."""
     if sparse.issparse(X) and X.nnz < _DENSE_SHARE * X.shape[0] * X.shape[1]:
         variance = squared_norms(X).mean() - np.sum(np.square(X.mean(axis=0)))
         # Sparse rows cannot be centred, and single precision would lose them far from the origin.
         if variance > 0.01 * squared_norms(X).mean():
-            return sparse.csr_array(X / np.sqrt(2 * variance), dtype=np.float32)
+            return sparse.csr_array(X / np.sqrt(variance), dtype=np.float32)
     centred = dense(X) - X.mean(axis=0)
-    centred /= np.sqrt(2 * squared_norms(centred).mean()) or 1
+    centred /= np.sqrt(squared_norms(centred).mean()) or 1
     return centred.astype(np.float32)
 
 
@@ -48,21 +54,24 @@ class ExactSmoother:
     half the memory of the inverse, and no step is too long to report on or to cancel.
     """
 
-    def __init__(self, rows: Matrix, penalty: float, task: str) -> None:
-        self._rows, self._penalty, self._task = rows, penalty, task
+    def __init__(self, rows: Matrix, penalty: float, task: str, bands: Sequence[Band] = ()) -> None:
+        """`bands` are those of a smoother of the first rows."""
+        self._rows, self._penalty, self._task, self._bands = rows, penalty, task, list(bands)
         self._norms = squared_norms(rows)
-        self._bands: list[tuple[slice, Array]] = []
-        n_rows = rows.shape[0]
+        n_done, n_rows = bands[-1][0].stop if bands else 0, rows.shape[0]
+        for start in range(n_done, n_rows, _BLOCK_ROWS):
+            block = slice(start, min(start + _BLOCK_ROWS, n_rows))
+            done = (start**3 - n_done**3) / (n_rows**3 - n_done**3)
+            self._bands.append((block, self._next_band(block, done)))
         self._inverse_diagonal = np.zeros(n_rows)
-        for block in row_blocks(n_rows, _BLOCK_ROWS):
-            band = self._next_band(block, (block.start / n_rows) ** 3)
-            self._bands.append((block, band))
-            self._inverse_diagonal[: block.stop] += np.einsum("ij,ij->j", band, band)
+        for block, band in self._bands:
+            self._inverse_diagonal[: block.stop] += squared_norms(band.T)
         self._inverse_sums = self._solve(np.ones((n_rows, 1)))[:, 0]
 
+    def extended(self, rows: Matrix, task: str) -> "ExactSmoother":
+        return ExactSmoother(stack_rows(self._rows, rows), self._penalty, task, self._bands)
+
     def leave_one_out(self, targets: Array) -> Array:
-        if len(targets) == 1:
-            return np.zeros(targets.shape)
         own_share = self._inverse_diagonal - self._inverse_sums**2 / self._inverse_sums.sum()
         return targets - self._solve(targets - self._intercept(targets)) / own_share[:, None]
 
