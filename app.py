@@ -10,12 +10,15 @@ PAGES = Path(__file__).resolve().parent / "pages"
 
 
 def main() -> None:
-    st.set_page_config(page_icon=":material/new_label:", layout="wide", initial_sidebar_state=270)
+    # A Material icon here would be fetched from the internet.
+    st.set_page_config(page_icon="🏷️", layout="wide", initial_sidebar_state=270)
     pages = [
         st.Page(PAGES / "overview.py", title="Overview", default=True),
         st.Page(PAGES / "data.py", title="Data"),
         st.Page(PAGES / "slan.py", title="SLAN"),
         st.Page(PAGES / "lsmm.py", title="LSMM"),
+        st.Page(PAGES / "detect.py", title="Detect"),
+        st.Page(PAGES / "inspect_rows.py", title="Inspect", url_path="inspect"),
     ]
     shell.run(st.navigation(pages, position="top"))
 

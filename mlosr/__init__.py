@@ -8,20 +8,38 @@ if TYPE_CHECKING:
     from mlosr.data.features import Features
     from mlosr.data.loading import load_dataset
     from mlosr.data.splits import open_set_split
+    from mlosr.detection.batch import BatchDetector
+    from mlosr.detection.row_detector import RowDetector
+    from mlosr.detection.scan import Scan
     from mlosr.lsmm.estimator import LSMM
     from mlosr.neighbors import BRkNN, MLkNN
     from mlosr.slan.estimator import SLAN
 
-__all__ = ["LSMM", "SLAN", "BRkNN", "Dataset", "Features", "MLkNN", "load_dataset", "open_set_split"]
+__all__ = [
+    "LSMM",
+    "SLAN",
+    "BRkNN",
+    "BatchDetector",
+    "Dataset",
+    "Features",
+    "MLkNN",
+    "RowDetector",
+    "Scan",
+    "load_dataset",
+    "open_set_split",
+]
 
 # Imported on first use, so that the command line starts without loading scikit-learn and Numba.
 _HOMES = {
     "BRkNN": "neighbors",
+    "BatchDetector": "detection.batch",
     "Dataset": "data.dataset",
     "Features": "data.features",
     "LSMM": "lsmm.estimator",
     "MLkNN": "neighbors",
+    "RowDetector": "detection.row_detector",
     "SLAN": "slan.estimator",
+    "Scan": "detection.scan",
     "load_dataset": "data.loading",
     "open_set_split": "data.splits",
 }

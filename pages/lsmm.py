@@ -56,7 +56,9 @@ with results:
                 ),
                 f"{text.sample(len(layouts.rows), len(split.test_rows), 'test row')} under each metric. "
                 "Agreement is how often a row's K neighbours in the full space match it on this label; "
-                "50% is chance. The local metrics work together, so they share one figure.",
+                "50% is chance. The local metrics work together, so they share one figure."
+                + " At this λ₁ they hardly differ from the global one: lower it."
+                * run.is_nearly_global(),
                 key="embeddings",
             )
         elif view == "features":

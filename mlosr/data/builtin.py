@@ -40,7 +40,7 @@ BUILT_IN = {
         unknown_labels=("Galdine", "Hexorin"),
         make=synthetic.make_spectra,
         n_rows=1200,
-        noise=0.03,
+        noise=0.02,
     ),
     "digits": BuiltIn(
         title="Digit collages",

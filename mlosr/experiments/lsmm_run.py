@@ -40,6 +40,10 @@ class LsmmRun:
             for name, scores in self.decisions.items()
         }
 
+    def is_nearly_global(self) -> bool:
+        corrections = np.linalg.norm(self.metric.local_components_, axis=(2, 3))
+        return bool(corrections.max() < 0.02 * np.linalg.norm(self.metric.components_))
+
     def group_names(self) -> list[str]:
         if self.metric.partition == "semantic":
             return ["rows without it", "rows with it"]

@@ -11,7 +11,7 @@ from mlosr.data.loading import load_dataset
 from mlosr.data.slan_protocol import paper_subset
 from mlosr.experiments.settings import Settings
 
-DEPENDS_ON_DATA = ("data.rows", "data.noise", "split.unknown", "split.batch_labels", "view.label")
+DEPENDS_ON_DATA = ("data.rows", "data.noise", "split.unknown", "split.batch_labels", "view.label", "view.row")
 """The settings that start afresh when another data set is chosen."""
 
 

@@ -36,7 +36,7 @@ def vote_counts(run: SlanRun) -> go.Figure:
 def roc(is_unknown: Array, detectors: dict[str, tuple[Array, Array]], height: int = 290) -> go.Figure:
     """One curve for each detector's scores, with a dot where its flags put it."""
     chance = {"color": style.NEUTRAL, "dash": "dot", "width": 1}
-    traces = [
+    traces: list[style.Spec] = [
         {"type": "scatter", "mode": "lines", "name": "chance", "x": [0, 1], "y": [0, 1], "line": chance}
     ]
     for position, (name, (scores, flagged)) in enumerate(detectors.items()):
@@ -54,11 +54,43 @@ def roc(is_unknown: Array, detectors: dict[str, tuple[Array, Array]], height: in
         point = {"x": [flagged[~is_unknown].mean()], "y": [flagged[is_unknown].mean()]}
         traces.append(shared | point | {"mode": "markers", "marker": dot, "showlegend": False})
     share = {"tickformat": ".0%", "range": [-0.03, 1.04]}
-    layout = {"legend": {"orientation": "v"}} if len(detectors) > 2 else {}
+    layout = {"legend": {"orientation": "v", "tracegroupgap": 0}} if len(detectors) > 2 else {}
     return style.figure(
         traces,
         height,
         x=style.axis("False alarms", **share),
         y=style.axis("Unknown rows caught", **share),
         **layout,
+    )
+
+
+def caught_by_group(groups: list[tuple[str, int]], shares: dict[str, list[float]]) -> go.Figure:
+    """A cell for each detector and group of unknown rows."""
+    heatmap = {
+        "type": "heatmap",
+        "z": list(shares.values()),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": [
+            [0, style.translucent(style.UNKNOWN, 0.03)],
+            [1, style.translucent(style.UNKNOWN, 0.8)],
+        ],
+        "showscale": False,
+        "texttemplate": "%{z:.0%}" if len(groups) <= 18 else "",
+        "textfont": {"size": 13},
+        "hovertemplate": "%{y} catches %{z:.0%} of %{x}<extra></extra>",
+        "xgap": 2,
+        "ygap": 2,
+    }
+    columns = style.named_ticks((name for name, _ in groups), 18)
+    columns["ticktext"] = [
+        f"{name} ({size:,})" for name, (_, size) in zip(columns["ticktext"], groups, strict=True)
+    ]
+    bare = {"showgrid": False, "zeroline": False}
+    return style.figure(
+        [heatmap],
+        70 + 23 * len(shares) + 90 * (len(groups) > 5),
+        x=style.axis("Unknown rows (how many)", **columns, **bare),
+        y=style.axis("Detector", autorange="reversed", **style.named_ticks(shares, 24), **bare),
+        margin=style.margin(top=4),
     )

@@ -52,7 +52,7 @@ def stressed_features(names: list[str], shares: dict[str, Array]) -> go.Figure:
         {"type": "bar", "name": title, "y": values, "marker": {"color": colour}}
         for (title, values), colour in zip(shares.items(), colours, strict=False)
     ]
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [style.plain(name, 28) for name in names]}
+    ticks = style.named_ticks(names, 28)
     return style.figure(
         traces, 290, x=style.axis("Feature", **ticks), y=style.axis("Share of the spread", tickformat=".0%")
     )

@@ -58,6 +58,7 @@ def frequencies(data: Dataset, unknown: Collection[str]) -> go.Figure:
             "name": role,
             "x": counts[members],
             "y": np.flatnonzero(members),
+            "width": 0.8,
             "marker": {"color": style.ROLES[role]},
             "hovertemplate": "%{x:,} rows",
         }
@@ -98,8 +99,7 @@ def _shown(data: Dataset, unknown: Collection[str]) -> Array:
 
 
 def _ticks(data: Dataset, columns: Array, limit: int) -> style.Spec:
-    names = [style.plain(data.label_names[column], limit) for column in columns]
-    return {"tickvals": list(range(len(names))), "ticktext": names}
+    return style.named_ticks((data.label_names[column] for column in columns), limit)
 
 
 def _height(columns: Array) -> int:

@@ -9,7 +9,7 @@ from mlosr.plots import style
 from mlosr.plots.panels import Panels, even_columns
 from mlosr.plots.style import Spec
 
-MAX_SMALL_MULTIPLES = 24
+MAX_SMALL_MULTIPLES = 60
 
 _LEGEND = {
     "training": "training rows with the label",

@@ -1,6 +1,7 @@
 """One look for every chart. The colours suit colour-blind readers, on light and dark backgrounds."""
 
 import html
+from collections.abc import Iterable
 from typing import Any
 
 import plotly.graph_objects as go
@@ -76,3 +77,9 @@ def coloured(text: str, colour: str) -> str:
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
+
+
+def named_ticks(names: Iterable[str], limit: int) -> Spec:
+    """For an axis that counts from 0. Names that repeat once shortened, or look like numbers, stay apart."""
+    shown = [plain(str(name), limit) for name in names]
+    return {"tickvals": list(range(len(shown))), "ticktext": shown}

@@ -57,7 +57,12 @@ def slider_up_to(name: str, highest: int) -> None:
 
 
 def label_menu(labels: Sequence[str], shown: int, **options: Any) -> None:
-    st.selectbox(options=labels, **_stand_in("view.label", labels[shown]), **options)
+    menu_of("view.label", labels, labels[shown], **options)
+
+
+def menu_of(name: str, choices: Sequence[Any], shown: Any, **options: Any) -> None:
+    """For a setting whose choices depend on the data."""
+    st.selectbox(options=choices, **_stand_in(name, shown), **options)
 
 
 def set_button(label: str, values: Mapping[str, Any], **options: Any) -> None:

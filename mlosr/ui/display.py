@@ -41,11 +41,15 @@ def metric_table(
     baselines: Collection[str] = (),
     *,
     mark_best: bool = True,
+    badges: Mapping[str, str] | None = None,
 ) -> None:
     """Baselines are grey. Where other rows compete, the best of a column is bold."""
     cells = [
         {corner: f":gray[{text.plain(name)}]" if name in baselines else text.plain(name)} for name in rows
     ]
+    for cell, name in zip(cells, rows, strict=True):
+        if badges and name in badges:
+            cell[corner] += f" :violet-badge[{badges[name]}]"
     for metric, column in columns.items():
         rivals = [
             row[metric] for name, row in rows.items() if name not in baselines and not math.isnan(row[metric])

@@ -1,5 +1,7 @@
 """Rows of the data set, shown in the way that suits them."""
 
+from collections.abc import Sequence
+
 from mlosr._core.arrays import Array
 from mlosr.experiments.problem import Problem
 from mlosr.experiments.row_text import describe_row, label_names
@@ -10,21 +12,36 @@ from mlosr.ui import display, text
 DRAWN_VIEWS = ("curve", "picture")
 
 
-def show_rows(problem: Problem, rows: Array, view: str, key: str) -> None:
-    """`rows` are positions in the data set."""
+def show_rows(
+    problem: Problem,
+    rows: Array,
+    view: str,
+    key: str,
+    *,
+    figures: tuple[str, Array] | None = None,
+    n_columns: int = 3,
+    how_to_read: str = "",
+) -> None:
+    """`rows` are positions in the data set. `figures` is a name, and a number to go with each row."""
     data = problem.data
     if view in DRAWN_VIEWS:
-        titles = [f"Row {row + 1}: {_plotly_labels(problem, row)}" for row in rows]
-        how_to_read = f"Each {view} is one row, under its labels: :blue[known] and :orange[unknown]."
-        display.chart(row_plots.gallery(data.X[rows], titles, view), how_to_read, key=key)
+        notes = (
+            [f"<br>{figures[0].lower()} {value:.2f}" for value in figures[1]] if figures else [""] * len(rows)
+        )
+        titles = [plotly_title(problem, row) + note for row, note in zip(rows, notes, strict=True)]
+        how_to_read = (
+            how_to_read or f"Each {view} is one row, under its labels: :blue[known] and :orange[unknown]."
+        )
+        display.chart(row_plots.gallery(data.X[rows], titles, view, n_columns), how_to_read, key=key)
         return
     cells = [
-        {
-            "Row": str(row + 1),
+        {"Row": str(row + 1)}
+        | ({figures[0]: f"{figures[1][place]:.2f}"} if figures else {})
+        | {
             "Labels": markdown_labels(problem, row),
-            view.capitalize(): text.plain(describe_row(data, row, view)),
+            view.capitalize(): text.plain(describe_row(data, row, view, 4 if figures else 12)),
         }
-        for row in rows
+        for place, row in enumerate(rows)
     ]
     display.table(cells, key=key)
 
@@ -34,12 +51,11 @@ def markdown_labels(problem: Problem, row: int) -> str:
     return ", ".join(f":{colours[role]}[{text.plain(name)}]" for name, role in _roles(problem, row)) or "none"
 
 
-def _plotly_labels(problem: Problem, row: int) -> str:
-    return ", ".join(
-        style.coloured(style.plain(name), style.ROLES[role]) for name, role in _roles(problem, row)
-    )
+def plotly_title(problem: Problem, row: int) -> str:
+    labels = (style.coloured(style.plain(name), style.ROLES[role]) for name, role in _roles(problem, row))
+    return f"Row {row + 1}: {', '.join(labels)}"
 
 
-def _roles(problem: Problem, row: int) -> list[tuple[str, str]]:
+def _roles(problem: Problem, row: int) -> Sequence[tuple[str, str]]:
     names = label_names(problem.data.Y[row], problem.data.label_names)
     return [(name, "unknown" if name in problem.split.unknown_labels else "known") for name in names]

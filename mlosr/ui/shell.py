@@ -30,3 +30,4 @@ def run(page: Page) -> None:
             sidebar.experiment_choices(settings)
         display.cautions([f"Passed over in the address: {complaint}" for complaint in state.complaints()])
         page.run()
+    state.write_address()

@@ -3,6 +3,9 @@
 import math
 
 from mlosr._core.arrays import Array
+from mlosr.detection.batch import EVIDENCE_LEVEL
+from mlosr.detection.scan import Scan
+from mlosr.experiments.inspection import Decisions
 from mlosr.experiments.scoring import Scores
 from mlosr.ui import text
 
@@ -32,6 +35,41 @@ def detection(name: str, scores: Scores, is_unknown: Array) -> str:
         f"wrongly flags **{scores['false_alarm_rate']:.0%}** of the :blue[{known}]. "
         f"Its score tells them apart **{quality(scores['auroc'])}** (AUROC {scores['auroc']:.2f})."
     )
+
+
+def ranking(table: dict[str, Scores], is_unknown: Array) -> str:
+    """Of the detectors in a table that is sorted best first."""
+    if not table:
+        return "No detector could run on this split."
+    name, scores = next(iter(table.items()))
+    lead = "**Best here:** " if is_unknown.any() else ""
+    return lead + detection(text.plain(name), scores, is_unknown)
+
+
+def evidence(scan: Scan) -> str:
+    """What a batch scan says of the batch as a whole."""
+    p_value = scan.evidence_p_value
+    if p_value is None or p_value > EVIDENCE_LEVEL:
+        return (
+            f"There is **no evidence** of anything new (p = {p_value:.2g}). "
+            "New rows that make up less than about a tenth of a batch are often missed."
+        )
+    amount = f"At least **{scan.new_share:.0%}** of it is new." if scan.new_share else "How much is unclear."
+    return f"The batch **differs** from the training rows (p ≤ {p_value:.2g}). {amount}"
+
+
+def row_outcome(detector: str, decisions: Decisions, position: int) -> str:
+    outcome = {
+        "caught": "is **caught**: it has :orange[an unknown label], and is flagged",
+        "missed": "is **missed**: it has :orange[an unknown label], but is not flagged",
+        "false_alarm": "is a **false alarm**: it has :blue[only known labels], but is flagged",
+        "passed": "is **passed**: it has :blue[only known labels], and is not flagged",
+    }[decisions.cell_of(position)]
+    if decisions.p_values is None:
+        reason = f"{text.plain(detector)} scores it {decisions.scores[position]:.2f}, and flags above 1."
+    else:
+        reason = f"About {decisions.p_values[position]:.1%} of known rows score as high."
+    return f"**Row {decisions.problem.split.test_rows[position] + 1}** {outcome}. {reason}"
 
 
 def metric_learning(table: dict[str, Scores]) -> str:

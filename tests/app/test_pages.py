@@ -3,6 +3,7 @@ import re
 import pytest
 
 from mlosr.data.builtin import BUILT_IN
+from mlosr.experiments import inspection
 from mlosr.experiments.parameter_kinds import Choice, Number
 from mlosr.experiments.parameters import PARAMETERS
 from tests.conftest import ROOT
@@ -17,21 +18,22 @@ def words(elements):
 
 def assert_finished(app):
     assert not app.error
-    assert app.get("plotly_chart")
+    assert app.get("plotly_chart") or app.table
     assert not any(
         re.search(r"\bnan\b", text) for text in [words(app.markdown), *(str(t.value) for t in app.table)]
     )
 
 
 def ends():
+    pages = {"lsmm": "lsmm", "knn": "lsmm", "detect": "detect", "view": "lsmm", "features": "overview"}
+    pages |= {"view.slan": "slan", "view.detect": "detect", "view.rows": "lsmm"}
+    pages |= dict.fromkeys(["view.inspect", "view.cell", "view.row"], "inspect_rows")
     for name, parameter in PARAMETERS.items():
-        page = {"slan": "slan", "split": "slan", "data": "slan", "lsmm": "lsmm", "knn": "lsmm"}.get(
-            name.split(".")[0]
-        )
-        if page and isinstance(parameter, Number) and (name, page) != ("data.rows", "slan"):
+        page = pages.get(name) or pages.get(name.split(".")[0], "slan")
+        if isinstance(parameter, Number):
             yield from ((page, name, end) for end in (parameter.low, parameter.high))
-        elif name.split(".")[0] in ("view", "slan", "lsmm") and isinstance(parameter, Choice):
-            yield from (("slan" if "slan" in name else "lsmm", name, option) for option in parameter.options)
+        elif isinstance(parameter, Choice) and name not in ("data.name", "features.kind"):
+            yield from ((page, name, option) for option in parameter.options if option != parameter.default)
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -49,7 +51,37 @@ def test_every_page_takes_words_tables_and_raw_text(visit, page, name):
 
 @pytest.mark.parametrize(("page", "name", "value"), list(ends()))
 def test_both_ends_of_every_slider_and_every_choice_give_a_result(visit, page, name, value):
-    assert_finished(visit(page, {**SMALL, name: str(value)}))
+    assert_finished(visit(page, {"data.rows": "400", name: str(value)}))
+
+
+@pytest.mark.parametrize("method", inspection.choices())
+def test_discs_show_the_region_that_each_detector_rejects(visit, method):
+    app = visit("inspect_rows", {"data.name": "discs", "detect.method": method, **SMALL})
+    assert '"type":"heatmap"' in app.get("plotly_chart")[0].proto.spec
+    sliders = {slider.key for slider in app.slider} & {"slan.tau", "detect.false_alarms"}
+    assert sliders == {"slan.tau" if method == "vote" else "detect.false_alarms"}
+
+
+@pytest.mark.parametrize("view", ["rebuilt", "votes", "neighbours"])
+@pytest.mark.parametrize(
+    ("name", "kind"), [("digits", "tfidf"), ("spectra", "standardise"), ("stripes", "unit")]
+)
+def test_a_row_is_explained_whatever_the_features(visit, view, name, kind):
+    features = {"features.kind": kind, "features.components": "5"}
+    assert_finished(visit("inspect_rows", {"data.name": name, "view.inspect": view, **features, **SMALL}))
+
+
+def test_a_link_to_a_detector_that_this_server_lacks_says_so(visit):
+    assert "no detector 'own-Gone'" in words(
+        visit("inspect_rows", {"detect.method": "own-Gone", **SMALL}).warning
+    )
+
+
+def test_a_researchers_own_detector_joins_the_table(visit, monkeypatch):
+    example = ROOT / "docs" / "examples" / "own_detector.py"
+    name = re.search(r"class (\w+)", example.read_text(encoding="utf-8"))[1]
+    monkeypatch.setenv("MLOSR_DETECTORS", f"{example}:{name}")
+    assert name in visit("detect", SMALL).table[0].value["Detector"].tolist()
 
 
 @pytest.mark.parametrize("page", PAGES)

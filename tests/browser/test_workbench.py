@@ -6,7 +6,9 @@ from tests.browser import driver
 from tests.browser.driver import choose, go_to, layout, nudge, press, problems, table, widget
 from tests.conftest import ROOT
 
-PATHS = [path.stem.replace("overview", "") for path in sorted((ROOT / "pages").glob("*.py"))]
+PATHS = [
+    path.stem.replace("overview", "").removesuffix("_rows") for path in sorted((ROOT / "pages").glob("*.py"))
+]
 
 
 @pytest.mark.parametrize("path", PATHS)

@@ -60,6 +60,9 @@ def test_the_defaults_that_version_1_links_omit_never_change():
         "lsmm.max_iter": 40,
         "lsmm.init": "pca",
         "knn.n_neighbors": 10,
+        "detect.false_alarms": 0.1,
+        "detect.space": "features",
+        "detect.method": "batch",
         "view.rows": "all",
     }
     assert frozen.items() <= from_query({"v": ["1"]})[0].items()

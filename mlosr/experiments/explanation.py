@@ -1,0 +1,76 @@
+"""Why one test row looks known or unknown: what rebuilds it, and what lies near it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlosr._core.arrays import Array, dense
+from mlosr.data.feature_text import terms
+from mlosr.experiments.lsmm_run import run_lsmm
+from mlosr.experiments.problem import Problem, prepare
+from mlosr.experiments.settings import Settings
+from mlosr.experiments.slan_run import run_slan
+
+
+@dataclass(frozen=True, eq=False)
+class Reconstruction:
+    row: Array
+    rebuilt: Array
+    feature_names: Array
+    donors: Array
+    """The training rows used, as positions in the data set, the heaviest first."""
+    weights: Array
+
+    @property
+    def left_over(self) -> Array:
+        return self.row - self.rebuilt
+
+    @property
+    def left_over_share(self) -> float:
+        """Of the row's squared length."""
+        return float(np.sum(self.left_over**2) / (np.sum(self.row**2) or 1))
+
+
+def reconstruct_row(settings: Settings, position: int, *, drawn: bool) -> Reconstruction:
+    """SLAN's weights for a test row, applied to features that a person can read.
+
+    Those are the features before any PCA and, for a row that is drawn, before standardising.
+    """
+    run = run_slan(settings)
+    weights = dense(run.model.reconstruction_weights(run.problem.X_test[[position]]))[0]
+    kind = run.problem.features.kind_
+    unscaled = drawn and kind == "standardise"
+    readable = prepare(
+        settings | {"features.components": 0} | ({"features.kind": "none"} if unscaled else {})
+    )
+    # The steps left out subtract the training mean, and the weights do not add up to 1.
+    centre = dense(readable.X_train.mean(axis=0)) * bool(unscaled or settings["features.components"])
+    used = np.argsort(-np.abs(weights), kind="stable")[: np.count_nonzero(weights)]
+    return Reconstruction(
+        row=dense(readable.X_test[[position]])[0],
+        rebuilt=weights @ readable.X_train + (1 - weights.sum()) * centre,
+        feature_names=readable.features.get_feature_names_out(readable.data.feature_names),
+        donors=run.problem.split.train_rows[used],
+        weights=weights[used],
+    )
+
+
+def unseen_words(problem: Problem, position: int) -> list[str]:
+    """The words of a test row of raw text that no training row has. They have no feature to be left over in."""
+    X = problem.split.X_test
+    vocabulary = {word for text in problem.split.X_train.iloc[:, 0] for word in terms(text)}
+    return [word for word in dict.fromkeys(terms(X.iloc[position, 0])) if word not in vocabulary]
+
+
+def neighbours(settings: Settings, position: int, label: int, count: int) -> dict[str, tuple[Array, Array]]:
+    """Under each distance: the nearest training rows' positions in the data set, and how far they are."""
+    run = run_lsmm(settings)
+    row = run.problem.X_test[[position]]
+    found = {
+        "Euclidean distance": run.euclidean.kneighbors(row),
+        "LSMM": run.learned.kneighbors(row, label=label),
+    }
+    return {
+        name: (run.problem.split.train_rows[indices[0, :count]], distances[0, :count])
+        for name, (distances, indices) in found.items()
+    }

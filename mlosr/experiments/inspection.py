@@ -1,0 +1,122 @@
+"""One detector's decisions about the test rows, and the map on which they are shown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
+from mlosr._core.search import nearest
+from mlosr.experiments.detect_run import detector_settings, scan_rows, scan_test_rows
+from mlosr.experiments.detectors import detectors
+from mlosr.experiments.problem import PROBLEM_SECTIONS, Problem, prepare
+from mlosr.experiments.projection import MAX_POINTS, project, sample_rows
+from mlosr.experiments.settings import Settings
+from mlosr.experiments.slan_run import run_slan
+
+VOTE = "vote"
+"""SLAN as published, with thresholds set by τ. Every other choice is set by the false-alarm rate."""
+
+_GRID_SIDE = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    problem: Problem
+    scores: Array
+    flagged: Array
+    p_values: Array | None
+
+    def cells(self) -> dict[str, Array]:
+        """Which test rows fall in each cell of the confusion table."""
+        unknown, flagged = self.problem.split.is_unknown, self.flagged
+        return {
+            "caught": unknown & flagged,
+            "missed": unknown & ~flagged,
+            "false_alarm": ~unknown & flagged,
+            "passed": ~unknown & ~flagged,
+        }
+
+    def cell_of(self, position: int) -> str:
+        return next(name for name, members in self.cells().items() if members[position])
+
+    def ranked(self, members: Array) -> Array:
+        """Positions among the test rows, the most suspicious first."""
+        positions = np.flatnonzero(members)
+        return positions[np.argsort(-self.scores[positions], kind="stable")]
+
+    def first_to_show(self, members: Array) -> int:
+        """The most suspicious row, and if possible a mixed one, as those are the hard case."""
+        split = self.problem.split
+        mixed = members & split.is_unknown & split.Y_test.any(axis=1)
+        return int(self.ranked(mixed if mixed.any() else members)[0])
+
+
+@dataclass(frozen=True, eq=False)
+class RowMap:
+    positions: Array
+    """The test rows that have a place."""
+    points: Array
+    axis_titles: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    x: Array
+    y: Array
+    rejected: Array
+
+
+def choices() -> dict[str, str]:
+    """The detectors that can be inspected, and their titles."""
+    titles = {key: method.title for key, method in detectors().items()}
+    return {"batch": titles["batch"], VOTE: "SLAN's own vote"} | titles | {"slan": "SLAN, calibrated"}
+
+
+def decide(settings: Settings, key: str) -> Decisions:
+    if key == VOTE:
+        run = run_slan(settings)
+        return Decisions(run.problem, run.unknown_scores, run.flagged, None)
+    scan = scan_test_rows(settings, key)
+    return Decisions(
+        prepare(settings), scan.scores, scan.flagged(settings["detect.false_alarms"]), scan.p_values
+    )
+
+
+def is_planar(problem: Problem) -> bool:
+    X = problem.data.X
+    return isinstance(X, np.ndarray) and X.shape[1] == 2 and bool(np.isfinite(X).all())
+
+
+def map_rows(settings: Settings) -> RowMap:
+    return _map_rows(settings.only(*PROBLEM_SECTIONS), settings["view.projection"])
+
+
+@stage
+def _map_rows(settings: Settings, method: str) -> RowMap:
+    problem = prepare(settings)
+    everything = np.arange(len(problem.split.test_rows))
+    if is_planar(problem):
+        return RowMap(everything, problem.split.X_test, problem.data.feature_names)
+    if method == "pca":
+        return RowMap(everything, project(problem.X_test, method), ("PC 1", "PC 2"))
+    positions = sample_rows(len(everything), MAX_POINTS[method])
+    return RowMap(positions, project(problem.X_test[positions], method), ("t-SNE 1", "t-SNE 2"))
+
+
+def rejected_region(settings: Settings, key: str) -> Region:
+    """Where in the plane a row would be flagged. A batch detector has no answer for a row outside its
+    batch, so there each place takes the answer of the nearest test row."""
+    problem = prepare(settings)
+    low, high = problem.data.X.min(axis=0), problem.data.X.max(axis=0)
+    x, y = np.linspace(low - 0.1 * (high - low), high + 0.1 * (high - low), _GRID_SIDE).T
+    grid = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
+    if key == VOTE:
+        rejected = run_slan(settings).model.predict_unknown(problem.features.transform(grid))
+    elif detectors()[key].sees_batch:
+        rejected = decide(settings, key).flagged[nearest(grid, problem.split.X_test, 1)[1][:, 0]]
+    else:
+        rejected = scan_rows(detector_settings(settings, key), key, grid).flagged(
+            settings["detect.false_alarms"]
+        )
+    return Region(x, y, rejected.reshape(_GRID_SIDE, _GRID_SIDE))
