@@ -1,14 +1,32 @@
 """Kernels, and the typical distance between rows that sets their width."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, inner_products, row_blocks, squared_distances
 from mlosr._core.cache import stage
 from mlosr._core.progress import report
 
+DISTANCE_SAMPLE = 2000
+
 _BLOCK_CELLS = 2_000_000
+_BLOCK_PRODUCTS = 1_500_000_000
+
+
+def product_blocks(A: Matrix, B: Matrix, task: str, width: int = 1) -> Iterator[slice]:
+    """Blocks of A's rows that are quick to multiply with B's, and then by a matrix `width` wide.
+
+    It reports progress before each.
+    """
+    # A sparse product costs some 30 times as much for each entry.
+    depth = min(B.shape[1], 30 * B.nnz // B.shape[0]) if sparse.issparse(B) else B.shape[1]
+    size = min(_BLOCK_CELLS, _BLOCK_PRODUCTS // (depth + width)) // B.shape[0]
+    for rows in row_blocks(A.shape[0], size):
+        report(task, rows.start / A.shape[0])
+        yield rows
 
 
 @dataclass(frozen=True)
@@ -24,18 +42,32 @@ class Kernel:
         values *= -1 / self.scale
         return np.exp(values, out=values)
 
+    def matrix(self, X: Matrix, task: str) -> Array:
+        """k(X, X), reporting progress."""
+        K = np.empty((X.shape[0], X.shape[0]))
+        for rows in product_blocks(X, X, task):
+            K[rows] = self(X[rows], X)
+        return K
+
     def weighted_sums(self, X: Matrix, centres: Matrix, weights: Array) -> Array:
         """k(X, centres) @ weights, without holding the whole kernel matrix."""
         sums = np.empty((X.shape[0], weights.shape[1]))
-        for rows in row_blocks(X.shape[0], _BLOCK_CELLS // centres.shape[0]):
-            report("Scoring rows", rows.start / X.shape[0])
+        for rows in product_blocks(X, centres, "Scoring rows", weights.shape[1]):
             sums[rows] = self(X[rows], centres) @ weights
         return sums
 
 
+def sample_rows(n_rows: int, size: int) -> Array:
+    """Up to `size` row numbers in ascending order, drawn at random but the same on every call."""
+    return np.sort(np.random.default_rng(0).permutation(n_rows)[:size])
+
+
 @stage
-def mean_distance(X: Matrix) -> float:
-    """The mean distance between two different rows; 1 if they all coincide."""
-    n_rows = X.shape[0]
-    total = float(np.sqrt(squared_distances(X, X)).sum())
+def mean_distance(X: Matrix, sampled: bool = False) -> float:
+    """The mean distance between two different rows, or those of a sample; 1 if they all coincide."""
+    if sampled:
+        X = X[sample_rows(X.shape[0], DISTANCE_SAMPLE)]
+    n_rows, total = X.shape[0], 0.0
+    for rows in product_blocks(X, X, "Measuring the typical distance"):
+        total += float(np.sqrt(squared_distances(X[rows], X)).sum())
     return total / (n_rows * (n_rows - 1)) if total > 0 and n_rows > 1 else 1.0

@@ -5,21 +5,49 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from scipy.linalg import lapack
 
-from mlosr._core.arrays import Array
+from mlosr._core.arrays import Array, row_blocks
 from mlosr._core.checks import InputError
+from mlosr._core.progress import report
+
+_TILE = 384
+"""Matrices are worked through in tiles of this side, as one LAPACK call could not be cancelled."""
 
 
-def invert_positive_definite(matrix: Array) -> Array:
+def inverse_factor(matrix: Array, task: str = "Factorising a matrix") -> Array:
+    """The lower triangular W with WᵀW = matrix⁻¹: the inverse of Cholesky's factor. Overwrites `matrix`."""
+    W = matrix
+    tiles = row_blocks(len(W), _TILE)
+    for at, rows in enumerate(tiles):
+        before = slice(0, rows.start)
+        L = np.empty_like(W[rows, before])
+        for tile in tiles[:at]:
+            report(task)
+            L[:, tile] = W[rows, : tile.stop] @ W[tile, : tile.stop].T
+        factor, failed = lapack.dpotrf(W[rows, rows] - L @ L.T, lower=True)
+        if failed:
+            raise InputError(
+                "The features' values are too large or too uneven to solve for. "
+                "Standardise them or scale the rows to unit length."
+            )
+        W[rows, rows] = lapack.dtrtri(factor, lower=True)[0]
+        W[rows, rows.stop :] = 0
+        L = -W[rows, rows] @ L
+        for tile in tiles[:at]:
+            report(task)
+            W[rows, tile] = L[:, tile.start :] @ W[tile.start : rows.start, tile]
+    return W
+
+
+def invert_positive_definite(matrix: Array, task: str = "Inverting a matrix") -> Array:
     """The inverse, by Cholesky's method. Overwrites `matrix`."""
-    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
-    if failed:
-        raise InputError(
-            "The features' values are too large or too uneven to solve for. "
-            "Standardise them or scale the rows to unit length."
-        )
-    inverse = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
-    inverse += np.tril(inverse, -1).T
-    return inverse.T
+    W = inverse_factor(matrix, task)
+    tiles = row_blocks(len(W), _TILE)
+    for at, rows in enumerate(tiles):
+        for tile in tiles[: at + 1]:
+            report(task)
+            W[rows, tile] = W[rows.start :, rows].T @ W[rows.start :, tile]
+        W[: rows.start, rows] = W[rows, : rows.start].T
+    return W
 
 
 def conjugate_gradients(
