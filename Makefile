@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 
-.PHONY: app test lint screenshots
+.PHONY: app test lint bench screenshots
 
 app: $(READY)
 	$(BIN)/mlosr app
@@ -15,6 +15,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks
 
 screenshots: $(READY)
 	$(BIN)/python -m benchmarks.screenshots

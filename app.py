@@ -14,6 +14,7 @@ def main() -> None:
     st.set_page_config(page_icon="🏷️", layout="wide", initial_sidebar_state=270)
     pages = [
         st.Page(PAGES / "overview.py", title="Overview", default=True),
+        st.Page(PAGES / "learn.py", title="Learn"),
         st.Page(PAGES / "data.py", title="Data"),
         st.Page(PAGES / "slan.py", title="SLAN"),
         st.Page(PAGES / "lsmm.py", title="LSMM"),

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from mlosr.data.dataset import Dataset
     from mlosr.data.features import Features
     from mlosr.data.loading import load_dataset
+    from mlosr.data.slan_protocol import slan_paper_split
     from mlosr.data.splits import open_set_split
     from mlosr.detection.batch import BatchDetector
     from mlosr.detection.row_detector import RowDetector
@@ -27,6 +28,7 @@ __all__ = [
     "Scan",
     "load_dataset",
     "open_set_split",
+    "slan_paper_split",
 ]
 
 # Imported on first use, so that the command line starts without loading scikit-learn and Numba.
@@ -42,6 +44,7 @@ _HOMES = {
     "Scan": "detection.scan",
     "load_dataset": "data.loading",
     "open_set_split": "data.splits",
+    "slan_paper_split": "data.slan_protocol",
 }
 
 

@@ -1,8 +1,8 @@
 import streamlit as st
 
+from mlosr.data.splits import sample_rows
 from mlosr.data.statistics import describe
 from mlosr.experiments.problem import prepare, protocol_unknown_count
-from mlosr.experiments.projection import sample_rows
 from mlosr.experiments.sources import describe_source, load_data
 from mlosr.plots import labels
 from mlosr.ui import controls, display, row_views, state, text

@@ -13,7 +13,7 @@ st.title("Detect: which method finds the unknown rows best?")
 sliders, results = display.controls_and_results()
 
 with sliders:
-    controls.control("detect.false_alarms", format="percent")
+    controls.control("detect.false_alarms")
     controls.control("detect.space", width="stretch")
     st.space("xsmall")
     st.caption(

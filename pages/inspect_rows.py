@@ -1,8 +1,9 @@
 import numpy as np
 import streamlit as st
 
+from mlosr.data.splits import sample_rows
 from mlosr.experiments import inspection
-from mlosr.experiments.projection import MAX_POINTS, sample_rows
+from mlosr.experiments.projection import MAX_POINTS
 from mlosr.experiments.slan_run import run_slan
 from mlosr.experiments.sources import describe_source
 from mlosr.plots import inspection as plots
@@ -19,7 +20,7 @@ with sliders:
     if method == inspection.VOTE:
         controls.control("slan.tau")
     else:
-        controls.control("detect.false_alarms", format="percent")
+        controls.control("detect.false_alarms")
         controls.control("detect.space", width="stretch")
     decisions = inspection.decide(settings, method)
     listed, position = row_picker.pick(decisions, settings)

@@ -4,7 +4,7 @@ from mlosr.experiments import lsmm_views, scoring
 from mlosr.experiments.lsmm_run import preset, run_lsmm
 from mlosr.experiments.problem import prepare
 from mlosr.plots import convergence, embeddings
-from mlosr.ui import controls, display, state, text, verdicts
+from mlosr.ui import controls, display, previews, state, text, verdicts
 
 settings = state.current()
 st.title("LSMM: should each label measure distance its own way?")
@@ -34,10 +34,12 @@ with sliders:
             controls.control(f"lsmm.{name}")
 
 with results:
-    run = run_lsmm(settings)
+    step = previews.next_step(settings)
+    run = run_lsmm(step)
     table = run.table(settings["view.rows"])
     display.answer(verdicts.metric_learning(table))
     display.cautions(problem.cautions())
+    display.notes([*previews.notes(settings, step), *display.approximations(run.learned.approximations_)])
     display.metric_table("Classifier", table, scoring.CLASSIFICATION_COLUMNS, "classification")
 
     with st.container(horizontal=True):
@@ -48,7 +50,7 @@ with results:
 
     with st.container(gap="xsmall"):
         if view == "embeddings":
-            layouts = lsmm_views.embeddings(settings, label)
+            layouts = lsmm_views.embeddings(step, label)
             groups = lsmm_views.colour_groups(settings, layouts.rows, label)
             display.chart(
                 embeddings.side_by_side(
@@ -83,3 +85,5 @@ with results:
     rows = run.scored_rows(settings["view.rows"])
     st.caption(scoring.skipped_note(split.Y_test[rows], run.decisions["ML-kNN, LSMM"][rows] > 0))
     display.glossary(scoring.CLASSIFICATION_COLUMNS)
+
+previews.go_on(settings, step)

@@ -14,11 +14,9 @@ words.markdown(
     "often right beside labels that it knows. "
     "Here you hide labels, and see whether a method notices them and still gets the known ones right."
 )
-picture.plotly_chart(
-    rows.the_problem(),
-    config={"staticPlot": True},
-    alt="Three pictures of digits: all known, an unknown one between two known, and an unknown one alone.",
-)
+with picture:
+    alt = "Three pictures of digits: all known, an unknown one between two known, and an unknown one alone."
+    display.picture(rows.the_problem(), alt, "problem")
 
 for column, (title, start) in zip(st.columns(len(STARTING_POINTS)), STARTING_POINTS.items(), strict=True):
     with column.container(border=True, height="stretch", gap="xsmall"):

@@ -24,6 +24,7 @@ with results:
     recognition = run.recognition_table()
     display.answer(verdicts.detection("SLAN", recognition["SLAN"], split.is_unknown))
     display.cautions([*run.problem.cautions(), *run.cautions()])
+    display.notes(display.approximations(run.model.approximations_))
     display.metric_table(
         "Recognition", recognition, scoring.DETECTION_COLUMNS, "recognition", baselines=list(recognition)[1:]
     )
@@ -38,7 +39,7 @@ with results:
         if view == "label":
             how_to_read = (
                 "This label votes unknown for the :blue[known] and :orange[unknown] test rows right of ρₖ. "
-                "Dotted: the training rows that set ρₖ."
+                "Dotted: the training rows that set ρₖ. Rows are counted in bins."
             )
             if label not in run.voters:
                 how_to_read = "No training row has this label, so it has no ρₖ and does not vote."

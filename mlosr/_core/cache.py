@@ -55,6 +55,10 @@ class StageCache:
                 del self._running[key]
             finished.set()
 
+    def __contains__(self, key: Key) -> bool:
+        with self._lock:
+            return key in self._entries
+
     def _store(self, key: Key, result: object) -> None:
         size = _freeze_and_measure(result, set())
         with self._lock:
@@ -86,16 +90,25 @@ def stage(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     The result's arrays become read-only, so it must not hold an array that a caller owns.
     A stage does not warn, as a hit would be silent: it returns what the caller needs to.
     """
-    name = f"{function.__module__.removeprefix('mlosr.')}.{function.__qualname__}"
 
     @functools.wraps(function)
     def cached(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         cache = _active.get()
         if cache is None:
             return function(*args, **kwargs)
-        return cache.get((name, digest((args, kwargs))), lambda: function(*args, **kwargs))
+        return cache.get(_key(function, args, kwargs), lambda: function(*args, **kwargs))
 
     return cached
+
+
+def is_cached(function: Callable[Arguments, Any], *args: Arguments.args, **kwargs: Arguments.kwargs) -> bool:
+    """Whether this call of a stage would return at once."""
+    cache = _active.get()
+    return cache is not None and _key(function, args, kwargs) in cache
+
+
+def _key(function: Callable[..., Any], args: object, kwargs: object) -> Key:
+    return f"{function.__module__.removeprefix('mlosr.')}.{function.__qualname__}", digest((args, kwargs))
 
 
 def _freeze_and_measure(value: Any, seen: set[int]) -> int:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy import sparse
@@ -70,7 +70,7 @@ def check_number(
     if (
         isinstance(value, Integral if whole else Real)
         and not isinstance(value, bool)
-        and abs(value) < 1e300
+        and -1e300 < cast(float, value) < 1e300
         and (low < float(value) if above else low <= float(value))
         and float(value) <= high
     ):

@@ -6,10 +6,14 @@ MEMORY_LIMIT = 4e9
 """A fit that would need more bytes than this is refused before it starts."""
 
 
+class TooLargeError(InputError):
+    """The app answers this one with a button that takes a subsample."""
+
+
 def check_memory(who: str, needed: float, remedy: str) -> None:
     """Refuses if `needed` bytes are past the limit. `remedy` is a whole sentence."""
     if needed > MEMORY_LIMIT:
-        raise InputError(
+        raise TooLargeError(
             f"{who} would need about {needed / 1e9:.1f} GB of memory, and the limit is "
             f"{MEMORY_LIMIT / 1e9:g} GB. {remedy}"
         )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mlosr._core.arrays import stack_rows
-from mlosr._core.checks import InputError
+from mlosr._core.checks import InputError, check_number
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
@@ -19,10 +19,16 @@ from mlosr.data.readers.labels import split_labels
 from mlosr.data.readers.mulan import label_list_beside, read_label_list
 from mlosr.data.readers.raw_text import read_banking, read_goemotions
 from mlosr.data.readers.table import Table
+from mlosr.data.splits import subsample
 
 
 def load_dataset(
-    source: str | Path, *, labels: str | Sequence[str] | None = None, n_labels: int | None = None
+    source: str | Path,
+    *,
+    labels: str | Sequence[str] | None = None,
+    n_labels: int | None = None,
+    n_rows: int | None = None,
+    noise: float | None = None,
 ) -> Dataset:
     """Load a multi-label data set by name or from a file.
 
@@ -37,6 +43,10 @@ def load_dataset(
     n_labels : int, optional
         How many of a file's columns are labels: the first ones, or the last if negative. With neither
         option, an ARFF file's labels come from the Mulan XML file beside it, or else MEKA's -C option.
+    n_rows : int, optional
+        A generated set is made with this many rows. Any other is cut to a fixed random subsample of them.
+    noise : float, optional
+        For a generated set: the standard deviation of the noise in its features.
 
     Returns
     -------
@@ -47,6 +57,22 @@ def load_dataset(
     ValueError
         If the set cannot be found, downloaded or read. The message gives the cause and the remedy.
     """
+    if n_rows is not None:
+        check_number("n_rows", n_rows, low=1, whole=True)
+    if (
+        isinstance(source, str)
+        and source in BUILT_IN
+        and BUILT_IN[source].generated
+        and labels is n_labels is None
+    ):
+        check_number("noise", noise or 0, low=0)
+        return BUILT_IN[source].load(n_rows, noise)
+    if noise is not None:
+        raise InputError(f"noise applies to generated sets only, and {source} is not one. Leave it out.")
+    return subsample(_load_whole(source, labels, n_labels), n_rows)
+
+
+def _load_whole(source: str | Path, labels: str | Sequence[str] | None, n_labels: int | None) -> Dataset:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"The source is of type {type(source).__name__}. Pass a data set's name or a path.")
     if isinstance(source, str) and (source in BUILT_IN or source in CATALOGUE):

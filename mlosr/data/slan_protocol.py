@@ -26,6 +26,31 @@ _MAX_DRAWS = 1000
 _BIBTEX_TWIN_FEATURES = [951, 1823]
 
 
+def slan_paper_split(
+    data: Dataset, *, n_batch_labels: int | None = None, train_size: float = 0.6, random_state: Any = 0
+) -> OpenSetSplit:
+    """One repeat of the SLAN paper's protocol: rare labels dropped, and a random half of the rest hidden.
+
+    Parameters
+    ----------
+    data : Dataset
+    n_batch_labels : int or None, default=None
+        The paper's #label. A row is tested only if its unknown labels are all among that many at the start
+        of `unknown_labels`, which always lists them all. None tests every row that does not train.
+        The labels drawn and the training rows do not depend on it.
+    train_size : float, default=0.6
+    random_state : int, RandomState or None, default=0
+        A draw that would leave fewer than 10 training rows is made again.
+
+    Notes
+    -----
+    For llog and slashdot the paper also drops rows, and `train_rows` and `test_rows` count those left.
+    """
+    return paper_split(
+        paper_subset(data), n_batch_labels=n_batch_labels, train_size=train_size, random_state=random_state
+    )
+
+
 def paper_subset(data: Dataset) -> Dataset:
     """The data with only the labels that have 20 or more positives and under 50 negatives for each.
 
@@ -53,20 +78,7 @@ def paper_subset(data: Dataset) -> Dataset:
 def paper_split(
     subset: Dataset, *, n_batch_labels: int | None = None, train_size: float = 0.6, random_state: Any = 0
 ) -> OpenSetSplit:
-    """One repeat of the paper's experiment: ⌊q/2⌋ labels drawn as known, the rest unknown in random order.
-
-    Parameters
-    ----------
-    subset : Dataset
-        The result of `paper_subset`.
-    n_batch_labels : int or None, default=None
-        The paper's #label. A row is tested only if its unknown labels are all among that many at the start
-        of `unknown_labels`, which always lists them all. None tests every row that does not train.
-        The labels drawn and the training rows do not depend on it.
-    train_size : float, default=0.6
-    random_state : int, RandomState or None, default=0
-        A draw that would leave fewer than 10 training rows is made again.
-    """
+    """`slan_paper_split`, for the result of `paper_subset`."""
     random = random_generator(random_state)
     unknown_labels = _draw_half(subset, train_size, random)
     split = open_set_split(subset, unknown_labels=unknown_labels, train_size=train_size, random_state=random)

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -158,6 +158,18 @@ def count_training_rows(n_free_rows: int, train_size: float) -> int:
     if not (isinstance(train_size, Real) and 0 < train_size < 1):
         raise InputError(f"train_size is {train_size!r}. Use a share above 0 and below 1, such as 0.6.")
     return max(0, min(round(train_size * n_free_rows), n_free_rows - 1))
+
+
+def subsample(data: Dataset, n_rows: int | None) -> Dataset:
+    if not n_rows or n_rows >= len(data.Y):
+        return data
+    rows = sample_rows(len(data.Y), n_rows)
+    return replace(data, X=take_rows(data.X, rows), Y=data.Y[rows])
+
+
+def sample_rows(n_rows: int, limit: int) -> Array:
+    """The same rows every time, and all of them if there are no more than `limit`."""
+    return np.sort(np.random.default_rng(0).permutation(n_rows)[:limit])
 
 
 def take_rows(X: Any, rows: Array) -> Any:

@@ -9,14 +9,14 @@ from mlosr.data.dataset import Dataset
 
 COLLAGE_SHAPE = (8, 24)
 
-_COMPOUNDS = ("Avorine", "Brelite", "Corvane", "Dalmite", "Elvol", "Fenrite", "Galdine", "Hexorin")
+COMPOUNDS = ("Avorine", "Brelite", "Corvane", "Dalmite", "Elvol", "Fenrite", "Galdine", "Hexorin")
 _N_CHANNELS = 48
 
 
 def make_spectra(n_rows: int, noise: float) -> Dataset:
     """Sums of one to three compounds, each with two peaks of its own, in amounts within ±30%."""
     random = np.random.default_rng(0)
-    n_compounds = len(_COMPOUNDS)
+    n_compounds = len(COMPOUNDS)
     channels = np.arange(_N_CHANNELS)
     positions = np.linspace(1.5, _N_CHANNELS - 2.5, 2 * n_compounds)
     centres = random.permutation(positions).reshape(n_compounds, 2, 1)
@@ -26,7 +26,7 @@ def make_spectra(n_rows: int, noise: float) -> Dataset:
     Y = _draw_label_sets(random, n_rows, n_compounds)
     amounts = Y * random.uniform(0.7, 1.3, Y.shape)
     X = amounts @ signatures + random.normal(0, noise, (n_rows, _N_CHANNELS))
-    return Dataset(X, Y, tuple(f"channel {number + 1}" for number in channels), _COMPOUNDS, "spectra")
+    return Dataset(X, Y, tuple(f"channel {number + 1}" for number in channels), COMPOUNDS, "spectra")
 
 
 @stage

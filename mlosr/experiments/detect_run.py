@@ -10,6 +10,7 @@ from mlosr import metrics
 from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
+from mlosr._core.memory import TooLargeError
 from mlosr._core.progress import report
 from mlosr.data.splits import OpenSetSplit
 from mlosr.detection.batch import BatchDetector
@@ -73,6 +74,8 @@ def run_detectors(settings: Settings) -> DetectRun:
         try:
             scans[method.title] = scan_test_rows(settings, key)
             cautions += scans[method.title].cautions
+        except TooLargeError:
+            raise
         except InputError as error:
             cautions.append(f"{method.title} is left out. {error}")
     auroc = {title: metrics.auroc(problem.split.is_unknown, scan.scores) for title, scan in scans.items()}

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.frozen import FrozenEstimator
 
 from mlosr._core.arrays import Array
-from mlosr._core.cache import stage
+from mlosr._core.cache import is_cached, stage
 from mlosr.experiments import scoring
 from mlosr.experiments.problem import PROBLEM_SECTIONS, Problem, prepare
 from mlosr.experiments.scoring import Scores
@@ -15,6 +16,8 @@ from mlosr.neighbors import BRkNN, MLkNN
 
 CLASSIFIERS = {"ML-kNN": MLkNN, "BR-kNN": BRkNN}
 LSMM_SECTIONS = (*PROBLEM_SECTIONS, "lsmm", "knn")
+
+_WORK_OF_A_SHORT_WAIT = 3e7
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class LsmmRun:
 
     @property
     def metric(self) -> LSMM:
-        return self.learned.metric_
+        return self.learned.metric_.estimator
 
     def scored_rows(self, which: str) -> Array | slice:
         return ~self.problem.split.is_unknown if which == "known" else slice(None)
@@ -84,13 +87,31 @@ def run_lsmm(settings: Settings) -> LsmmRun:
     return _run(settings.only(*LSMM_SECTIONS))
 
 
+def preview_iterations(settings: Settings) -> list[int]:
+    """The shorter fits that are worth showing first. None are if the fit is small, or already done."""
+    problem, iterations = prepare(settings), settings["lsmm.max_iter"]
+    (m, d), q = problem.X_train.shape, len(problem.split.known_labels)
+    work = (m + d) * q * min(settings["lsmm.n_components"], d) * iterations
+    if work < _WORK_OF_A_SHORT_WAIT or is_cached(_fitted_metric, settings.only(*PROBLEM_SECTIONS, "lsmm")):
+        return []
+    return [step for step in (4, 25) if 4 * step <= iterations]
+
+
+@stage
+def _fitted_metric(settings: Settings) -> LSMM:
+    problem = prepare(settings)
+    return make_lsmm(settings).fit(problem.X_train, problem.split.Y_train)
+
+
 @stage
 def _run(settings: Settings) -> LsmmRun:
     problem = prepare(settings)
+    # The classifiers would fit their own copies, each hashing the data to find the same result.
+    metric = FrozenEstimator(_fitted_metric(settings.only(*PROBLEM_SECTIONS, "lsmm")))
     models = {
-        f"{name}, {distance}": classifier(metric=metric, **settings.section("knn"))
+        f"{name}, {distance}": classifier(metric=measure, **settings.section("knn"))
         for name, classifier in CLASSIFIERS.items()
-        for distance, metric in (("Euclidean", "euclidean"), ("LSMM", make_lsmm(settings)))
+        for distance, measure in (("Euclidean", "euclidean"), ("LSMM", metric))
     }
     decisions = {
         name: model.fit(problem.X_train, problem.split.Y_train).decision_function(problem.X_test)

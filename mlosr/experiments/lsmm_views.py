@@ -7,9 +7,10 @@ import numpy as np
 from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.cache import stage
 from mlosr._core.search import nearest
+from mlosr.data.splits import sample_rows
 from mlosr.experiments.lsmm_run import LSMM_SECTIONS, LsmmRun, run_lsmm
 from mlosr.experiments.problem import prepare
-from mlosr.experiments.projection import MAX_POINTS, project, rotate_to_match, sample_rows
+from mlosr.experiments.projection import MAX_POINTS, project, rotate_to_match
 from mlosr.experiments.settings import Settings
 from mlosr.lsmm.clusters import find_clusters
 

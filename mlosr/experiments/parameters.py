@@ -3,8 +3,12 @@
 A link omits a value that equals its default here, so a default is part of the link format.
 """
 
+from dataclasses import replace
+from typing import Any
+
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
+from mlosr.data.synthetic import COMPOUNDS
 from mlosr.experiments.parameter_kinds import Choice, Names, Number, Parameter, Switch
 
 _TABLE = (
@@ -24,6 +28,15 @@ _TABLE = (
         0,
         0.3,
         0.01,
+    ),
+    Number(
+        "data.sample",
+        "Use at most this many rows",
+        "A fixed random subsample, for speed; 0 uses every row.",
+        0,
+        0,
+        10**7,
+        500,
     ),
     Names(
         "split.unknown",
@@ -291,3 +304,62 @@ _TABLE = (
 )
 
 PARAMETERS: dict[str, Parameter] = {parameter.name: parameter for parameter in _TABLE}
+
+
+def _for_lessons(name: str, like: str, **changes: Any) -> Parameter:
+    return replace(PARAMETERS[like], name=f"learn.{name}", **changes)
+
+
+# Lessons have controls of their own, so that teaching one leaves the visitor's experiment alone.
+_LESSON_TABLE = (
+    Choice(
+        "learn.lesson",
+        "Lesson",
+        "",
+        "mixed",
+        {
+            "mixed": "Hiding in company",
+            "rebuild": "One row from others",
+            "vote": "Residuals and the vote",
+            "flatter": "A score that flatters",
+            "metrics": "Local metrics",
+            "batch": "Where SLAN works",
+        },
+    ),
+    Choice(
+        "learn.detector",
+        "Detector",
+        "",
+        "maxlogit",
+        {"maxlogit": "MaxLogit", "jointenergy": "JointEnergy", "knn": "kNN distance"},
+    ),
+    Choice("learn.row", "Row x", "", "mixed", {"known": "Known-only", "mixed": "Mixed"}),
+    Choice("learn.compound", "Label k", "", "Avorine", {name: name for name in COMPOUNDS[:6]}),
+    Choice(
+        "learn.hidden",
+        "Hidden label",
+        "This sets the share s of the test rows that are known.",
+        "Class11",
+        {"Class14": "Class14, rare", "Class11": "Class11, fairly common", "Class2": "Class2, very common"},
+    ),
+    Choice(
+        "learn.positive",
+        "Positive class",
+        "The kind of row that the F-measure is about.",
+        "known",
+        {"known": "Known", "unknown": "Unknown"},
+    ),
+    Choice(
+        "learn.data",
+        "Data set",
+        "",
+        "digits",
+        {name: BUILT_IN[name].title for name in ("spectra", "discs", "digits", "yeast")},
+    ),
+    _for_lessons("false_alarms", "detect.false_alarms", title="a: false alarms I accept"),
+    _for_lessons("mu0", "slan.mu0", high=2),
+    _for_lessons("tau", "slan.tau"),
+    _for_lessons("lambda1", "lsmm.lambda1", default=0.01, high=100),
+    _for_lessons("iteration", "lsmm.max_iter", title="Iteration", default=20, high=20),
+)
+PARAMETERS |= {parameter.name: parameter for parameter in _LESSON_TABLE}

@@ -67,6 +67,11 @@ def protocol_unknown_count(data: Dataset) -> int:
     return (len(data.label_names) + 1) // 2
 
 
+def batch_label_count(settings: Settings) -> int | None:
+    count = settings["split.batch_labels"]
+    return count and min(count, protocol_unknown_count(load_data(settings)))
+
+
 @stage
 def _make_split(settings: Settings) -> OpenSetSplit:
     settings = complete(settings)[0]
@@ -74,8 +79,7 @@ def _make_split(settings: Settings) -> OpenSetSplit:
     draw = {"train_size": settings["split.train_share"], "random_state": settings["seed"]}
     if not settings["split.protocol"]:
         return open_set_split(data, unknown_labels=settings["split.unknown"], **draw)
-    count = settings["split.batch_labels"]
-    return paper_split(data, n_batch_labels=count and min(count, protocol_unknown_count(data)), **draw)
+    return paper_split(data, n_batch_labels=batch_label_count(settings), **draw)
 
 
 @stage

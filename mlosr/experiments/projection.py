@@ -12,11 +12,6 @@ from mlosr._core.progress import report
 MAX_POINTS = {"pca": 1000, "tsne": 400}
 
 
-def sample_rows(n_rows: int, limit: int) -> Array:
-    """The same rows every time, and all of them if there are no more than `limit`."""
-    return np.sort(np.random.default_rng(0).permutation(n_rows)[:limit])
-
-
 @stage
 def project(X: Matrix, method: str) -> Array:
     """Two coordinates a row, centred, with a mean squared length of 1."""

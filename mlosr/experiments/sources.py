@@ -9,9 +9,18 @@ from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
 from mlosr.data.loading import load_dataset
 from mlosr.data.slan_protocol import paper_subset
+from mlosr.data.splits import subsample
 from mlosr.experiments.settings import Settings
 
-DEPENDS_ON_DATA = ("data.rows", "data.noise", "split.unknown", "split.batch_labels", "view.label", "view.row")
+DEPENDS_ON_DATA = (
+    "data.rows",
+    "data.noise",
+    "data.sample",
+    "split.unknown",
+    "split.batch_labels",
+    "view.label",
+    "view.row",
+)
 """The settings that start afresh when another data set is chosen."""
 
 
@@ -33,16 +42,19 @@ def describe_source(name: str) -> Source:
 
 
 def load_data(settings: Settings) -> Dataset:
-    return _load(
-        settings["data.name"], settings["data.rows"], settings["data.noise"], settings["split.protocol"]
-    )
+    return _select(settings.only("data"), settings["split.protocol"])
 
 
 @stage
-def _load(name: str, n_rows: int | None, noise: float | None, protocol: bool) -> Dataset:
-    if protocol:
-        return paper_subset(_load(name, n_rows, noise, False))
-    return BUILT_IN[name].load(n_rows, noise) if name in BUILT_IN else load_dataset(name)
+def _load(name: str, n_rows: int | None, noise: float | None) -> Dataset:
+    return load_dataset(name, n_rows=n_rows, noise=noise)
+
+
+@stage
+def _select(settings: Settings, protocol: bool) -> Dataset:
+    data = _load(settings["data.name"], settings["data.rows"], settings["data.noise"])
+    data = subsample(data, settings["data.sample"])
+    return paper_subset(data) if protocol else data
 
 
 def complete(settings: Settings) -> tuple[Settings, list[str]]:
@@ -52,19 +64,18 @@ def complete(settings: Settings) -> tuple[Settings, list[str]]:
     if describe_source(name).generated:
         opening = {"data.rows": BUILT_IN[name].n_rows, "data.noise": BUILT_IN[name].noise}
         values = {key: opening[key] if settings[key] is None else settings[key] for key in opening}
+        values["data.sample"] = 0
     data = load_data(settings | values | {"split.protocol": False})
 
     unknown = settings["split.unknown"]
     if unknown:
         stale = [label for label in unknown if label not in data.label_names]
-        complaints += [
-            f"{name} has no label {label!r} to hide. Choose one in the sidebar." for label in stale
-        ]
+        complaints += [f"{name} has no label {label!r} to hide. Choose one of its own." for label in stale]
         unknown = [label for label in unknown if label not in stale] or None
     values["split.unknown"] = _opening_labels(data) if unknown is None else unknown
 
     if settings["view.label"] not in (None, *data.label_names):
-        complaints.append(f"{name} has no label {settings['view.label']!r} to show. Choose one on the page.")
+        complaints.append(f"{name} has no label {settings['view.label']!r} to show. Choose one of its own.")
         values["view.label"] = None
     return settings | values, complaints
 

@@ -77,7 +77,7 @@ def row_map(
     )
 
 
-def votes(run: SlanRun, position: int) -> go.Figure:
+def votes(run: SlanRun, position: int, height: int = 240) -> go.Figure:
     labels = run.voters
     residuals, rho = run.residuals[position, labels], run.model.thresholds_[labels]
     says_unknown, places = residuals > rho, np.arange(len(labels))
@@ -101,7 +101,7 @@ def votes(run: SlanRun, position: int) -> go.Figure:
     x = style.axis("Known label", zeroline=False, **style.named_ticks(names, 14))
     return style.figure(
         traces,
-        240 + 70 * (len(labels) > 12),
+        height + 70 * (len(labels) > 12),
         x=x,
         y=style.axis("Residual (log scale)", type="log", dtick="D2", minorloglabels="complete"),
     )

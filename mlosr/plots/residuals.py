@@ -18,10 +18,12 @@ _LEGEND = {
 }
 
 
-def one_label(run: SlanRun, label: int) -> go.Figure:
+def one_label(run: SlanRun, label: int, height: int = 290) -> go.Figure:
     name = style.plain(run.problem.split.known_labels[label])
     title = f"Residual rₖ for {name} (log scale)"
-    return _large(run.residual_groups(label), run.model.thresholds_[label], title, "ρₖ = {:.3g}", "votes")
+    return _large(
+        run.residual_groups(label), run.model.thresholds_[label], title, "ρₖ = {:.3g}", "votes", height
+    )
 
 
 def deciding_ratio(run: SlanRun, height: int) -> go.Figure:
@@ -36,7 +38,7 @@ def all_labels(run: SlanRun) -> go.Figure:
     labels = np.sort(commonest[:MAX_SMALL_MULTIPLES])
     panels = Panels(len(labels), even_columns(len(labels)), row_gap=0.52)
     for label in labels:
-        groups, rho = run.residual_groups(label), run.model.thresholds_[label]
+        groups, rho = run.residual_groups(label), float(run.model.thresholds_[label])
         edges = _edges(groups, rho, n_bins=24)
         shares = _shares({role: groups[role] for role in ("known", "unknown")}, rho, above=True, named=False)
         panels.add(
@@ -51,7 +53,7 @@ def all_labels(run: SlanRun) -> go.Figure:
 
 
 def _large(
-    groups: dict[str, Array], threshold: float, title: str, mark: str, verb: str, height: int = 290
+    groups: dict[str, Array], threshold: float, title: str, mark: str, verb: str, height: int
 ) -> go.Figure:
     edges = _edges(groups, threshold, n_bins=48)
     layout: Spec = {}

@@ -20,7 +20,7 @@ Spec = dict[str, Any]
 def figure(
     traces: list[Spec], height: int, *, x: Spec | None = None, y: Spec | None = None, **layout: Any
 ) -> go.Figure:
-    base = {
+    base: Spec = {
         "height": height,
         "margin": margin(),
         "font": {"size": 14},

@@ -24,7 +24,19 @@ def control(name: str, **options: Any) -> None:
         stops = sorted({*parameter.log_stops(), st.session_state[name]})
         st.select_slider(options=stops, format_func="{:g}".format, **common(name), **options)
     elif isinstance(parameter, Number):
-        st.slider(**_bounds(parameter), **common(name), **options)
+        shown_as = "percent" if name.endswith("false_alarms") else None
+        st.slider(**_bounds(parameter), format=shown_as, **common(name), **options)
+
+
+def stacked(name: str) -> None:
+    """Like `control`, for a narrow column: more than two choices are listed, not set side by side."""
+    parameter = PARAMETERS[name]
+    if not isinstance(parameter, Choice) or len(parameter.options) == 2:
+        control(name, width="stretch")
+    elif len(parameter.options) <= 4:
+        st.radio(options=list(parameter.options), format_func=parameter.options.__getitem__, **common(name))
+    else:
+        menu(name)
 
 
 def tabs(name: str) -> str:

@@ -1,7 +1,7 @@
 """The parts that pages are made of."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import pandas as pd
@@ -26,6 +26,18 @@ def answer(markdown: str) -> None:
 def chart(figure: go.Figure, how_to_read: str, key: str, **options: Any) -> None:
     st.plotly_chart(figure, key=key, config={"displayModeBar": False}, alt=how_to_read, **options)
     st.caption(how_to_read)
+
+
+def picture(figure: go.Figure, alt: str, key: str) -> None:
+    """A drawing that needs no guide, and does not react to the mouse."""
+    st.plotly_chart(figure, key=key, config={"staticPlot": True}, alt=alt)
+
+
+def equation(latex: str, meaning: str) -> None:
+    """A symbol in a box is one that a control sets."""
+    with st.container(border=True, gap="xxsmall", key="equation"):
+        st.latex(latex)
+        st.markdown(meaning)
 
 
 def table(rows: list[dict[str, str]], key: str) -> None:
@@ -74,7 +86,19 @@ def glossary(*tables: Mapping[str, Column]) -> None:
 
 
 def cautions(messages: Collection[str]) -> None:
+    _alerts(st.warning, ":material/warning:", messages)
+
+
+def notes(messages: Collection[str]) -> None:
+    _alerts(st.info, ":material/info:", messages)
+
+
+def approximations(used: Collection[str]) -> list[str]:
+    return [f"Approximated for size: {'; '.join(used)}."] if used else []
+
+
+def _alerts(show: Callable[..., object], icon: str, messages: Collection[str]) -> None:
     # One container whatever their number, so that the elements after it keep their places.
     with st.container():
         for message in messages:
-            st.warning(text.plain(message), icon=":material/warning:")
+            show(text.plain(message), icon=icon)

@@ -20,7 +20,7 @@ def show_row(slan: SlanRun, position: int, view: str) -> None:
     row = problem.split.test_rows[position]
     if view in row_views.DRAWN_VIEWS:
         itself = row_plots.gallery(problem.data.X[[row]], [f"<b>Row {row + 1}</b>"], view, 1)
-        st.plotly_chart(itself, key="itself", config={"staticPlot": True}, alt=f"Row {row + 1}")
+        display.picture(itself, f"Row {row + 1}", "itself")
     else:
         st.container(border=True, height=150).markdown(text.plain(describe_row(problem.data, row, view, 200)))
     predicted = ", ".join(label_names(slan.predicted[position], problem.split.known_labels)) or "none"

@@ -43,6 +43,8 @@ def experiment_choices(settings: Settings) -> None:
         with st.expander("Size and noise"):
             controls.control("data.rows")
             controls.control("data.noise")
+    else:
+        controls.number_box("data.sample")
     # A split that fails is the page's to report, after the controls that can mend it are drawn.
     with suppress(InputError):
         features = prepare(settings).features

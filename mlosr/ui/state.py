@@ -36,8 +36,10 @@ def read_address() -> None:
     unchanged = written is not None and to_query(current()) == written
     # A page switch empties the address, and a quick rerun can carry an old one.
     if written is None or (unchanged and address and address != written):
-        settings, st.session_state[_COMPLAINTS] = from_query(address)
+        settings, mistakes = from_query(address)
         replace(settings)
+        st.session_state[_COMPLAINTS] = []
+        complain(mistakes)
     elif not unchanged:
         st.session_state[_COMPLAINTS] = []
     if st.session_state["data.name"] != st.session_state[_OPEN_DATA]:
@@ -52,8 +54,12 @@ def write_address() -> None:
 
 
 def complaints() -> list[str]:
-    """What was passed over in the address. It is shown until a setting changes, and can be added to."""
     return st.session_state[_COMPLAINTS]
+
+
+def complain(mistakes: list[str]) -> None:
+    """Names settings that were passed over, until another one changes."""
+    st.session_state[_COMPLAINTS] += [f"A setting was passed over. {mistake}" for mistake in mistakes]
 
 
 def _address() -> Query:

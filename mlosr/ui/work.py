@@ -1,5 +1,6 @@
 """Computing for a page: with the shared cache, a progress bar, cancelling, and errors in words."""
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,10 +9,13 @@ import streamlit as st
 
 from mlosr._core.cache import StageCache
 from mlosr._core.checks import InputError
+from mlosr._core.memory import TooLargeError
 from mlosr._core.progress import listening
+from mlosr.experiments.sources import load_data
+from mlosr.ui import controls, state
 from mlosr.ui.text import plain
 
-CACHE = StageCache(max_bytes=1_000_000_000)
+CACHE = StageCache(max_bytes=int(os.environ.get("MLOSR_CACHE_MB", "1000")) * 10**6)
 """Shared by all visitors. A result is found only by the content that it was computed from."""
 
 _QUIET_SECONDS = 0.3
@@ -32,7 +36,7 @@ def working() -> Iterator[None]:
         # Any use of the session's state raises if a newer run has superseded this one.
         st.session_state.get("seed")
         if time.monotonic() >= next_draw:
-            strip.progress(done or 0.0, f"{plain(task)}… Faded results are out of date.")
+            strip.progress(done or 0.0, f"{plain(task)}… The results shown are out of date.")
             next_draw = time.monotonic() + _REDRAW_SECONDS
 
     with listening(listener), errors_in_words():
@@ -46,3 +50,6 @@ def errors_in_words() -> Iterator[None]:
         yield
     except InputError as error:
         st.error(plain(str(error)), icon=":material/error:")
+        if isinstance(error, TooLargeError):
+            half = len(load_data(state.current()).Y) // 2
+            controls.set_button(f"Use a subsample of {half:,} rows", {"data.sample": half}, type="primary")

@@ -98,6 +98,14 @@ def nudge(page, name, steps):
     settle(page)
 
 
+def click_slider(page, name, place):
+    """Clicks a slider's track, at a share of its length."""
+    handle = widget(page, name).get_by_role("slider")
+    handle.scroll_into_view_if_needed()
+    track, knob = widget(page, name).bounding_box(), handle.bounding_box()
+    page.mouse.click(track["x"] + 6 + place * (track["width"] - 12), knob["y"] + knob["height"] / 2)
+
+
 def choose(page, name, option):
     widget(page, name).get_by_role("combobox").click()
     page.keyboard.press("ControlOrMeta+a")

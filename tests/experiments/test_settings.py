@@ -34,6 +34,7 @@ def test_a_link_holds_the_settings_exactly(chosen):
 def test_the_defaults_that_version_1_links_omit_never_change():
     frozen = {
         "data.name": "spectra",
+        "data.sample": 0,
         "split.train_share": 0.6,
         "split.protocol": False,
         "split.batch_labels": None,

@@ -1,0 +1,21 @@
+"""Prints the table of docs/performance.md. Run as `make bench`, or `python -m benchmarks [PART ...]`."""
+
+import sys
+
+from benchmarks import classroom, large_data, lsmm_speed, slan_speed, waits
+
+PARTS = {
+    "baselines": [slan_speed.against_baseline, lsmm_speed.against_baseline],
+    "waits": [waits.on_built_in_sets, waits.on_arts, waits.start_up],
+    "class": [classroom.twenty_visitors],
+    "large": [large_data.growth],
+    "approximations": [slan_speed.accuracy_of_approximations, lsmm_speed.accuracy_of_approximations],
+}
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"There is no part called {unknown.pop()}. Use any of: {', '.join(PARTS)}.")
+print("| What | Goal | Measured |\n|---|---|---|")
+for part in sys.argv[1:] or PARTS:
+    for measure in PARTS[part]:
+        for row in measure():
+            print(f"| {row['What']} | {row['Goal']} | {row['Measured']} |", flush=True)

@@ -1,0 +1,44 @@
+"""The `mlosr` command. Each command imports what it needs, so that --help is quick."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from mlosr.cli import app, fetch, info, run
+
+
+class _Commands(click.Group):
+    """Ends every failure that the user can mend with one line."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            command = (error.ctx or ctx).command_path
+            raise click.UsageError(f"{error.format_message()} See '{command} --help'.") from None
+        except MemoryError:
+            raise click.ClickException("The data does not fit in memory. Use a smaller file.") from None
+        except ValueError as error:
+            from mlosr._core.checks import InputError
+
+            if isinstance(error, InputError):
+                raise click.ClickException(" ".join(str(error).splitlines())) from None
+            raise
+
+
+@click.group(
+    cls=_Commands,
+    commands=[app.app, fetch.fetch, info.info, run.run],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="mlosr")
+def main() -> None:
+    """A workbench for multi-label data in which new labels turn up."""

@@ -1,0 +1,22 @@
+"""What the commands show while they work."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """Shows what the library reports, on standard error and only in a terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+    from mlosr._core.progress import listening
+
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task("", total=1, visible=False)
+        with listening(
+            lambda task, done: progress.update(bar, description=task, completed=done or 0, visible=True)
+        ):
+            yield

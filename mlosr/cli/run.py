@@ -1,0 +1,62 @@
+"""`mlosr run`."""
+
+import json
+import math
+import warnings
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from mlosr.cli.console import progress_bar
+
+_PARTS = ("slan", "lsmm", "detect")
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"), metavar="SETTINGS.json")
+@click.option(
+    "--part", "parts", multiple=True, type=click.Choice(_PARTS), help="Run only this page. Repeatable."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, unrounded.")
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write per-row results as CSV."
+)
+def run(file: BinaryIO, parts: tuple[str, ...], as_json: bool, output: Path | None) -> None:
+    """Print the app's tables for a settings file."""
+    import pandas as pd
+
+    from mlosr._core.cache import StageCache, caching
+    from mlosr._core.checks import InputError
+    from mlosr._core.files import write_whole
+    from mlosr.data.spreadsheets import to_csv
+    from mlosr.experiments import results
+    from mlosr.experiments.settings_file import from_json
+    from mlosr.experiments.sources import complete
+
+    # The models' warnings are among the remarks below.
+    with (
+        caching(StageCache(10**9)),
+        progress_bar(),
+        warnings.catch_warnings(action="ignore", category=UserWarning),
+    ):
+        settings, mistakes = complete(from_json(file.read(), file.name))
+        if mistakes:
+            raise InputError(f"In {file.name}: {mistakes[0]}")
+        tables, remarks = results.metric_tables(settings, parts or _PARTS)
+        if output:
+            write_whole(output, to_csv(results.per_row(settings, parts or _PARTS)))
+    for remark in remarks:
+        click.echo(f"Note: {remark}", err=True)
+    if as_json:
+        without_nan = {
+            name: {
+                row: {key: None if math.isnan(v) else v for key, v in scores.items()}
+                for row, scores in table.items()
+            }
+            for name, table in tables.items()
+        }
+        click.echo(json.dumps(without_nan, indent=2))
+        return
+    for name, table in tables.items():
+        click.echo(f"{name}\n{pd.DataFrame(table).T.to_string(float_format='{:.3f}'.format, na_rep='-')}\n")

@@ -1,0 +1,155 @@
+"""A Python script that gives a page's numbers through the public interface alone."""
+
+import inspect
+from typing import Any
+
+from sklearn.pipeline import make_pipeline
+
+import mlosr
+from mlosr.detection.row_detector import RowDetector
+from mlosr.experiments.detect_run import make_detector
+from mlosr.experiments.detectors import detectors
+from mlosr.experiments.lsmm_run import make_lsmm
+from mlosr.experiments.problem import batch_label_count, make_features
+from mlosr.experiments.settings import Settings
+from mlosr.experiments.slan_run import make_slan
+from mlosr.metrics import CLASSIFICATION_METRICS
+
+_HEAD = '"""An experiment from the mlosr workbench."""\n\nimport pandas as pd\n'
+_METRIC_LINES = "".join(
+    f'        "{name}": metrics.{name}(Y, {"scores" if metric.takes_scores else "predicted"}),\n'
+    for name, metric in CLASSIFICATION_METRICS.items()
+)
+_CLASSIFICATION = f"\ndef classification(Y, scores, predicted):\n    return {{\n{_METRIC_LINES}    }}\n"
+
+_DETECTION = """
+def detection(scores, flagged):
+    truth = split.is_unknown
+    return {
+        "auroc": metrics.auroc(truth, scores),
+        "aupr": metrics.aupr(truth, scores),
+        "fpr_at_95_tpr": metrics.fpr_at_95_tpr(truth, scores),
+        "detection_rate": metrics.detection_rate(truth, flagged),
+        "false_alarm_rate": metrics.false_alarm_rate(truth, flagged),
+        "f_unknown": metrics.f_measure(truth, flagged, positive="unknown"),
+        "f_known": metrics.f_measure(truth, flagged, positive="known"),
+    }
+"""
+
+_SLAN = """
+X_train, X_test = features.fit_transform(split.X_train), features.transform(split.X_test)
+slan = {slan}.fit(X_train, split.Y_train)
+scores, unknown_scores, known = slan.decision_function(X_test), slan.unknown_score(X_test), ~split.is_unknown
+tables = {{
+    "recognition": {{"SLAN": detection(unknown_scores, unknown_scores > 1)}},
+    "classification": {{
+        "SLAN, known-only": classification(split.Y_test[known], scores[known], scores[known] >= 0),
+        "SLAN, all rows": classification(split.Y_test, scores, scores >= 0),
+    }},
+}}
+"""
+
+_LSMM = """
+X_train, X_test = features.fit_transform(split.X_train), features.transform(split.X_test)
+lsmm = {lsmm}
+rows = {rows}
+Y_test = split.Y_test[rows]
+tables = {{"neighbours": {{}}}}
+for name, classifier in [("ML-kNN", MLkNN), ("BR-kNN", BRkNN)]:
+    for distance, metric in [("Euclidean", "euclidean"), ("LSMM", lsmm)]:
+        knn = classifier(n_neighbors={n_neighbors}, metric=metric).fit(X_train, split.Y_train)
+        scores = knn.decision_function(X_test)[rows]
+        tables["neighbours"][f"{{name}}, {{distance}}"] = classification(Y_test, scores, scores > 0)
+"""
+
+_DETECT = """
+detectors = {{
+{detectors}
+}}
+tables = {{"detectors": {{}}}}
+for name, detector in detectors.items():
+    scan = detector.fit(split.X_train, split.Y_train).scan(split.X_test)
+    tables["detectors"][name] = detection(scan.scores, scan.flagged(false_alarm_rate={rate}))
+"""
+
+_PRINT = """
+for name, table in tables.items():
+    print(name, pd.DataFrame(table).T.round(3).to_string(), sep="\\n", end="\\n\\n")
+"""
+
+
+class _Imports:
+    """Writes calls, and remembers what they need."""
+
+    def __init__(self) -> None:
+        self._names = {"mlosr": {"metrics"}}
+
+    def name(self, function: Any) -> str:
+        home = function.__module__.split("._")[0]
+        if home.startswith("mlosr."):
+            home = "mlosr" if function.__name__ in mlosr.__all__ else "mlosr.baselines"
+        self._names.setdefault(home, set()).add(function.__name__)
+        return function.__name__
+
+    def call(self, function: Any, *arguments: str, **keywords: Any) -> str:
+        given = (f"{name}={value!r}" for name, value in keywords.items() if value is not None)
+        return f"{self.name(function)}({', '.join([*arguments, *given])})"
+
+    def estimator(self, estimator: Any) -> str:
+        """With the arguments that differ from their defaults."""
+        defaults = inspect.signature(type(estimator)).parameters
+        values = {name: getattr(estimator, name, default.default) for name, default in defaults.items()}
+        return self.call(
+            type(estimator), **{name: v for name, v in values.items() if v != defaults[name].default}
+        )
+
+    def lines(self) -> str:
+        return "".join(
+            f"from {home} import {', '.join(sorted(names))}\n" for home, names in sorted(self._names.items())
+        )
+
+
+def to_script(settings: Settings, part: str) -> str:
+    """`settings` are complete, and `part` is "slan", "lsmm" or "detect"."""
+    code = _Imports()
+    size = settings["data.rows"] or settings["data.sample"] or None
+    data = code.call(
+        mlosr.load_dataset, repr(settings["data.name"]), n_rows=size, noise=settings["data.noise"]
+    )
+    features = code.estimator(make_features(settings))
+    if part == "slan":
+        body = f"{_DETECTION}\n{_CLASSIFICATION}\n" + _SLAN.format(slan=code.estimator(make_slan(settings)))
+    elif part == "lsmm":
+        code.name(mlosr.MLkNN)
+        code.name(mlosr.BRkNN)
+        rows = "~split.is_unknown" if settings["view.rows"] == "known" else "slice(None)"
+        lsmm = code.estimator(make_lsmm(settings))
+        body = f"{_CLASSIFICATION}\n" + _LSMM.format(
+            lsmm=lsmm, rows=rows, n_neighbors=settings["knn.n_neighbors"]
+        )
+    else:
+        if settings["detect.space"] == "lsmm":
+            features = code.call(make_pipeline, features, code.estimator(make_lsmm(settings)))
+        lines = (
+            f"    {method.title!r}: {_detector(settings, key, code)}," for key, method in detectors().items()
+        )
+        body = f"{_DETECTION}\n" + _DETECT.format(
+            detectors="\n".join(lines), rate=settings["detect.false_alarms"]
+        )
+    setup = f"data = {data}\nsplit = {_split(settings, code)}\nfeatures = {features}\n"
+    return f"{_HEAD}{code.lines()}\n{setup}\n{body}{_PRINT}"
+
+
+def _split(settings: Settings, code: _Imports) -> str:
+    draw = {"train_size": settings["split.train_share"], "random_state": settings["seed"]}
+    if not settings["split.protocol"]:
+        return code.call(mlosr.open_set_split, "data", unknown_labels=list(settings["split.unknown"]), **draw)
+    return code.call(mlosr.slan_paper_split, "data", n_batch_labels=batch_label_count(settings), **draw)
+
+
+def _detector(settings: Settings, key: str, code: _Imports) -> str:
+    detector, seed = make_detector(settings, key), settings["seed"]
+    if not isinstance(detector, RowDetector):
+        return code.call(type(detector), "features=features", random_state=seed)
+    pipeline = code.call(make_pipeline, "features", code.estimator(detector.estimator[-1]))
+    return code.call(RowDetector, pipeline, random_state=seed)

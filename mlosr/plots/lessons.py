@@ -1,0 +1,107 @@
+"""The pictures that only the lessons need."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mlosr._core.arrays import Array
+from mlosr.experiments.explanation import Reconstruction
+from mlosr.experiments.lesson_results import Company, Neighbourhood
+from mlosr.experiments.problem import Problem
+from mlosr.experiments.scoring import Scores
+from mlosr.plots import style
+from mlosr.plots.panels import Panels
+from mlosr.plots.style import Spec
+
+
+def _bars(names: list[str], values: list[float], colours: str | list[str], shown_as: str) -> Spec:
+    return {
+        "type": "bar",
+        "x": names,
+        "y": values,
+        "marker": {"color": colours},
+        "texttemplate": f"<b>%{{y:{shown_as}}}</b>",
+        "textposition": "outside",
+        "textfont": {"size": 16},
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+
+
+def caught_by_company(groups: list[Company], false_alarm_rate: float) -> go.Figure:
+    names = [f"{group.n_known} ({group.size} rows)" for group in groups]
+    guess = {"color": style.THRESHOLD, "width": 3, "dash": "dash"}
+    line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": false_alarm_rate, "y1": false_alarm_rate}
+    return style.figure(
+        [_bars(names, [group.caught for group in groups], style.UNKNOWN, ".0%")],
+        270,
+        x=style.axis("Known digits beside the unknown one"),
+        y=style.axis("Share caught", tickformat=".0%", range=[0, 1.05]),
+        shapes=[line | {"line": guess}],
+    )
+
+
+def weights(parts: Reconstruction, problem: Problem) -> go.Figure:
+    rows = problem.split.train_rows
+    trace = {
+        "type": "bar",
+        "x": np.searchsorted(rows, parts.donors) + 1,
+        "y": parts.weights,
+        "width": 2,
+        "marker": {"color": style.KNOWN},
+    }
+    x = style.axis("Training row j", range=[0, len(rows) + 1])
+    return style.figure([trace], 210, x=x, y=style.axis("Weight sⱼ"), margin=style.margin(top=4))
+
+
+def sub_labels(names: list[str], z: Array, f: Array) -> go.Figure:
+    traces = [
+        {"type": "bar", "name": name, "x": names, "y": values, "marker": {"color": colour}}
+        for name, values, colour in (
+            ("z, from the classifier", z, style.NEUTRAL),
+            ("fₖ, from the graph", f, style.ACCENT),
+        )
+    ]
+    return style.figure(traces, 190, x=style.axis("The labels other than k"), y=style.axis("Score"))
+
+
+def flattery(table: dict[str, Scores], positive: str) -> go.Figure:
+    panels = Panels(2, 2, gap=0.06)
+    colours = [style.ACCENT, *[style.NEUTRAL] * (len(table) - 1)]
+    for title, metric in ((f"F-measure of the {positive} rows", f"f_{positive}"), ("AUROC", "auroc")):
+        bars = _bars(list(table), [scores[metric] for scores in table.values()], colours, ".2f")
+        panels.add([bars], f"<b>{title}</b>", style.axis("Detector"), style.axis("Score", range=[0, 1.12]))
+    return panels.figure(360, showlegend=False)
+
+
+def ellipses(neighbourhoods: list[Neighbourhood]) -> go.Figure:
+    panels = Panels(len(neighbourhoods), len(neighbourhoods), gap=0.012)
+    for near in neighbourhoods:
+        points = near.points.astype(np.float32)
+        groups = {
+            "with the label": (near.has_label, {"color": style.ACCENT, "size": 4, "opacity": 0.45}),
+            "without": (~near.has_label, {"color": style.NEUTRAL, "size": 3, "opacity": 0.35}),
+            "targets": (near.targets, {"color": style.ACCENT, "size": 8}),
+            "imposters": (near.imposters, {"color": style.CATEGORIES[1], "size": 8, "symbol": "x"}),
+            "row i": ([near.anchor], {"color": style.THRESHOLD, "size": 14, "symbol": "star"}),
+        }
+        traces: list[Spec] = [
+            {"mode": "markers", "name": name, "x": points[rows, 0], "y": points[rows, 1], "marker": marker}
+            for name, (rows, marker) in groups.items()
+        ]
+        outline = {
+            "x": near.ellipse[:, 0],
+            "y": near.ellipse[:, 1],
+            "line": {"color": style.THRESHOLD, "width": 3},
+        }
+        traces.append({"mode": "lines", "name": "margin"} | outline)
+        reach = 1.3 * float(np.abs(points).max())
+        look = {"range": [-reach, reach], "showticklabels": False, "showgrid": False, "zeroline": False}
+        x, y = (style.axis(name, constrain="domain", **look) for name in "xy")
+        panels.add(traces, f"<b>{near.label}</b>", x, y, to_scale=True)
+    return panels.figure(
+        290,
+        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+        margin=style.margin(bottom=62) | {"l": 34},
+        plot_bgcolor=style.translucent(style.NEUTRAL, 0.08),
+        hovermode=False,
+    )

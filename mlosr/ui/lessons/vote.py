@@ -1,0 +1,63 @@
+"""Sub-labels, residuals, thresholds and the vote."""
+
+import numpy as np
+import streamlit as st
+
+from mlosr.experiments.lesson_results import example_row, sub_labels
+from mlosr.experiments.settings import Settings
+from mlosr.experiments.slan_run import run_slan
+from mlosr.plots import inspection, lessons, residuals
+from mlosr.ui import display, row_views
+from mlosr.ui.lessons.lesson import Lesson
+
+
+def draw(settings: Settings) -> None:
+    run = run_slan(settings)
+    problem, split = run.problem, run.problem.split
+    position, k = example_row(problem, settings["learn.row"]), problem.label_index(settings["view.label"])
+    residual, rho = run.residuals[position, k], run.model.thresholds_[k]
+    display.answer(
+        f"For this mixture of {row_views.markdown_labels(problem, split.test_rows[position])}, "
+        f"{settings['view.label']} votes **{'unknown' if residual > rho else 'known'}**. "
+        f"In all, **{run.votes[position]} of {len(run.voters)}** labels vote unknown and "
+        f"{run.votes_needed} are needed, "
+        f"so the row is **{'flagged' if run.flagged[position] else 'passed'}**."
+    )
+    others = np.arange(len(split.known_labels)) != k
+    f = sub_labels(run, position, k)
+    left, right = st.columns(2)
+    with left.container(gap="xsmall"):
+        figure = lessons.sub_labels(
+            np.array(split.known_labels)[others].tolist(), run.label_scores[position, others], f
+        )
+        display.chart(
+            figure, f"Two opinions of this row. Their squared gap is rₖ = {residual:.3g}.", "opinions"
+        )
+    with right.container(gap="xsmall"):
+        display.chart(
+            inspection.votes(run, position, height=190), "Every label does the same, and votes.", "votes"
+        )
+    display.chart(
+        residuals.one_label(run, k, height=215),
+        "All test rows' rₖ. The dotted training rows have label k, which fₖ was not told about, "
+        "so they mimic unknown rows.",
+        "residuals",
+    )
+    display.equation(
+        rf"r_k = \lVert f_k - z \rVert^2, \qquad \text{{vote unknown if }} r_k > \rho_k = {rho:.3g}",
+        r"$z$ is a classifier's scores. The sub-labels $f_k$ are the labels of the rows that rebuild $x$, "
+        r"learnt as if "
+        rf"label $k$ were new. $\rho_k$ leaves the share $\boxed{{\tau = {settings['slan.tau']:g}}}$ of "
+        r"the dotted rows above it.",
+    )
+
+
+LESSON = Lesson(
+    question="How does SLAN decide that a row has an unknown label?",
+    controls=("learn.row", "learn.compound", "learn.tau"),
+    experiment=lambda chosen: {"slan.tau": chosen["learn.tau"], "view.label": chosen["learn.compound"]},
+    page=("slan", "SLAN"),
+    to_try="Switch to the known-only row and watch the two opinions agree. "
+    "Then raise τ until even that row is flagged.",
+    draw=draw,
+)
