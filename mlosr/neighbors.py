@@ -1,7 +1,9 @@
 """ML-kNN and BR-kNN, over Euclidean distance or any learned metric."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import InitVar, dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,39 +12,36 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from mlosr._core.arrays import Array, Matrix
+from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features, check_labels, check_number
 from mlosr._core.classifier import MultiLabelClassifier
-from mlosr._core.search import nearest, without_self
+from mlosr._core.digest import digest
+from mlosr._core.progress import report
+from mlosr._core.search import nearest, nearest_by_group
 from mlosr._core.threads import one_blas_thread
 
-_FEWEST_SEARCHED = 16
+_MOST_ROWS_FOR_EXACT = 5000
+# Every K up to this shares one cached search, where the search is exact.
+_FEWEST_SEARCHED = 50
+_SHORTEST_SHORTLIST = 200
+
+
+@dataclass
+class _Search:
+    """The cache knows a search by its `name` alone, so a hit need not map any rows."""
+
+    name: object
+    function: InitVar[Callable[[], tuple[Array, Array]]]
+
+    def __post_init__(self, function: Callable[[], tuple[Array, Array]]) -> None:
+        self.run = function
 
 
 @stage
-def find_neighbours(
-    queries: list[Matrix] | None, references: list[Matrix], groups: Array, k: int
-) -> tuple[Array, Array]:
-    """Squared distances and indices of the k nearest references, each measured under its group's map.
-
-    `queries[c]` and `references[c]` hold all the rows under the map of group c. With no queries, each
-    reference is one, and is not its own neighbour.
-    """
-    width = k + (queries is None)
-    found = []
-    for group, (asking, rows) in enumerate(zip(queries or references, references, strict=True)):
-        members = np.flatnonzero(groups == group)
-        distances, positions = nearest(asking, rows[members] if len(references) > 1 else rows, width)
-        found.append((distances, members[positions]))
-    distances, indices = (np.hstack(parts) for parts in zip(*found, strict=True))
-    if len(found) > 1:
-        # Complex numbers sort by real part, then by imaginary part, and a stable sort merges sorted runs.
-        merged = np.sort(distances + 1j * indices, axis=1, kind="stable")[:, :width]
-        distances, indices = merged.real.copy(), merged.imag.astype(np.int64)
-    if queries is None:
-        return without_self(distances, indices, np.arange(len(indices)))
-    return distances, indices
+def find_neighbours(search: _Search) -> tuple[Array, Array]:
+    """Squared distances and indices."""
+    return search.run()
 
 
 class _NeighbourClassifier(MultiLabelClassifier, ABC):
@@ -50,6 +49,7 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
 
     n_neighbors: int
     metric: Any
+    approximate: bool | str
     _predicts_at_half: bool
 
     def predict(self, X: Any) -> Array:
@@ -87,7 +87,7 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
         check_is_fitted(self, "classes_")
         if label is not None:
             check_number("label", label, low=0, high=len(self.classes_) - 1, whole=True)
-        distances, indices = self._search(X if X is None else check_features(self, X, reset=False), label)
+        distances, indices = self._searcher(X if X is None else check_features(self, X, reset=False))(label)
         return np.sqrt(distances), indices.copy()
 
     @abstractmethod
@@ -96,6 +96,8 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
 
     def _fit_metric(self, X: Any, y: Any) -> None:
         check_number("n_neighbors", self.n_neighbors, low=1, whole=True)
+        if not (isinstance(self.approximate, bool | np.bool_) or self.approximate == "auto"):
+            raise InputError(f'approximate is {self.approximate!r}. Use "auto", True or False.')
         metric = self._new_metric()
         X = check_features(self, X, reset=True)
         Y = check_labels(y, X.shape[0])
@@ -108,6 +110,12 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
             )
         self._X, self._Y, self._is_local = X.copy(), Y, is_local
         self._k = min(int(self.n_neighbors), len(Y))
+        wanted = len(Y) > _MOST_ROWS_FOR_EXACT if self.approximate == "auto" else bool(self.approximate)
+        listed = max(_SHORTEST_SHORTLIST, 4 * self._k)
+        self._n_listed = listed if wanted and is_local and listed < len(Y) else None
+        self.approximations_: tuple[str, ...] = tuple(getattr(metric, "approximations_", ()))
+        if self._n_listed:
+            self.approximations_ += (f"neighbours chosen from the {listed} nearest under the global metric",)
         self.metric_ = metric
         self.classes_ = np.arange(Y.shape[1])
 
@@ -121,30 +129,66 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
 
     def _votes(self, X: Matrix | None) -> Iterator[tuple[int, Array, Array]]:
         """The arguments of `_score`, label by label."""
-        shared = None if self._is_local else self._search(X, None)
+        search = self._searcher(X)
         for label in range(len(self.classes_)):
-            distances, indices = shared or self._search(X, label)
-            yield label, distances, self._Y[indices, label]
+            distances, indices = search(label)
+            yield label, distances, self._Y[:, label].take(indices)
 
-    @one_blas_thread()
-    def _search(self, X: Matrix | None, label: int | None) -> tuple[Array, Array]:
-        if self._is_local and label is not None:
-            names, groups = np.unique(np.asarray(self.metric_.groups_)[:, label], return_inverse=True)
+    def _searcher(self, X: Matrix | None) -> Callable[[int | None], tuple[Array, Array]]:
+        """From a label, or None for the global metric, to the neighbours of X or of the training rows."""
+        k, is_exact = self._k, self._n_listed is None
+        width = max(k, _FEWEST_SEARCHED) if is_exact else k
+        maps = "euclidean" if isinstance(self.metric, str) else getattr(self.metric_, "_maps_digest", None)
+        name = maps and digest((type(self.metric_).__qualname__, maps, X, self._X))
 
-            def mapped(rows: Matrix) -> list[Matrix]:
-                local_transform = self.metric_.local_transform
-                return [_as_rows(local_transform(rows, label=label, group=name)) for name in names.tolist()]
-        else:
-            groups = np.zeros(len(self._Y), dtype=np.int64)
+        @one_blas_thread()
+        def run(
+            label: int | None, inputs: Callable[[], Any], search: Callable[..., Any], **options: Any
+        ) -> Any:
+            """A metric that has no digest of its maps is known by the rows that it returns."""
+            if name:
+                return find_neighbours(_Search((name, label, options), lambda: search(*inputs(), **options)))
+            given = inputs()
+            return find_neighbours(_Search((given, options), partial(search, *given, **options)))
 
-            def mapped(rows: Matrix) -> list[Matrix]:
-                is_euclidean = isinstance(self.metric, str)
-                return [rows if is_euclidean else _as_rows(self.metric_.transform(rows))]
+        n_shared, is_own = self._n_listed or width, X is None
+        shared = run(None, partial(self._under_global_map, X), nearest, k=n_shared, exclude_self=is_own)
 
-        # Searching up to a power of two lets nearby values of K share one cached result.
-        searched = max(_FEWEST_SEARCHED, 1 << (self._k - 1).bit_length())
-        distances, indices = find_neighbours(X if X is None else mapped(X), mapped(self._X), groups, searched)
-        return distances[:, : self._k], indices[:, : self._k]
+        def search(label: int | None) -> tuple[Array, Array]:
+            distances, indices = shared
+            if self._is_local and label is not None:
+                distances, indices = run(
+                    label,
+                    lambda: (*self._under_local_maps(X, label), shared[1]),
+                    nearest_by_group,
+                    k=width,
+                    exact=is_exact,
+                    exclude_self=is_own,
+                )
+            return distances[:, :k], indices[:, :k]
+
+        return search
+
+    def _under_global_map(self, X: Matrix | None) -> tuple[Matrix, Matrix]:
+        """The queries and the training rows."""
+        if isinstance(self.metric, str):
+            return self._X if X is None else X, self._X
+        references = _as_rows(self.metric_.transform(self._X))
+        return references if X is None else _as_rows(self.metric_.transform(X)), references
+
+    def _under_local_maps(self, X: Matrix | None, label: int) -> tuple[Array, Array, Array]:
+        """The queries under every group's map, the training rows each under its own, and their groups."""
+        names, groups = np.unique(np.asarray(self.metric_.groups_)[:, label], return_inverse=True)
+
+        def under_every_map(rows: Matrix) -> Array:
+            mapped = []
+            for name in names.tolist():
+                report("Finding neighbours")
+                mapped.append(dense(_as_rows(self.metric_.local_transform(rows, label=label, group=name))))
+            return np.stack(mapped)
+
+        training = under_every_map(self._X)
+        return training if X is None else under_every_map(X), training[groups, np.arange(len(groups))], groups
 
 
 def _as_rows(mapped: Any) -> Matrix:
@@ -168,11 +212,16 @@ class MLkNN(_NeighbourClassifier):
         is measured under the map of group ``groups_[i, p]``.
     smoothing : float, default=1.0
         The s that is added to every count.
+    approximate : "auto" or bool, default="auto"
+        Whether local metrics only re-rank a row's 200 nearest under the global metric (4K, if that is
+        more). "auto" does so above 5,000 training rows. The metric's own setting is separate.
 
     Attributes
     ----------
     metric_ : transformer
         The fitted metric. For "euclidean" it returns the rows as they are.
+    approximations_ : tuple of str
+        A phrase for each approximation in use, the metric's first. Empty if all is exact.
     classes_ : ndarray of shape (n_labels,)
         The labels' positions.
     n_features_in_ : int
@@ -188,9 +237,17 @@ class MLkNN(_NeighbourClassifier):
 
     _predicts_at_half = False
 
-    def __init__(self, *, n_neighbors: int = 10, metric: Any = "euclidean", smoothing: float = 1.0) -> None:
+    def __init__(
+        self,
+        *,
+        n_neighbors: int = 10,
+        metric: Any = "euclidean",
+        smoothing: float = 1.0,
+        approximate: bool | str = "auto",
+    ) -> None:
         self.n_neighbors = n_neighbors
         self.metric = metric
+        self.approximate = approximate
         self.smoothing = smoothing
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -228,11 +285,15 @@ class BRkNN(_NeighbourClassifier):
         K. With fewer training rows, all are used.
     metric : "euclidean" or transformer, default="euclidean"
         As for `MLkNN`.
+    approximate : "auto" or bool, default="auto"
+        As for `MLkNN`.
 
     Attributes
     ----------
     metric_ : transformer
         The fitted metric. For "euclidean" it returns the rows as they are.
+    approximations_ : tuple of str
+        A phrase for each approximation in use, the metric's first. Empty if all is exact.
     classes_ : ndarray of shape (n_labels,)
         The labels' positions.
     n_features_in_ : int
@@ -247,9 +308,12 @@ class BRkNN(_NeighbourClassifier):
 
     _predicts_at_half = True
 
-    def __init__(self, *, n_neighbors: int = 10, metric: Any = "euclidean") -> None:
+    def __init__(
+        self, *, n_neighbors: int = 10, metric: Any = "euclidean", approximate: bool | str = "auto"
+    ) -> None:
         self.n_neighbors = n_neighbors
         self.metric = metric
+        self.approximate = approximate
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fits the metric to rows X, dense or sparse, and their label matrix y, and keeps both."""

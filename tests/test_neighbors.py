@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
+from sklearn.datasets import make_multilabel_classification
 from sklearn.decomposition import PCA
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import GridSearchCV
@@ -164,19 +165,20 @@ def test_a_grid_search_reaches_the_metric_through_a_pipeline():
     assert search.best_estimator_[-1].metric_.components_.shape == (rank, 4)
 
 
-@pytest.mark.parametrize(("metric", "searches"), [("euclidean", 2), (LSMM(), 6)])
-def test_classifiers_and_nearby_counts_share_the_metric_and_the_searches(metric, searches):
+@pytest.mark.parametrize(("metric", "searches"), [("euclidean", 2), (LSMM(), 8)])
+def test_classifiers_and_counts_up_to_fifty_share_the_metric_and_the_searches(metric, searches):
     cache = StageCache(10**8)
+    X, Y = make_multilabel_classification(80, 4, n_classes=3, random_state=0)
     with caching(cache):
         MLkNN(metric=metric).fit(X, Y).predict(X_TEST)
         assert cache.computed[SEARCH] == searches
         cache.computed.clear()
-        for classifier, k in [(BRkNN, 10), (MLkNN, 1), (BRkNN, 16)]:
+        for classifier, k in [(BRkNN, 10), (MLkNN, 1), (BRkNN, 50)]:
             knn = classifier(n_neighbors=k, metric=metric).fit(X, Y)
             knn.predict(X_TEST)
             knn.kneighbors(X_TEST, label=2)
         assert not cache.computed
-        MLkNN(n_neighbors=17, metric=metric).fit(X, Y).predict(X_TEST)
+        MLkNN(n_neighbors=51, metric=metric).fit(X, Y).predict(X_TEST)
     assert cache.computed == {SEARCH: searches}
 
 

@@ -16,7 +16,8 @@ from mlosr._core.threads import map_in_threads, one_blas_thread
 
 _TASK = "Finding neighbours"
 _BLOCK_CELLS = 2**18
-_FEWEST_BLOCK_ROWS = 32
+_FEWEST_BLOCK_ROWS = 64
+_NEAR_ROWS_PER_NEIGHBOUR = 4
 
 
 def nearest(
@@ -53,6 +54,9 @@ def nearest_by_subset(
     A subset is an ascending array of indices, or None for all. `keep` is given a slice of the queries, the
     subset's position, and what `nearest` would return for them, with indices that count all the references.
     It is called from several threads, which never share a query, and not when there is nothing to find.
+
+    With several subsets, each is looked for among a query's near neighbours, and is only scanned for the
+    queries that have fewer than k of its members there. The result is the same.
     """
     if min(k, references.shape[0]) == 0:
         return
@@ -61,25 +65,71 @@ def nearest_by_subset(
     if sparse.issparse(queries):
         queries = queries.tocsr()
 
+    n_references, n_features = references.shape
+    membership = np.zeros((len(subsets), n_references), dtype=bool)
+    for is_member, subset in zip(membership, subsets, strict=True):
+        is_member[slice(None) if subset is None else subset] = True
+
     def search(rows: slice) -> None:
         block = space.convert(queries[rows])
         scores, norms = space.screen(block)
-        for position, subset in enumerate(subsets):
-            among = scores if subset is None else scores.take(subset, axis=1)
-            width = min(k, among.shape[1])
-            if width == 0:
-                continue
-            owners, candidates = _shortlist(among, norms, width, references.shape[1])
+        everyone = np.arange(len(scores))
+
+        def scan(asking: Array, subset: Array | None, width: int) -> tuple[Array, Array]:
+            among = scores if subset is None else _gather(scores, asking, subset)
+            owners, candidates = _shortlist(among, norms[asking], width, n_features)
             if subset is not None:
                 candidates = subset[candidates]
+            measured = space.measure(block, asking[owners], candidates)
             distances = np.full((len(among), width), np.inf)
             indices = np.zeros((len(among), width), dtype=np.int64)
-            _keep_nearest(owners, candidates, space.measure(block, owners, candidates), distances, indices)
+            _keep_nearest(owners, candidates, measured, distances, indices)
+            return distances, indices
+
+        near = scan(
+            everyone, None, min(k * (_NEAR_ROWS_PER_NEIGHBOUR if len(subsets) > 1 else 1), n_references)
+        )
+        for position, subset in enumerate(subsets):
+            width = min(k, n_references if subset is None else len(subset))
+            if width == 0:
+                continue
+            distances, indices, lacking = _first_members(*near, membership[position], width)
+            if len(lacking):
+                distances[lacking], indices[lacking] = scan(lacking, subset, width)
             keep(rows, position, distances, indices)
 
     block_size = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // max(references.shape[0], space.row_cells))
     with one_blas_thread():
         map_in_threads(search, row_blocks(queries.shape[0], block_size), task)
+
+
+def nearest_by_group(
+    queries: Array,
+    references: Array,
+    groups: Array,
+    shortlists: Array,
+    k: int,
+    *,
+    exact: bool,
+    exclude_self: bool,
+) -> tuple[Array, Array]:
+    """As `nearest`, where query i is at `queries[c, i]` for the references of group c.
+
+    Query i is compared with the references in `shortlists[i]` and then, if `exact`, with all the others,
+    few of which get past a good shortlist. There are no more columns than `shortlists` has.
+    """
+    n_queries, n_listed = shortlists.shape
+    distances = np.empty((n_queries, min(k, n_listed)))
+    indices = np.empty(distances.shape, dtype=np.int64)
+    if distances.size:
+        given = [read_only(array) for array in (queries, references, groups, shortlists)]
+
+        def search(rows: slice) -> None:
+            _rank_by_group(*given, rows.start, rows.stop, exact, exclude_self, distances, indices)
+
+        block_size = _BLOCK_CELLS // (len(references) if exact else n_listed)
+        map_in_threads(search, row_blocks(n_queries, block_size), _TASK)
+    return distances, indices
 
 
 def without_self(distances: Array, indices: Array, own: Array) -> tuple[Array, Array]:
@@ -129,7 +179,7 @@ class _SparseSpace:
         references = self.convert(references)
         self.parts = self._parts(references)
         self.norms = squared_norms(references)
-        self.factors = (-2 * references.T).tocsr()
+        self.factors = self._parts((-2 * references.T).tocsr())
 
     @staticmethod
     def convert(X: Matrix) -> Matrix:
@@ -138,8 +188,8 @@ class _SparseSpace:
         return X
 
     def screen(self, block: Matrix) -> tuple[Array, Array]:
-        scores = (block @ self.factors).toarray()
-        scores += self.norms
+        scores = np.empty((block.shape[0], len(self.norms)))
+        _screen_sparse(self._parts(block), self.factors, self.norms, scores)
         return scores, squared_norms(block)
 
     def measure(self, block: Matrix, owners: Array, candidates: Array) -> Array:
@@ -163,6 +213,50 @@ def _shortlist(scores: Array, norms: Array, k: int, n_features: int) -> tuple[Ar
     bound = np.partition(minima, k - 1, axis=1)[:, k - 1]
     rounding = 16 * (n_features + 4) * np.finfo(np.float64).eps * (2 * norms + np.abs(bound))
     return np.divmod(np.flatnonzero(scores <= (bound + rounding)[:, None]), n_columns)
+
+
+@njit(nogil=True, cache=True)
+def _gather(scores: Array, rows: Array, columns: Array) -> Array:
+    gathered = np.empty((len(rows), len(columns)))
+    for row in range(len(rows)):
+        for column in range(len(columns)):
+            gathered[row, column] = scores[rows[row], columns[column]]
+    return gathered
+
+
+@njit(nogil=True, cache=True)
+def _first_members(distances: Array, indices: Array, is_member: Array, k: int) -> tuple[Array, Array, Array]:
+    """Each row's first k members, and the rows that have fewer."""
+    kept_distances, kept = np.empty((len(indices), k)), np.empty((len(indices), k), dtype=np.int64)
+    lacking, n_lacking = np.empty(len(indices), dtype=np.int64), 0
+    for row in range(len(indices)):
+        filled = 0
+        for place in range(indices.shape[1]):
+            if is_member[indices[row, place]]:
+                kept_distances[row, filled], kept[row, filled] = distances[row, place], indices[row, place]
+                filled += 1
+                if filled == k:
+                    break
+        if filled < k:
+            lacking[n_lacking] = row
+            n_lacking += 1
+    return kept_distances, kept, lacking[:n_lacking]
+
+
+@njit(nogil=True, cache=True)
+def _screen_sparse(
+    A: tuple[Array, Array, Array], B: tuple[Array, Array, Array], norms: Array, scores: Array
+) -> None:
+    """AB + norms. Common words fill most of the product, which SciPy would first build as a sparse one."""
+    starts_a, columns_a, values_a = A
+    starts_b, columns_b, values_b = B
+    for row in range(len(scores)):
+        for column in range(len(norms)):
+            scores[row, column] = norms[column]
+        for a in range(starts_a[row], starts_a[row + 1]):
+            value = values_a[a]
+            for b in range(starts_b[columns_a[a]], starts_b[columns_a[a] + 1]):
+                scores[row, columns_b[b]] += value * values_b[b]
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
@@ -222,3 +316,49 @@ def _keep_nearest(
             place -= 1
         distances[row, place] = distance
         indices[row, place] = candidates[pair]
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _rank_by_group(
+    queries: Array,
+    references: Array,
+    groups: Array,
+    shortlists: Array,
+    start: int,
+    stop: int,
+    exact: bool,
+    exclude_self: bool,
+    distances: Array,
+    indices: Array,
+) -> None:
+    n_listed, last = shortlists.shape[1], distances.shape[1] - 1
+    seen_by, measured = np.full(len(references), -1), np.empty(len(references))
+    everyone, order = np.arange(len(references)), np.empty(n_listed + len(references), dtype=np.int64)
+    for i in range(start, stop):
+        order[:n_listed] = shortlists[i]
+        for j in everyone if exact else order[:n_listed]:
+            query, reference, distance = queries[np.uint32(groups[j]), i], references[np.uint32(j)], 0.0
+            for column in range(len(query)):
+                gap = query[column] - reference[column]
+                distance += gap * gap
+            measured[j] = distance
+        n_candidates, bound = n_listed, 0.0
+        if exact:
+            for j in order[:n_listed]:
+                seen_by[j], bound = i, max(bound, measured[j])
+            for j in range(len(references)):
+                order[n_candidates] = j
+                n_candidates += (measured[j] <= bound) & (seen_by[j] != i) & ((j != i) | (not exclude_self))
+        found_distances, found = distances[i], indices[i]
+        for turn in range(n_candidates):
+            j = order[turn]
+            distance, place = measured[j], min(turn, last + 1)
+            while place > 0 and (
+                distance < found_distances[place - 1]
+                or (distance == found_distances[place - 1] and j < found[place - 1])
+            ):
+                if place <= last:
+                    found_distances[place], found[place] = found_distances[place - 1], found[place - 1]
+                place -= 1
+            if place <= last:
+                found_distances[place], found[place] = distance, j

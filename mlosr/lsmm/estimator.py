@@ -1,15 +1,21 @@
 """The LSMM estimator."""
 
+from bisect import bisect_right
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from mlosr._core.arrays import Array
+from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError, check_choice, check_features, check_labels, check_number
+from mlosr._core.digest import digest
+from mlosr._core.memory import MEMORY_LIMIT, check_memory
+from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
 from mlosr.lsmm.clusters import find_clusters
 from mlosr.lsmm.objective import Hyperparameters
@@ -22,9 +28,8 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 """The arguments of `LSMM` in which our defaults and the authors' settings differ."""
 
-MEMORY_LIMIT = 4 * 10**9
-"""A fit that would need more bytes than this is refused before it starts."""
-
+_FEWEST_AXES = 64
+_MOST_EXACT_CORRECTION_ENTRIES = 10**6
 _LARGEST_SEED = 2**32 - 1
 
 
@@ -67,6 +72,10 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         n-th iterate of any longer fit, and 0 gives the start.
     tol : float, default=1e-7
         Stop once an iteration lowers J by no more than this share of it.
+    approximate : "auto" or bool, default="auto"
+        Whether the corrections are confined to the span of the s = max(64, r) leading principal axes. The
+        global map never is. "auto" does so if they would have over a million entries in all and there are
+        over 4s features.
     random_state : int, RandomState or None, default=0
         Seeds the clusters and the random start.
 
@@ -78,6 +87,8 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         The corrections Lₚᶜ, laid out likewise. A local map is `components_` plus one of these.
     groups_ : ndarray of shape (n_training_rows, n_labels)
         Each training row's group for each label: its value of the label, or its cluster.
+    approximations_ : tuple of str
+        A phrase for each approximation in use. Empty if the fit is exact.
     n_iter_ : int
         The iterations done.
     loss_curve_ : ndarray of shape (n_iter_ + 1,)
@@ -112,6 +123,7 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         init: str = "pca",
         max_iter: int = 40,
         tol: float = 1e-7,
+        approximate: bool | str = "auto",
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.partition = partition
@@ -126,6 +138,7 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.init = init
         self.max_iter = max_iter
         self.tol = tol
+        self.approximate = approximate
         self.random_state = random_state
 
     @one_blas_thread()
@@ -139,7 +152,8 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise InputError("LSMM learns from pairs of rows, but X has only 1 sample. Pass at least two.")
         rank = d if self.n_components is None else min(int(self.n_components), d)
         n_groups = 2 if self.partition == "semantic" else int(self.n_clusters)
-        self._check_memory(d, rank, q * n_groups)
+        n_axes = self._count_axes(d, rank, q * n_groups)
+        self._check_memory(X, q, n_groups, rank, n_axes)
 
         seed = self._draw_seed()
         if self.partition == "semantic":
@@ -153,14 +167,22 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             n_groups,
             Hyperparameters(float(self.lambda1), float(self.lambda2), float(self.alpha), float(self.gamma)),
             rank=rank,
+            n_axes=n_axes,
             seed=seed if self.init == "random" else None,
             max_iter=int(self.max_iter),
             tol=float(self.tol),
         )
 
-        maps = solution.L.transpose(0, 2, 1).copy()
-        self.components_ = maps[0]
-        self.local_components_ = maps[1:].reshape(q, n_groups, rank, d)
+        self.components_ = solution.L0.T.copy()
+        self.local_components_ = np.empty((q, n_groups, rank, d))
+        for local, learned in zip(self.local_components_.reshape(-1, rank, d), solution.local, strict=True):
+            report("Writing out the maps")
+            local[:] = learned.T if solution.basis is None else learned.T @ solution.basis.T
+        self.approximations_: tuple[str, ...] = (
+            (f"local corrections limited to {n_axes} principal axes",) if n_axes else ()
+        )
+        # Lets the classifiers find their cached neighbours without mapping any rows.
+        self._maps_digest = digest((solution.L0, solution.local, solution.basis, groups))
         self.groups_ = groups
         self.loss_curve_ = solution.loss_curve.copy()
         self.n_iter_ = len(self.loss_curve_) - 1
@@ -192,21 +214,39 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             check_number(name, getattr(self, name), low=1, whole=True)
         if self.n_components is not None:
             check_number("n_components", self.n_components, low=1, whole=True)
+        if not (isinstance(self.approximate, bool | np.bool_) or self.approximate == "auto"):
+            raise InputError(f'approximate is {self.approximate!r}. Use "auto", True or False.')
         check_number("max_iter", self.max_iter, low=0, whole=True)
         if not isinstance(self.random_state, np.random.RandomState | None):
             check_number("random_state", self.random_state, low=0, high=_LARGEST_SEED, whole=True)
 
-    def _check_memory(self, n_features: int, rank: int, n_local_matrices: int) -> None:
-        needed = memory_needed(n_features, rank, n_local_matrices, int(self.max_iter))
-        if needed <= MEMORY_LIMIT:
-            return
-        affordable = rank * MEMORY_LIMIT // needed
-        lower_rank = f"Lower the rank (n_components) to {affordable} or less, or use" if affordable else "Use"
-        raise InputError(
-            f"LSMM would need about {needed / 1e9:.1f} GB for {n_local_matrices + 1} matrices of "
-            f"{n_features} × {rank}, and its limit is {MEMORY_LIMIT / 1e9:g} GB. "
-            f"{lower_rank} fewer features, labels or clusters."
+    def _count_axes(self, d: int, rank: int, n_corrections: int) -> int | None:
+        """How many principal axes hold the corrections, or None if they are free."""
+        n_axes = max(_FEWEST_AXES, rank)
+        is_large = d > 4 * n_axes and n_corrections * d * rank > _MOST_EXACT_CORRECTION_ENTRIES
+        wanted = is_large if self.approximate == "auto" else self.approximate
+        return n_axes if wanted and n_axes < d else None
+
+    def _check_memory(self, X: Matrix, q: int, n_groups: int, rank: int, n_axes: int | None) -> None:
+        m, d = X.shape
+        needed = partial(
+            memory_needed,
+            d=d,
+            q=q,
+            n_groups=n_groups,
+            n_partners=min(int(self.n_targets), m - 1) + min(int(self.n_imposters), m - 1),
+            n_axes=n_axes,
+            row_bytes=16 * X.nnz / m if sparse.issparse(X) else 8 * d,
+            max_iter=int(self.max_iter),
         )
+        most_rows = bisect_right(range(1, m), MEMORY_LIMIT, key=lambda rows: needed(rows, rank))
+        highest_rank = bisect_right(range(1, rank), MEMORY_LIMIT, key=partial(needed, m))
+        remedies = ["use fewer features, labels or clusters."]
+        if most_rows > 1:
+            remedies.insert(0, f"train on a subsample of at most {most_rows:,} rows")
+        if highest_rank:
+            remedies.insert(0, f"lower the rank (n_components) to {highest_rank} or less")
+        check_memory("LSMM", needed(m, rank), ", or ".join(remedies).capitalize())
 
     def _draw_seed(self) -> int:
         if isinstance(self.random_state, Integral):

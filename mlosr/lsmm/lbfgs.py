@@ -39,13 +39,16 @@ class _Trial(NamedTuple):
     slope: float
 
 
-def descend(function: Function, x: Array) -> Iterator[Point]:
-    """Yields the start, then ever lower points, and ends when it finds none lower."""
+def descend(function: Function, x: Array, tick: Callable[[], None] = lambda: None) -> Iterator[Point]:
+    """Yields the start, then ever lower points, and ends when it finds none lower.
+
+    `tick` is called between passes over the unknowns, which take long when there are millions.
+    """
     point = Point(x, *function(x))
     history: deque[_Correction] = deque(maxlen=HISTORY)
     yield point
     while point.gradient.any():
-        lower = _line_search(function, point, _direction(point, history))
+        lower = _line_search(function, point, _direction(point, history, tick))
         if lower is None:
             if not history:
                 return
@@ -58,7 +61,7 @@ def descend(function: Function, x: Array) -> Iterator[Point]:
         yield point
 
 
-def _direction(point: Point, history: deque[_Correction]) -> Array:
+def _direction(point: Point, history: deque[_Correction], tick: Callable[[], None]) -> Array:
     """The two-loop recursion."""
     direction = -point.gradient
     if not history:
@@ -68,10 +71,12 @@ def _direction(point: Point, history: deque[_Correction]) -> Array:
     scratch = np.empty_like(direction)
     weights = []
     for s, y, sy in reversed(history):
+        tick()
         weights.append(_dot(s, direction) / sy)
         direction -= np.multiply(y, weights[-1], out=scratch)
     direction *= history[-1].sy / np.vdot(history[-1].y, history[-1].y)
     for s, y, sy in history:
+        tick()
         direction += np.multiply(s, weights.pop() - _dot(y, direction) / sy, out=scratch)
     return direction
 

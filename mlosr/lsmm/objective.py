@@ -1,13 +1,14 @@
 """LSMM's objective J and its gradient: Eq. 4 of the paper for LSMM-SE, and Eq. 7 for LSMM-CL."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix
+from mlosr._core.progress import report
 from mlosr.lsmm.pairs import NO_ROW, Pairs
 
 # Above this share of the rows, copying out those that a set needs costs more than projecting them all.
@@ -41,10 +42,19 @@ class Objective:
         J = (1/q) Σₚ Σ꜀ mean over T(p, c) of h(u)  +  λ₁/(Cq) Σₚ Σ꜀ ‖Lₚᶜ‖²  +  λ₂ ‖L₀‖²
 
     T(p, c) holds label p's pairs whose anchor i has `groups[i, p] == c`.
+
+    With a `basis` B of s orthonormal columns, Lₚᶜ = B Aₚᶜ, and the argument is L₀ on top of the qC matrices
+    Aₚᶜ, each s × r. All the terms then share the two products with X.
     """
 
     def __init__(
-        self, X: Matrix, pairs: Pairs, groups: Array, n_groups: int, hyperparameters: Hyperparameters
+        self,
+        X: Matrix,
+        pairs: Pairs,
+        groups: Array,
+        n_groups: int,
+        hyperparameters: Hyperparameters,
+        basis: Array | None = None,
     ) -> None:
         if sparse.issparse(X) or np.count_nonzero(X) < _LARGEST_SHARE_FOR_SPARSE * X.size:
             self._X = sparse.csr_array(X)
@@ -54,36 +64,56 @@ class Objective:
         self._n_targets = pairs.n_targets
         self._n_labels = groups.shape[1]
         self._hyperparameters = hyperparameters
-        sets = (
-            _pair_set(1 + p * n_groups + c, pairs.partners[p], np.flatnonzero(groups[:, p] == c))
-            for p in range(self._n_labels)
-            for c in range(n_groups)
-        )
-        self._sets = [pair_set for pair_set in sets if pair_set.n_pairs]
+        self._n_groups = n_groups
+        self._XB = None if basis is None else self._X @ basis
+        self._sets = []
+        for p, c in np.ndindex(self._n_labels, n_groups):
+            report("Pairing rows")
+            pair_set = _pair_set(p * n_groups + c, pairs.partners[p], np.flatnonzero(groups[:, p] == c))
+            if pair_set.n_pairs:
+                self._sets.append(pair_set)
 
-    def __call__(self, L: Array, spread: Callable[..., Iterable[float]] = map) -> tuple[float, Array]:
+    def split(self, L: Array) -> tuple[Array, Array]:
+        """Views of L₀ and of the stack of corrections, which are the Aₚᶜ if there is a basis."""
+        d, r = self._X.shape[1], L.shape[-1]
+        rows = L.reshape(-1, r)
+        return rows[:d], rows[d:].reshape(self._n_labels * self._n_groups, -1, r)
+
+    def __call__(self, L: Array, spread: Callable[..., Iterable[Any]] = map) -> tuple[float, Array]:
         """J and ∂J/∂L. `spread` acts like `map`, and may use threads without changing a bit of the result."""
         lambda1, lambda2, alpha, gamma = self._hyperparameters
-        gradient = np.zeros_like(L)
+        gradient = np.zeros(L.shape)
+        (L0, local), (gradient0, local_gradient) = self.split(L), self.split(gradient)
+        features = self._X if self._XB is None else self._XB
+        Z0 = None if self._XB is None else self._X @ L0
 
         @np.errstate(over="ignore", invalid="ignore")
-        def add_term(pair_set: _PairSet) -> float:
+        def term(pair_set: _PairSet) -> tuple[float, Array | None]:
             matrix, rows, anchors, partners, n_pairs = pair_set
-            X = self._X if rows is None else self._X[rows]
-            Z, forces = _aligned(X.shape[0], L.shape[2]), _aligned(X.shape[0], L.shape[2])
-            if sparse.issparse(X):
-                Z[:] = X @ (L[0] + L[matrix])
+            X = features if rows is None else features[rows]
+            Z, forces = _aligned(X.shape[0], L.shape[-1]), _aligned(X.shape[0], L.shape[-1])
+            if Z0 is not None:
+                np.matmul(X, local[matrix], out=Z)
+                Z += Z0 if rows is None else Z0[rows]
+            elif sparse.issparse(X):
+                Z[:] = X @ (L0 + local[matrix])
             else:
-                np.matmul(X, L[0] + L[matrix], out=Z)
-            loss = _hinge_loss(Z, anchors, partners, self._n_targets, alpha, gamma, forces)
-            np.divide(X.T @ forces, self._n_labels * n_pairs, out=gradient[matrix])
-            return loss / (self._n_labels * n_pairs)
+                np.matmul(X, L0 + local[matrix], out=Z)
+            weight = 1 / (self._n_labels * n_pairs)
+            loss = _hinge_loss(Z, anchors, partners, self._n_targets, alpha, gamma, weight, forces)
+            local_gradient[matrix] = X.T @ forces
+            return loss, None if Z0 is None else forces
 
-        J = sum(spread(add_term, self._sets))
-        gradient[0] = gradient[1:].sum(axis=0) + 2 * lambda2 * L[0]
-        local_penalty = lambda1 / (len(L) - 1)
-        gradient[1:] += 2 * local_penalty * L[1:]
-        return float(J + local_penalty * np.vdot(L[1:], L[1:]) + lambda2 * np.vdot(L[0], L[0])), gradient
+        J, all_forces = 0.0, np.zeros(0 if Z0 is None else Z0.shape)
+        for pair_set, (loss, forces) in zip(self._sets, spread(term, self._sets), strict=True):
+            J += loss
+            if forces is not None:
+                all_forces[slice(None) if pair_set.rows is None else pair_set.rows] += forces
+        gradient0 += local_gradient.sum(axis=0) if Z0 is None else self._X.T @ all_forces
+        gradient0 += 2 * lambda2 * L0
+        local_penalty = lambda1 / len(local)
+        local_gradient += 2 * local_penalty * local
+        return float(J + local_penalty * np.vdot(local, local) + lambda2 * np.vdot(L0, L0)), gradient
 
 
 def _aligned(n_rows: int, n_columns: int) -> Array:
@@ -108,30 +138,46 @@ def _pair_set(matrix: int, all_partners: Array, anchors: Array) -> _PairSet:
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
 def _hinge_loss(
-    Z: Array, anchors: Array, partners: Array, n_targets: int, alpha: float, gamma: float, forces: Array
+    Z: Array,
+    anchors: Array,
+    partners: Array,
+    n_targets: int,
+    alpha: float,
+    gamma: float,
+    weight: float,
+    forces: Array,
 ) -> float:
-    """Σ h(u) over the pairs of projected rows Z. Writes its gradient with respect to Z to `forces`."""
+    """weight Σ h(u) over the pairs of projected rows Z. Writes its gradient with respect to Z to `forces`."""
     forces.fill(0.0)
-    total = 0.0
+    total, rank, n_places = 0.0, Z.shape[1], partners.shape[1]
+    anchor, on_anchor = np.empty(rank), np.empty(rank)
+    active, pulls = np.empty(n_places, dtype=np.uint32), np.empty(n_places)
     for a in range(len(anchors)):
         i = anchors[a]
-        for place in range(partners.shape[1]):
-            j = partners[a, place]
-            if j == NO_ROW:
+        for k in range(rank):
+            anchor[k], on_anchor[k] = Z[i, k], 0.0
+        # Listing the pairs that have a loss avoids a branch that the processor cannot predict.
+        n_active = 0
+        for place in range(n_places):
+            if partners[a, place] == NO_ROW:
                 continue
+            j = np.uint32(partners[a, place])
             distance = 0.0
-            for k in range(Z.shape[1]):
-                gap = Z[i, k] - Z[j, k]
+            for k in range(rank):
+                gap = anchor[k] - Z[j, k]
                 distance += gap * gap
             theta = 1.0 if place < n_targets else -1.0
             u = theta * (gamma - alpha * distance)
-            if u >= 1:
-                continue
-            descent = 1.0 if u < 0 else 1 - u  # −h′(u)
-            total += 0.5 - u if u < 0 else descent * descent / 2
-            pull = 2 * alpha * theta * descent
-            for k in range(Z.shape[1]):
-                force = pull * (Z[i, k] - Z[j, k])
-                forces[i, k] += force
+            descent = min(max(1 - u, 0.0), 1.0)  # −h′(u)
+            total += descent * (1 - u - descent / 2)  # h(u)
+            active[n_active], pulls[n_active] = j, 2 * alpha * theta * descent * weight
+            n_active += descent > 0
+        for place in range(n_active):
+            j, pull = active[place], pulls[place]
+            for k in range(rank):
+                force = pull * (anchor[k] - Z[j, k])
+                on_anchor[k] += force
                 forces[j, k] -= force
-    return total
+        for k in range(rank):
+            forces[i, k] += on_anchor[k]
+    return weight * total

@@ -15,7 +15,7 @@ from mlosr._core.progress import report
 from mlosr.lsmm.lbfgs import HISTORY, descend
 from mlosr.lsmm.objective import Hyperparameters, Objective
 from mlosr.lsmm.pairs import Pairs
-from mlosr.lsmm.start import principal_start, random_start
+from mlosr.lsmm.start import principal_axes, principal_start, random_start
 
 _MAX_THREADS = 8
 # With fewer projected values than this, a set of pairs is done before a thread would wake.
@@ -23,16 +23,33 @@ _FEWEST_CELLS_FOR_THREADS = 8000
 
 
 class Solution(NamedTuple):
-    L: Array
-    """The stack of matrices that `Objective` takes."""
+    L0: Array
+    local: Array
+    """The qC corrections Lₚᶜ or, with a basis B, the Aₚᶜ for which Lₚᶜ = B Aₚᶜ."""
+    basis: Array | None
     loss_curve: Array
     converged: bool
 
 
-def memory_needed(n_features: int, rank: int, n_local_matrices: int, max_iter: int) -> int:
-    """Roughly the bytes that `learn_metrics` holds at its peak, in copies of the unknowns."""
-    copies = 2 * min(max_iter, HISTORY) + 10
-    return 8 * copies * (1 + n_local_matrices) * n_features * rank
+def memory_needed(
+    m: int,
+    rank: int,
+    *,
+    d: int,
+    q: int,
+    n_groups: int,
+    n_partners: int,
+    n_axes: int | None,
+    row_bytes: float,
+    max_iter: int,
+) -> float:
+    """Roughly the bytes that a fit holds at its peak."""
+    optimiser = 8 * (2 * min(max_iter, HISTORY) + 10) * (d + q * n_groups * (n_axes or d)) * rank
+    fitted_maps = 8 * q * n_groups * d * rank
+    # Each pair is listed twice. The labels, groups and positions in the sets take 8 bytes each.
+    pairs = m * q * (2 * 4 * n_partners + 8 * (3 + n_groups))
+    per_thread = m * (row_bytes + 8 * (4 * rank + (n_axes or 0)))
+    return optimiser + fitted_maps + pairs + (_n_threads() + 1) * per_thread
 
 
 @stage
@@ -44,18 +61,27 @@ def learn_metrics(
     hyperparameters: Hyperparameters,
     *,
     rank: int,
+    n_axes: int | None,
     seed: int | None,
     max_iter: int,
     tol: float,
 ) -> Solution:
-    """Starts from a random L₀ if there is a seed, else from the principal axes, and from Lₚᶜ = 0."""
-    start = np.zeros((1 + groups.shape[1] * n_groups, X.shape[1], rank))
+    """Starts from a random L₀ if there is a seed, else from the principal axes, and from Lₚᶜ = 0.
+
+    With `n_axes`, the corrections are confined to that many leading principal axes.
+    """
+    d = X.shape[1]
+    basis = None if n_axes is None else principal_axes(X, n_axes)
+    start = np.zeros((d + groups.shape[1] * n_groups * (n_axes or d), rank))
     if seed is None:
-        start[0] = principal_start(X, pairs, rank, margin=hyperparameters.gamma / hyperparameters.alpha)
+        start[:d] = principal_start(X, pairs, rank, margin=hyperparameters.gamma / hyperparameters.alpha)
     else:
-        start[0] = random_start(X.shape[1], rank, seed)
-    objective = Objective(X, pairs, groups, n_groups, hyperparameters)
+        start[:d] = random_start(d, rank, seed)
+    objective = Objective(X, pairs, groups, n_groups, hyperparameters, basis)
     losses: list[float] = []
+
+    def tick() -> None:
+        report("Learning the metrics", len(losses) / (max_iter + 1))
 
     with (
         _mapper(threaded=X.shape[0] * rank >= _FEWEST_CELLS_FOR_THREADS) as map_terms,
@@ -63,12 +89,12 @@ def learn_metrics(
         np.errstate(over="ignore", invalid="ignore", divide="ignore"),
     ):
 
-        def spread(function: Callable[[Any], float], items: Iterable[Any]) -> Iterator[float]:
+        def spread(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
             for term in map_terms(function, items):
-                report("Learning the metrics", len(losses) / (max_iter + 1))
+                tick()
                 yield term
 
-        for point in descend(lambda L: objective(L, spread), start):
+        for point in descend(lambda L: objective(L, spread), start, tick):
             if not losses and not np.isfinite(point.value + np.linalg.norm(point.gradient)):
                 raise InputError(
                     "LSMM's objective overflows at its start, as the features are too large or too small. "
@@ -77,14 +103,18 @@ def learn_metrics(
             converged = bool(losses) and losses[-1] - point.value <= tol * losses[-1]
             losses.append(point.value)
             if converged or len(losses) > max_iter:
-                return Solution(point.x, np.array(losses), converged)
-    return Solution(point.x, np.array(losses), converged=True)
+                return Solution(*objective.split(point.x), basis, np.array(losses), converged)
+    return Solution(*objective.split(point.x), basis, np.array(losses), converged=True)
+
+
+def _n_threads() -> int:
+    return min(os.cpu_count() or 1, _MAX_THREADS)
 
 
 @contextmanager
-def _mapper(*, threaded: bool) -> Iterator[Callable[..., Iterator[float]]]:
+def _mapper(*, threaded: bool) -> Iterator[Callable[..., Iterator[Any]]]:
     """`map`, over threads that last for the whole fit."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+    pool = ThreadPoolExecutor(_n_threads())
     try:
         yield pool.map if threaded else map
     finally:

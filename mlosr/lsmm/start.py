@@ -12,6 +12,7 @@ _TASK = "Finding the principal axes"
 _MOST_FEATURES_FOR_EXACT_AXES = 600
 _POWER_ROUNDS = 8
 _SPARE_AXES = 16
+_MOST_PAIRS_FOR_MEDIAN = 2_000_000
 
 
 def random_start(n_features: int, rank: int, seed: int) -> Array:
@@ -23,11 +24,12 @@ def principal_start(X: Matrix, pairs: Pairs, rank: int, margin: float) -> Array:
     """The leading principal axes, scaled so that the median pair's squared distance is `margin`."""
     axes = principal_axes(X, rank)
     projected = X @ axes
-    gaps = []
-    for partners in pairs.partners:
+    step = -(-pairs.partners.size // _MOST_PAIRS_FOR_MEDIAN)
+    anchors, gaps = projected[::step], []
+    for partners in pairs.partners[:, ::step]:
         report(_TASK)
         for partner in partners.T:
-            gaps.append(squared_norms(projected - projected.take(partner, axis=0))[partner != NO_ROW])
+            gaps.append(squared_norms(anchors - projected.take(partner, axis=0))[partner != NO_ROW])
     distances = np.concatenate(gaps)
     # No scale moves duplicates apart, and rounding can leave them a hair above zero.
     distances = distances[distances > 1e-28 * np.median(squared_norms(projected))]
