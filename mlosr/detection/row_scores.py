@@ -7,16 +7,15 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from mlosr._core.arrays import Array, Matrix, row_blocks
+from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import check_features, check_labels, check_number
 from mlosr._core.kernels import Kernel, mean_distance
-from mlosr._core.progress import report
-from mlosr._core.ridge import Ridge, predict, prepare_ridge
+from mlosr._core.memory import check_memory
+from mlosr._core.ridge import LowRankRidge, Ridge, automatic_rank, predict, prepare_ridge, ridge_bytes
 from mlosr._core.search import nearest
 from mlosr.slan.estimator import SLAN
 
 _SLAN_DEFAULTS = SLAN()
-_BLOCK_CELLS = 500_000
 
 
 class _RowScore(BaseEstimator):
@@ -36,7 +35,7 @@ class _LabelScore(_RowScore):
     def fit(self, X: Any, y: Any) -> Self:
         X = check_features(self, X, reset=True)
         Y = check_labels(y, X.shape[0])
-        self._classifier = _prepare(X)[1].fit(2.0 * Y - 1)
+        self._classifier = _prepare(X).fit(2.0 * Y - 1)
         return self
 
     def _outputs(self, X: Any) -> Array:
@@ -68,24 +67,13 @@ class PredictiveVariance(_RowScore):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._X = check_features(self, X, reset=True).copy()
-        self._kernel, self._ridge = _prepare(self._X)
-        # With C = K + μ₁I, the intercept's variance is 1 / 1ᵀC⁻¹1: the intercept fitted to a column of C.
-        column = self._kernel(self._X, self._X[:1])
-        column[0] += _SLAN_DEFAULTS.mu1
-        self._intercept_variance = self._ridge.fit(column).intercept[0]
+        self._ridge = _prepare(check_features(self, X, reset=True))
         return self
 
     def score_samples(self, X: Any) -> Array:
-        """Minus the variance, 1 − kᵀw − 2b + 1 / 1ᵀC⁻¹1, where w and b are fitted to the row's kernel k."""
+        """Minus the variance."""
         X = self._check_new_rows(X)
-        explained = np.empty(X.shape[0])
-        for rows in row_blocks(X.shape[0], _BLOCK_CELLS // self._X.shape[0]):
-            report("Scoring rows", rows.start / X.shape[0])
-            k = self._kernel(X[rows], self._X).T
-            model = self._ridge.fit(k)
-            explained[rows] = np.einsum("ij,ij->j", k, model.weights) + 2 * model.intercept
-        return explained - 1 - self._intercept_variance
+        return -self._ridge.variances(X)
 
 
 class KNNDistance(_RowScore):
@@ -111,7 +99,9 @@ class KNNDistance(_RowScore):
         return -np.sqrt(nearest(X, self._X, self.n_neighbors)[0]).mean(axis=1)
 
 
-def _prepare(X: Matrix) -> tuple[Kernel, Ridge]:
+def _prepare(X: Matrix) -> Ridge | LowRankRidge:
     """The arguments are those of a default SLAN, so under a cache all four share one inverse."""
-    kernel = Kernel(2 * (_SLAN_DEFAULTS.kernel_width * mean_distance(X)) ** 2)
-    return kernel, prepare_ridge(X, kernel, _SLAN_DEFAULTS.mu1)
+    rank = automatic_rank(X.shape[0])
+    check_memory("The kernel classifier", ridge_bytes(X.shape[0], rank), "Train on a subsample of the rows.")
+    kernel = Kernel(2 * (_SLAN_DEFAULTS.kernel_width * mean_distance(X, rank is not None)) ** 2)
+    return prepare_ridge(X, kernel, _SLAN_DEFAULTS.mu1, rank)

@@ -19,13 +19,14 @@ class Admm:
         rho = mu0 / _THRESHOLD
         shifted = G * (2 / rho)
         shifted[np.diag_indices_from(shifted)] += 1
-        self._P = invert_positive_definite(shifted)
+        self._P = invert_positive_definite(shifted, "Preparing to rebuild the rows")
+        self._single_P = self._P.astype(np.float32)
         self._rho = rho
 
     def solve(self, b: Array, excluded: Array | None, task: str, done: float) -> Array:
         """`excluded` gives for each row the weight that must stay 0."""
         offset = (b @ self._P * (2 / self._rho)).astype(np.float32)
-        P = self._P.astype(np.float32)
+        P = self._single_P
         rows = np.arange(len(b))
         if excluded is not None:
             correction = P[excluded] / P[excluded, excluded][:, None]

@@ -15,6 +15,7 @@ from mlosr._core.kernels import Kernel, mean_distance
 from mlosr._core.ridge import predict
 from mlosr.slan import vote
 from mlosr.slan.graph import reconstruct
+from mlosr.slan.plan import check_plan, describe, make_plan
 from mlosr.slan.solver import new_residuals, solve
 
 KERNELS = ("rbf", "linear")
@@ -51,6 +52,12 @@ class SLAN(MultiLabelClassifier):
     kernel : {"rbf", "linear"}, default="rbf"
     kernel_width : float, default=1.0
         The RBF kernel's σ, in units of the mean distance between training rows.
+    kernel_rank : "auto", int or None, default="auto"
+        The number of landmark rows of a low-rank (Nyström) kernel. None, or at least the number of
+        training rows, is exact. "auto" is exact up to 4,000 training rows, and 2,000 beyond.
+    dictionary_size : "auto", int or None, default="auto"
+        The most training rows that may rebuild one row. None, or at least the number of training rows,
+        is exact. "auto" is exact up to 4,000 training rows, and 128 beyond.
     max_iter : int, default=500
         The most rounds of conjugate gradients.
     tol : float, default=1e-4
@@ -64,6 +71,8 @@ class SLAN(MultiLabelClassifier):
         rₖ of the training rows.
     graph_ : CSR array of shape (n_rows, n_rows)
         S.
+    approximations_ : tuple of str
+        A short phrase for each approximation in use. Empty if the fit is exact.
     loss_curve_ : ndarray of shape (n_iter_ + 1,)
         Eq. 6 at Z = Y and after each round.
     n_iter_ : int
@@ -86,6 +95,8 @@ class SLAN(MultiLabelClassifier):
         tau: float = 0.8,
         kernel: str = "rbf",
         kernel_width: float = 1.0,
+        kernel_rank: int | str | None = "auto",
+        dictionary_size: int | str | None = "auto",
         max_iter: int = 500,
         tol: float = 1e-4,
     ) -> None:
@@ -97,6 +108,8 @@ class SLAN(MultiLabelClassifier):
         self.tau = tau
         self.kernel = kernel
         self.kernel_width = kernel_width
+        self.kernel_rank = kernel_rank
+        self.dictionary_size = dictionary_size
         self.max_iter = max_iter
         self.tol = tol
 
@@ -106,7 +119,11 @@ class SLAN(MultiLabelClassifier):
         X = check_features(self, X, reset=True)
         Y = check_labels(y, X.shape[0])
         _check_enough_to_vote(Y)
-        scale = 2 * (self.kernel_width * mean_distance(X)) ** 2 if self.kernel == "rbf" else None
+        plan = make_plan(X.shape[0], self.kernel_rank, self.dictionary_size)
+        check_plan(plan, X, Y)
+        scale = None
+        if self.kernel == "rbf":
+            scale = 2 * (self.kernel_width * mean_distance(X, plan.kernel_rank is not None)) ** 2
         solution = solve(
             X,
             Y,
@@ -116,10 +133,14 @@ class SLAN(MultiLabelClassifier):
             mu0=float(self.mu0),
             mu1=float(self.mu1),
             kernel=Kernel(scale),
+            kernel_rank=plan.kernel_rank,
+            dictionary_size=plan.dictionary_size,
             max_iter=self.max_iter,
             tol=self.tol,
         )
         self._X, self._F, self._classifier = X.copy(), solution.F, solution.classifier
+        self._dictionary_size = plan.dictionary_size
+        self.approximations_ = describe(plan, X.shape[0], has_width=scale is not None)
         self.classes_ = np.arange(Y.shape[1])
         self.graph_ = solution.S
         self.training_residuals_ = solution.training_residuals
@@ -143,12 +164,12 @@ class SLAN(MultiLabelClassifier):
     def reconstruction_weights(self, X: Any) -> sparse.csr_array:
         """For each row, the weights of the training rows that rebuild it (Eq. 2)."""
         X = self._check_new_rows(X)
-        return reconstruct(self._X, X, float(self.mu0))
+        return reconstruct(self._X, X, float(self.mu0), self._dictionary_size)
 
     def residuals(self, X: Any) -> Array:
         """rₖ for each row and label, to hold against `thresholds_`."""
         X = self._check_new_rows(X)
-        return new_residuals(self._X, X, self._F, self._classifier, float(self.mu0))
+        return new_residuals(self._X, X, self._F, self._classifier, float(self.mu0), self._dictionary_size)
 
     def unknown_score(self, X: Any) -> Array:
         """Higher is more unknown: the ratio rₖ/ρₖ that decides the vote, above 1 for a flagged row."""

@@ -12,7 +12,8 @@ from mlosr._core.linalg import conjugate_gradients
 from mlosr._core.progress import report
 from mlosr._core.ridge import KernelModel, predict, prepare_ridge
 from mlosr.slan.graph import reconstruct
-from mlosr.slan.sublabels import prepare_sublabels
+from mlosr.slan.iterative_sublabels import IterativeSubLabels
+from mlosr.slan.sublabels import SubLabels, prepare_sublabels
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,8 @@ def solve(
     mu0: float,
     mu1: float,
     kernel: Kernel,
+    kernel_rank: int | None,
+    dictionary_size: int | None,
     max_iter: int,
     tol: float,
 ) -> Solution:
@@ -46,39 +49,57 @@ def solve(
     What remains of the objective is ½⟨Z, A(Z)⟩ − γ⟨Z, Y⟩ + ½γ‖Y‖², for
     A(Z) = (Z − O) + γZ + α Σₖ Bₖ∘(Z − Fₖ).
     """
-    S = reconstruct(X, None, mu0)
-    sublabels = prepare_sublabels(S, Y, beta / alpha)
-    ridge = prepare_ridge(X, kernel, mu1)
+    S = reconstruct(X, None, mu0, dictionary_size)
+    ridge = prepare_ridge(X, kernel, mu1, kernel_rank)
     lacks = 1.0 - Y
     signs = 2.0 * Y - 1
-
-    def A(Z: Array) -> Array:
-        return ridge.errors(Z) + gamma * Z - alpha * np.einsum("ik,ikj->ij", lacks, sublabels.differences(Z))
-
     target = gamma * signs
     diagonal = 1 + gamma + alpha * (lacks.sum(axis=1, keepdims=True) - lacks)
+    sublabels: SubLabels | IterativeSubLabels
+    if dictionary_size is None:
+        sublabels = prepare_sublabels(S, Y, beta / alpha)
+    else:
+        # A step along a direction is at most diagonal/γ long, which bounds the harm of solving it roughly.
+        sublabels = IterativeSubLabels(S, Y, beta / alpha, scale=gamma / diagonal.max())
+    solved: list[tuple[Array, Array]] = []
+
+    def A(V: Array) -> Array:
+        differences = sublabels.differences(V)
+        solved.append((V, differences))
+        return ridge.errors(V) + gamma * V - alpha * np.einsum("ik,ikj->ij", lacks, differences)
+
     losses: list[float] = []
+    F, previous = np.zeros((*Y.shape, Y.shape[1])), np.zeros_like(signs)
     for Z, residual in conjugate_gradients(A, target, signs, diagonal):
         report("Solving the joint objective")
+        _follow_step(F, Z - previous, *solved.pop())
+        previous = Z
         losses.append(0.5 * (gamma * signs.size - np.vdot(Z, target + residual)))
         converged = bool(np.linalg.norm(residual) <= tol * np.linalg.norm(target))
         if converged or len(losses) > max_iter:
             break
 
-    F = sublabels.differences(Z)
     residuals = np.einsum("ikj,ikj->ik", F, F)
     F += Z[:, None, :]
     return Solution(S, Z, F, ridge.fit(Z), residuals, np.array(losses), converged)
 
 
+def _follow_step(total: Array, step: Array, direction: Array, differences: Array) -> None:
+    """Adds the change in Fₖ − Z, which is linear in Z: each column's step is a multiple of its direction."""
+    differences *= (step * direction).sum(axis=0) / np.maximum((direction**2).sum(axis=0), 1e-300)
+    total += differences
+
+
 @stage
-def new_residuals(X_train: Matrix, X_new: Matrix, F: Array, classifier: KernelModel, mu0: float) -> Array:
+def new_residuals(
+    X_train: Matrix, X_new: Matrix, F: Array, classifier: KernelModel, mu0: float, dictionary_size: int | None
+) -> Array:
     """rₖ = ‖sFₖ − o(x)‖² over the labels other than k."""
-    S = reconstruct(X_train, X_new, mu0)
+    S = reconstruct(X_train, X_new, mu0, dictionary_size)
     scores = predict(classifier, X_new)
     m, q, _ = F.shape
     residuals = np.empty_like(scores)
-    for rows in row_blocks(len(scores), min(2000, 2_000_000 // q**2)):
+    for rows in row_blocks(len(scores), min(1000, 100_000_000 // (q**2 * max(50, S.nnz // len(scores))))):
         report("Computing residuals", rows.start / len(scores))
         differences = (S[rows] @ F.reshape(m, q * q)).reshape(-1, q, q) - scores[rows, None, :]
         differences[:, np.arange(q), np.arange(q)] = 0

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from mlosr._core.arrays import Array, inner_products
+from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
+from mlosr._core.kernels import Kernel
 from mlosr._core.linalg import invert_positive_definite
 from mlosr._core.progress import report
 
@@ -22,21 +23,16 @@ class SubLabels:
     """
 
     def __init__(self, S: sparse.csr_array, Y: Array, smoothness: float) -> None:
-        report(_TASK)
         m = S.shape[0]
         misfit = (sparse.eye_array(m) - S).T.tocsr()
-        system = inner_products(misfit, misfit) * smoothness
+        system = Kernel(None).matrix(misfit, "Linking rows through the graph")
+        system *= smoothness
         system[np.diag_indices(m)] += smoothness * JITTER + 1
-        report(_TASK)
-        self._N = -invert_positive_definite(system)
+        self._N = invert_positive_definite(system, _TASK)
+        self._N *= -1
         self._N[np.diag_indices(m)] += 1
         self._positives = [np.flatnonzero(column) for column in Y.T]
-        self._inverses: list[Array] = []
-        for P in self._positives:
-            report(_TASK, len(self._inverses) / Y.shape[1])
-            self._inverses.append(
-                invert_positive_definite(self._N[np.ix_(P, P)]) if len(P) else np.empty((0, 0))
-            )
+        self._inverses = [invert_positive_definite(self._N[np.ix_(P, P)], _TASK) for P in self._positives]
 
     def differences(self, Z: Array) -> Array:
         """Fₖ − Z for every k, indexed [row, k, label], with 0 where the label is k."""
@@ -44,8 +40,8 @@ class SubLabels:
         NZ = self._N @ Z
         differences = np.empty((m, q, q))
         for k, (P, inverse) in enumerate(zip(self._positives, self._inverses, strict=True)):
-            report(_TASK, k / q)
-            R = -inverse @ NZ[P]
+            report(_TASK)
+            R = inverse @ -NZ[P]
             differences[:, k] = -NZ - self._N[P].T @ R
             differences[P, k] = R
             differences[:, k, k] = 0

@@ -61,3 +61,11 @@ def test_scoring_needs_a_fit_and_finite_rows(score):
         score().score_samples(X)
     with pytest.raises(InputError, match="NaN in row 0"):
         score().fit(X, Y).score_samples(np.full((1, 4), np.nan))
+
+
+@pytest.mark.parametrize("score", [MaxLogit, JointEnergy, PredictiveVariance])
+def test_many_rows_switch_to_a_low_rank_kernel_with_similar_scores(score, expected, monkeypatch):
+    monkeypatch.setattr("mlosr._core.ridge.EXACT_ROWS", 59)
+    monkeypatch.setattr("mlosr._core.ridge.AUTO_RANK", 50)
+    scores = score().fit(X, Y).score_samples(X_NEW)
+    assert 1e-5 < np.abs(scores - expected[score]).max() < 0.1

@@ -1,0 +1,137 @@
+"""Eq. 2 on large data: each row is rebuilt from a small dictionary of its own, so XXᵀ is never formed.
+
+The first dictionary holds the training rows most correlated with the row. Each later one keeps the rows in
+use, and adds those most correlated with what is still unexplained. No round can raise the objective.
+"""
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+
+from mlosr._core.arrays import Array, Matrix, dense, read_only, row_blocks
+from mlosr._core.threads import map_in_threads, one_blas_thread
+from mlosr.slan.active_set import solve_lasso
+
+N_ROUNDS = 3
+_BLOCK_ROWS = 64
+_BLOCK_CELLS = 4_000_000
+
+
+def solve_on_working_sets(
+    X_train: Matrix, X_new: Matrix | None, mu0: float, size: int, task: str
+) -> sparse.csr_array:
+    """`size` is the number of rows in a dictionary, and is below the number of training rows."""
+    m, d = X_train.shape
+    X = X_train if X_new is None else X_new
+    # Screening only ranks rows, so float32 will do, once the values are within its range.
+    unit = max(X_train.max(), -X_train.min()) or 1.0
+    screen = (X_train / unit).astype(np.float32)
+
+    def solve(rows: slice) -> sparse.csr_array:
+        targets = np.ascontiguousarray(dense(X[rows]))
+        n = len(targets)
+        excluded = np.arange(rows.start, rows.stop) if X_new is None else np.full(n, -1)
+        dictionaries, weights = np.zeros((n, size), np.int64), np.zeros((n, size))
+        S = sparse.csr_array((n, m))
+        for _ in range(N_ROUNDS):
+            unexplained = dense(((X[rows] - S @ X_train) / unit).astype(np.float32))
+            _renew(screen @ unexplained.T, excluded, dictionaries, weights)
+            G, b = _grams(X_train, targets, dictionaries)
+            _solve_each(G, b, mu0 / 2, weights)
+            owners, places = weights.nonzero()
+            S = sparse.csr_array((weights[owners, places], (owners, dictionaries[owners, places])), (n, m))
+        return S
+
+    row_cells = max(d if sparse.issparse(X_train) else size * d, size**2)
+    blocks = row_blocks(X.shape[0], min(_BLOCK_ROWS, _BLOCK_CELLS // row_cells))
+    with one_blas_thread():
+        return sparse.vstack(map_in_threads(solve, blocks, task), format="csr")
+
+
+def _grams(X: Matrix, targets: Array, dictionaries: Array) -> tuple[Array, Array]:
+    """For each target x and its dictionary D: G = DDᵀ and b = Dx."""
+    if sparse.issparse(X):
+        return _sparse_grams(
+            read_only(X.indptr), read_only(X.indices), read_only(X.data), targets, dictionaries
+        )
+    D = X[dictionaries]
+    return D @ D.transpose(0, 2, 1), (D @ targets[:, :, None])[:, :, 0]
+
+
+@njit(nogil=True, cache=True)
+def _sparse_grams(
+    starts: Array, columns: Array, values: Array, targets: Array, dictionaries: Array
+) -> tuple[Array, Array]:
+    n, size = dictionaries.shape
+    G, b = np.zeros((n, size, size)), np.zeros((n, size))
+    # The entries met so far in each column form a linked list, so only shared columns cost anything.
+    latest = np.full(targets.shape[1], -1)
+    for i in range(n):
+        D = dictionaries[i]
+        n_entries = (starts[D + 1] - starts[D]).sum()
+        earlier, owners, met = (
+            np.empty(n_entries, np.int64),
+            np.empty(n_entries, np.int64),
+            np.empty(n_entries),
+        )
+        entry = 0
+        for a in range(size):
+            for at in range(starts[D[a]], starts[D[a] + 1]):
+                column, value = columns[at], values[at]
+                b[i, a] += value * targets[i, column]
+                earlier[entry], owners[entry], met[entry] = latest[column], a, value
+                latest[column] = other = entry
+                entry += 1
+                while other >= 0:
+                    G[i, a, owners[other]] += value * met[other]
+                    other = earlier[other]
+        for a in range(size):
+            for at in range(starts[D[a]], starts[D[a] + 1]):
+                latest[columns[at]] = -1
+            for e in range(a):
+                G[i, e, a] = G[i, a, e]
+    return G, b
+
+
+@njit(nogil=True, cache=True)
+def _renew(correlations: Array, excluded: Array, dictionaries: Array, weights: Array) -> None:
+    """Replaces the unused rows of each dictionary. `correlations` is indexed [training row, target]."""
+    m, n = correlations.shape
+    size = dictionaries.shape[1]
+    for i in range(n):
+        if excluded[i] >= 0:
+            correlations[excluded[i], i] = 0
+    # The best of each of many groups are nearly the best overall, and far cheaper to find.
+    n_groups = min(m, 4 * size)
+    best, winners = np.full((n_groups, n), -1, np.float32), np.zeros((n_groups, n), np.int32)
+    for j in range(m):
+        row, group_best, group_winners = correlations[j], best[j % n_groups], winners[j % n_groups]
+        for i in range(n):
+            value = abs(row[i])
+            group_winners[i] = np.int32(j) if value > group_best[i] else group_winners[i]
+            group_best[i] = max(value, group_best[i])
+
+    taken_by = np.full(m, -1)
+    for i in range(n):
+        filled = 0
+        for a in range(size):
+            if weights[i, a] != 0:
+                dictionaries[i, filled] = dictionaries[i, a]
+                taken_by[dictionaries[i, a]] = i
+                filled += 1
+        for group in np.argsort(-best[:, i]):
+            j = winners[group, i]
+            if filled < size and taken_by[j] != i and j != excluded[i]:
+                dictionaries[i, filled] = j
+                filled += 1
+
+
+@njit(nogil=True, cache=True)
+def _solve_each(G: Array, b: Array, bound: float, weights: Array) -> None:
+    size = b.shape[1]
+    support, s = np.empty(size, np.int64), np.empty(size)
+    L, work = np.empty((size, size)), np.empty((4, size + 1))
+    weights[:] = 0
+    for i in range(len(b)):
+        for a in range(solve_lasso(G[i], b[i], bound, -1, support, s, L, work)):
+            weights[i, support[a]] = s[a]
