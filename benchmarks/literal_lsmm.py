@@ -23,7 +23,7 @@ def pair_sets(X: Array, Y: Array, groups: Array) -> PairSets:
     for i, p in np.ndindex(Y.shape):
         others = by_distance[i][by_distance[i] != i]
         agrees = Y[others, p] == Y[i, p]
-        T = pairs.setdefault((p, groups[i, p]), [])
+        T = pairs.setdefault((p, int(groups[i, p])), [])
         T += [(i, j, 1) for j in others[agrees][:N_TARGETS]]
         T += [(i, j, -1) for j in others[~agrees][:N_IMPOSTERS]]
     columns = {key: np.array(T).T for key, T in pairs.items()}

@@ -131,6 +131,7 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
         """The arguments of `_score`, label by label."""
         search = self._searcher(X)
         for label in range(len(self.classes_)):
+            report("Finding neighbours")
             distances, indices = search(label)
             yield label, distances, self._Y[:, label].take(indices)
 

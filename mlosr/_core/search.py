@@ -29,15 +29,15 @@ def nearest(
     choose from, there are fewer columns. `exclude_self` says that query i is reference i, and leaves it out.
     """
     width = min(k + exclude_self, references.shape[0])
-    distances = np.empty((queries.shape[0], width))
-    indices = np.empty((queries.shape[0], width), dtype=np.int64)
+    distances = np.empty((queries.shape[0], max(width - exclude_self, 0)))
+    indices = np.empty(distances.shape, dtype=np.int64)
 
     def keep(rows: slice, _: int, found_distances: Array, found: Array) -> None:
+        if exclude_self:
+            found_distances, found = without_self(found_distances, found, np.arange(rows.start, rows.stop))
         distances[rows], indices[rows] = found_distances, found
 
     nearest_by_subset(queries, references, width, [None], keep)
-    if exclude_self:
-        return without_self(distances, indices, np.arange(len(indices)))
     return distances, indices
 
 
@@ -122,7 +122,7 @@ def nearest_by_group(
     distances = np.empty((n_queries, min(k, n_listed)))
     indices = np.empty(distances.shape, dtype=np.int64)
     if distances.size:
-        given = [read_only(array) for array in (queries, references, groups, shortlists)]
+        given = read_only(queries), read_only(references), read_only(groups), read_only(shortlists)
 
         def search(rows: slice) -> None:
             _rank_by_group(*given, rows.start, rows.stop, exact, exclude_self, distances, indices)

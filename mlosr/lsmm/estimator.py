@@ -28,6 +28,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 """The arguments of `LSMM` in which our defaults and the authors' settings differ."""
 
+_FEWEST_ANCHORS, _MOST_ANCHORS = 1500, 10_000
 _FEWEST_AXES = 64
 _MOST_EXACT_CORRECTION_ENTRIES = 10**6
 _LARGEST_SEED = 2**32 - 1
@@ -73,9 +74,10 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     tol : float, default=1e-7
         Stop once an iteration lowers J by no more than this share of it.
     approximate : "auto" or bool, default="auto"
-        Whether the corrections are confined to the span of the s = max(64, r) leading principal axes. The
-        global map never is. "auto" does so if they would have over a million entries in all and there are
-        over 4s features.
+        True confines the corrections, but not the global map, to the s = max(64, r) leading principal axes,
+        and samples the rows i: half of them, but from 1,500 to 10,000. "auto" does the first if the
+        corrections would have over a million entries and there are over 4s features, and the second above
+        10,000 rows.
     random_state : int, RandomState or None, default=0
         Seeds the clusters and the random start.
 
@@ -153,6 +155,7 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         rank = d if self.n_components is None else min(int(self.n_components), d)
         n_groups = 2 if self.partition == "semantic" else int(self.n_clusters)
         n_axes = self._count_axes(d, rank, q * n_groups)
+        n_anchors = self._count_anchors(m)
         self._check_memory(X, q, n_groups, rank, n_axes)
 
         seed = self._draw_seed()
@@ -162,7 +165,7 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             groups = np.repeat(find_clusters(X, n_groups, seed)[:, None], q, axis=1)
         solution = learn_metrics(
             X,
-            find_pairs(X, Y, int(self.n_targets), int(self.n_imposters)),
+            find_pairs(X, Y, int(self.n_targets), int(self.n_imposters), n_anchors),
             groups,
             n_groups,
             Hyperparameters(float(self.lambda1), float(self.lambda2), float(self.alpha), float(self.gamma)),
@@ -178,9 +181,11 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         for local, learned in zip(self.local_components_.reshape(-1, rank, d), solution.local, strict=True):
             report("Writing out the maps")
             local[:] = learned.T if solution.basis is None else learned.T @ solution.basis.T
-        self.approximations_: tuple[str, ...] = (
-            (f"local corrections limited to {n_axes} principal axes",) if n_axes else ()
-        )
+        self.approximations_: tuple[str, ...] = ()
+        if n_anchors:
+            self.approximations_ += (f"pairs formed around a sample of {n_anchors:,} rows",)
+        if n_axes:
+            self.approximations_ += (f"local corrections limited to {n_axes} principal axes",)
         # Lets the classifiers find their cached neighbours without mapping any rows.
         self._maps_digest = digest((solution.L0, solution.local, solution.basis, groups))
         self.groups_ = groups
@@ -219,6 +224,12 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         check_number("max_iter", self.max_iter, low=0, whole=True)
         if not isinstance(self.random_state, np.random.RandomState | None):
             check_number("random_state", self.random_state, low=0, high=_LARGEST_SEED, whole=True)
+
+    def _count_anchors(self, m: int) -> int | None:
+        """How many rows get partners, or None if all do."""
+        wanted = m > _MOST_ANCHORS if self.approximate == "auto" else self.approximate
+        n_anchors = min(max(m // 2, _FEWEST_ANCHORS), _MOST_ANCHORS)
+        return n_anchors if wanted and n_anchors < m else None
 
     def _count_axes(self, d: int, rank: int, n_corrections: int) -> int | None:
         """How many principal axes hold the corrections, or None if they are free."""

@@ -125,6 +125,7 @@ def _aligned(n_rows: int, n_columns: int) -> Array:
 
 
 def _pair_set(matrix: int, all_partners: Array, anchors: Array) -> _PairSet:
+    anchors = anchors[(all_partners[anchors] != NO_ROW).any(axis=1)]
     partners = all_partners[anchors]
     present = partners != NO_ROW
     needed = np.zeros(len(all_partners), dtype=bool)

@@ -50,10 +50,32 @@ def test_in_a_subspace_the_objective_is_the_full_one_and_the_gradient_its_projec
     assert_allclose(gradient, np.vstack([full_gradient[0], *(basis.T @ full_gradient[1:])]), atol=1e-12)
 
 
-@pytest.mark.parametrize("approximate", [False, True])
+def test_sampled_anchors_keep_their_exact_partners():
+    exact, sampled = (find_pairs(X, Y, 3, 4, n_anchors).partners for n_anchors in (None, 100))
+    is_anchor = (sampled != NO_ROW).any(axis=(0, 2))
+    assert is_anchor.sum() == 100
+    assert_array_equal(sampled[:, is_anchor], exact[:, is_anchor])
+
+
+def test_a_metric_from_sampled_anchors_nearly_minimises_the_exact_objective():
+    rows, labels = make_multilabel_classification(3000, 8, n_classes=2, random_state=0)
+    exact, sampled = (LSMM(approximate=on, max_iter=20).fit(rows, labels) for on in (False, True))
+    assert sampled.approximations_ == ("pairs formed around a sample of 1,500 rows",)
+    objective = Objective(
+        rows, find_pairs(rows, labels, 20, 20), labels, 2, Hyperparameters(100, 0.001, 0.4, 2)
+    )
+    assert objective(stack_of(sampled))[0] == pytest.approx(exact.loss_curve_[-1], rel=0.02)
+
+
+def test_the_fitted_corrections_are_those_that_were_learned_in_the_subspace():
+    lsmm = LSMM(max_iter=5, approximate=True).fit(X, Y)
+    objective = Objective(X, find_pairs(X, Y, 20, 20), Y, 2, Hyperparameters(100, 0.001, 0.4, 2))
+    assert objective(stack_of(lsmm))[0] == pytest.approx(lsmm.loss_curve_[-1], rel=1e-10)
+
+
 @pytest.mark.parametrize(("partition", "C"), [("semantic", 2), ("cluster", 3)])
-def test_the_baseline_gives_our_maps_the_same_objective(partition, C, approximate):
-    lsmm = LSMM(partition=partition, max_iter=5, approximate=approximate).fit(X[:100], Y[:100])
+def test_the_baseline_gives_our_maps_the_same_objective(partition, C):
+    lsmm = LSMM(partition=partition, max_iter=5).fit(X[:100], Y[:100])
     J, _ = literal_lsmm.objective(
         stack_of(lsmm), literal_lsmm.pair_sets(X[:100], Y[:100], lsmm.groups_), 4, C
     )
@@ -91,6 +113,7 @@ def test_the_shortlist_is_reranked_under_the_local_metrics(queries):
     [
         ((5000, 3), 2, ()),
         ((5001, 3), 2, (SHORTLIST,)),
+        ((10_001, 3), 2, ("pairs formed around a sample of 5,000 rows", SHORTLIST)),
         ((100, 3900), 32, ()),
         ((100, 4000), 32, (AXES,)),
         ((100, 400), None, ()),
@@ -103,7 +126,7 @@ def test_size_switches_the_approximations_on(shape, rank, expected):
     assert knn.approximations_ == expected
 
 
-def test_nothing_is_named_where_there_is_nothing_to_approximate():
+def test_an_approximation_that_would_change_nothing_is_not_named():
     assert BRkNN(approximate=True).fit(X, Y).approximations_ == ()
     knn = BRkNN(metric=LSMM(approximate=True, max_iter=0), approximate=True).fit(X[:200, :64], Y[:200])
     assert knn.approximations_ == ()
