@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError
-from mlosr.data.feature_text import count_words, terms
+from mlosr.data.feature_text import count_words, reporting, terms
 
 MAX_TERMS = 20_000
 
@@ -93,13 +93,13 @@ class TextColumn:
         self.names: list[str] = []
         self._vectorizer = TfidfVectorizer(analyzer=terms, sublinear_tf=True, max_features=MAX_TERMS)
         texts = _as_strings(column)
-        if any(map(terms, texts)):
-            self.names = self._vectorizer.fit(texts).get_feature_names_out().tolist()
+        if any(map(terms, reporting(texts))):
+            self.names = self._vectorizer.fit(reporting(texts)).get_feature_names_out().tolist()
 
     def encode(self, column: pd.Series) -> Matrix:
         if not self.names:
             return sparse.csr_array((len(column), 0))
-        return sparse.csr_array(self._vectorizer.transform(_as_strings(column)))
+        return sparse.csr_array(self._vectorizer.transform(reporting(_as_strings(column))))
 
 
 def fit_word_column(position: int, column: pd.Series) -> CategoryColumn | TextColumn:
@@ -108,7 +108,7 @@ def fit_word_column(position: int, column: pd.Series) -> CategoryColumn | TextCo
         return CategoryColumn(position, column)
     filled = [value for value in _as_strings(column) if value]
     distinct = set(filled)
-    words = sum(map(count_words, distinct)) / max(len(distinct), 1)
+    words = sum(map(count_words, reporting(distinct))) / max(len(distinct), 1)
     seldom_repeats = len(distinct) > len(filled) / 2
     is_text = words >= _WORDS_OF_A_SENTENCE or (words > _WORDS_OF_A_NAME and seldom_repeats)
     return TextColumn(position, column) if is_text else CategoryColumn(position, column)

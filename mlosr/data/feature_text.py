@@ -3,6 +3,9 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+
+from mlosr._core.progress import report
 
 # Scripts that put no spaces between words, and Korean, which joins particles to them.
 _UNSPACED = (
@@ -12,6 +15,18 @@ _UNSPACED = (
     r"\uac00-\ud7a3"  # Hangul
 )
 _EMOJI = r"\u2600-\u27bf\U0001f300-\U0001faff"
+_CHARACTERS_PER_REPORT = 20_000
+
+
+def reporting(texts: Iterable[str]) -> Iterator[str]:
+    """The same texts, with progress reported as they are read."""
+    unreported = 0
+    for text in texts:
+        unreported += len(text) + 1
+        if unreported >= _CHARACTERS_PER_REPORT:
+            report("Reading texts")
+            unreported = 0
+        yield text
 
 
 def terms(text: str) -> list[str]:

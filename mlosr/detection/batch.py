@@ -13,6 +13,7 @@ from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError, check_labels
 from mlosr._core.progress import report
 from mlosr.data.splits import MIN_TRAINING_ROWS, random_generator
+from mlosr.detection.batch_plan import check_rank, check_size, describe, resolve_rank
 from mlosr.detection.batch_scores import contrast, least_new_share
 from mlosr.detection.candidates import find_groups
 from mlosr.detection.pooling import Readable, as_numbers, pool, project, readable_features
@@ -39,8 +40,12 @@ class BatchDetector(BaseEstimator):
         A copy is fitted to the training rows and the batch together, without labels. A step that needs
         labels, such as `LSMM`, learns from half of the training rows, and the batch is compared with the
         other half. None uses X as it is.
+    kernel_rank : "auto", int or None, default="auto"
+        The number of landmarks of a low-rank (Nyström) kernel, which stays exact within blocks of similar
+        rows. None, or at least the number of distinct rows in both sets together, is exact. "auto" is
+        exact up to 8,000 such rows, and 1,000 beyond.
     random_state : int, RandomState or None, default=0
-        Draws the permutations of the test, and that half.
+        Draws the permutations of the test, that half, and the landmarks.
 
     Attributes
     ----------
@@ -48,8 +53,11 @@ class BatchDetector(BaseEstimator):
         1 for a sequence of texts.
     """
 
-    def __init__(self, *, features: Any = None, random_state: Any = 0) -> None:
+    def __init__(
+        self, *, features: Any = None, kernel_rank: int | str | None = "auto", random_state: Any = 0
+    ) -> None:
         self.features = features
+        self.kernel_rank = kernel_rank
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, *, feature_names: Sequence[str] | None = None) -> Self:
@@ -60,6 +68,7 @@ class BatchDetector(BaseEstimator):
         is_transformer = hasattr(self.features, "fit_transform") and not isinstance(self.features, type)
         if not (self.features is None or is_transformer):
             raise InputError(f"features is {self.features!r}. Use a transformer such as Features(), or None.")
+        check_rank(self.kernel_rank)
         X = self._check_rows(X, "X")
         Y = check_labels(y, X.shape[0])
         if len(Y) < MIN_TRAINING_ROWS:
@@ -85,7 +94,9 @@ class BatchDetector(BaseEstimator):
         readable = readable_features(self.features, pooled, self._names)
         report("Looking for repeated rows")
         rows = _collapse(readable.X, self._Y)
-        scores, known_scores, evidence = self._score(rows, readable)
+        rank = resolve_rank(self.kernel_rank, rows.X.shape[0])
+        check_size(rows.X, len(rows.Y), rows.Y.shape[1], rank)
+        scores, known_scores, evidence = self._score(rows, readable, rank)
         p_values = rank_among(scores, known_scores)
         new_share, candidates = 0.0, []
         if evidence <= EVIDENCE_LEVEL:
@@ -102,6 +113,7 @@ class BatchDetector(BaseEstimator):
             new_share=new_share,
             candidates=tuple(candidates),
             cautions=_cautions(rows, len(known_scores)),
+            approximations=describe(rank),
         )
 
     def _check_rows(self, X: Any, name: str) -> Any:
@@ -114,7 +126,9 @@ class BatchDetector(BaseEstimator):
             as_numbers(X, name)
         return X.to_numpy() if isinstance(X, pd.Series) else X
 
-    def _score(self, rows: "_DistinctRows", readable: Readable) -> tuple[Array, Array, float]:
+    def _score(
+        self, rows: "_DistinctRows", readable: Readable, rank: int | None
+    ) -> tuple[Array, Array, float]:
         """Every distinct row's score, the scores to rank them among, and the evidence's p-value."""
         n_rows, n_known = rows.X.shape[0], len(rows.Y)
         random = np.random.default_rng(self._seed)
@@ -125,7 +139,7 @@ class BatchDetector(BaseEstimator):
         spent = np.sort(random.permutation(n_known)[: n_known // 2 if readable.needs_labels else 0])
         compared = np.setdiff1d(np.arange(n_rows), spent)
         X = project(readable.remaining_steps, rows.X, spent, rows.Y[spent])
-        found = contrast(X, rows.Y, compared, in_batch[compared], self._seed)
+        found = contrast(X, rows.Y, compared, in_batch[compared], self._seed, rank)
         is_known = compared < n_known
         scores = np.concatenate([np.full(n_known, found.scores.min()), found.scores[~is_known]])
         return scores, found.scores[is_known], found.evidence_p_value

@@ -10,11 +10,16 @@ from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, squared_norms
 from mlosr._core.cache import stage
-from mlosr.detection.smoother import Smoother, fit_smoother, in_kernel_units
+from mlosr._core.progress import report
+from mlosr.detection.sketch import make_sketch
+from mlosr.detection.sketched_smoother import SketchedSmoother
+from mlosr.detection.smoother import ExactSmoother, Smoother, in_kernel_units
 
+N_PERMUTATIONS = 199
+
+_LEARNING = "Learning the known labels"
 _COMPARING = "Comparing the batch with the training rows"
 _PENALTY = 1.5
-_N_PERMUTATIONS = 199
 _FULL_BATCH = 50
 _MOST_FILLED = 0.25
 _SHARE_LEVELS = np.array([0.05, 0.1, 0.2, 0.3, 0.5])
@@ -29,11 +34,17 @@ class Contrast:
 
 
 @stage
-def contrast(X: Matrix, Y: Array, compared: Array, in_batch: Array, seed: int) -> Contrast:
-    """Scores the `compared` rows of X. No two rows of X are the same, and the first have the labels Y."""
-    rows = in_kernel_units(X)
-    known = fit_smoother(rows[: len(Y)], _PENALTY, "Learning the known labels")
+def contrast(X: Matrix, Y: Array, compared: Array, in_batch: Array, seed: int, rank: int | None) -> Contrast:
+    """Scores the `compared` rows of X. No two rows of X are the same, and the first have the labels Y.
+
+    A `rank` of None is the exact kernel.
+    """
+    report(_LEARNING)
+    rows = in_kernel_units(X) if rank is None else make_sketch(in_kernel_units(X), rank, seed)
+    fit_smoother = ExactSmoother if rank is None else SketchedSmoother
+    known = fit_smoother(rows[: len(Y)], _PENALTY, _LEARNING)
     strangeness = _strangeness(known, X, rows[len(Y) :], Y, compared)
+    pooled: Smoother
     if len(compared) == X.shape[0]:
         pooled = known.extended(rows[len(Y) :], _COMPARING)
     else:
@@ -59,8 +70,12 @@ def least_new_share(p_values: Array, n_known: int) -> float:
 def _batch_likeness(pooled: Smoother, in_batch: Array, seed: int) -> tuple[Array, Array]:
     """Each row's side as the others predict it, and how well that goes for the true and shuffled sides."""
     random = np.random.default_rng(seed)
-    shuffled = (random.permutation(in_batch) for _ in range(_N_PERMUTATIONS))
-    sides = np.column_stack([in_batch, *shuffled]) - in_batch.mean()
+    orders = [in_batch]
+    for _ in range(N_PERMUTATIONS):
+        report(_COMPARING)
+        orders.append(random.permutation(in_batch))
+    sides = np.array(orders).T.copy() - in_batch.mean()
+    report(_COMPARING)
     predicted = pooled.leave_one_out(sides)
     return predicted[:, 0], np.einsum("ij,ij->j", sides, predicted)
 

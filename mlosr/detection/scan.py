@@ -45,6 +45,8 @@ class Scan:
         Empty unless there is evidence of something new.
     cautions : tuple of str
         Reasons to doubt the result, in words.
+    approximations : tuple of str
+        The shortcuts taken for large data, as short phrases. Empty if the scan is exact.
     """
 
     scores: Array
@@ -53,6 +55,7 @@ class Scan:
     new_share: float | None = None
     candidates: tuple[Candidate, ...] = ()
     cautions: tuple[str, ...] = ()
+    approximations: tuple[str, ...] = ()
 
     def flagged(self, false_alarm_rate: float = 0.1) -> Array:
         """True for the rows that look unknown, at a threshold that about this share of known rows cross."""

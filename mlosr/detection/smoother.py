@@ -1,7 +1,7 @@
 """Kernel ridge regression that predicts each of its own rows from all the others."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 from scipy import linalg, sparse
@@ -15,43 +15,72 @@ _DENSE_SHARE = 0.03
 Band = tuple[slice, Array]
 
 
-class Smoother(Protocol):
-    """What the batch detector needs of a kernel solver. Targets have one column each."""
+class Smoother(ABC):
+    """The kernel is exp(−‖x − x′‖²), and the intercept is not penalised. Targets have one column each."""
+
+    _penalty: float
+    _inverse_diagonal: Array
+    """Of K + penalty I."""
+    _inverse_sums: Array
 
     def leave_one_out(self, targets: Array) -> Array:
         """Each fitted row's prediction from all the others."""
+        own_share = self._inverse_diagonal - self._inverse_sums**2 / self._inverse_sums.sum()
+        return targets - self._solve(targets - self._intercept(targets)) / own_share[:, None]
 
     def leave_one_out_variance(self) -> Array:
         """The predictive variance at each fitted row, given all the others."""
+        return np.maximum(1 / self._inverse_diagonal - self._penalty, 0)
 
+    @abstractmethod
     def predict(self, rows: Matrix, targets: Array) -> tuple[Array, Array]:
         """The predictions and the predictive variance at other rows."""
 
+    @abstractmethod
     def extended(self, rows: Matrix, task: str) -> "Smoother":
         """A smoother of the fitted rows followed by these."""
 
+    @abstractmethod
+    def _solve(self, targets: Array) -> Array:
+        """(K + penalty I)⁻¹ targets."""
 
-def fit_smoother(rows: Matrix, penalty: float, task: str) -> Smoother:
-    return ExactSmoother(rows, penalty, task)
+    def _intercept(self, targets: Array) -> Array:
+        return self._inverse_sums @ targets / self._inverse_sums.sum()
+
+
+def stays_sparse(X: Matrix) -> bool:
+    """Sparse rows cannot be centred, and single precision would lose them far from the origin."""
+    is_thin = sparse.issparse(X) and X.nnz < _DENSE_SHARE * X.shape[0] * X.shape[1]
+    return is_thin and _variance(X) > 0.01 * squared_norms(X).mean()
 
 
 def in_kernel_units(X: Matrix) -> Matrix:
     """X in single precision, scaled so that the mean squared distance between rows is 2."""
-    if sparse.issparse(X) and X.nnz < _DENSE_SHARE * X.shape[0] * X.shape[1]:
-        variance = squared_norms(X).mean() - np.sum(np.square(X.mean(axis=0)))
-        # Sparse rows cannot be centred, and single precision would lose them far from the origin.
-        if variance > 0.01 * squared_norms(X).mean():
-            return sparse.csr_array(X / np.sqrt(variance), dtype=np.float32)
+    if stays_sparse(X):
+        return sparse.csr_array(X / np.sqrt(_variance(X)), dtype=np.float32)
     centred = dense(X) - X.mean(axis=0)
     centred /= np.sqrt(squared_norms(centred).mean()) or 1
     return centred.astype(np.float32)
 
 
-class ExactSmoother:
-    """The kernel is exp(−‖x − x′‖²), and the intercept is not penalised.
+def kernel_values(A: Matrix, norms: Array, B: Matrix) -> Array:
+    """One column for each row of B. `norms` are the squared lengths of A's rows."""
+    values = dense(A @ B.T)
+    values *= 2
+    values -= norms[:, None]
+    values -= squared_norms(B)
+    # Values that are all but zero would underflow in products, which is very slow.
+    return np.exp(np.clip(values, -25, 0, out=values), out=values)
 
-    With K + penalty I = LLᵀ, this holds L⁻¹ as bands of rows, each made from those before it. That takes
-    half the memory of the inverse, and no step is too long to report on or to cancel.
+
+def _variance(X: Matrix) -> float:
+    return squared_norms(X).mean() - np.sum(np.square(X.mean(axis=0)))
+
+
+class ExactSmoother(Smoother):
+    """With K + penalty I = LLᵀ, this holds L⁻¹ as bands of rows, each made from those before it.
+
+    That takes half the memory of the inverse, and no step is too long to report on or to cancel.
     """
 
     def __init__(self, rows: Matrix, penalty: float, task: str, bands: Sequence[Band] = ()) -> None:
@@ -70,13 +99,6 @@ class ExactSmoother:
 
     def extended(self, rows: Matrix, task: str) -> "ExactSmoother":
         return ExactSmoother(stack_rows(self._rows, rows), self._penalty, task, self._bands)
-
-    def leave_one_out(self, targets: Array) -> Array:
-        own_share = self._inverse_diagonal - self._inverse_sums**2 / self._inverse_sums.sum()
-        return targets - self._solve(targets - self._intercept(targets)) / own_share[:, None]
-
-    def leave_one_out_variance(self) -> Array:
-        return np.maximum(1 / self._inverse_diagonal - self._penalty, 0)
 
     def predict(self, rows: Matrix, targets: Array) -> tuple[Array, Array]:
         intercept = self._intercept(targets)
@@ -99,12 +121,7 @@ class ExactSmoother:
 
     def _kernel(self, rows: Matrix, n_fitted: int) -> Array:
         """One column for each of `rows`, against the first fitted rows."""
-        values = dense(self._rows[:n_fitted] @ rows.T)
-        values *= 2
-        values -= self._norms[:n_fitted, None]
-        values -= squared_norms(rows)
-        # Values that are all but zero would underflow in products, which is very slow.
-        return np.exp(np.clip(values, -25, 0, out=values), out=values)
+        return kernel_values(self._rows[:n_fitted], self._norms[:n_fitted], rows)
 
     def _forward(self, columns: Array, done: float | None) -> Array:
         """L⁻¹ columns."""
@@ -124,6 +141,3 @@ class ExactSmoother:
 
     def _solve(self, targets: Array) -> Array:
         return self._backward(self._forward(targets.astype(np.float32), None), None).astype(np.float64)
-
-    def _intercept(self, targets: Array) -> Array:
-        return self._inverse_sums @ targets / self._inverse_sums.sum()

@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
 from mlosr._core.arrays import dense
-from mlosr.detection.smoother import fit_smoother, in_kernel_units
+from mlosr.detection.smoother import ExactSmoother, in_kernel_units
 
 PENALTY = 1.5
 
@@ -36,7 +36,7 @@ def test_kernel_units_give_a_mean_squared_distance_of_two(problem):
 @pytest.mark.parametrize("n_first", [600, 300])
 def test_leave_one_out_equals_refitting_without_the_row(problem, n_first):
     rows, targets = problem
-    smoother = fit_smoother(rows[:n_first], PENALTY, "").extended(rows[n_first:], "")
+    smoother = ExactSmoother(rows[:n_first], PENALTY, "").extended(rows[n_first:], "")
     outputs, variances = smoother.leave_one_out(targets), smoother.leave_one_out_variance()
     for row in (0, 256, 300, 599):
         others = np.delete(np.arange(600), row)
@@ -47,7 +47,7 @@ def test_leave_one_out_equals_refitting_without_the_row(problem, n_first):
 
 def test_predictions_equal_a_direct_solve_even_after_extending(problem):
     rows, targets = problem
-    smoother = fit_smoother(rows[:300], PENALTY, "")
+    smoother = ExactSmoother(rows[:300], PENALTY, "")
     smoother.extended(rows[300:], "")
     outputs, variances = smoother.predict(rows[300:], targets[:300])
     for row in (0, 299):

@@ -1,0 +1,95 @@
+"""A kernel for large data: exact within blocks of similar rows, and of low rank between them.
+
+Landmarks and blocks come from the pooled rows with no regard to side or label. The kernel is then as blind
+to them as the exact one, which keeps the p-values and the permutation test valid.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from mlosr._core.arrays import Array, Matrix, row_blocks, squared_norms, stack_rows
+from mlosr._core.kernels import Kernel
+from mlosr._core.nystrom import nystrom_map
+from mlosr._core.progress import report
+
+_LARGEST_BLOCK = 1000
+_WORD_SHARE = 0.75
+_WORD_LENGTH = 0.5
+_POWER_STEPS = 5
+_NEGLIGIBLE = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """Stands for the rows of X at `positions`."""
+
+    X: Matrix
+    features: Array
+    """Nyström's φ for every row of X."""
+    blocks: Array
+    """The block of every row of X."""
+    positions: Array
+
+    def __getitem__(self, rows: slice | Array) -> "Sketch":
+        return replace(self, positions=self.positions[rows])
+
+    def followed_by(self, other: "Sketch") -> "Sketch":
+        return replace(self, positions=np.concatenate([self.positions, other.positions]))
+
+    def members(self) -> list[Array]:
+        """For each block, the places in `positions` of its rows. Some may be empty."""
+        blocks = self.blocks[self.positions]
+        sizes = np.bincount(blocks, minlength=self.blocks.max() + 1)
+        return np.split(np.argsort(blocks, kind="stable"), np.cumsum(sizes)[:-1])
+
+
+def block_size(rank: int) -> int:
+    return min(rank, _LARGEST_BLOCK)
+
+
+def make_sketch(rows: Matrix, rank: int, seed: int) -> Sketch:
+    """`rows` are in kernel units."""
+    random = np.random.default_rng(seed)
+    n_rows = rows.shape[0]
+    # Shuffled, or ties would be broken by position, which tells the training rows from the batch.
+    shuffled = random.permutation(n_rows)
+    blocks = np.empty(n_rows, dtype=np.int64)
+    for block, members in enumerate(_cut(rows, shuffled, -(-n_rows // block_size(rank)), random)):
+        blocks[members] = block
+    landmarks = _landmarks(rows, rank, random).astype(np.float64)
+    features = nystrom_map(landmarks, Kernel(1.0), rank).transform(rows.astype(np.float64))
+    for part in row_blocks(n_rows, _LARGEST_BLOCK):
+        report("Building the low-rank kernel")
+        # Values that are all but zero would underflow in products, which is very slow.
+        features[part] *= np.abs(features[part]) > _NEGLIGIBLE
+    return Sketch(rows, features, blocks, np.arange(n_rows))
+
+
+def _landmarks(rows: Matrix, rank: int, random: np.random.Generator) -> Matrix:
+    """Random rows and, for sparse data, made-up rows of one common word each.
+
+    A real text blurs the word that marks a label with a dozen that do not.
+    """
+    drawn = random.permutation(rows.shape[0])[:rank]
+    if not sparse.issparse(rows):
+        return rows[drawn]
+    words = np.argsort(-squared_norms(rows.T), kind="stable")[: int(_WORD_SHARE * rank)]
+    single_words = _WORD_LENGTH * sparse.eye_array(rows.shape[1], format="csr")[words]
+    return stack_rows(single_words, rows[drawn[len(words) :]])
+
+
+def _cut(rows: Matrix, members: Array, n_blocks: int, random: np.random.Generator) -> list[Array]:
+    """Blocks of equal size, from cutting the members again and again across their widest direction."""
+    if n_blocks == 1:
+        return [members]
+    part, along = rows[members], random.standard_normal(len(members), dtype=np.float32)
+    for _ in range(_POWER_STEPS):
+        report("Grouping similar rows")
+        along = part @ (part.T @ (along - along.mean()))
+        along /= np.abs(along).max() or 1
+    del part
+    n_low = n_blocks // 2
+    low, high = np.split(members[np.argsort(along, kind="stable")], [len(members) * n_low // n_blocks])
+    return _cut(rows, low, n_low, random) + _cut(rows, high, n_blocks - n_low, random)
