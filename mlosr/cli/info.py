@@ -1,61 +1,71 @@
 """`mlosr info`."""
 
-import csv
+import dataclasses
+import itertools
 import json
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mlosr.cli.console import progress_bar
+from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
-    from mlosr.data.dataset import Dataset
+    from mlosr.data.readers.options import ReadOptions
+
+_LONGEST_RUN_SHOWN = 12
 
 
 @click.command()
 @click.argument("source", metavar="DATA")
-@click.option("--labels", multiple=True, metavar="NAMES", help="The label columns, separated by commas.")
-@click.option(
-    "--n-labels", type=int, metavar="N", help="The first N columns are labels; -N means the last N."
-)
+@reading_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def info(source: str, labels: tuple[str, ...], n_labels: int | None, as_json: bool) -> None:
+def info(source: str, options: "ReadOptions", as_json: bool) -> None:
     """Show how a data set or a file is read."""
-    from mlosr.data.loading import load_dataset
+    from mlosr.data.loading import is_named, load_named, read_path
+    from mlosr.data.readers.content_digest import content_digest
 
-    names = [name.strip() for row in csv.reader(labels, skipinitialspace=True) for name in row]
     with progress_bar():
-        data = load_dataset(source, labels=names if labels else None, n_labels=n_labels)
-    counts = dict(zip(data.label_names, data.Y.sum(axis=0).tolist(), strict=True))
-    n_rows, n_features = data.X.shape
-    content = _content_digest(data)
-    if as_json:
-        summary = {"rows": n_rows, "features": n_features, "labels": counts, "digest": content}
-        click.echo(json.dumps(summary, indent=2))
-        return
-    click.echo(f"{data.name}: {n_rows:,} rows, {n_features:,} features, {len(counts):,} labels")
-    click.echo(f"digest: {content}\n\n{'rows':>9}  label")
-    for label, count in counts.items():
-        click.echo(f"{count:>9,}  {label if label.isprintable() else repr(label)}")
+        reading = None if is_named(source) else read_path(source, options)
+        data = reading.data if reading else load_named(source, options)
+    summary: dict[str, Any] = {
+        "rows": data.X.shape[0],
+        "features": data.X.shape[1],
+        "labels": dict(zip(data.label_names, data.Y.sum(axis=0).tolist(), strict=True)),
+        "digest": content_digest(data),
+        "columns": [dataclasses.asdict(column) for column in reading.columns] if reading else [],
+        "notes": reading.notes if reading else [],
+    }
+    click.echo(json.dumps(summary, indent=2) if as_json else _as_text(data.name, summary))
+    for warning in reading.warnings if reading else ():
+        click.echo(f"Warning: {warning}", err=True)
 
 
-def _content_digest(data: "Dataset") -> str:
-    """Covers names and values, but not the file's name or whether the numbers are stored densely."""
-    import numpy as np
-    import pandas as pd
-    from scipy import sparse
+def _as_text(name: str, summary: dict[str, Any]) -> str:
+    labels = summary["labels"]
+    lines = [
+        f"{name}: {summary['rows']:,} rows, {summary['features']:,} features, {len(labels):,} labels",
+        f"digest: {summary['digest']}",
+    ]
+    if summary["columns"]:
+        lines += ["", f"{'role':<9}{'gaps':>9}  column", *_column_lines(summary["columns"])]
+    lines += ["", f"{'rows':>9}  label", *(f"{n:>9,}  {_printable(label)}" for label, n in labels.items())]
+    if summary["notes"]:
+        lines += ["", *(f"Note: {note}" for note in summary["notes"])]
+    return "\n".join(lines)
 
-    from mlosr._core.digest import digest
 
-    numbers, words = data.X, {}
-    if isinstance(numbers, pd.DataFrame):
-        for name, column in numbers.select_dtypes(exclude=["number", "bool"]).items():
-            words[name] = [None if pd.isna(value) else str(value) for value in column]
-        numbers = numbers.drop(columns=list(words)).to_numpy(dtype=np.float64)
-    cells = sparse.csr_array(numbers, dtype=np.float64, copy=True)
-    cells.sum_duplicates()
-    cells.eliminate_zeros()
-    # NaN has many bit patterns.
-    values = np.where(np.isnan(cells.data), np.nan, cells.data)
-    layout = cells.indptr.astype(np.int64), cells.indices.astype(np.int64)
-    return digest((data.feature_names, data.label_names, layout, values, words, data.Y))
+def _column_lines(columns: list[dict[str, Any]]) -> list[str]:
+    """A long run of columns with one role takes one line."""
+    lines = []
+    for role, group in itertools.groupby(columns, key=lambda column: column["role"]):
+        run = list(group)
+        if len(run) > _LONGEST_RUN_SHOWN:
+            name = f"{_printable(run[0]['name'])} to {_printable(run[-1]['name'])}"
+            run = [{"name": name, "why": f"{len(run):,} columns", "n_gaps": sum(c["n_gaps"] for c in run)}]
+        lines += [f"{role:<9}{c['n_gaps']:>9,}  {_printable(c['name'])} ({c['why']})" for c in run]
+    return lines
+
+
+def _printable(name: str) -> str:
+    return name if name.isprintable() else repr(name)

@@ -2,7 +2,8 @@
 
 import difflib
 import os
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,11 +15,10 @@ from mlosr.data.dataset import Dataset
 from mlosr.data.download import fetch
 from mlosr.data.readers.content import read_bytes, unpacked_name
 from mlosr.data.readers.enron import describe_codes
-from mlosr.data.readers.formats import READERS, read_table
-from mlosr.data.readers.labels import split_labels
+from mlosr.data.readers.formats import read_table
 from mlosr.data.readers.mulan import label_list_beside, read_label_list
 from mlosr.data.readers.raw_text import read_banking, read_goemotions
-from mlosr.data.readers.table import Table
+from mlosr.data.readers.reading import Reading, ReadOptions, assign_roles
 from mlosr.data.splits import subsample
 
 
@@ -27,6 +27,17 @@ def load_dataset(
     *,
     labels: str | Sequence[str] | None = None,
     n_labels: int | None = None,
+    text: str | Sequence[str] = (),
+    ignore: str | Sequence[str] = (),
+    categorical: str | Sequence[str] = (),
+    numeric: str | Sequence[str] = (),
+    sheet: str | None = None,
+    header: bool | None = None,
+    skip_rows: int | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    tag_separator: str | None = None,
     n_rows: int | None = None,
     noise: float | None = None,
 ) -> Dataset:
@@ -35,14 +46,33 @@ def load_dataset(
     Parameters
     ----------
     source : str or Path
-        The name of a built-in or catalogue set, or an ARFF or MATLAB file, which may be packed with gzip
-        or bzip2. A `Path` is always a file. A catalogue set is downloaded once, into the folder that the
-        environment variable MLOSR_DATA names, or else the user's cache folder.
+        The name of a built-in or catalogue set, or a file: CSV, TSV, Excel, Parquet, JSON, JSON Lines, ARFF,
+        MATLAB, LIBSVM or extreme-classification text, packed or not. A `Path` is always a file. A catalogue
+        set is downloaded once, into the folder that the environment variable MLOSR_DATA names, or else the
+        user's cache folder.
     labels : str or sequence of str, optional
-        The names of a file's label columns.
+        A file's label columns, each saying yes or no, or its one column of tags.
     n_labels : int, optional
         How many of a file's columns are labels: the first ones, or the last if negative. With neither
-        option, an ARFF file's labels come from the Mulan XML file beside it, or else MEKA's -C option.
+        option, the labels are those that the file declares, or its column named "tags" or "labels".
+    text, categorical, numeric : str or sequence of str, optional
+        Columns to read as free text, as categories or as numbers, whatever they look like.
+    ignore : str or sequence of str, optional
+        Columns to leave out. Identifiers and dates are left out unless they are given a role.
+    sheet : str, optional
+        The name of a workbook's sheet.
+    header : bool, optional
+        Whether the table's first row names the columns. If not, they are "column 1" onwards.
+    skip_rows : int, optional
+        How many lines of text, or rows of a sheet, stand above the table.
+    delimiter : str, optional
+        The character between the cells of a text table.
+    decimal : {".", ","}, optional
+        The decimal mark.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1251".
+    tag_separator : str, optional
+        What stands between the tags in a cell, or "none" if a cell is one tag.
     n_rows : int, optional
         A generated set is made with this many rows. Any other is cut to a fixed random subsample of them.
     noise : float, optional
@@ -55,55 +85,96 @@ def load_dataset(
     Raises
     ------
     ValueError
-        If the set cannot be found, downloaded or read. The message gives the cause and the remedy.
+        If the set cannot be found, downloaded or read, or a file is ambiguous in a way that one of the
+        options settles. The message gives the cause and the remedy.
+
+    Warns
+    -----
+    UserWarning
+        If the file can be read, but the result looks wrong.
     """
     if n_rows is not None:
         check_number("n_rows", n_rows, low=1, whole=True)
+    options = ReadOptions(
+        labels=None if labels is None else _names("labels", labels),
+        n_labels=n_labels,
+        text=_names("text", text),
+        ignore=_names("ignore", ignore),
+        categorical=_names("categorical", categorical),
+        numeric=_names("numeric", numeric),
+        sheet=sheet,
+        header=header,
+        skip_rows=skip_rows,
+        delimiter=delimiter,
+        decimal=decimal,
+        encoding=encoding,
+        tag_separator=tag_separator,
+    )
     if (
-        isinstance(source, str)
+        is_named(source)
         and source in BUILT_IN
-        and BUILT_IN[source].generated
-        and labels is n_labels is None
+        and BUILT_IN[str(source)].generated
+        and options == ReadOptions()
     ):
         check_number("noise", noise or 0, low=0)
-        return BUILT_IN[source].load(n_rows, noise)
+        return BUILT_IN[str(source)].load(n_rows, noise)
     if noise is not None:
         raise InputError(f"noise applies to generated sets only, and {source} is not one. Leave it out.")
-    return subsample(_load_whole(source, labels, n_labels), n_rows)
+    if is_named(source):
+        return subsample(load_named(str(source), options), n_rows)
+    reading = read_path(source, options)
+    for warning in reading.warnings:
+        warnings.warn(warning, UserWarning, stacklevel=2)
+    return subsample(reading.data, n_rows)
 
 
-def _load_whole(source: str | Path, labels: str | Sequence[str] | None, n_labels: int | None) -> Dataset:
+def is_named(source: object) -> bool:
+    return isinstance(source, str) and (source in BUILT_IN or source in CATALOGUE)
+
+
+def load_named(name: str, options: ReadOptions) -> Dataset:
+    if options != ReadOptions():
+        raise InputError(
+            f"{name} comes with its labels and roles. Give options for reading only with a file."
+        )
+    return BUILT_IN[name].load() if name in BUILT_IN else replace(_read_named(name), name=name)
+
+
+def read_path(
+    source: str | Path, options: ReadOptions, *, labelled: bool = True, like: Reading | None = None
+) -> Reading:
+    """`read_file` without guesses, for a file on disk, which may have a Mulan label list beside it."""
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"The source is of type {type(source).__name__}. Pass a data set's name or a path.")
-    if isinstance(source, str) and (source in BUILT_IN or source in CATALOGUE):
-        if labels is not None or n_labels is not None:
-            raise InputError(f"{source} comes with its labels. Choose label columns only for a file.")
-        return BUILT_IN[source].load() if source in BUILT_IN else replace(_read_named(source), name=source)
     if isinstance(source, str) and _is_meant_as_name(source):
         names = [*BUILT_IN, *CATALOGUE]
         near = difflib.get_close_matches(source.lower(), names)
         remedy = f"Did you mean {' or '.join(near)}?" if near else f"Use one of: {', '.join(names)}."
         raise InputError(f"There is no data set or file named {source!r}. {remedy}")
     path = Path(source)
-    return _read_file(path.expanduser() if path.parts[:1] == ("~",) else path, labels, n_labels)
+    path = path.expanduser() if path.parts[:1] == ("~",) else path
+    table = read_table(read_bytes(path), path.name, options)
+    is_open = like is None and options.labels is None and options.n_labels is None
+    # The list outranks -C, which Weka's filters leave unchanged when they move columns.
+    if is_open and _is_arff(path) and (label_list := label_list_beside(path)):
+        options = replace(
+            options, labels=tuple(read_label_list(read_bytes(label_list), label_list.name, table))
+        )
+    return assign_roles(table, options, guess=False, labelled=labelled, like=like)
+
+
+def _names(keyword: str, names: str | Iterable[str]) -> tuple[str, ...]:
+    if not isinstance(names, Iterable):
+        raise InputError(f"{keyword} is {names!r}. Give a column's name, or a list of names.")
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
 def _is_meant_as_name(source: str) -> bool:
     return not any(mark in source for mark in "./\\") and not Path(source).is_file()
 
 
-def _read_file(path: Path, labels: str | Sequence[str] | None, n_labels: int | None) -> Dataset:
-    table = read_table(read_bytes(path), path.name)
-    if labels is None and n_labels is None:
-        labels = _listed_labels(path, table)
-    return split_labels(table, labels=labels, n_labels=n_labels)
-
-
-def _listed_labels(path: Path, table: Table) -> list[str] | None:
-    # The list outranks -C, which Weka's filters leave unchanged when they move columns.
-    if unpacked_name(path.name).suffix.lower() == ".arff" and (label_list := label_list_beside(path)):
-        return read_label_list(read_bytes(label_list), label_list.name, table)
-    return None
+def _is_arff(path: Path) -> bool:
+    return unpacked_name(path.name).suffix.lower() == ".arff"
 
 
 def _read_named(name: str) -> Dataset:
@@ -115,12 +186,13 @@ def _read_named(name: str) -> Dataset:
         return read_goemotions(*paths)
 
     parts = [
-        read_table(read_bytes(path), path.name)
+        read_table(read_bytes(path), path.name, ReadOptions())
         for path in paths
-        if unpacked_name(path.name).suffix in READERS
+        if unpacked_name(path.name).suffix in (".arff", ".mat")
     ]
     table = replace(parts[0], cells=stack_rows(*(part.cells for part in parts)), lines=None)
-    data = split_labels(table, n_labels=entry.n_labels if entry.labels_first else -entry.n_labels)
+    options = ReadOptions(n_labels=entry.n_labels if entry.labels_first else -entry.n_labels)
+    data = assign_roles(table, options, guess=False).data
     if name == "enron":
         return replace(data, label_names=describe_codes(data.label_names, folder / "categories.txt"))
     return data

@@ -13,28 +13,34 @@ from mlosr._core.progress import report
 from mlosr.data.readers.arff_columns import Column, declared_column
 from mlosr.data.readers.arff_syntax import (
     LineError,
-    excerpt,
     split_at_commas,
     split_at_spaces,
     without_comment,
 )
-from mlosr.data.readers.content import decode
+from mlosr.data.readers.encodings import decode
+from mlosr.data.readers.limits import check_limit, check_lines
+from mlosr.data.readers.notes import excerpt
+from mlosr.data.readers.options import ReadOptions
 from mlosr.data.readers.table import Table
 
 _MEKA_COUNT = re.compile(r"""[\s:'"]-C\s+(-?[0-9]{1,9})(?![0-9])""")
 _WEIGHT = re.compile(r".[,\s]\{[^{}'\"]*\}$")
 
 
-def read_arff(content: bytes, file_name: str) -> Table:
+def read_arff(content: bytes, file_name: str, options: ReadOptions) -> Table:
     """The cells are a CSR array if any row is written in braces."""
-    lines = _Lines(decode(content, file_name), file_name)
+    text, encoding, notes = decode(content, file_name, options.encoding)
+    check_lines(text, file_name)
+    lines = _Lines(text, file_name)
     try:
         columns, n_labels = _read_header(lines)
+        check_limit(file_name, len(columns), "columns")
         rows = _Rows(columns)
         row_lines = []
         for line in lines:
             rows.add(line)
             row_lines.append(lines.number)
+            check_limit(file_name, rows.n_cells, "cells")
     except LineError as error:
         raise InputError(f"{file_name}, line {lines.number}: {error}") from None
     if not row_lines:
@@ -45,7 +51,9 @@ def read_arff(content: bytes, file_name: str) -> Table:
         cells=rows.cells(),
         words={position: words for position, column in enumerate(columns) if (words := column.words())},
         n_labels=n_labels,
-        lines=row_lines,
+        lines=np.array(row_lines),
+        options=ReadOptions(encoding=encoding),
+        notes=tuple(notes),
     )
 
 
@@ -105,6 +113,10 @@ class _Rows:
         self._positions = array("i")
         self._starts = [0]
         self._is_sparse = False
+
+    @property
+    def n_cells(self) -> int:
+        return len(self._numbers)
 
     def add(self, line: str) -> None:
         if line.endswith("}") and line.rfind("{") > 0 and _WEIGHT.search(line):

@@ -6,11 +6,11 @@ import re
 from mlosr.data.readers.arff_syntax import (
     QUOTED,
     LineError,
-    excerpt,
     split_at_commas,
     split_at_spaces,
     unquote,
 )
+from mlosr.data.readers.notes import excerpt
 from mlosr.data.readers.table import Words
 
 _DECLARATION = re.compile(rf"({QUOTED}|[^\s{{]++)\s*(.+)")
@@ -78,12 +78,13 @@ class NominalColumn(Column):
 
 
 class TextColumn(Column):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, kind: str) -> None:
         super().__init__(name)
+        self._kind = kind
         self._codes = {"": 0}
 
     def words(self) -> Words:
-        return Words(tuple(self._codes), is_free_text=True)
+        return Words(tuple(self._codes), self._kind)
 
     def _parse(self, value: str) -> float:
         return self._codes.setdefault(value, len(self._codes))
@@ -101,7 +102,7 @@ def declared_column(declaration: str) -> Column:
     if keyword in ("numeric", "real", "integer"):
         return Column(name)
     if keyword in ("string", "date"):
-        return TextColumn(name)
+        return TextColumn(name, keyword)
     raise LineError(
         f"{name!r} has the type {excerpt(kind)}. Use numeric, string, date or a list such as {{a,b}}, "
         "and put a name with spaces in quotes."

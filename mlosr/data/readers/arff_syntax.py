@@ -2,6 +2,8 @@
 
 import re
 
+from mlosr.data.readers.notes import excerpt
+
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # A quote opens only at the start of a value, so that O'Brien needs none.
 _OPENING = r"(?<![^\s,{])"
@@ -48,7 +50,3 @@ def unquote(value: str) -> str:
             f"the quotes in {excerpt(value)} do not pair up. Close the quote, and write \\' for one inside."
         )
     return _ESCAPE.sub(lambda match: _CONTROLS.get(match[1], match[1]), value[1:-1])
-
-
-def excerpt(text: str) -> str:
-    return repr(text if len(text) <= 40 else text[:37] + "...")

@@ -13,6 +13,7 @@ from mlosr._core.arrays import Matrix, dense, stack_rows
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr.data.readers.matlab_elements import keep_real_matrices
+from mlosr.data.readers.options import ReadOptions
 from mlosr.data.readers.table import Table, numbered
 
 _FEATURES = ("data", "x", "features")
@@ -26,7 +27,7 @@ class _Part(NamedTuple):
     Y: Matrix
 
 
-def read_matlab(content: bytes, file_name: str) -> Table:
+def read_matlab(content: bytes, file_name: str, options: ReadOptions) -> Table:
     """The features, then the labels. Training rows come before test rows."""
     report(f"Reading {file_name}")
     variables = _load(content, file_name)
@@ -38,7 +39,7 @@ def read_matlab(content: bytes, file_name: str) -> Table:
     else:
         cells = np.hstack([X, dense(Y)])
     names = numbered("feature", X.shape[1]) + numbered("label", Y.shape[1])
-    return Table(file_name=file_name, names=names, cells=cells, n_labels=-Y.shape[1])
+    return Table(file_name=file_name, names=names, cells=cells, n_labels=-Y.shape[1], naming="position")
 
 
 def _load(content: bytes, file_name: str) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from pathlib import Path
 from defusedxml import DefusedXmlException, ElementTree
 
 from mlosr._core.checks import InputError
-from mlosr.data.readers.content import decode, unpacked_name
+from mlosr.data.readers.content import unpacked_name
+from mlosr.data.readers.encodings import decode
 from mlosr.data.readers.table import Table
 
 _PART = re.compile(r"([-_](train|test|sparse))+$", re.IGNORECASE)
@@ -26,7 +27,7 @@ def label_list_beside(arff_path: Path) -> Path | None:
 def read_label_list(content: bytes, file_name: str, table: Table) -> list[str]:
     """The labels, nested ones too, in the order of the table's columns."""
     try:
-        root = ElementTree.fromstring(decode(content, file_name).rstrip())
+        root = ElementTree.fromstring(decode(content, file_name).text.rstrip())
     except ElementTree.ParseError as error:
         raise InputError(f"{file_name} is not valid XML ({error}). Correct it, or copy it again.") from None
     except DefusedXmlException:

@@ -13,8 +13,7 @@ from scipy.io import arff as scipy_arff
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr._core.progress import listening
-from mlosr.data.readers.formats import read_table
-from mlosr.data.readers.labels import split_labels
+from mlosr.data.readers.reading import ReadOptions, read_file
 
 HEADER = """% Two labels, then two features
 @relation 'demo: -C 2'
@@ -42,7 +41,7 @@ MIXED = r"""@RELATION "mixed: -C -1" % -C 2
 
 def read(content, name="demo.arff", **options):
     content = content.encode() if isinstance(content, str) else content
-    return split_labels(read_table(content, name), **options)
+    return read_file(content, name, ReadOptions(**options), guess=False).data
 
 
 def assert_is_demo(data):

@@ -9,8 +9,7 @@ from scipy.io import savemat
 
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
-from mlosr.data.readers.formats import read_table
-from mlosr.data.readers.labels import split_labels
+from mlosr.data.readers.reading import ReadOptions, read_file
 
 X = np.arange(15.0).reshape(5, 3)
 Y = np.array([[1, 0], [0, 1], [1, 1], [0, 0], [1, 0]])
@@ -23,7 +22,7 @@ def saved(variables, **options):
 
 
 def read(content):
-    return split_labels(read_table(content, "demo.mat"))
+    return read_file(content, "demo.mat", ReadOptions(), guess=False).data
 
 
 @settings(max_examples=100)

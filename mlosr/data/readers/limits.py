@@ -1,0 +1,39 @@
+"""How large a file may be. Readers check a size before they set memory aside for it."""
+
+from mlosr._core.checks import InputError
+
+LIMITS = {
+    "bytes": 500_000_000,
+    "bytes when unpacked": 1_000_000_000,
+    "rows": 2_000_000,
+    "columns": 500_000,
+    "columns of a table": 20_000,
+    "cells": 100_000_000,
+    "cells of a table": 30_000_000,
+    "labels": 10_000,
+    "rows × labels": 100_000_000,
+}
+
+
+def check_limit(file_name: str, count: int, what: str) -> None:
+    if count > LIMITS[what]:
+        raise InputError(
+            f"{file_name} is over the limit of {LIMITS[what]:,} {what}. Use a smaller part of the data."
+        )
+
+
+def check_lines(text: str, file_name: str) -> None:
+    """For formats with a row a line. It leaves room for a header line a column."""
+    check_limit(file_name, text.count("\n") - LIMITS["columns"], "rows")
+
+
+def check_table(file_name: str, n_rows: int, n_columns: int) -> None:
+    """For tables, whose cells are kept as they were written, and so take more room than numbers."""
+    check_limit(file_name, n_rows, "rows")
+    check_limit(file_name, n_columns, "columns of a table")
+    check_limit(file_name, n_rows * n_columns, "cells of a table")
+
+
+def check_label_count(file_name: str, n_rows: int, n_labels: int) -> None:
+    check_limit(file_name, n_labels, "labels")
+    check_limit(file_name, n_rows * n_labels, "rows × labels")

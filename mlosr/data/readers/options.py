@@ -1,0 +1,60 @@
+"""What a user can say about how a file is read."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+from mlosr._core.checks import InputError
+
+_NAMED_MARKS = {"tab": "\t", "\\t": "\t", "space": " ", "newline": "\n", "\\n": "\n"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """None means that the reader works it out. `load_dataset` describes each option."""
+
+    labels: tuple[str, ...] | None = None
+    n_labels: int | None = None
+    text: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    sheet: str | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    tag_separator: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("delimiter", "tag_separator"):
+            mark = getattr(self, name)
+            if mark is not None and not (isinstance(mark, str) and mark):
+                raise InputError(f"{option(name)} is {mark!r}. Give a character, such as ';'.")
+            object.__setattr__(self, name, _NAMED_MARKS.get(mark or "", mark))
+        if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
+            raise InputError(f"{option('delimiter')} is {self.delimiter!r}. Give one character, or 'tab'.")
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"{option('decimal')} is {self.decimal!r}. Use '.' or ','.")
+        if self.header not in (None, True, False):
+            raise InputError(f"header is {self.header!r}. Use True or False; skip_rows passes over a title.")
+        if self.skip_rows is not None and not (is_whole(self.skip_rows) and self.skip_rows >= 0):
+            raise InputError(f"{option('skip_rows')} is {self.skip_rows!r}. Use a whole number from 0.")
+        if self.labels is not None and self.n_labels is not None:
+            raise InputError(
+                "Both labels and n_labels are given. Name the label columns or count them, not both."
+            )
+
+
+def is_whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def option(name: str, value: object = None) -> str:
+    """An option as a Python keyword and as a flag, for a message that serves both."""
+    flag = f"--{name.replace('_', '-')}"
+    if value is None:
+        return f"{name} ({flag})"
+    if isinstance(value, bool):
+        return f"{name}={value} ({flag if value else '--no-' + name})"
+    return f"{name}={value!r} ({flag} {value!r})"
