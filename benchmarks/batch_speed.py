@@ -56,7 +56,7 @@ def nothing_new() -> list[dict[str, str]]:
             detector = BatchDetector(kernel_rank=100, random_state=seed)
             scan = detector.fit(X[training], data.Y[training]).scan(X[batch])
             flagged.append(scan.flagged(0.1).mean())
-            evidence.append(scan.evidence_p_value <= EVIDENCE_LEVEL)
+            evidence.append((scan.evidence_p_value or 1) <= EVIDENCE_LEVEL)
         rows.append(
             {
                 "What": f"Batch detector on {name}: rank 100, 200 batches of 600 + 400 rows with nothing new",

@@ -18,7 +18,9 @@ AUTO_RANK = 1000
 
 def check_rank(kernel_rank: Any) -> None:
     is_auto = isinstance(kernel_rank, str) and kernel_rank == "auto"
-    is_count = isinstance(kernel_rank, Integral) and not isinstance(kernel_rank, bool) and kernel_rank >= 1
+    is_count = (
+        isinstance(kernel_rank, Integral) and not isinstance(kernel_rank, bool) and int(kernel_rank) > 0
+    )
     if not (kernel_rank is None or is_auto or is_count):
         raise InputError(
             f'kernel_rank is {kernel_rank!r}. Use "auto", a whole number of at least 1, or None for exact.'
