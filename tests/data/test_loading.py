@@ -89,6 +89,9 @@ def test_a_bad_mulan_list_is_explained(xml, message):
     [
         ("mat_XY_emotions.mat", (593, 72, 6)),
         ("mat_traintest_genbase.mat", (662, 1185, 27)),
+        ("mat_v73_corel5k.mat", (5000, 499, 374)),
+        ("libsvm_yeast_train.svm", (1500, 103, 14)),
+        ("xc_bibtex_test.txt", (2515, 1836, 159)),
         ("meka_music_C6.arff", (592, 71, 6)),
         ("mulan_foodtruck.arff", (407, 21, 12)),
     ],
@@ -103,7 +106,6 @@ def test_public_files_have_their_published_shape(shared, file, shape):
     [
         ("meka_music_missing_labels.arff", "Every label .* is missing"),
         ("meka_solar_flare_multitarget.arff", "line 64: the label 'c-class' is '2'"),
-        ("mat_v73_corel5k.mat", "7.3 format"),
     ],
 )
 def test_public_files_that_cannot_train_are_refused(shared, file, message):

@@ -20,7 +20,7 @@ _OPENERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
-_PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _CHUNK_BYTES = 1 << 22
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 ZIP_MARK = b"PK\x03\x04"
@@ -62,7 +62,7 @@ def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:
 
 def unpacked_name(file_name: str) -> Path:
     name = Path(file_name)
-    return name.with_suffix("") if name.suffix.lower() in _PACKED_SUFFIXES else name
+    return name.with_suffix("") if name.suffix.lower() in PACKED_SUFFIXES else name
 
 
 def _only_member(content: bytes, file_name: str) -> tuple[bytes, str] | None:

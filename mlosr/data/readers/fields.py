@@ -28,7 +28,9 @@ DATE: tuple[Role, str] = ("ignored", "looks like a date")
 _SAMPLE = 500
 _ONLY_PLAIN_NUMBERS = re.compile(r"[0-9.eE+\-\0]*")
 _LEADING_ZERO = re.compile(r"""(?:'|=")?0\d+"?""")
-_IDENTIFIER_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_]|^unnamed: \d+$)|[a-z](?:Id|ID)$")
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_]|^unnamed: \d+$|^__index_level)|[a-z](?:Id|ID)$"
+)
 _SERIAL_NAME = re.compile(r"(?:^|[\W_])(?:no|nr|num|number|key|index|idx|ref|row|ticket|code)\.?$|#", re.I)
 _DATE_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:date|datum|timestamp|time|created|updated|opened|closed)(?:$|[\W_])|_at$)"

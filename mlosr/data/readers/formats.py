@@ -1,5 +1,6 @@
 """Picks the reader for a file."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -8,21 +9,39 @@ from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr.data.readers.arff import read_arff
-from mlosr.data.readers.content import unpack
+from mlosr.data.readers.content import PACKED_SUFFIXES, ZIP_MARK, unpack
 from mlosr.data.readers.delimited import read_delimited
+from mlosr.data.readers.excel import read_excel
+from mlosr.data.readers.json_records import read_json
+from mlosr.data.readers.libsvm import looks_like_libsvm, read_libsvm
 from mlosr.data.readers.limits import check_limit
 from mlosr.data.readers.matlab import read_matlab
 from mlosr.data.readers.options import ReadOptions
+from mlosr.data.readers.parquet import read_parquet
 from mlosr.data.readers.table import Table
 
 Reader = Callable[[bytes, str, ReadOptions], Table]
 
-READERS: dict[str, Reader] = {
+_BY_SUFFIX: dict[str, Reader] = {
     ".arff": read_arff,
     ".mat": read_matlab,
-    ".csv": read_delimited,
-    ".tsv": read_delimited,
+    ".xlsx": read_excel,
+    ".parquet": read_parquet,
+    **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], read_json),
+    **dict.fromkeys([".svm", ".libsvm", ".svmlight"], read_libsvm),
 }
+_BY_FIRST_BYTES: dict[bytes, Reader] = {
+    rb"MATLAB \d\.\d MAT": read_matlab,
+    rb"PAR1\x15": read_parquet,
+    re.escape(ZIP_MARK): read_excel,
+}
+# Exports named .xls are often text.
+_OPEN_SUFFIXES = ("", ".txt", ".dat", ".data", ".xls")
+_OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
+
+SUFFIXES = (*_BY_SUFFIX, ".xlsm", ".txt", ".dat", ".data", *PACKED_SUFFIXES)
+"""The endings of the files that can be read."""
 
 
 def read_table(content: bytes, file_name: str, options: ReadOptions) -> Table:
@@ -49,10 +68,26 @@ def parse(packed: Array, file_name: str, layout: ReadOptions) -> Table:
 
 
 def _choose_reader(content: bytes, suffix: str, file_name: str) -> Reader:
-    if suffix in READERS:
-        return READERS[suffix]
-    if content.startswith(b"MATLAB "):
-        return read_matlab
-    if b"@attribute" in content[:65536].lower():
+    for mark, reader in _BY_FIRST_BYTES.items():
+        if re.match(mark, content):
+            return reader
+    if content.startswith(_OLD_OFFICE_MARK):
+        raise InputError(
+            f"{file_name} is an old Excel workbook, or locked with a password. Save it as a plain .xlsx or CSV."
+        )
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    # Only ASCII matters here, and without its zero bytes UTF-16 is ASCII too.
+    start = content[:65536].replace(b"\0", b"").decode("ascii", "ignore")
+    if re.search(r"^\s{0,20}@attribute\s", start, re.IGNORECASE | re.MULTILINE):
         return read_arff
-    raise InputError(f"{file_name} is not in a format that can be read. Use one of: {', '.join(READERS)}.")
+    if looks_like_libsvm(start):
+        return read_libsvm
+    if re.match(r'\s*(\[\s*)?\{\s*"', start):
+        return read_json
+    if suffix in _OPEN_SUFFIXES and not start.lstrip().startswith("<"):
+        return read_delimited
+    raise InputError(
+        f"{file_name} is not in a format that can be read. Use CSV, TSV, Excel (.xlsx), Parquet, JSON, "
+        "JSON Lines, ARFF, MATLAB or LIBSVM, with its usual ending."
+    )

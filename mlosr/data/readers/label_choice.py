@@ -9,7 +9,7 @@ import numpy as np
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
-from mlosr.data.readers.labels import HOW_TO_CHOOSE
+from mlosr.data.readers.labels import HOW_TO_CHOOSE, nothing_to_learn
 from mlosr.data.readers.notes import Note, doubt, excerpt, listed
 from mlosr.data.readers.options import ReadOptions, is_whole, option
 from mlosr.data.readers.spelling import folded
@@ -65,6 +65,8 @@ def label_columns(
         if labelled and table.naming == "name":
             notes.extend(_warn_if_implausible(table, table.n_labels))
         return [column for column in columns if column not in taken] or columns
+    if labelled and table.n_labels == 0 and table.naming != "name":
+        raise nothing_to_learn(table)
     return _guess(table, taken, notes) if labelled else []
 
 

@@ -1,4 +1,4 @@
-"""MATLAB files up to version 7: a matrix of features and one of labels, whole or in halves."""
+"""MATLAB files: a matrix of features and one of labels, whole or in halves."""
 
 import io
 import itertools
@@ -12,7 +12,10 @@ from scipy.io import loadmat
 from mlosr._core.arrays import Matrix, dense, stack_rows
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
+from mlosr.data.readers.limits import check_label_count, check_limit
 from mlosr.data.readers.matlab_elements import keep_real_matrices
+from mlosr.data.readers.matlab_hdf5 import load_hdf5
+from mlosr.data.readers.notes import Note, listed
 from mlosr.data.readers.options import ReadOptions
 from mlosr.data.readers.table import Table, numbered
 
@@ -31,30 +34,56 @@ def read_matlab(content: bytes, file_name: str, options: ReadOptions) -> Table:
     """The features, then the labels. Training rows come before test rows."""
     report(f"Reading {file_name}")
     variables = _load(content, file_name)
+    if (alone := _features_alone(variables)) is not None:
+        X = _matrix(variables[alone], alone, file_name)
+        _check_size(file_name, [X], 0)
+        X = sparse.csr_array(X, dtype=np.float64) if sparse.issparse(X) else X.astype(np.float64)
+        return Table(file_name, numbered("feature", X.shape[1]), X, n_labels=0, naming="position")
     pairs = _variable_pairs(variables, file_name)
     parts = _with_rows_first(variables, pairs, file_name)
-    X, Y = (stack_rows(*matrices) for matrices in zip(*parts, strict=True))
+    _check_size(file_name, [part.X for part in parts], parts[0].Y.shape[1])
+    X, Y = (stack_rows(*matrices).astype(np.float64) for matrices in zip(*parts, strict=True))
     if sparse.issparse(X):
         cells = sparse.hstack([X, sparse.csr_array(Y)], format="csr")
     else:
         cells = np.hstack([X, dense(Y)])
     names = numbered("feature", X.shape[1]) + numbered("label", Y.shape[1])
-    return Table(file_name=file_name, names=names, cells=cells, n_labels=-Y.shape[1], naming="position")
+    used = [name for pair in pairs for name in pair]
+    notes = []
+    if len(pairs) > 1:
+        notes.append(Note(f"Joined the rows of {pairs[0][0]!r} and {pairs[1][0]!r}, in that order."))
+    if unused := [name for name in variables if name not in used]:
+        notes.append(Note(f"Read the variables {listed(used)}, and not {listed(unused)}."))
+    return Table(file_name, names, cells, n_labels=-Y.shape[1], naming="position", notes=tuple(notes))
+
+
+def _features_alone(variables: dict[str, Any]) -> str | None:
+    """The name of the only variable of a new batch."""
+    names = list(variables)
+    return names[0] if len(names) == 1 and any(word in names[0].lower() for word in _FEATURES) else None
+
+
+def _check_size(file_name: str, features: list[Matrix], n_labels: int) -> None:
+    n_rows = sum(X.shape[0] for X in features)
+    check_limit(file_name, n_rows, "rows")
+    check_limit(file_name, features[0].shape[1], "columns")
+    check_limit(file_name, sum(X.size for X in features), "cells")
+    check_label_count(file_name, n_rows, n_labels)
 
 
 def _load(content: bytes, file_name: str) -> dict[str, Any]:
-    if content.startswith(b"MATLAB 7.3"):
-        raise InputError(
-            f"{file_name} is in MATLAB's 7.3 format, which is not read. Save it with MATLAB's -v7 option."
-        )
     try:
-        matrices, other_names = keep_real_matrices(content)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            variables = loadmat(io.BytesIO(matrices), spmatrix=False)
+        if content.startswith((b"MATLAB 7.3", b"\x89HDF")):
+            variables, other_names = load_hdf5(content, file_name), list[str]()
+        else:
+            matrices, other_names = keep_real_matrices(content, file_name)
+            with warnings.catch_warnings(action="ignore"):
+                variables = loadmat(io.BytesIO(matrices), spmatrix=False)
         for value in filter(sparse.issparse, variables.values()):
             _check_indices(value)
-    # SciPy meets a damaged file with nearly every kind of exception.
+    except InputError:
+        raise
+    # SciPy and h5py meet a damaged file with nearly every kind of exception.
     except Exception as error:
         raise InputError(
             f"{file_name} is damaged, cut short or not a MATLAB file. Copy it again, or save it with "
@@ -81,6 +110,9 @@ def _variable_pairs(variables: dict[str, Any], file_name: str) -> list[tuple[str
         return next((spelled[key] for key in keys if key in spelled), "")
 
     whole, train, test = ((find(part, _FEATURES), find(part, _LABELS)) for part in _WHOLE + _HALVES)
+    if not any(whole + train) and all(second := (find(("{}s",), ("x",)), find(("{}s",), ("y",)))):
+        # Beside xs and ys, the t of xt and yt stands for training.
+        train, test = test, second
     if all(whole) and all(train):
         return [whole]
     pairs = [pair for pair in (whole if all(whole) else train, test) if any(pair)]
@@ -127,4 +159,4 @@ def _matrix(value: Any, name: str, file_name: str) -> Matrix:
             f"{file_name}: {name}({cells.row[first] + 1}, {cells.col[first] + 1}) is infinite. "
             "Replace it with a number, or with NaN for a gap."
         )
-    return value.astype(np.float64)
+    return value

@@ -8,6 +8,8 @@ import struct
 import zlib
 from collections.abc import Iterator
 
+from mlosr.data.readers.limits import check_limit
+
 _HEADER_BYTES = 128
 _BYTE_ORDERS = {b"IM": "<", b"MI": ">"}
 _MATRIX, _COMPRESSED = 14, 15
@@ -16,7 +18,7 @@ _SPARSE_CLASS, _NUMERIC_CLASSES = 5, range(6, 16)
 _COMPLEX_FLAG = 0x800
 
 
-def keep_real_matrices(content: bytes) -> tuple[bytes, list[str]]:
+def keep_real_matrices(content: bytes, file_name: str) -> tuple[bytes, list[str]]:
     """The file with only its real matrices, unpacked, and the names of the variables left out."""
     if 0 in content[:4]:
         # Version 4 has no elements, and SciPy reads it in plain Python.
@@ -24,9 +26,18 @@ def keep_real_matrices(content: bytes) -> tuple[bytes, list[str]]:
     order = _BYTE_ORDERS[content[_HEADER_BYTES - 2 : _HEADER_BYTES]]
     kept: list[bytes | memoryview] = [content[:_HEADER_BYTES]]
     left_out = []
+    n_bytes = 0
     for kind, body in _elements(memoryview(content)[_HEADER_BYTES:], order):
         if kind == _COMPRESSED:
-            kind, body = next(_elements(memoryview(zlib.decompress(body)), order))
+            # The element's own tag states its size, so that is checked first, and no more is unpacked.
+            _, size = struct.unpack(f"{order}II", zlib.decompressobj().decompress(body, 8))
+            n_bytes += size
+            check_limit(file_name, n_bytes, "bytes when unpacked")
+            unpacker = zlib.decompressobj()
+            unpacked = unpacker.decompress(body, size + 16)
+            if not unpacker.eof:
+                raise ValueError("a packed element is not of its stated size")
+            kind, body = next(_elements(memoryview(unpacked), order))
         if kind != _MATRIX:
             raise ValueError("a variable is not a matrix element")
         elements = _elements(body, order)

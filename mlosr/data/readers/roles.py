@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from mlosr._core.checks import InputError
-from mlosr.data.readers.fields import DATE, IDENTIFIER, Role
+from mlosr.data.readers.fields import DATE, IDENTIFIER, Role, are_codes
 from mlosr.data.readers.label_choice import ColumnFinder
 from mlosr.data.readers.notes import Note, listed
 from mlosr.data.readers.options import ReadOptions, option
@@ -99,6 +99,6 @@ def _default_role(table: Table, column: int) -> tuple[Role, str]:
     words = table.words[column]
     if words.kind == "date":
         return DATE
-    if len(words.values) > table.n_rows / 2 and table.as_field(column).why == IDENTIFIER[1]:
+    if len(words.values) > table.n_rows / 2 and are_codes(words.values):
         return IDENTIFIER
     return ("category", "declared as a list of values") if words.kind == "nominal" else ("text", "free text")

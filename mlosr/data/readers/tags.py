@@ -13,11 +13,12 @@ from mlosr.data.readers.limits import LIMITS, check_label_count
 from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
 from mlosr.data.readers.options import option
 from mlosr.data.readers.spelling import GAPS, folded, spell
-from mlosr.data.readers.table import Table
+from mlosr.data.readers.table import Table, numbered
 
 NO_SEPARATOR = "none"
 
 _USUAL = "|;\n\t,，；、"
+_INDICATORS = {"0": 0, "0.0": 0, "false": 0, "1": 1, "1.0": 1, "true": 1}
 _RARE = "/+& "
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ITEM = re.compile(rf"({_QUOTED})|([^,\s][^,]*)")
@@ -35,6 +36,21 @@ def read_tags(
     name = excerpt(table.names[columns[0]])
     lists = {text: items for text in counts if (items := _list_items(text)) is not None}
     plain = [text for text in counts if text not in lists]
+    if nested := next(
+        (text for text in counts if re.match(r"""\[\s*[\[{]|\{\s*["'][^"']*["']\s*:""", text)), ""
+    ):
+        raise InputError(
+            f"{name} in {table.file_name} holds {excerpt(nested)}, which is not a plain list of tags. "
+            'Write the tags like ["a", "b"].'
+        )
+    if len(columns) == 1 and not plain and _are_indicators(list(lists.values())):
+        size = len(next(iter(lists.values())))
+        check_label_count(table.file_name, table.n_rows, size)
+        notes.append(Note(f"Each list in {name} was read as a 0 or 1 for each of {size:,} labels."))
+        ticks = [
+            [_INDICATORS[item.strip().lower()] for item in lists.get(text, "0" * size)] for text in cells[0]
+        ]
+        return np.array(ticks, dtype=np.int64), numbered("label", size), NO_SEPARATOR
     separator = separator or _find_separator(plain, f"{name} in {table.file_name}", notes)
     pieces = {text: _tidy(lists[text] if text in lists else split(text, separator)) for text in counts}
     if blanks := [text for text in counts if [tag.lower() for tag in pieces[text]] == ["none"]]:
@@ -107,6 +123,13 @@ def _list_items(text: str) -> list[str] | None:
     if re.fullmatch(r"[\d\s]+", inner):
         return inner.split()
     return [_unquoted(quoted) if quoted else bare for quoted, bare in _ITEM.findall(inner)]
+
+
+def _are_indicators(lists: list[list[str]]) -> bool:
+    """Whether the lists are like [0, 1, 0], rather than the numbers of a row's labels."""
+    sizes = set(map(len, lists))
+    is_binary = all(item.strip().lower() in _INDICATORS for items in lists for item in items)
+    return is_binary and len(sizes) == 1 and min(sizes) > 1
 
 
 def _unquoted(item: str) -> str:

@@ -93,7 +93,8 @@ def test_the_suffix_need_not_match_the_content(name):
 
 
 def test_quotes_comments_and_columns_of_words():
-    data = read(MIXED)
+    assert "day" not in read(MIXED).feature_names
+    data = read(MIXED, text=["day"])
     expected = {
         "it's 100%": [1000, np.nan, 0, -2],
         "town, size": pd.Categorical(["New York", "?", "small", None], ["New York", "small", "?"]),
