@@ -96,6 +96,18 @@ def test_an_error_is_one_line(arguments, message):
     assert re.fullmatch(f"Error: .*{message}.*\n", result.stderr)
 
 
+def test_info_shows_roles_and_notes():
+    Path("a.csv").write_text("Export\nid;note;x;kind\n1;hi;1,5;a\n2;ho;2;b\n3;hi;3;A\n", encoding="utf-8")
+    flags = ["--labels", "kind", "--text", "note", "--header", "--decimal", ","]
+    result = summary("a.csv", *flags)
+    assert [column["role"] for column in result["columns"]] == ["ignored", "text", "number", "tags"]
+    assert result["labels"] == {"a": 2, "b": 1}
+    shown = run("info", "a.csv", *flags).stdout
+    assert "id (looks like an identifier)" in shown
+    assert "Note: Skipped 1 line above the table" in shown
+    assert "--labels 'kind'" in run("info", "a.csv").stderr
+
+
 def test_a_console_that_lacks_a_character_gets_its_escape():
     result = run("info", write("1,0,0,0"), charset="cp1252")
     assert result.exit_code == 0

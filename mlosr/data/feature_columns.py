@@ -14,6 +14,8 @@ from mlosr._core.checks import InputError
 from mlosr.data.feature_text import count_words, reporting, terms
 
 MAX_TERMS = 20_000
+TEXT_COLUMNS = "text_columns"
+"""The key in a DataFrame's `attrs` that lists the columns that are text, however short."""
 
 _LARGEST_VALUE = 1e100
 _NUMERIC_CONTENT = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
@@ -106,6 +108,8 @@ def fit_word_column(position: int, column: pd.Series) -> CategoryColumn | TextCo
     """Text if the values read like sentences, or like phrases that seldom repeat; else a category."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return CategoryColumn(position, column)
+    if column.name in column.attrs.get(TEXT_COLUMNS, ()):
+        return TextColumn(position, column)
     filled = [value for value in _as_strings(column) if value]
     distinct = set(filled)
     words = sum(map(count_words, reporting(distinct))) / max(len(distinct), 1)

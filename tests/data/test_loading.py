@@ -111,3 +111,14 @@ def test_public_files_have_their_published_shape(shared, file, shape):
 def test_public_files_that_cannot_train_are_refused(shared, file, message):
     with pytest.raises(InputError, match=message):
         load_dataset(shared / "formats" / file)
+
+
+def test_a_table_takes_its_options_as_keywords():
+    Path("a.csv").write_text("Export\nnote;x;kind\nhi;1.500;a+b\nho;2.000;b\n", encoding="utf-8")
+    data = load_dataset("a.csv", labels="kind", ignore="note", decimal=",", tag_separator="+", skip_rows=1)
+    assert (data.X.tolist(), data.Y.tolist()) == ([[1500], [2000]], [[1, 1], [0, 1]])
+
+
+def test_llog_as_a_file_draws_a_warning(shared):
+    with pytest.warns(UserWarning, match="n_labels=-75"):
+        load_dataset(shared / "data" / "llog" / "llog.arff")

@@ -15,6 +15,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_BINARY = re.compile("[\x01-\x08]")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 _BEYOND_ASCII = re.compile("[^\x00-\x7f\udc80-\udcff]")
 # Accents, quotes and dashes of Mac Roman and DOS turn into these when read as Windows-1252.
@@ -41,6 +42,10 @@ def decode(content: bytes, file_name: str, encoding: str | None = None) -> Decod
         ) from None
     except UnicodeError:
         text = "\0"
+    # Fixed-width exports pad a text with zero bytes; a binary file has other control codes too.
+    if "\0" in text and text.count("\0") < len(text) / 10 and not _BINARY.search(text):
+        text = text.replace("\0", "")
+        notes.append(Note("Zero bytes in the text were removed."))
     if "\0" in text:
         raise InputError(
             f"{file_name} is not text in {encoding or 'a known encoding'}. "

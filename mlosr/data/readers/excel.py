@@ -5,6 +5,8 @@ import itertools
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -30,8 +32,8 @@ def read_excel(content: bytes, file_name: str, options: ReadOptions) -> Table:
 
     report(f"Reading {file_name}")
     notes: list[Note] = []
-    try:
-        with zipfile.ZipFile(io.BytesIO(content)) as archive, warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings(action="ignore"):
+        with _explaining_damage(file_name), zipfile.ZipFile(io.BytesIO(content)) as archive:
             check_limit(file_name, sum(part.file_size for part in archive.infolist()), "bytes when unpacked")
             reader = ExcelReader(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
             reader.read()
@@ -40,19 +42,12 @@ def read_excel(content: bytes, file_name: str, options: ReadOptions) -> Table:
                 # Some programs state a wrong size, which would cut the table short.
                 sheet.reset_dimensions()
             name = _choose_sheet(sheets, options.sheet, file_name, notes)
-            markup = archive.read(
-                next(part.target for s, part in reader.parser.find_sheets() if s.name == name)
-            )
-            _check_markup(markup, file_name, notes)
-            cells = _read_cells(sheets[name], file_name)
-            _fill_merged(cells, markup, file_name, notes)
-    except (InputError, MemoryError):
-        raise
-    # openpyxl meets a damaged file with nearly every kind of exception.
-    except Exception as error:
-        raise InputError(
-            f"{file_name} is damaged or not an Excel workbook. Save it again as .xlsx or as CSV."
-        ) from error
+            parts = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
+            markup = archive.read(parts[name])
+        _check_markup(markup, file_name, notes)
+        cells = _read_cells(sheets[name], file_name)
+    with _explaining_damage(file_name):
+        _fill_merged(cells, markup, file_name, notes)
     width = max(map(len, cells), default=0)
     rows = [Row(number, row + [None] * (width - len(row))) for number, row in enumerate(cells, 1)]
     try:
@@ -64,13 +59,27 @@ def read_excel(content: bytes, file_name: str, options: ReadOptions) -> Table:
     return replace(table, options=in_effect, sheets=tuple(sheets), notes=(*notes, *table.notes))
 
 
+@contextmanager
+def _explaining_damage(file_name: str) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    # openpyxl meets a damaged file with nearly every kind of exception.
+    except Exception as error:
+        raise InputError(
+            f"{file_name} is damaged or not an Excel workbook. Save it again as .xlsx or as CSV."
+        ) from error
+
+
 def _choose_sheet(sheets: dict[str, Any], wanted: str | None, file_name: str, notes: list[Note]) -> str:
     if wanted is not None:
         for name in sheets:
             if folded(name) == folded(str(wanted)):
                 return name
         raise InputError(
-            f"{file_name} has no sheet named {wanted!r}. Set {option('sheet')} to one of: {listed([*sheets], 20)}."
+            f"{file_name} has no sheet named {wanted!r}. "
+            f"Set {option('sheet')} to one of: {listed([*sheets], 20)}."
         )
     if len(sheets) == 1:
         return next(iter(sheets))
@@ -112,8 +121,7 @@ def _check_markup(markup: bytes, file_name: str, notes: list[Note]) -> None:
 def _read_cells(sheet: Any, file_name: str) -> list[list[Any]]:
     rows: list[list[Any]] = []
     width = 0
-    for number, row in enumerate(sheet.iter_rows()):
-        values = list(map(_value, row))
+    for number, values in enumerate(_rows_of(sheet, file_name)):
         while values and values[-1] is None:
             values.pop()
         width = max(width, len(values))
@@ -125,6 +133,12 @@ def _read_cells(sheet: Any, file_name: str) -> list[list[Any]]:
     while rows and not rows[-1]:
         rows.pop()
     return rows
+
+
+def _rows_of(sheet: Any, file_name: str) -> Iterator[list[Any]]:
+    with _explaining_damage(file_name):
+        for row in sheet.iter_rows():
+            yield list(map(_value, row))
 
 
 def _value(cell: Any) -> Any:

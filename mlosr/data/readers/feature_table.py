@@ -9,6 +9,7 @@ import pandas as pd
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
+from mlosr.data.feature_columns import TEXT_COLUMNS
 from mlosr.data.readers.fields import Field, read_numbers
 from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
 from mlosr.data.readers.options import option
@@ -16,9 +17,6 @@ from mlosr.data.readers.roles import CHOSEN, Roles
 from mlosr.data.readers.spelling import GAPS_AMONG_NUMBERS
 from mlosr.data.readers.table import Table
 from mlosr.data.readers.tags import usual_spellings
-
-TEXT_COLUMNS = "text_columns"
-"""The key in a DataFrame's `attrs` under which `Features` finds the columns that are free text."""
 
 
 def build_features(
@@ -100,7 +98,8 @@ def _numbers(table: Table, column: int, field: Field, mark: str, is_chosen: bool
     if strays.empty:
         return values
     name = table.names[column]
-    cause = f"{table.place(strays.index[0])}: {excerpt(name)} holds {excerpt(strays.iloc[0])}, which is not a number"
+    place, value = table.place(strays.index[0]), excerpt(strays.iloc[0])
+    cause = f"{place}: {excerpt(name)} holds {value}, which is not a number"
     if field.numbers and mark not in field.numbers:
         raise InputError(f"{cause} with {mark!r} as the decimal mark. Change {option('decimal')}.")
     if np.isnan(values).all():

@@ -16,6 +16,7 @@ from mlosr.data.readers.spelling import (
     TRUTHS,
     is_date,
     is_native_number,
+    may_be_truth,
     spell,
     to_number,
 )
@@ -96,11 +97,9 @@ def _dressed_numbers(cells: Sequence[Any], texts: list[str], distinct: list[str]
     """Empty unless most of the cells are numbers or truth values."""
     filled = [text for text in texts if text.lower() not in GAPS_AMONG_NUMBERS]
     words = {text.lower() for text in distinct} - GAPS_AMONG_NUMBERS
-    # Letters such as x, y and t are more often categories than truth values.
-    are_truths = words == {"y", "n"} or words == {"t", "f"} or words == {"x"}
     sample = filled[:: len(filled) // _SAMPLE + 1]
     n_readable = sum(
-        (text.lower() in TRUTHS and (are_truths or len(text) > 1))
+        (text.lower() in TRUTHS and may_be_truth(text, words))
         or any(to_number(text, decimal) is not None for decimal in ".,")
         for text in sample
     )

@@ -73,7 +73,8 @@ def _choose_reader(content: bytes, suffix: str, file_name: str) -> Reader:
             return reader
     if content.startswith(_OLD_OFFICE_MARK):
         raise InputError(
-            f"{file_name} is an old Excel workbook, or locked with a password. Save it as a plain .xlsx or CSV."
+            f"{file_name} is an old Excel workbook, or locked with a password. "
+            "Save it as a plain .xlsx or CSV."
         )
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]

@@ -15,7 +15,7 @@ from mlosr.data.readers.header import judge_header, kind_of, usual_kind
 from mlosr.data.readers.limits import check_table
 from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
 from mlosr.data.readers.options import ReadOptions, option
-from mlosr.data.readers.spelling import folded, spell
+from mlosr.data.readers.spelling import GAPS, folded, spell
 from mlosr.data.readers.table import Table
 
 _SAMPLE_ROWS = 100
@@ -84,7 +84,7 @@ class _Grid:
         blanks: list[Row] = []
         follows_blank = False
         for row in rows:
-            if any(map(spell, row.cells)):
+            if any(text.strip("-=").lower() not in GAPS for text in map(spell, row.cells)):
                 self.rows.append(row._replace(follows_blank=True) if follows_blank else row)
                 follows_blank = False
             else:
@@ -110,7 +110,9 @@ class _Grid:
                 start = at
         if start and header is not False and self._judge(start) == (False, True):
             # What stands above rows of data is a header with gaps, or data itself, unless it is cut short.
-            while start and len(sample[start - 1].cells) == width and not sample[start].follows_blank:
+            while start and len(sample[start - 1].cells) == width:
+                if sample[start].follows_blank and is_sparse(start - 1):
+                    break
                 start -= 1
         elif header is False:
             start = next(at for at in range(start + 1) if at == start or len(sample[at].cells) == width)
@@ -138,7 +140,7 @@ class _Grid:
         return first.texts() if header else []
 
     def skip_asides(self, names: list[str]) -> None:
-        """Repeated headers, comments, totals and footnotes."""
+        """Repeated headers, comments, units, totals and footnotes."""
         keys = list(map(folded, names))
         width = len(names or self.rows[0].cells)
 
@@ -155,8 +157,11 @@ class _Grid:
                 self._note_skipped(asides, what)
                 self.rows = [row for row in self.rows if not is_aside(row)]
         self._need_rows()
-        end = len(self.rows)
         kinds = self._kinds(width)
+        if names and _holds_units(self.rows[0], kinds):
+            self._note_skipped(self.rows[:1], "{} of units")
+            self.rows = self.rows[1:]
+        end = len(self.rows)
         while end > max(1, len(self.rows) - 10) and self._is_footer(end - 1, width, kinds):
             end -= 1
         self._note_skipped(self.rows[end:], "{} below the table")
@@ -198,9 +203,9 @@ class _Grid:
             wrong = [row for row in short if not (is_habit and _fits(row, kinds))]
         if wrong:
             raise InputError(
-                f"{self._place(wrong[0])}: the row has {counted(len(wrong[0].cells), 'value')}, but the table "
-                f"has {counted(width, 'column')}. Give each column one value, in double quotes if it holds the "
-                f"delimiter or a line break, or set {option('delimiter')} or {option('skip_rows')}."
+                f"{self._place(wrong[0])}: the row has {counted(len(wrong[0].cells), 'value')}, but the "
+                f"table has {counted(width, 'column')}. Give each column one value, in double quotes if it "
+                f"holds the delimiter or a line break, or set {option('delimiter')} or {option('skip_rows')}."
             )
         if short:
             text = (
@@ -212,8 +217,8 @@ class _Grid:
     def _is_footer(self, at: int, width: int, kinds: list[str]) -> bool:
         row = self.rows[at]
         filled, earlier = row.filled(), self.rows[:at]
-        if _TOTAL.fullmatch(filled[0]) and all(kind_of(text) in ("number", "gap") for text in filled[1:]):
-            return width > 1 and not any(spell(other.cells[0]) == filled[0] for other in earlier)
+        if _TOTAL.fullmatch(filled[0]) and set(map(kind_of, filled[1:])) - {"gap"} == {"number"}:
+            return not any(spell(other.cells[0]) == filled[0] for other in earlier)
         if len(filled) > 1 or width == 1 or not spell(row.cells[0]):
             return False
         if not _fits(row, kinds):
@@ -248,6 +253,14 @@ class _Grid:
 
     def _place(self, row: Row) -> str:
         return f"{self.file_name}, {self.unit} {row.line}"
+
+
+def _holds_units(row: Row, kinds: list[str]) -> bool:
+    """Whether it has only short words over the numbers, and no other value."""
+    pairs = [(text, kind) for text, kind in zip(row.texts(), kinds, strict=False) if kind_of(text) != "gap"]
+    return bool(pairs) and all(
+        kind != "words" and kind_of(text) == "words" and len(text) <= 12 for text, kind in pairs
+    )
 
 
 def _fits(row: Row, kinds: list[str]) -> bool:

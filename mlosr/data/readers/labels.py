@@ -8,7 +8,7 @@ from mlosr._core.arrays import Array, dense
 from mlosr._core.checks import InputError
 from mlosr.data.readers.limits import check_label_count
 from mlosr.data.readers.notes import Note, counted, doubt, excerpt
-from mlosr.data.readers.spelling import TRUTHS, spell, to_number
+from mlosr.data.readers.spelling import TRUTHS, may_be_truth, spell, to_number
 from mlosr.data.readers.table import Table
 
 HOW_TO_CHOOSE = "labels or n_labels (--labels or --n-labels on the command line)"
@@ -24,11 +24,15 @@ def hold_tags(table: Table, columns: Sequence[int]) -> bool:
         counts = field.texts[field.texts != ""].value_counts()
         if counts.empty:
             continue
-        is_binary = np.isin([_meaning(text) for text in counts.index], (-1, 0, 1))
-        is_numeric = all(to_number(text, ".") is not None for text in counts.index)
-        if is_numeric:
-            are_classes = all(float(to_number(text, ".") or 0).is_integer() for text in counts.index)
-            verdicts.append(len(columns) == 1 and are_classes and not is_binary.all())
+        words = set(counts.index.str.lower())
+        is_binary = np.array(
+            [_meaning(text) in (-1, 0, 1) and may_be_truth(text, words) for text in counts.index]
+        )
+        numbers = [to_number(text, ".") for text in counts.index]
+        if is_binary.all():
+            verdicts.append(False)
+        elif None not in numbers:
+            verdicts.append(len(columns) == 1 and all((number or 0.0).is_integer() for number in numbers))
         else:
             has_lists = counts.index.str.contains(r"[,;|\s\[]").any() and len(columns) == 1
             verdicts.append(has_lists or counts[is_binary].sum() < counts.sum() / 2)

@@ -14,7 +14,7 @@ from mlosr.data.readers.limits import check_limit
 from mlosr.data.readers.notes import Note, counted, listed
 from mlosr.data.readers.options import option
 from mlosr.data.readers.roles import FEATURE_ROLES, Column
-from mlosr.data.readers.spelling import folded
+from mlosr.data.readers.spelling import value_key
 from mlosr.data.readers.table import Table, compact
 
 
@@ -41,8 +41,9 @@ def match_columns(
     present = set(matched.values())
     if missing := [column.name for column in known if column.role in FEATURE_ROLES and column not in present]:
         raise InputError(
-            f"{table.file_name} lacks {counted(len(missing), 'column')} of the labelled file: {listed(missing)}. "
-            f"Add what is missing, or leave it out of both files with {option('ignore', missing[0])}."
+            f"{table.file_name} lacks {counted(len(missing), 'column')} of the labelled file: "
+            f"{listed(missing)}. Add what is missing, or leave it out of both files with "
+            f"{option('ignore', missing[0])}."
         )
     return table, matched
 
@@ -56,8 +57,8 @@ def with_kinds_of(X: Any, known: Any, file_name: str) -> Any:
         return dense(X)
     for name in known.select_dtypes("category"):
         categories = known[name].cat.categories.tolist()
-        usual = {folded(category): category for category in categories if len(category) > 2}
-        spellings = {value: usual.get(folded(value), value) for value in X[name].cat.categories}
+        usual = {value_key(category): category for category in categories if len(category) > 2}
+        spellings = {value: usual.get(value_key(value), value) for value in X[name].cat.categories}
         spellings |= {category: category for category in categories}
         values = X[name].astype(object).map(spellings)
         X[name] = pd.Categorical(values, list(dict.fromkeys([*categories, *spellings.values()])))

@@ -40,7 +40,8 @@ _TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:[a-z]{1,4})? 
 _DATE = re.compile(
     rf"(?:[a-z]{{2,9}}\.?,? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.]) ?\d\d?\2 ?(?:\d{{4}}|\d\d)"
     rf"|{_DAY}[- /]?{_MONTH}(?:,?[- /]?\d{{2,4}})?|{_MONTH}[- ]{_DAY}(?:,? \d{{4}})?|{_MONTH}[- ]\d{{4}}"
-    rf"|(?:19|20)\d\d-[01]\d|\d{{4}}[年년] ?\d\d?[月월] ?\d\d?[日일])(?:(?:t|,? (?:at )?){_TIME}(?: \d{{4}})?)?"
+    rf"|(?:19|20)\d\d-[01]\d|\d{{4}}[年년] ?\d\d?[月월] ?\d\d?[日일])"
+    rf"(?:(?:t|,? (?:at )?){_TIME}(?: \d{{4}})?)?"
     rf"|{_TIME}|\d{{8}}t\d{{6}}z?",
     re.IGNORECASE,
 )
@@ -90,6 +91,12 @@ def to_number(text: str, decimal: str) -> float | None:
     return _finite(float(f"{sign}0{''.join(filter(str.isdigit, whole))}.{fraction}e{power}"))
 
 
+def may_be_truth(text: str, column: set[str]) -> bool:
+    """A letter such as x, y or t says yes or no only if the column, in lower case, has no other kind."""
+    is_letter = len(text) == 1 and text.isalpha()
+    return not is_letter or any(column <= pair for pair in ({"y", "n", "yes", "no"}, {"t", "f"}, {"x"}))
+
+
 def is_number(text: str) -> bool:
     return to_number(text, ".") is not None or to_number(text, ",") is not None
 
@@ -101,6 +108,11 @@ def is_date(text: str) -> bool:
 def folded(name: str) -> str:
     """What two spellings share if they differ only in case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def value_key(value: str) -> str:
+    """What two spellings of a tag or category share if they differ only in case, spacing or a full stop."""
+    return folded(value).removesuffix(".") or value
 
 
 def _finite(number: float) -> float | None:

@@ -12,7 +12,7 @@ from mlosr._core.checks import InputError
 from mlosr.data.readers.limits import LIMITS, check_label_count
 from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
 from mlosr.data.readers.options import option
-from mlosr.data.readers.spelling import GAPS, folded, spell
+from mlosr.data.readers.spelling import GAPS, folded, spell, value_key
 from mlosr.data.readers.table import Table, numbered
 
 NO_SEPARATOR = "none"
@@ -82,15 +82,15 @@ def read_tags(
 
 
 def usual_spellings(counts: Counter[str], place: str, notes: list[Note]) -> dict[str, str]:
-    """Maps each spelling to the commonest of those that differ from it only in case and spacing."""
+    """Maps each spelling to the commonest of those that mean the same."""
     chosen: dict[str, str] = {}
     for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling.swapcase())):
-        chosen.setdefault(folded(spelling), spelling)
-    usual = {spelling: chosen[folded(spelling)] for spelling in counts}
+        chosen.setdefault(value_key(spelling), spelling)
+    usual = {spelling: chosen[value_key(spelling)] for spelling in counts}
     if merged := [spelling for spelling in counts if usual[spelling] != spelling]:
         notes.append(
             Note(
-                f"In {place}, merged {counted(len(merged), 'spelling')} differing only in case or spacing, "
+                f"In {place}, merged {counted(len(merged), 'spelling')} of the same value, "
                 f"such as {excerpt(merged[0])} with {excerpt(usual[merged[0]])}."
             )
         )
