@@ -20,6 +20,7 @@ def main() -> None:
         st.Page(PAGES / "lsmm.py", title="LSMM"),
         st.Page(PAGES / "detect.py", title="Detect"),
         st.Page(PAGES / "inspect_rows.py", title="Inspect", url_path="inspect"),
+        st.Page(PAGES / "scan.py", title="Scan"),
     ]
     shell.run(st.navigation(pages, position="top"))
 

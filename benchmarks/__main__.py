@@ -2,14 +2,18 @@
 
 import sys
 
-from benchmarks import classroom, large_data, lsmm_speed, slan_speed, waits
+from benchmarks import batch_speed, classroom, large_data, lsmm_speed, slan_speed, waits
 
 PARTS = {
     "baselines": [slan_speed.against_baseline, lsmm_speed.against_baseline],
     "waits": [waits.on_built_in_sets, waits.on_arts, waits.start_up],
     "class": [classroom.twenty_visitors],
     "large": [large_data.growth],
-    "approximations": [slan_speed.accuracy_of_approximations, lsmm_speed.accuracy_of_approximations],
+    "approximations": [
+        slan_speed.accuracy_of_approximations,
+        lsmm_speed.accuracy_of_approximations,
+        batch_speed.accuracy_of_approximations,
+    ],
 }
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -1,12 +1,13 @@
 """Time and peak memory of each method as the data grows. Every fit has a process of its own.
 
-`python -m benchmarks.large_data METHOD SET ROWS` runs one, and prints its seconds and bytes.
+`python -m benchmarks.large_data METHOD SET ROWS` runs one, and prints its seconds.
 """
 
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -46,8 +47,14 @@ METHODS: dict[str, Callable[[Any, Any, Any], Any]] = {
 def measure(method: str, name: str, n_rows: int) -> tuple[float, int]:
     """The seconds of fitting and predicting, and the whole process's peak resident bytes."""
     command = [sys.executable, "-m", "benchmarks.large_data", method, name, str(n_rows)]
-    seconds, peak = subprocess.check_output(command, text=True).split()
-    return float(seconds), int(peak)
+    # The system's own count of the peak would include this process's, which a child inherits.
+    with psutil.Popen(command, stdout=subprocess.PIPE) as child:
+        peak = 0
+        with suppress(psutil.NoSuchProcess):
+            while child.poll() is None:
+                peak = max(peak, child.memory_info().rss)
+                time.sleep(0.02)
+        return float(child.stdout.read()), peak
 
 
 def growth() -> list[dict[str, str]]:
@@ -66,18 +73,10 @@ def growth() -> list[dict[str, str]]:
     return rows
 
 
-def _peak_bytes() -> int:
-    if sys.platform == "win32":
-        return psutil.Process().memory_info().peak_wset
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
 if __name__ == "__main__":
     run, data_set, size = METHODS[sys.argv[1]], sys.argv[2], int(sys.argv[3])
     run(*large_split(data_set, 300))  # Loads the compiled loops.
     arrays = large_split(data_set, size)
     started = time.perf_counter()
     run(*arrays)
-    print(time.perf_counter() - started, _peak_bytes())
+    print(time.perf_counter() - started)

@@ -2,7 +2,7 @@
 
 from tests.browser import driver
 
-PICTURES = {"slan": "slan"}
+PICTURES = {"slan": "slan", "scan": "scan"}
 
 
 def main() -> None:

@@ -1,7 +1,4 @@
-"""SLAN's speed beside the literal baseline, and what its approximations cost in accuracy.
-
-Run as `python -m benchmarks.slan_speed`.
-"""
+"""SLAN's speed beside the literal baseline, and what its approximations cost in accuracy."""
 
 import time
 from dataclasses import replace
@@ -9,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks import literal_slan
-from benchmarks.large_data import large_split
 from mlosr import SLAN, Features, load_dataset, metrics, open_set_split
 from mlosr._core.arrays import Array, Matrix, dense
 from mlosr.data.slan_protocol import paper_split, paper_subset
@@ -90,10 +86,6 @@ def accuracy_of_approximations() -> list[dict[str, str]]:
     return rows
 
 
-def run_at_size(n_rows: int, name: str = "goemotions") -> None:
-    _fit_and_predict(*large_split(name, n_rows))
-
-
 def _fit_and_predict(X: Matrix, Y: Array, X_test: Matrix) -> SLAN:
     slan = SLAN().fit(X, Y)
     slan.predict(X_test)
@@ -116,8 +108,3 @@ def _arts_split() -> OpenSetSplit:
     data = paper_subset(load_dataset("arts"))
     splits = (paper_split(data, random_state=seed) for seed in range(20))
     return min(splits, key=lambda split: abs(len(split.Y_train) - 1207))
-
-
-if __name__ == "__main__":
-    for row in against_baseline() + accuracy_of_approximations():
-        print(" | ".join(row.values()))

@@ -1,11 +1,12 @@
 import streamlit as st
 
-from mlosr.data.splits import sample_rows
+from mlosr._core.arrays import sample_rows
 from mlosr.data.statistics import describe
+from mlosr.experiments.parameters import UPLOAD
 from mlosr.experiments.problem import prepare, protocol_unknown_count
 from mlosr.experiments.sources import describe_source, load_data
 from mlosr.plots import labels
-from mlosr.ui import controls, display, row_views, state, text
+from mlosr.ui import controls, display, own_data, row_views, state, text
 
 
 def adopt_the_papers_choices() -> None:
@@ -19,6 +20,9 @@ settings = state.current()
 source = describe_source(settings["data.name"])
 st.title(f"Data: {text.plain(source.title)}" + " :gray-badge[generated]" * source.generated)
 st.markdown(text.plain(source.about) + f" :gray[({text.plain(source.credit)})]" * bool(source.credit))
+
+if settings["data.name"] == UPLOAD:
+    own_data.show_reading()
 
 summary, protocol = st.columns([2.4, 1], gap="medium")
 with protocol.container(border=True, gap="xsmall"):

@@ -27,6 +27,7 @@ with results:
     split, table, trivial = run.problem.split, run.table(), run.trivial_answers()
     display.answer(verdicts.ranking(table, split.is_unknown))
     display.cautions([*run.problem.cautions(), *run.cautions])
+    display.notes(display.approximations(run.approximations()))
     display.metric_table(
         "Detector",
         table | trivial,

@@ -1,7 +1,7 @@
 import numpy as np
 import streamlit as st
 
-from mlosr.data.splits import sample_rows
+from mlosr._core.arrays import sample_rows
 from mlosr.experiments import inspection
 from mlosr.experiments.projection import MAX_POINTS
 from mlosr.experiments.slan_run import run_slan

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-import mlosr
+import mlosr.baselines
 
 
 def test_the_promised_names():
@@ -13,6 +13,7 @@ def test_the_promised_names():
         "aupr", "auroc", "average_precision", "coverage", "detection_rate", "f_measure", "false_alarm_rate",
         "fpr_at_95_tpr", "get_scorer", "hamming_loss", "macro_auc", "macro_f1", "one_error", "ranking_loss",
     }  # fmt: skip
+    assert set(mlosr.baselines.__all__) == {"JointEnergy", "KNNDistance", "MaxLogit", "PredictiveVariance"}
     assert all(getattr(mlosr, name).__doc__ for name in mlosr.__all__)
 
 

@@ -56,6 +56,11 @@ def row_blocks(n_rows: int, block_size: int) -> list[slice]:
     return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
 
 
+def sample_rows(n_rows: int, size: int) -> Array:
+    """Up to `size` row numbers in ascending order, drawn at random but the same on every call."""
+    return np.sort(np.random.default_rng(0).permutation(n_rows)[:size])
+
+
 def _fastest_form(X: Matrix) -> Matrix:
     # BLAS beats a sparse product once about 3% of the entries are filled.
     cells = X.shape[0] * X.shape[1]

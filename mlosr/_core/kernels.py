@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mlosr._core.arrays import Array, Matrix, inner_products, row_blocks, squared_distances
+from mlosr._core.arrays import Array, Matrix, inner_products, row_blocks, sample_rows, squared_distances
 from mlosr._core.cache import stage
 from mlosr._core.progress import report
 
@@ -55,11 +55,6 @@ class Kernel:
         for rows in product_blocks(X, centres, "Scoring rows", weights.shape[1]):
             sums[rows] = self(X[rows], centres) @ weights
         return sums
-
-
-def sample_rows(n_rows: int, size: int) -> Array:
-    """Up to `size` row numbers in ascending order, drawn at random but the same on every call."""
-    return np.sort(np.random.default_rng(0).permutation(n_rows)[:size])
 
 
 @stage

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlosr._core.arrays import Array, Matrix
+from mlosr._core.arrays import Array, Matrix, sample_rows
 from mlosr._core.cache import stage
-from mlosr._core.kernels import Kernel, product_blocks, sample_rows
+from mlosr._core.kernels import Kernel, product_blocks
 from mlosr._core.linalg import inverse_factor
 
 _JITTER = 1e-8

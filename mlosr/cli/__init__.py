@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mlosr.cli import app, fetch, info, run
+from mlosr.cli import app, fetch, info, run, scan
 
 
 class _Commands(click.Group):
@@ -36,7 +36,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[app.app, fetch.fetch, info.info, run.run],
+    commands=[app.app, fetch.fetch, info.info, run.run, scan.scan],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="mlosr")

@@ -18,7 +18,10 @@ import click
     metavar="MODULE:CLASS",
     help="Add your own detector. MODULE may be a file in this folder. Repeat to add several.",
 )
-def app(address: str, port: int | None, no_browser: bool, own_detectors: tuple[str, ...]) -> None:
+@click.option("--no-uploads", is_flag=True, help="Accept no files from visitors.")
+def app(
+    address: str, port: int | None, no_browser: bool, no_uploads: bool, own_detectors: tuple[str, ...]
+) -> None:
     """Start the workbench."""
     from mlosr._core.locations import app_folder
 
@@ -37,6 +40,11 @@ def app(address: str, port: int | None, no_browser: bool, own_detectors: tuple[s
     if address in ("0.0.0.0", "::"):
         # Streamlit would otherwise ask an outside service for this machine's public address.
         options["browser.serverAddress"] = "localhost"
+    if no_uploads:
+        from mlosr.experiments.uploads import UPLOADS_VARIABLE
+
+        os.environ[UPLOADS_VARIABLE] = "off"
+        options["server.maxUploadSize"] = "0"
     if port is not None:
         options["server.port"] = str(port)
     if no_browser:

@@ -22,25 +22,37 @@ _PARTS = ("slan", "lsmm", "detect")
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write per-row results as CSV."
 )
-def run(file: BinaryIO, parts: tuple[str, ...], as_json: bool, output: Path | None) -> None:
+@click.option(
+    "--data",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file, if the settings are for an upload.",
+)
+def run(
+    file: BinaryIO, data: Path | None, parts: tuple[str, ...], as_json: bool, output: Path | None
+) -> None:
     """Print the app's tables for a settings file."""
     import pandas as pd
 
     from mlosr._core.cache import StageCache, caching
     from mlosr._core.checks import InputError
     from mlosr._core.files import write_whole
+    from mlosr.data.loading import read_path
     from mlosr.data.spreadsheets import to_csv
-    from mlosr.experiments import results
+    from mlosr.experiments import results, uploads
     from mlosr.experiments.settings_file import from_json
     from mlosr.experiments.sources import complete
 
+    settings = from_json(file.read(), file.name)
+    options = uploads.from_setting(settings["data.reading"])
+    upload = uploads.Upload(data.name, read_path(data, options)) if data else None
     # The models' warnings are among the remarks below.
     with (
         caching(StageCache(10**9)),
+        uploads.holding(upload),
         progress_bar(),
         warnings.catch_warnings(action="ignore", category=UserWarning),
     ):
-        settings, mistakes = complete(from_json(file.read(), file.name))
+        settings, mistakes = complete(settings)
         if mistakes:
             raise InputError(f"In {file.name}: {mistakes[0]}")
         tables, remarks = results.metric_tables(settings, parts or _PARTS)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mlosr.data import synthetic
 from mlosr.data.dataset import Dataset
-from mlosr.data.yeast import load_yeast
+from mlosr.data.samples import load_tickets, load_yeast
 
 
 @dataclass(frozen=True)
@@ -82,5 +82,15 @@ BUILT_IN = {
         unknown_labels=("Class1",),
         make=load_yeast,
         n_rows=2417,
+    ),
+    "tickets": BuiltIn(
+        title="Support tickets",
+        about="Synthetic support tickets, drawn from sentence patterns and tagged with their topics. "
+        "Real text is harder.",
+        credit="",
+        row_view="text",
+        unknown_labels=("battery", "phishing"),
+        make=load_tickets,
+        n_rows=900,
     ),
 }

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_random_state
 
-from mlosr._core.arrays import Array
+from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.checks import InputError, check_labels, check_number
 from mlosr.data.dataset import Dataset
 
@@ -165,11 +165,6 @@ def subsample(data: Dataset, n_rows: int | None) -> Dataset:
         return data
     rows = sample_rows(len(data.Y), n_rows)
     return replace(data, X=take_rows(data.X, rows), Y=data.Y[rows])
-
-
-def sample_rows(n_rows: int, limit: int) -> Array:
-    """The same rows every time, and all of them if there are no more than `limit`."""
-    return np.sort(np.random.default_rng(0).permutation(n_rows)[:limit])
 
 
 def take_rows(X: Any, rows: Array) -> Any:

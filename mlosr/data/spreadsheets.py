@@ -1,10 +1,16 @@
 """Tables as files in which people's text stays text."""
 
+import io
 import re
+from datetime import date
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from mlosr._core.checks import InputError
+
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_576, 16_384, 32_767
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = re.compile(r"\s*[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?\s*")
 
@@ -20,3 +26,35 @@ def to_csv(table: pd.DataFrame) -> bytes:
 def _disarmed(cell: Any) -> Any:
     is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
     return f"'{cell}" if is_formula else cell
+
+
+def to_excel(table: pd.DataFrame) -> bytes:
+    """Every text is stored as text, so none needs changing unless Excel cannot hold it."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet("Scan")
+
+    def cell(value: Any) -> Any:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return None
+        is_exact_number = isinstance(value, int | float) and abs(value) < 1e15
+        if is_exact_number or (isinstance(value, date) and getattr(value, "tzinfo", None) is None):
+            return value
+        if len(str(value)) > _LONGEST_TEXT:
+            raise InputError(f"A cell has over {_LONGEST_TEXT:,} characters, more than Excel holds. Use CSV.")
+        written = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value)))
+        written.data_type = "s"
+        return written
+
+    if len(table) >= _MOST_ROWS or table.shape[1] > _MOST_COLUMNS:
+        raise InputError("The table has more rows or columns than an Excel sheet holds. Use CSV.")
+    rows = [[cell(value) for value in row] for row in [table.columns, *table.itertuples(index=False)]]
+    for row in rows:
+        sheet.append(row)
+    workbook.save(content := io.BytesIO())
+    return content.getvalue()

@@ -74,7 +74,13 @@ class RowDetector(BaseEstimator):
         if X.shape[0] == 0:
             raise InputError("There are no rows to scan. Pass at least one.")
         scores = _unknown_scores(self.estimator_, X)
-        return Scan(scores=scores, p_values=rank_among(scores, self.known_scores_), cautions=self._cautions)
+        steps = [step for _, step in getattr(self.estimator_, "steps", [("", self.estimator_)])]
+        return Scan(
+            scores=scores,
+            p_values=rank_among(scores, self.known_scores_),
+            cautions=self._cautions,
+            approximations=tuple(way for step in steps for way in getattr(step, "approximations_", ())),
+        )
 
 
 def check_estimator_methods(estimator: Any) -> None:

@@ -36,6 +36,13 @@ class DetectRun:
     def flags(self, title: str) -> Array:
         return self.scans[title].flagged(self.false_alarm_rate)
 
+    def approximations(self) -> list[str]:
+        users: dict[str, list[str]] = {}
+        for title, scan in self.scans.items():
+            for way in scan.approximations:
+                users.setdefault(way, []).append(title)
+        return [f"{way} ({', '.join(titles)})" for way, titles in users.items()]
+
     def table(self) -> dict[str, Scores]:
         is_unknown = self.problem.split.is_unknown
         return {

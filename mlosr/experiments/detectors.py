@@ -19,9 +19,9 @@ from sklearn.svm import OneClassSVM
 
 from mlosr._core.arrays import Matrix
 from mlosr._core.checks import InputError
+from mlosr.baselines import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.row_detector import RowDetector, check_estimator_methods
-from mlosr.detection.row_scores import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance
 from mlosr.experiments.settings import Settings
 from mlosr.experiments.slan_run import make_slan
 

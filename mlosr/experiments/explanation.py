@@ -58,8 +58,12 @@ def reconstruct_row(settings: Settings, position: int, *, drawn: bool) -> Recons
 def unseen_words(problem: Problem, position: int) -> list[str]:
     """The words of a raw text that no training row has. They have no feature to be left over in."""
     X = problem.split.X_test
-    vocabulary = {word for text in problem.split.X_train.iloc[:, 0] for word in terms(text)}
-    return [word for word in dict.fromkeys(terms(X.iloc[position, 0])) if word not in vocabulary]
+    vocabulary = {word for text in problem.split.X_train.iloc[:, 0].dropna() for word in terms(text)}
+    return [
+        word
+        for word in dict.fromkeys(terms(X.iloc[:, 0].fillna("").iloc[position]))
+        if word not in vocabulary
+    ]
 
 
 def neighbours(settings: Settings, position: int, label: int, count: int) -> dict[str, tuple[Array, Array]]:

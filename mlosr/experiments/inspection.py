@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlosr._core.arrays import Array
+from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.search import nearest
-from mlosr.data.splits import sample_rows
 from mlosr.experiments.detect_run import detector_settings, scan_rows, scan_test_rows
 from mlosr.experiments.detectors import detectors
 from mlosr.experiments.problem import PROBLEM_SECTIONS, Problem, prepare

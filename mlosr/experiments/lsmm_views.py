@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlosr._core.arrays import Array, Matrix, dense
+from mlosr._core.arrays import Array, Matrix, dense, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.search import nearest
-from mlosr.data.splits import sample_rows
 from mlosr.experiments.lsmm_run import LSMM_SECTIONS, LsmmRun, run_lsmm
 from mlosr.experiments.problem import prepare
 from mlosr.experiments.projection import MAX_POINTS, project, rotate_to_match

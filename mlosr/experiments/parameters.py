@@ -11,14 +11,21 @@ from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.synthetic import COMPOUNDS
 from mlosr.experiments.parameter_kinds import Choice, Names, Number, Parameter, Switch
 
+UPLOAD = "upload"
+"""The data set's name when it is the visitor's own file."""
+
 _TABLE = (
     Choice(
         "data.name",
         "Data set",
         "Built-in sets need no network. The others are downloaded once.",
         "spectra",
-        {name: source.title for name, source in BUILT_IN.items()} | {name: name for name in CATALOGUE},
+        {name: source.title for name, source in BUILT_IN.items()}
+        | {UPLOAD: "Your own file"}
+        | {name: name for name in CATALOGUE},
     ),
+    Parameter("data.digest", "Digest", "Of an uploaded file's content, as read.", None),
+    Names("data.reading", "How it was read", "The options with which an uploaded file was read.", ()),
     Number("data.rows", "Rows", "How many rows to generate.", None, 100, 5000, 100),
     Number(
         "data.noise",

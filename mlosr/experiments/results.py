@@ -23,7 +23,8 @@ def metric_tables(
     settings: Settings, parts: Collection[str]
 ) -> tuple[dict[str, dict[str, Scores]], list[str]]:
     """The tables that those pages show, by name, and what the pages would say beside them."""
-    tables, remarks = {}, prepare(settings).cautions()
+    tables: dict[str, dict[str, Scores]] = {}
+    remarks = prepare(settings).cautions()
     if "slan" in parts:
         slan = run_slan(settings)
         tables |= {"recognition": slan.recognition_table(), "classification": slan.classification_table()}
@@ -38,7 +39,7 @@ def metric_tables(
     if "detect" in parts:
         detect = run_detectors(settings)
         tables["detectors"] = detect.table() | detect.trivial_answers()
-        remarks += detect.cautions
+        remarks += [*detect.cautions, *(f"Approximated, {way}." for way in detect.approximations())]
     return tables, remarks
 
 

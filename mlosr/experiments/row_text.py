@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from mlosr._core.arrays import Array, dense
 from mlosr.data.dataset import Dataset
@@ -13,16 +14,28 @@ def label_names(row: Array, names: Iterable[str]) -> list[str]:
     return [name for name, present in zip(names, row, strict=True) if present]
 
 
+def row_view_of(data: Dataset) -> str:
+    """How to show the rows of a file, about which nothing else is known."""
+    if isinstance(data.X, pd.DataFrame):
+        return "text" if data.X.shape[1] == 1 and data.X.dtypes.iloc[0] != "category" else "values"
+    return "words" if sparse.issparse(data.X) and (data.X.data == 1).all() else "values"
+
+
+def _cell(value: object, limit: int) -> str:
+    shown = "(blank)" if pd.isna(value) else f"{value:.6g}" if isinstance(value, float) else str(value)
+    return shown if len(shown) <= limit else f"{shown[: limit - 1]}…"
+
+
 def describe_row(data: Dataset, row: int, view: str, limit: int = 12) -> str:
     """Its text, its heaviest words, or its first values."""
     if isinstance(data.X, pd.DataFrame):
         cells = data.X.iloc[row]
         if len(cells) == 1:
-            return str(cells.iloc[0])
-        parts = [
-            f"{name} = {value:.3g}" if isinstance(value, float) else f"{name} = {value}"
-            for name, value in cells.items()
-        ]
+            return _cell(cells.iloc[0], 40 * limit)
+        longest_first = sorted(
+            cells.items(), key=lambda cell: -len(cell[1]) if isinstance(cell[1], str) else 0
+        )
+        parts = [f"{name} = {_cell(value, 30 * limit)}" for name, value in longest_first]
     else:
         values = dense(data.X[[row]])[0]
         columns = np.flatnonzero(values)

@@ -1,15 +1,18 @@
 """A Python script that gives a page's numbers through the public interface alone."""
 
 import inspect
+from pathlib import Path
 from typing import Any
 
 from sklearn.pipeline import make_pipeline
 
 import mlosr
 from mlosr.detection.row_detector import RowDetector
+from mlosr.experiments import uploads
 from mlosr.experiments.detect_run import make_detector
 from mlosr.experiments.detectors import detectors
 from mlosr.experiments.lsmm_run import make_lsmm
+from mlosr.experiments.parameters import UPLOAD
 from mlosr.experiments.problem import batch_label_count, make_features
 from mlosr.experiments.settings import Settings
 from mlosr.experiments.slan_run import make_slan
@@ -113,9 +116,11 @@ def to_script(settings: Settings, part: str) -> str:
     """`settings` are complete, and `part` is "slan", "lsmm" or "detect"."""
     code = _Imports()
     size = settings["data.rows"] or settings["data.sample"] or None
-    data = code.call(
-        mlosr.load_dataset, repr(settings["data.name"]), n_rows=size, noise=settings["data.noise"]
-    )
+    source, options = repr(settings["data.name"]), {}
+    if settings["data.name"] == UPLOAD:
+        source = code.call(Path, repr(uploads.held().file_name))
+        options = uploads.chosen(uploads.from_setting(settings["data.reading"]))
+    data = code.call(mlosr.load_dataset, source, **options, n_rows=size, noise=settings["data.noise"])
     features = code.estimator(make_features(settings))
     if part == "slan":
         body = f"{_DETECTION}\n{_CLASSIFICATION}\n" + _SLAN.format(slan=code.estimator(make_slan(settings)))

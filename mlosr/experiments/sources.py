@@ -10,6 +10,9 @@ from mlosr.data.dataset import Dataset
 from mlosr.data.loading import load_dataset
 from mlosr.data.slan_protocol import paper_subset
 from mlosr.data.splits import subsample
+from mlosr.experiments import uploads
+from mlosr.experiments.parameters import UPLOAD
+from mlosr.experiments.row_text import row_view_of
 from mlosr.experiments.settings import Settings
 
 DEPENDS_ON_DATA = (
@@ -37,11 +40,17 @@ def describe_source(name: str) -> Source:
     if name in BUILT_IN:
         built_in = BUILT_IN[name]
         return Source(built_in.title, built_in.about, built_in.credit, built_in.row_view, built_in.generated)
+    if name == UPLOAD:
+        upload = uploads.held()
+        return Source(upload.file_name, "Your own file.", "", row_view_of(upload.reading.data), False)
     entry = CATALOGUE[name]
     return Source(name, entry.about, f"{entry.credit}; licence: {entry.licence}", entry.row_view, False)
 
 
 def load_data(settings: Settings) -> Dataset:
+    if settings["data.name"] == UPLOAD:
+        # Before the cache, which would otherwise answer anyone who knew the digest.
+        uploads.check_held(settings["data.digest"])
     return _select(settings.only("data"), settings["split.protocol"])
 
 
@@ -52,7 +61,12 @@ def _load(name: str, n_rows: int | None, noise: float | None) -> Dataset:
 
 @stage
 def _select(settings: Settings, protocol: bool) -> Dataset:
-    data = _load(settings["data.name"], settings["data.rows"], settings["data.noise"])
+    name = settings["data.name"]
+    data = (
+        uploads.held().reading.data
+        if name == UPLOAD
+        else _load(name, settings["data.rows"], settings["data.noise"])
+    )
     data = subsample(data, settings["data.sample"])
     return paper_subset(data) if protocol else data
 
@@ -61,6 +75,8 @@ def complete(settings: Settings) -> tuple[Settings, list[str]]:
     """Fills in the defaults that depend on the data. What does not fit it is passed over, and named."""
     name, complaints = settings["data.name"], []
     values: dict[str, Any] = {"data.rows": None, "data.noise": None}
+    if name != UPLOAD:
+        settings |= {"data.digest": None, "data.reading": ()}
     if describe_source(name).generated:
         opening = {"data.rows": BUILT_IN[name].n_rows, "data.noise": BUILT_IN[name].noise}
         values = {key: opening[key] if settings[key] is None else settings[key] for key in opening}
@@ -70,21 +86,25 @@ def complete(settings: Settings) -> tuple[Settings, list[str]]:
     unknown = settings["split.unknown"]
     if unknown:
         stale = [label for label in unknown if label not in data.label_names]
-        complaints += [f"{name} has no label {label!r} to hide. Choose one of its own." for label in stale]
+        complaints += [
+            f"{data.name} has no label {label!r} to hide. Choose one of its own." for label in stale
+        ]
         unknown = [label for label in unknown if label not in stale] or None
-    values["split.unknown"] = _opening_labels(data) if unknown is None else unknown
+    values["split.unknown"] = _opening_labels(name, data) if unknown is None else unknown
 
     if settings["view.label"] not in (None, *data.label_names):
-        complaints.append(f"{name} has no label {settings['view.label']!r} to show. Choose one of its own.")
+        complaints.append(
+            f"{data.name} has no label {settings['view.label']!r} to show. Choose one of its own."
+        )
         values["view.label"] = None
     return settings | values, complaints
 
 
-def _opening_labels(data: Dataset) -> tuple[str, ...]:
-    if data.name in BUILT_IN:
-        return BUILT_IN[data.name].unknown_labels
+def _opening_labels(name: str, data: Dataset) -> tuple[str, ...]:
+    if name in BUILT_IN:
+        return BUILT_IN[name].unknown_labels
     # A label on very few rows leaves nothing to detect, and one on very many leaves little to train on.
     shares = data.Y.mean(axis=0)
-    count = 1 if len(shares) < 10 else 3
-    nearest = sorted(abs(shares - 0.25 / count).argsort(kind="stable")[:count])
+    count = 3 if len(shares) >= 10 else 1
+    nearest = sorted(abs(shares - 0.25 / count).argsort(kind="stable")[: count * (len(shares) > 2)])
     return tuple(data.label_names[column] for column in nearest)

@@ -93,7 +93,7 @@ def votes(run: SlanRun, position: int, height: int = 240) -> go.Figure:
     ]
     dash = {
         "symbol": "line-ew",
-        "size": min(36, 500 / len(labels)),
+        "size": min(24, 400 / len(labels)),
         "line": {"color": style.THRESHOLD, "width": 3},
     }
     traces.append({"mode": "markers", "name": "ρₖ", "x": places, "y": rho, "marker": dash})
@@ -103,7 +103,7 @@ def votes(run: SlanRun, position: int, height: int = 240) -> go.Figure:
         traces,
         height + 70 * (len(labels) > 12),
         x=x,
-        y=style.axis("Residual (log scale)", type="log", dtick="D2", minorloglabels="complete"),
+        y=style.axis("Residual (log scale)", type="log", dtick=1),
     )
 
 

@@ -50,7 +50,7 @@ def weights(parts: Reconstruction, problem: Problem) -> go.Figure:
         "marker": {"color": style.KNOWN},
     }
     x = style.axis("Training row j", range=[0, len(rows) + 1])
-    return style.figure([trace], 210, x=x, y=style.axis("Weight sⱼ"), margin=style.margin(top=4))
+    return style.figure([trace], 190, x=x, y=style.axis("Weight sⱼ"), margin=style.margin(top=4))
 
 
 def sub_labels(names: list[str], z: Array, f: Array) -> go.Figure:
@@ -77,12 +77,15 @@ def ellipses(neighbourhoods: list[Neighbourhood]) -> go.Figure:
     panels = Panels(len(neighbourhoods), len(neighbourhoods), gap=0.012)
     for near in neighbourhoods:
         points = near.points.astype(np.float32)
-        groups = {
-            "with the label": (near.has_label, {"color": style.ACCENT, "size": 4, "opacity": 0.45}),
+        groups: dict[str, tuple[Array, Spec]] = {
+            "with the label": (near.has_label, {"color": style.ACCENT, "size": 5, "opacity": 0.5}),
             "without": (~near.has_label, {"color": style.NEUTRAL, "size": 3, "opacity": 0.35}),
-            "targets": (near.targets, {"color": style.ACCENT, "size": 8}),
-            "imposters": (near.imposters, {"color": style.CATEGORIES[1], "size": 8, "symbol": "x"}),
-            "row i": ([near.anchor], {"color": style.THRESHOLD, "size": 14, "symbol": "star"}),
+            "targets": (
+                near.targets,
+                {"color": style.ACCENT, "size": 7, "line": {"color": style.NEUTRAL, "width": 1.5}},
+            ),
+            "imposters": (near.imposters, {"color": style.CATEGORIES[1], "size": 7, "symbol": "x"}),
+            "row i": (np.array([near.anchor]), {"color": style.THRESHOLD, "size": 14, "symbol": "star"}),
         }
         traces: list[Spec] = [
             {"mode": "markers", "name": name, "x": points[rows, 0], "y": points[rows, 1], "marker": marker}
@@ -94,7 +97,7 @@ def ellipses(neighbourhoods: list[Neighbourhood]) -> go.Figure:
             "line": {"color": style.THRESHOLD, "width": 3},
         }
         traces.append({"mode": "lines", "name": "margin"} | outline)
-        reach = 1.3 * float(np.abs(points).max())
+        reach = 1.15 * float(np.abs(points).max())
         look = {"range": [-reach, reach], "showticklabels": False, "showgrid": False, "zeroline": False}
         x, y = (style.axis(name, constrain="domain", **look) for name in "xy")
         panels.add(traces, f"<b>{near.label}</b>", x, y, to_scale=True)

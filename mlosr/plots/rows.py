@@ -20,7 +20,7 @@ def gallery(
 ) -> go.Figure:
     """One small curve or picture for each row of X, all on one scale. Titles are plotly markup."""
     title_height = 20 * (1 + max(title.count("<br>") for title in titles))
-    row_height = title_height + (80 if view == "picture" else 115)
+    row_height = title_height + (80 if view == "picture" else 140 if len(X) == n_columns > 1 else 115)
     panels = Panels(
         len(X), n_columns, row_gap=(title_height + (10 if view == "picture" else 40)) / row_height
     )

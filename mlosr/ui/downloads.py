@@ -1,18 +1,19 @@
 """Take it away: the experiment as files, and back again."""
 
 from collections.abc import Callable
+from contextvars import copy_context
 
 import streamlit as st
 
-from mlosr._core.cache import caching
 from mlosr._core.checks import InputError
+from mlosr._core.progress import listening
 from mlosr.data.spreadsheets import to_csv
 from mlosr.experiments import results
 from mlosr.experiments.script import to_script
 from mlosr.experiments.settings import Settings
 from mlosr.experiments.settings_file import from_json, to_json
+from mlosr.experiments.uploads import are_allowed
 from mlosr.ui import state, text
-from mlosr.ui.work import CACHE
 
 _PART_OF_PAGE = {"lsmm": "lsmm", "detect": "detect", "inspect": "detect"}
 _UPLOAD, _MISTAKE = "settings_file", "_settings_file_mistake"
@@ -39,19 +40,23 @@ def take_it_away(settings: Settings, page: str) -> None:
                 f"{name}-embeddings.csv",
                 lambda: to_csv(results.embedding_coordinates(settings)),
             )
-        st.file_uploader("Load settings", type="json", key=_UPLOAD, on_change=_load, max_upload_size=1)
+        if are_allowed():
+            st.file_uploader("Load settings", type="json", key=_UPLOAD, on_change=_load, max_upload_size=1)
         if mistake := st.session_state.get(_MISTAKE):
             st.error(text.plain(mistake))
 
 
 def button(label: str, file_name: str, make: Callable[[], str | bytes]) -> None:
-    """The file is made when it is asked for, in a thread of its own."""
+    """The file is made when it is asked for, in a thread of its own, with this run's cache and upload."""
+    context = copy_context()
+    st.download_button(
+        label, lambda: context.copy().run(_unwatched, make), file_name, on_click="ignore", width="stretch"
+    )
 
-    def content() -> str | bytes:
-        with caching(CACHE):
-            return make()
 
-    st.download_button(label, content, file_name, on_click="ignore", width="stretch")
+def _unwatched(make: Callable[[], str | bytes]) -> str | bytes:
+    with listening(None):
+        return make()
 
 
 def _load() -> None:

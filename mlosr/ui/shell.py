@@ -7,11 +7,13 @@ import streamlit as st
 from streamlit.navigation.page import Page
 
 from mlosr._core.cache import caching
+from mlosr.experiments.parameters import UPLOAD
 from mlosr.experiments.sources import complete
-from mlosr.ui import display, downloads, sidebar, state
-from mlosr.ui.work import CACHE, working
+from mlosr.experiments.uploads import holding
+from mlosr.ui import display, downloads, own_data, sidebar, state
+from mlosr.ui.work import CACHE, errors_in_words, working
 
-_PAGES_WITH_THEIR_OWN_DATA = ("learn",)
+_PAGES_WITH_THEIR_OWN_DATA = ("learn", "scan")
 
 
 def run(page: Page) -> None:
@@ -20,21 +22,31 @@ def run(page: Page) -> None:
     st.html(Path(__file__).with_name("style.css"))
     state.read_address()
     with caching(CACHE), working():
-        try:
-            if page.url_path not in _PAGES_WITH_THEIR_OWN_DATA:
-                _open_experiment(page.url_path)
-        finally:
-            state.write_address()
-        display.cautions(state.complaints())
-        page.run()
+        if page.url_path in _PAGES_WITH_THEIR_OWN_DATA:
+            _show(page)
+        else:
+            _show_experiment(page)
     state.write_address()
 
 
-def _open_experiment(page: str) -> None:
+def _show_experiment(page: Page) -> None:
     with st.sidebar:
         sidebar.data_picker()
+    is_upload = state.current()["data.name"] == UPLOAD
+    upload = own_data.open_upload() if is_upload else None
+    if is_upload and upload is None:
+        return
+    with holding(upload), errors_in_words(offer_subsample=True):
         settings, complaints = complete(state.current())
         state.assign(settings)
         state.complain(complaints)
-        sidebar.experiment_choices(settings)
-        downloads.take_it_away(settings, page)
+        with st.sidebar:
+            sidebar.experiment_choices(settings)
+            downloads.take_it_away(settings, page.url_path)
+        _show(page)
+
+
+def _show(page: Page) -> None:
+    state.write_address()
+    display.cautions(state.complaints())
+    page.run()

@@ -8,9 +8,11 @@ from mlosr._core.checks import InputError
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.download import is_at_hand
 from mlosr.data.splits import draw_unknown_labels
+from mlosr.experiments.parameters import UPLOAD
 from mlosr.experiments.problem import prepare
 from mlosr.experiments.settings import Settings
 from mlosr.experiments.sources import describe_source, load_data
+from mlosr.experiments.uploads import are_allowed
 from mlosr.ui import controls, state, text
 
 
@@ -56,8 +58,10 @@ def experiment_choices(settings: Settings) -> None:
 
 
 def _with_availability(name: str) -> str:
-    source = describe_source(name)
+    if name == UPLOAD:
+        return "Your own file…" if are_allowed() else "Your own file · turned off"
     if name not in CATALOGUE:
+        source = describe_source(name)
         return f"{source.title} · {'generated' if source.generated else 'built in'}"
     return f"{name} · {'at hand' if is_at_hand(name) else f'download {CATALOGUE[name].n_bytes / 1e6:.1f} MB'}"
 

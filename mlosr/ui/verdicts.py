@@ -58,6 +58,11 @@ def evidence(scan: Scan) -> str:
     return f"The batch **differs** from the training rows (p ≤ {p_value:.2g}). {amount}"
 
 
+def candidate_count(scan: Scan) -> str:
+    found = len(scan.candidates)
+    return f" **{text.count(found, 'group')}** of its rows may share a label that you lack:" if found else ""
+
+
 def row_outcome(detector: str, decisions: Decisions, position: int) -> str:
     outcome = {
         "caught": "is **caught**: it has :orange[an unknown label], and is flagged",

@@ -45,11 +45,11 @@ def working() -> Iterator[None]:
 
 
 @contextmanager
-def errors_in_words() -> Iterator[None]:
+def errors_in_words(*, offer_subsample: bool = False) -> Iterator[None]:
     try:
         yield
     except InputError as error:
         st.error(plain(str(error)), icon=":material/error:")
-        if isinstance(error, TooLargeError):
+        if offer_subsample and isinstance(error, TooLargeError):
             half = len(load_data(state.current()).Y) // 2
             controls.set_button(f"Use a subsample of {half:,} rows", {"data.sample": half}, type="primary")

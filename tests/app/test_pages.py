@@ -2,13 +2,15 @@ import re
 
 import pytest
 
+from mlosr._core import memory
 from mlosr.data.builtin import BUILT_IN
 from mlosr.experiments import inspection
 from mlosr.experiments.parameter_kinds import Choice, Number
 from mlosr.experiments.parameters import PARAMETERS
+from mlosr.ui.lessons import LESSONS
 from tests.conftest import ROOT
 
-PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py") if path.stem not in ("learn", "scan"))
 SMALL = {"data.rows": "200"}
 
 
@@ -30,6 +32,8 @@ def ends():
     pages |= dict.fromkeys(["view.inspect", "view.cell", "view.row"], "inspect_rows")
     for name, parameter in PARAMETERS.items():
         page = pages.get(name) or pages.get(name.split(".")[0], "slan")
+        if name.startswith("learn."):
+            continue
         if isinstance(parameter, Number):
             yield from ((page, name, end) for end in (parameter.low, parameter.high))
         elif isinstance(parameter, Choice) and name not in ("data.name", "features.kind"):
@@ -97,6 +101,26 @@ def test_a_researchers_own_detector_joins_the_table(visit, monkeypatch):
 )
 def test_odd_experiments_give_a_result(visit, page, settings):
     assert_finished(visit(page, SMALL | settings))
+
+
+@pytest.mark.parametrize(
+    ("lesson", "name"), [(lesson, name) for lesson in LESSONS for name in LESSONS[lesson].controls]
+)
+def test_every_end_of_a_lessons_controls_gives_a_result(visit, lesson, name):
+    parameter = PARAMETERS[name]
+    for value in parameter.options if isinstance(parameter, Choice) else (parameter.low, parameter.high):
+        assert_finished(visit("learn", {"learn.lesson": lesson, name: str(value)}))
+
+
+def test_data_that_is_too_large_is_refused_with_a_subsample_on_offer(visit, monkeypatch):
+    monkeypatch.setattr(memory, "MEMORY_LIMIT", 1)
+    app = visit("slan", {"data.name": "yeast", "seed": "11"})
+    assert "of memory" in words(app.error)
+    monkeypatch.undo()
+    assert_finished(
+        next(button for button in app.button if "subsample of 1,208" in button.label).click().run()
+    )
+    assert app.number_input(key="data.sample").value == 1208
 
 
 def test_one_known_label_stops_slan_but_not_lsmm(visit):

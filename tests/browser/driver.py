@@ -119,6 +119,13 @@ def press(page, words):
     settle(page)
 
 
+def upload(page, slot, name, content):
+    box = page.locator(f'[class*="st-key-upload_{slot}_"] input').first.element_handle()
+    box.set_input_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+    page.wait_for_function("box => !box.isConnected", arg=box)
+    settle(page)
+
+
 def go_to(page, title):
     page.get_by_role("link", name=title, exact=True).first.click()
     settle(page)

@@ -7,7 +7,9 @@ from tests.browser.driver import choose, go_to, layout, nudge, press, problems, 
 from tests.conftest import ROOT
 
 PATHS = [
-    path.stem.replace("overview", "").removesuffix("_rows") for path in sorted((ROOT / "pages").glob("*.py"))
+    path.stem.replace("overview", "").removesuffix("_rows")
+    for path in sorted((ROOT / "pages").glob("*.py"))
+    if path.stem != "learn"
 ]
 
 
@@ -16,8 +18,8 @@ def test_a_page_opens_cold_from_its_own_address(browser, path):
     with driver.serve() as (address, _):
         page = driver.open_page(browser, f"{address}/{path}?v=1&data.name=discs&seed=7")
         assert not problems(page)
-        assert page.locator(".js-plotly-plot").count() > 0
-        assert widget(page, "seed").locator("input").input_value() == "7"
+        assert widget(page, "answer").is_visible()
+        assert path == "scan" or widget(page, "seed").locator("input").input_value() == "7"
         assert urlsplit(page.url).path == f"/{path}"
         hosts = page.evaluate(
             "performance.getEntriesByType('resource').map(entry => new URL(entry.name).origin)"

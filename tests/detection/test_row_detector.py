@@ -10,11 +10,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 
 from mlosr._core.checks import InputError
+from mlosr.baselines import KNNDistance
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.features import Features
 from mlosr.data.splits import open_set_split
 from mlosr.detection.row_detector import RowDetector
-from mlosr.detection.row_scores import KNNDistance
 from mlosr.experiments.detectors import detectors
 from mlosr.experiments.settings import Settings
 from mlosr.lsmm.estimator import LSMM

@@ -24,8 +24,8 @@ def draw(settings: Settings) -> None:
     )
     display.chart(
         lessons.flattery(table, positive),
-        "Higher is better in both. The grey detectors ignore the data, and only AUROC says so: "
-        "0.5 is guessing.",
+        "The grey detectors ignore the data. "
+        "AUROC, how often an unknown row outscores a known one, exposes them.",
         "flattery",
     )
     display.equation(

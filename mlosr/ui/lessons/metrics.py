@@ -23,7 +23,7 @@ def draw(settings: Settings) -> None:
     before, after = (table[f"ML-kNN, {distance}"]["macro_auc"] for distance in ("Euclidean", "LSMM"))
     display.answer(
         f"At iteration **{settings[_ITERATION]}**, "
-        "letting the nearest rows vote on each label gives a macro AUC of "
+        "letting the nearest rows vote on each label gives a score (macro AUC) of "
         f"**{after:.2f}**, against **{before:.2f}** with ordinary distance. Guessing gives 0.5."
     )
     near = neighbourhoods(run)

@@ -19,7 +19,8 @@ def draw(settings: Settings) -> None:
     problem = prepare(settings)
     parts = reconstruct_row(settings, example_row(problem, settings["learn.row"]), drawn=True)
     display.answer(
-        f"This spectrum is a mixture of {row_views.markdown_labels(problem, settings['view.row'] - 1)}. "
+        "Every compound adds two peaks to a spectrum. "
+        f"This one holds {row_views.markdown_labels(problem, settings['view.row'] - 1)}. "
         f"It is rebuilt from **{len(parts.donors)}** of the {len(problem.split.train_rows)} training rows, "
         f"and **{parts.left_over_share:.0%}** of it is left over."
     )

@@ -17,8 +17,8 @@ def draw(settings: Settings) -> None:
     position, k = example_row(problem, settings["learn.row"]), problem.label_index(settings["view.label"])
     residual, rho = run.residuals[position, k], run.model.thresholds_[k]
     display.answer(
-        f"For this mixture of {row_views.markdown_labels(problem, split.test_rows[position])}, "
-        f"{settings['view.label']} votes **{'unknown' if residual > rho else 'known'}**. "
+        f"For this spectrum of {row_views.markdown_labels(problem, split.test_rows[position])}, "
+        f"the label {settings['view.label']} votes **{'unknown' if residual > rho else 'known'}**. "
         f"In all, **{run.votes[position]} of {len(run.voters)}** labels vote unknown and "
         f"{run.votes_needed} are needed, "
         f"so the row is **{'flagged' if run.flagged[position] else 'passed'}**."
@@ -31,7 +31,9 @@ def draw(settings: Settings) -> None:
             np.array(split.known_labels)[others].tolist(), run.label_scores[position, others], f
         )
         display.chart(
-            figure, f"Two opinions of this row. Their squared gap is rₖ = {residual:.3g}.", "opinions"
+            figure,
+            f"Two opinions of its labels (+1 present, −1 absent). Their gap is rₖ = {residual:.3g}.",
+            "opinions",
         )
     with right.container(gap="xsmall"):
         display.chart(

@@ -14,6 +14,7 @@ from mlosr._core.memory import check_memory
 from mlosr._core.ridge import LowRankRidge, Ridge, automatic_rank, predict, prepare_ridge, ridge_bytes
 from mlosr._core.search import nearest
 from mlosr.slan.estimator import SLAN
+from mlosr.slan.plan import Plan, describe
 
 _SLAN_DEFAULTS = SLAN()
 
@@ -29,13 +30,20 @@ class _RowScore(BaseEstimator):
         return tags
 
 
-class _LabelScore(_RowScore):
+class _KernelScore(_RowScore):
+    def _fit_kernel(self, X: Matrix) -> Ridge | LowRankRidge:
+        plan = Plan(automatic_rank(X.shape[0]), dictionary_size=None)
+        self.approximations_ = describe(plan, X.shape[0], has_width=True)
+        return default_ridge(X)
+
+
+class _LabelScore(_KernelScore):
     """Built on the outputs oₖ of kernel ridge regression on ±1 labels, with SLAN's default σ and μ₁."""
 
     def fit(self, X: Any, y: Any) -> Self:
         X = check_features(self, X, reset=True)
         Y = check_labels(y, X.shape[0])
-        self._classifier = _prepare(X).fit(2.0 * Y - 1)
+        self._classifier = self._fit_kernel(X).fit(2.0 * Y - 1)
         return self
 
     def _outputs(self, X: Any) -> Array:
@@ -59,7 +67,7 @@ class JointEnergy(_LabelScore):
         return np.logaddexp(0, self._outputs(X)).sum(axis=1)
 
 
-class PredictiveVariance(_RowScore):
+class PredictiveVariance(_KernelScore):
     """A row is normal if the training rows pin down the kernel classifier's output there.
 
     The classifier is read as a Gaussian process with noise μ₁ and a flat prior on its intercept.
@@ -67,7 +75,7 @@ class PredictiveVariance(_RowScore):
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._ridge = _prepare(check_features(self, X, reset=True))
+        self._ridge = self._fit_kernel(check_features(self, X, reset=True))
         return self
 
     def score_samples(self, X: Any) -> Array:
@@ -99,7 +107,7 @@ class KNNDistance(_RowScore):
         return -np.sqrt(nearest(X, self._X, self.n_neighbors)[0]).mean(axis=1)
 
 
-def _prepare(X: Matrix) -> Ridge | LowRankRidge:
+def default_ridge(X: Matrix) -> Ridge | LowRankRidge:
     """The arguments are those of a default SLAN, so under a cache all four share one inverse."""
     rank = automatic_rank(X.shape[0])
     check_memory("The kernel classifier", ridge_bytes(X.shape[0], rank), "Train on a subsample of the rows.")

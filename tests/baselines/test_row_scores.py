@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.checks import InputError
-from mlosr.detection.row_scores import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance
+from mlosr.baselines import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance
 from mlosr.slan.estimator import SLAN
 
 RANDOM = np.random.default_rng(0)

@@ -1,0 +1,125 @@
+"""`mlosr scan`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mlosr.cli.console import progress_bar
+from mlosr.cli.reading import reading_options
+
+if TYPE_CHECKING:
+    from mlosr.data.readers.reading import ReadOptions
+    from mlosr.experiments.scan_run import Findings, Pair
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("train", type=_FILE)
+@click.argument("new", type=_FILE, required=False)
+@reading_options
+@click.option(
+    "--blank-is-new", is_flag=True, help="With one file: the rows without a label are the new ones."
+)
+@click.option("--new-sheet", metavar="NAME", help="The sheet of NEW, if it is a workbook.")
+@click.option(
+    "--false-alarms",
+    type=click.FloatRange(0, 1),
+    default=0.1,
+    show_default=True,
+    metavar="SHARE",
+    help="The share of known rows that may be flagged.",
+)
+@click.option(
+    "--check", is_flag=True, help="Also hide some of TRAIN's own labels in turn, to see how well this works."
+)
+@click.option("-o", "--output", type=_FILE, help="Write the new rows with their scores, as .csv or .xlsx.")
+def scan(
+    train: Path,
+    new: Path | None,
+    options: "ReadOptions",
+    blank_is_new: bool,
+    new_sheet: str | None,
+    false_alarms: float,
+    check: bool,
+    output: Path | None,
+) -> None:
+    """Find the rows of NEW that have a label which TRAIN lacks."""
+    from mlosr._core.files import write_whole
+    from mlosr.data.spreadsheets import to_csv, to_excel
+    from mlosr.experiments.rehearsal import TOP, rehearse
+    from mlosr.experiments.scan_run import annotated, scan_pair
+
+    if (new is None) != blank_is_new:
+        raise click.UsageError("Give either a second file or --blank-is-new.")
+    if output:
+        _check_output(output, [train, new or train])
+    with progress_bar():
+        pair = _read(train, new, options, new_sheet)
+        findings = scan_pair(pair)
+        if output:
+            convert = to_excel if output.suffix.lower() == ".xlsx" else to_csv
+            write_whole(output, convert(annotated(pair, findings, false_alarms)))
+    _report(findings, false_alarms)
+    if check:
+        with progress_bar():
+            trials = rehearse(pair.labelled)
+        click.echo(f"\nWith one of your own labels hidden:\n  found  top {TOP}  AUROC  label")
+        for trial in trials:
+            found = "yes" if trial.found else "no"
+            click.echo(f"{found:>7}{trial.top_precision:>8.0%}{trial.auroc:>7.2f}  {trial.label!r}")
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    if output.suffix.lower() not in (".csv", ".xlsx"):
+        raise click.ClickException(
+            f"{output} would be written as CSV or Excel. End its name in .csv or .xlsx."
+        )
+    if not output.parent.is_dir():
+        raise click.ClickException(f"There is no folder {output.parent}. Make it, or choose another for -o.")
+    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise click.ClickException(f"{output} is one of the files being read. Choose another name for -o.")
+
+
+def _read(train: Path, new: Path | None, options: "ReadOptions", new_sheet: str | None) -> "Pair":
+    from mlosr.data.loading import read_path
+    from mlosr.experiments.scan_run import Pair
+
+    labelled = read_path(train, options)
+    readings = [labelled]
+    if new is None:
+        pair = Pair.of_blank_tags(labelled)
+    else:
+        readings.append(read_path(new, replace(options, sheet=new_sheet), labelled=False, like=labelled))
+        pair = Pair.of_files(*readings)
+    for reading in readings:
+        for note in reading.notes:
+            click.echo(f"Note on {reading.data.name}: {note}", err=True)
+    return pair
+
+
+def _report(findings: "Findings", rate: float) -> None:
+    scan = findings.scan
+    for column in findings.separating:
+        click.echo(
+            f"Warning: the column {column!r} alone tells the new rows from the labelled ones, "
+            "which spoils the "
+            f"result. Unless it marks a new label, leave it out with --ignore.",
+            err=True,
+        )
+    for caution in scan.cautions:
+        click.echo(f"Warning: {caution}", err=True)
+    for way in scan.approximations:
+        click.echo(f"Note: approximated for size, with {way}.", err=True)
+    if findings.has_evidence:
+        amount = f"at least {scan.new_share:.0%} of the rows" if scan.new_share else "how much is unclear"
+        click.echo(f"Something is new (p <= {scan.evidence_p_value:.2g}): {amount}.")
+    else:
+        click.echo(
+            f"No evidence of anything new (p = {scan.evidence_p_value:.2g}). Under a tenth is often missed."
+        )
+    click.echo(f"{findings.flag_counts(rate)}.")
+    for number, candidate in enumerate(scan.candidates, start=1):
+        click.echo(f"Candidate {number}, {len(candidate.rows):,} rows: {', '.join(candidate.features)}")

@@ -1,0 +1,109 @@
+"""The page, `mlosr run` and the exported script agree."""
+
+import json
+import re
+import runpy
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from mlosr import metrics
+from mlosr.cli import main
+from mlosr.experiments.links import to_query
+from mlosr.experiments.script import to_script
+from mlosr.experiments.settings import Settings
+from mlosr.experiments.settings_file import to_json
+from mlosr.experiments.sources import complete
+
+EXPERIMENTS = {
+    "generated": {
+        "data.rows": 300,
+        "data.noise": 0.07,
+        "split.unknown": ["Elvol"],
+        "features.kind": "standardise",
+        "features.components": 12,
+        "seed": 5,
+        "slan.tau": 0.7,
+        "slan.gamma": 2,
+        "lsmm.partition": "cluster",
+        "lsmm.max_iter": 7,
+        "knn.n_neighbors": 4,
+        "view.rows": "known",
+        "detect.space": "lsmm",
+        "detect.false_alarms": 0.2,
+    },
+    "protocol": {
+        "data.name": "yeast",
+        "data.sample": 900,
+        "split.protocol": True,
+        "split.batch_labels": 3,
+        "seed": 2,
+    },
+    "text": {"data.name": "banking", "data.sample": 400, "split.train_share": 0.7, "lsmm.max_iter": 3},
+}
+
+
+def run(tmp_path, content, *options):
+    file = tmp_path / "settings.json"
+    file.write_text(content, encoding="utf-8")
+    return CliRunner().invoke(main, ["run", str(file), *options])
+
+
+@pytest.mark.parametrize("part", ["slan", "lsmm", "detect"])
+@pytest.mark.parametrize("experiment", EXPERIMENTS)
+def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, part):
+    if experiment == "text":
+        request.getfixturevalue("catalogue_at_hand")
+    settings = complete(Settings(EXPERIMENTS[experiment]))[0]
+    command = json.loads(run(tmp_path, to_json(settings), "--part", part, "--json").stdout)
+
+    shown = [table.value for table in visit(part, to_query(settings)).table]
+    assert len(shown) == len(command)
+    for cells, table in zip(shown, command.values(), strict=True):
+        on_page = [re.findall(r"\d\.\d{3}|–", " ".join(row[1:])) for row in cells.to_numpy()]
+        assert on_page == [["–" if v is None else f"{v:.3f}" for v in row.values()] for row in table.values()]
+
+    script = tmp_path / "experiment.py"
+    script.write_text(to_script(settings, part), encoding="utf-8")
+    assert set(re.findall(r"from (mlosr\S*) import", script.read_text(encoding="utf-8"))) <= {
+        "mlosr",
+        "mlosr.baselines",
+    }
+    scripted = runpy.run_path(str(script))["tables"]
+    for name, table in command.items():
+        methods = {
+            row: scores
+            for row, scores in table.items()
+            if not row.startswith(("Always", "Chance", "Frequency"))
+        }
+        assert scripted[name].keys() == methods.keys()
+        for row, scores in methods.items():
+            assert scripted[name][row] == pytest.approx(scores, abs=1e-9)
+
+
+def test_the_per_row_file_gives_back_the_table(tmp_path):
+    output = tmp_path / "rows.csv"
+    result = run(tmp_path, '{"version": 1, "data": {"name": "discs"}}', "--part", "slan", "-o", str(output))
+    rows = pd.read_csv(output)
+    auroc = metrics.auroc(rows["unknown labels"].notna(), rows["SLAN's vote: score"])
+    assert re.search(rf"^SLAN +{auroc:.3f} ", result.stdout, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("{", "is not JSON"),
+        ("[1]", 'has no "version"'),
+        ('{"version": 2}', "Upgrade mlosr"),
+        ('{"version": 1, "slan": {"tua": 1}}', "Did you mean slan.tau?"),
+        ('{"version": 1, "slan": {"tau": "high"}}', "slan.tau is 'high'"),
+        ('{"version": 1, "data": {"name": "/etc/hosts"}}', "Use one of"),
+        ('{"version": 1, "split": {"unknown": ["Gone"]}}', "has no label 'Gone'"),
+    ],
+)
+def test_a_bad_settings_file_gets_one_line(tmp_path, content, message):
+    result = run(tmp_path, content)
+    assert result.exit_code == 1
+    assert message in result.stderr
+    assert len(result.stderr.splitlines()) == 1

@@ -1,0 +1,117 @@
+import json
+import runpy
+
+import pytest
+from click.testing import CliRunner
+
+from mlosr.cli import main
+from mlosr.data.readers.reading import ReadOptions, read_file
+from mlosr.data.samples import tickets_file
+from mlosr.experiments import uploads
+from mlosr.experiments.links import to_query
+from mlosr.experiments.parameters import PARAMETERS
+from mlosr.experiments.script import to_script
+from mlosr.experiments.settings import Settings
+from mlosr.experiments.settings_file import to_json
+from mlosr.experiments.sources import complete
+from tests.app.test_pages import PAGES, assert_finished, words
+from tests.conftest import ROOT
+
+TICKETS = tickets_file("labelled").read_bytes()
+NUMBERS = "x;y;kind;a;b;c\n" + "".join(
+    f"{row % 7},5;{'' if row % 9 == 0 else row * row % 11};{'uv'[row % 2]};"
+    f"{row % 2};{row % 3 // 2};{row % 5 // 4}\n"
+    for row in range(90)
+)
+
+
+def give(app, content=TICKETS, name="mine.csv", box=0):
+    app = app.file_uploader[box].upload(name, content).run()
+    assert not app.exception
+    return app
+
+
+def link_of(app):
+    return to_query(Settings({name: app.session_state[name] for name in PARAMETERS}))
+
+
+@pytest.mark.parametrize("content", [TICKETS, NUMBERS.encode("utf-16")], ids=["text", "numbers"])
+def test_an_upload_works_on_every_page(visit, content):
+    app = give(visit("data", {"data.name": "upload", "lsmm.max_iter": "2"}), content)
+    for page in PAGES:
+        assert not app.switch_page(str(ROOT / "pages" / f"{page}.py")).run().exception
+        assert_finished(app)
+
+
+def test_a_link_shows_a_stranger_nothing_until_they_give_the_same_file(visit):
+    owner = give(visit("data", {"data.name": "upload"}))
+    owner.selectbox(key="data_column").set_value("status").run().selectbox(key="data_role").set_value(
+        "ignored"
+    ).run()
+    owner.multiselect(key="split.unknown").set_value(["slow"]).run()
+    owner.switch_page(str(ROOT / "pages" / "slan.py")).run()
+
+    stranger = visit("slan", link_of(owner))
+    assert "Give it the same file" in words(stranger.markdown)
+    assert not stranger.table
+    assert give(stranger).table[0].value.equals(owner.table[0].value)
+    assert not stranger.warning
+
+    other = give(visit("slan", link_of(owner)), TICKETS.replace(b"Thanks", b"Cheers"))
+    assert "not the data that the link was made with" in words(other.warning)
+
+
+def test_a_bad_file_is_explained_and_can_be_corrected_or_replaced(visit):
+    app = give(visit("data", {"data.name": "upload"}), b"")
+    assert "mine.csv is empty" in words(app.error)
+    app = give(app).multiselect(key="data_labels").set_value(["tags", "text"]).run()
+    assert app.error
+    assert_finished(app.button(key="failed_forget").click().run())
+
+
+def test_a_host_can_turn_uploads_off(visit, monkeypatch):
+    monkeypatch.setenv("MLOSR_UPLOADS", "off")
+    asked, scan = visit("slan", {"data.name": "upload"}), visit("scan")
+    assert "turned uploads off" in words(asked.error)
+    assert not asked.file_uploader
+    assert not scan.file_uploader
+    assert_finished(scan)
+
+
+@pytest.mark.parametrize("reading", ["labels=3", "path=1", "header", 'text=[["a"]]'])
+def test_a_mistyped_way_of_reading_is_named(visit, reading):
+    app = give(visit("data", {"data.name": "upload", "data.digest": "0", "data.reading": reading}))
+    assert "no way to read a file" in words(app.error)
+
+
+def test_the_command_line_and_the_script_take_the_file_in_place_of_the_upload(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.csv").write_bytes(TICKETS)
+    upload = uploads.Upload(
+        "mine.csv", read_file(TICKETS, "mine.csv", ReadOptions(ignore=("status",)), guess=True)
+    )
+    named = {
+        "data.name": "upload",
+        "data.digest": upload.digest,
+        "data.reading": uploads.to_setting(upload.reading.options),
+    }
+    with uploads.holding(upload):
+        settings = complete(Settings(named))[0]
+        (tmp_path / "script.py").write_text(to_script(settings, "slan"), encoding="utf-8")
+    (tmp_path / "settings.json").write_text(to_json(settings), encoding="utf-8")
+
+    command = ["run", "settings.json", "--part", "slan", "--json"]
+    assert "Give that file with --data" in CliRunner().invoke(main, command).stderr
+    printed = json.loads(CliRunner().invoke(main, [*command, "--data", "mine.csv"]).stdout)
+    assert runpy.run_path("script.py")["tables"]["recognition"]["SLAN"] == pytest.approx(
+        printed["recognition"]["SLAN"]
+    )
+
+
+def test_the_scan_page_takes_one_file_with_blank_tags(visit):
+    new = tickets_file("new").read_text(encoding="utf-8").splitlines()[1:]
+    app = give(visit("scan"), TICKETS + "".join(f"{line},\n" for line in new).encode())
+    assert "Now add your new file" in words(app.info)
+    app.toggle(key="blank_is_new").set_value(True).run()
+    assert "of 300 rows flagged" in words(app.header)
+    assert "status" in words(app.warning)

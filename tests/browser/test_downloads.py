@@ -1,0 +1,31 @@
+import json
+
+import pandas as pd
+
+from tests.browser import driver
+from tests.browser.driver import press, table
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path()
+
+
+def test_downloads_hold_the_pages_experiment_and_the_settings_load_again(visit):
+    page = visit("lsmm?data.name=stripes&lsmm.lambda1=0.5&seed=4")
+    numbers = table(page, "classification")
+    press(page, "Take it away")
+    settings = download(page, "Settings")
+    assert json.loads(settings.read_bytes())["lsmm"]["lambda1"] == 0.5
+    assert "LSMM(lambda1=0.5, random_state=4)" in download(page, "Python script").read_text(encoding="utf-8")
+    rows, points = (pd.read_csv(download(page, label)) for label in ("Per-row results", "Embeddings"))
+    assert points.groupby("metric").size().tolist() == [len(rows)] * 4
+
+    other = visit("lsmm?data.name=discs")
+    press(other, "Take it away")
+    file = {"name": "settings.json", "mimeType": "application/json", "buffer": settings.read_bytes()}
+    driver.widget(other, "settings_file").locator("input").set_input_files(file)
+    other.wait_for_url("**seed=4**")
+    driver.settle(other)
+    assert table(other, "classification") == numbers

@@ -1,0 +1,51 @@
+import pandas as pd
+
+from mlosr.data.samples import tickets_file
+from tests.browser import driver
+from tests.browser.driver import choose, go_to, press, problems, table
+from tests.browser.test_downloads import download
+
+LIVE = "**b** <i>i</i> [a](http://example.invalid)"
+
+
+def test_a_new_user_scans_two_files(visit):
+    page = visit("scan")
+    assert "battery" in str(table(page, "candidates"))
+    driver.upload(page, "labelled", "old.csv", tickets_file("labelled").read_bytes())
+    driver.upload(page, "new", "new.csv", tickets_file("new").read_bytes())
+    assert "status" in page.get_by_test_id("stAlertContentWarning").inner_text()
+    press(page, "Leave it out")
+    assert page.get_by_test_id("stAlertContentWarning").count() == 0
+    found = table(page, "candidates")
+    assert "battery" in str(found)
+
+    result = pd.read_csv(download(page, "Download CSV"))
+    assert result["id"].tolist() == pd.read_csv(tickets_file("new"))["id"].tolist()
+    assert result["candidate"].value_counts().sort_index().tolist() == [int(row[0]) for row in found.values()]
+    assert pd.read_excel(download(page, "Download Excel"))["flagged"].equals(result["flagged"])
+
+    press(page, "Check")
+    assert {row[1] for row in table(page, "rehearsal").values()} == {"yes"}
+    go_to(page, "SLAN")
+    choose(page, "data.name", "Your own file")
+    assert "SLAN" in table(page, "recognition")
+    go_to(page, "Scan")
+    assert table(page, "candidates") == found
+
+
+def test_text_in_a_file_stays_text_on_every_page(visit):
+    tickets = pd.read_csv(tickets_file("labelled"))
+    tickets["text"] += f" {LIVE} <img src=x> ![x](x.png)"
+    tickets["tags"] = (
+        tickets["tags"].str.replace("billing", "<b>**x**</b>").str.replace("slow", "<a href=x>y</a>")
+    )
+    page = visit("data?data.name=upload&lsmm.max_iter=2&view.inspect=votes&view.detect=candidates")
+    driver.upload(page, "labelled", "__mine__.csv", tickets.to_csv(index=False).encode())
+    assert LIVE in page.inner_text('[data-testid="stMain"]').replace("\u2060", "")
+    assert "<b>**x**</b>" in driver.widget(page, "frequencies").inner_text()
+    for title in ("Overview", "SLAN", "LSMM", "Detect", "Inspect", "Scan", "Data"):
+        go_to(page, title)
+        main = page.get_by_test_id("stMain")
+        assert not problems(page)
+        assert main.locator('img, a:not([href^="#"]), :is(td, p) i').count() == 0
+        assert not {"b", "x", "mine"} & set(main.locator("strong").all_inner_texts())

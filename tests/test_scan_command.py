@@ -1,0 +1,151 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from benchmarks.own_files import STATUSES, count_found, write_files
+from mlosr import load_dataset, metrics
+from mlosr.cli import main
+from mlosr.data.samples import tickets_file
+
+ADDED = ["unknown_score", "p_value", "flagged", "candidate", "predicted_labels"]
+HOSTILE = ["=1+1", "+cmd|x", "@SUM(A1)", " -2+3", "**bold** <b>x</b>"]
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(tickets_file("labelled"), "old.csv")
+    shutil.copy(tickets_file("new"), "new.csv")
+
+
+def scan(*arguments):
+    return CliRunner().invoke(main, ["scan", *arguments, "--labels", "tags"], catch_exceptions=False)
+
+
+def read(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def test_the_output_keeps_the_users_rows_and_finds_the_new_topics():
+    result = scan("old.csv", "new.csv", "--ignore", "status", "-o", "out.csv")
+    new, out, answers = read("new.csv"), pd.read_csv("out.csv"), read(tickets_file("answers"))["tags"]
+    assert list(out) == [*new, *ADDED]
+    pd.testing.assert_frame_equal(read("out.csv")[list(new)], new)
+    is_new = answers.str.contains("battery|phishing")
+    assert metrics.auroc(is_new, out["unknown_score"]) > 0.95
+    assert (out["flagged"] == (out["p_value"] <= 0.1)).all()
+    assert is_new[out["candidate"].notna()].mean() > 0.9
+    assert (out["predicted_labels"] == answers)[~is_new].mean() > 0.9
+    assert f"{out['flagged'].sum()} of 300 rows flagged, about 30 expected by chance" in result.stdout
+    assert all(word in result.stdout for word in ("Something is new", "battery", "fake"))
+    assert "Warning" not in result.stderr
+
+
+def test_a_column_that_separates_the_files_is_named():
+    assert "'status' alone tells" in scan("old.csv", "new.csv").stderr
+
+
+def test_columns_are_matched_by_name():
+    scan("old.csv", "new.csv", "-o", "plain.csv")
+    read("new.csv").iloc[:, ::-1].rename(columns={"text": " Text"}).to_csv("new.csv", index=False, sep=";")
+    scan("old.csv", "new.csv", "-o", "turned.csv")
+    pd.testing.assert_frame_equal(read("turned.csv")[ADDED], read("plain.csv")[ADDED])
+
+
+def test_one_file_with_blank_tags_gives_the_same_as_two():
+    pd.concat([read("new.csv"), read("old.csv")]).to_csv("both.csv", index=False)
+    scan("old.csv", "new.csv", "--ignore", "status", "-o", "two.csv")
+    scan("both.csv", "--blank-is-new", "--ignore", "status", "-o", "one.csv")
+    pd.testing.assert_frame_equal(read("one.csv").drop(columns="tags"), read("two.csv"))
+
+
+def test_a_batch_like_the_labelled_rows_gives_no_evidence():
+    old = read("old.csv")
+    old[::2].to_csv("old.csv", index=False)
+    old[1::2].to_csv("new.csv", index=False)
+    result = scan("old.csv", "new.csv")
+    assert "No evidence" in result.stdout
+    assert "Candidate" not in result.stdout
+    assert "alone tells" not in result.stderr
+
+
+def test_no_text_comes_alive_in_a_spreadsheet_and_no_column_is_overwritten():
+    new = read("new.csv").assign(flagged="mine", code="007", change="-1.5")
+    new.loc[: len(HOSTILE) - 1, "text"] = HOSTILE
+    new.rename(columns={"id": "=id"}).to_csv("new.csv", index=False)
+    for output in ("out.csv", "out.xlsx"):
+        scan("old.csv", "new.csv", "-o", output)
+
+    out = read("out.csv")
+    assert [text.replace(" ", "")[:2] for text in out["text"][:5]] == ["'=", "'+", "'@", "'-", "**"]
+    assert out.columns[0] == "'=id"
+    assert out.loc[0, ["flagged", "code", "change"]].tolist() == ["mine", "007", "-1.5"]
+    assert "flagged_new" in out
+
+    sheet = openpyxl.load_workbook("out.xlsx").active
+    assert not any(cell.data_type == "f" for row in sheet for cell in row)
+    assert [sheet.cell(row, 4).value.strip() for row in range(2, 7)] == [text.strip() for text in HOSTILE]
+
+
+def test_the_check_finds_the_users_own_labels_again():
+    lines = scan("old.csv", "new.csv", "--ignore", "status", "--check").stdout.splitlines()[-8:]
+    assert [line.split()[0] for line in lines] == ["yes"] * 8
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["old.csv"], "either a second file or --blank-is-new"),
+        (["old.csv", "--blank-is-new"], "Every row of old has a label"),
+        (["old.csv", "gone.csv"], "There is no file"),
+        (["old.csv", "new.csv", "-o", "new.csv"], "one of the files being read"),
+        (["old.csv", "new.csv", "-o", "out.txt"], ".csv or .xlsx"),
+        (["old.csv", "new.csv", "-o", "nowhere/out.csv"], "There is no folder"),
+        (["old.csv", str(tickets_file("answers"))], "'text'"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_writes_nothing(arguments, message):
+    result = scan(*arguments)
+    errors = [line for line in result.stderr.splitlines() if not line.startswith("Note")]
+    assert result.exit_code != 0
+    assert len(errors) == 1
+    assert message in errors[0]
+    assert sorted(path.name for path in Path().iterdir()) == ["new.csv", "old.csv"]
+
+
+def test_a_failed_write_leaves_the_old_output_whole(monkeypatch):
+    def fill_the_disk(path, content):
+        path.write_text("half", encoding="utf-8")
+        raise OSError(28, "No space left on device")
+
+    Path("out.csv").write_text("earlier", encoding="utf-8")
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    assert "No space left" in scan("old.csv", "new.csv", "-o", "out.csv").stderr
+    assert [path.read_text(encoding="utf-8") for path in Path().glob("out*")] == ["earlier"]
+
+
+@pytest.mark.usefixtures("catalogue_at_hand")
+def test_banking_gives_up_its_intents_with_or_without_columns_that_say_nothing(tmp_path):
+    aurocs = []
+    for statuses in list(STATUSES.values())[:2]:
+        hidden = write_files(tmp_path, load_dataset("banking"), 0, statuses)
+        scan("old.csv", "new.csv", "-o", "out.csv")
+        out = pd.read_csv("out.csv")
+        aurocs.append(metrics.auroc(hidden.any(axis=1), out["unknown_score"]))
+        assert count_found(out, hidden) >= 2
+    assert min(aurocs) >= 0.87
+    assert np.ptp(aurocs) < 0.015
+
+
+def test_the_sample_tickets_are_what_their_script_writes(tmp_path):
+    shutil.copy(tickets_file("new").with_name("make_tickets.py"), tmp_path)
+    subprocess.run([sys.executable, "make_tickets.py"], check=True)
+    for part in ("labelled", "new", "answers"):
+        pd.testing.assert_frame_equal(read(tickets_file(part).name), read(tickets_file(part)))
