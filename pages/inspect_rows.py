@@ -3,7 +3,6 @@ import streamlit as st
 
 from mlosr._core.arrays import sample_rows
 from mlosr.experiments import inspection
-from mlosr.experiments.projection import MAX_POINTS
 from mlosr.experiments.slan_run import run_slan
 from mlosr.experiments.sources import describe_source
 from mlosr.plots import inspection as plots
@@ -39,7 +38,7 @@ with results:
     with map_column.container(gap="xsmall"):
         layout = inspection.map_rows(settings)
         region = inspection.rejected_region(settings, method) if inspection.is_planar(problem) else None
-        sample = layout.positions[sample_rows(len(layout.positions), MAX_POINTS["pca"])]
+        sample = layout.positions[sample_rows(len(layout.positions), inspection.MAX_DRAWN)]
         drawn = np.isin(np.arange(len(listed)), [*sample, position])
         shown = text.sample(len(sample), len(listed), "test row")
         shading = (

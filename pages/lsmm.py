@@ -50,6 +50,7 @@ with results:
 
     with st.container(gap="xsmall"):
         if view == "embeddings":
+            st.markdown(verdicts.agreement(run.agreement(label)))
             layouts = lsmm_views.embeddings(step, label)
             groups = lsmm_views.colour_groups(settings, layouts.rows, label)
             display.chart(
@@ -58,8 +59,8 @@ with results:
                 ),
                 f"{text.sample(len(layouts.rows), len(split.test_rows), 'test row')} under each metric. "
                 "Agreement is how often a row's K neighbours in the full space match it on this label; "
-                "50% is chance. The local metrics work together, so they share one figure."
-                + " At this λ₁ they hardly differ from the global one: lower it."
+                "50% is chance."
+                + " At this λ₁ the local metrics hardly differ from the global one: lower it."
                 * run.is_nearly_global(),
                 key="embeddings",
             )

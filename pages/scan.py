@@ -22,7 +22,7 @@ with results, errors_in_words():
         display.answer(verdicts.evidence(findings.scan) + verdicts.candidate_count(findings.scan))
         if file := scan_inputs.labelled_file():
             scan_results.offer_to_leave_out(findings.separating, file)
-        display.cautions(findings.scan.cautions)
+        display.cautions([*scan_inputs.warnings(), *findings.scan.cautions])
         display.notes(display.approximations(findings.scan.approximations))
         scan_results.candidates(pair, findings)
         st.header(findings.flag_counts(rate))

@@ -21,6 +21,8 @@ from mlosr.data.feature_columns import CategoryColumn, NumberColumns, TextColumn
 KINDS = ("auto", "none", "standardise", "unit", "tfidf")
 
 _MAX_DENSE_CATEGORIES = 200
+# About one word's weight. At 1, a status column that says nothing would count as much as the whole text.
+_WEIGHT_BESIDE_TEXT = 0.2
 _TREATMENTS = {
     "none": "left {} unscaled",
     "standardise": "standardised {}",
@@ -185,7 +187,12 @@ class Features(TransformerMixin, BaseEstimator):
         blocks = [self._scale(self._numbers.encode(X), X)] if self._numbers.positions.size else []
         if not self._words:
             return blocks[0]
-        blocks += [column.encode(X.iloc[:, column.position]) for column in self._words]
+        weight = _WEIGHT_BESIDE_TEXT if self._count(TextColumn)[0] else 1
+        if self.kind_ == "standardise":
+            blocks = [weight * block for block in blocks]
+        for column in self._words:
+            block = column.encode(X.iloc[:, column.position])
+            blocks.append(weight * block if isinstance(column, CategoryColumn) else block)
         features = sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
         if self.kind_ in ("unit", "tfidf"):
             features = normalize(features, copy=False)

@@ -17,6 +17,8 @@ from mlosr.experiments.slan_run import run_slan
 VOTE = "vote"
 """SLAN as published, with thresholds set by τ. Every other choice is set by the false-alarm rate."""
 
+MAX_DRAWN = 1500
+
 _GRID_SIDE = 60
 
 

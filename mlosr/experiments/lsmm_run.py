@@ -1,6 +1,7 @@
 """The kNN classifiers on one split, with and without LSMM's metrics."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
@@ -47,11 +48,6 @@ class LsmmRun:
         corrections = np.linalg.norm(self.metric.local_components_, axis=(2, 3))
         return bool(corrections.max() < 0.02 * np.linalg.norm(self.metric.components_))
 
-    def group_names(self) -> list[str]:
-        if self.metric.partition == "semantic":
-            return ["rows without it", "rows with it"]
-        return [f"cluster {group + 1}" for group in range(self.metric.n_clusters)]
-
     def agreement(self, label: int) -> dict[str, float]:
         """How often a test row's neighbours share its value of the label, under each metric.
 
@@ -71,6 +67,15 @@ class LsmmRun:
             name: float(share[truth == 1].mean() + 1 - share[truth == 0].mean()) / 2
             for name, share in shares.items()
         }
+
+
+def group_names(metric: Any) -> list[str]:
+    """Of a label's local metrics."""
+    if not isinstance(metric, LSMM):
+        return ["Local"] if hasattr(metric, "local_components_") else []
+    if metric.partition == "semantic":
+        return ["Local: rows without it", "Local: rows with it"]
+    return [f"Local: cluster {group + 1}" for group in range(metric.n_clusters)]
 
 
 def make_lsmm(settings: Settings) -> LSMM:
@@ -97,6 +102,10 @@ def preview_iterations(settings: Settings) -> list[int]:
     return [step for step in (4, 25) if 4 * step <= iterations]
 
 
+def fitted_metric(settings: Settings) -> Any:
+    return _fitted_metric(settings.only(*PROBLEM_SECTIONS, "lsmm"))
+
+
 @stage
 def _fitted_metric(settings: Settings) -> LSMM:
     problem = prepare(settings)
@@ -107,7 +116,7 @@ def _fitted_metric(settings: Settings) -> LSMM:
 def _run(settings: Settings) -> LsmmRun:
     problem = prepare(settings)
     # The classifiers would fit their own copies, each hashing the data to find the same result.
-    metric = FrozenEstimator(_fitted_metric(settings.only(*PROBLEM_SECTIONS, "lsmm")))
+    metric = FrozenEstimator(fitted_metric(settings))
     models = {
         f"{name}, {distance}": classifier(metric=measure, **settings.section("knn"))
         for name, classifier in CLASSIFIERS.items()

@@ -1,14 +1,15 @@
 """What LSMM's metrics do to the rows and to the features."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from mlosr._core.arrays import Array, Matrix, dense, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.search import nearest
-from mlosr.experiments.lsmm_run import LSMM_SECTIONS, LsmmRun, run_lsmm
-from mlosr.experiments.problem import prepare
+from mlosr.experiments.lsmm_run import LsmmRun, fitted_metric, group_names
+from mlosr.experiments.problem import PROBLEM_SECTIONS, prepare
 from mlosr.experiments.projection import MAX_POINTS, project, rotate_to_match
 from mlosr.experiments.settings import Settings
 from mlosr.lsmm.clusters import find_clusters
@@ -18,7 +19,6 @@ from mlosr.lsmm.clusters import find_clusters
 class Panel:
     title: str
     points: Array
-    agreement: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,20 +30,19 @@ class Embeddings:
 
 def embeddings(settings: Settings, label: int) -> Embeddings:
     """Each panel maps all its rows by one matrix, so no test row's label moves it."""
-    return _embeddings(settings.only(*LSMM_SECTIONS), label, settings["view.projection"])
+    return _embeddings(settings.only(*PROBLEM_SECTIONS, "lsmm"), label, settings["view.projection"])
 
 
 @stage
 def _embeddings(settings: Settings, label: int, method: str) -> Embeddings:
-    run = run_lsmm(settings)
-    rows = sample_rows(run.problem.X_test.shape[0], MAX_POINTS[method])
-    X, agreement = run.problem.X_test[rows], run.agreement(label)
-    reference = project(X, method)
-    panels = [Panel("Euclidean", reference, agreement["euclidean"])]
-    for position, (title, matrix) in enumerate(_maps(run, label).items()):
-        points = rotate_to_match(project(X @ matrix.T, method), reference)
-        panels.append(Panel(title, points, agreement["local" if position else "global"]))
-    return Embeddings(rows, panels)
+    X_test = prepare(settings).X_test
+    rows = sample_rows(X_test.shape[0], MAX_POINTS[method])
+    reference = project(X_test[rows], method)
+    panels = [
+        Panel(title, rotate_to_match(project(X_test[rows] @ matrix.T, method), reference))
+        for title, matrix in _maps(fitted_metric(settings), label).items()
+    ]
+    return Embeddings(rows, [Panel("Euclidean", reference), *panels])
 
 
 def colour_groups(settings: Settings, rows: Array, label: int) -> dict[str, Array]:
@@ -71,19 +70,22 @@ def stressed_features(run: LsmmRun, label: int, count: int = 10) -> tuple[list[s
     problem = run.problem
     variances = _variances(problem.X_train)
     parts = {"Euclidean": variances}
-    parts |= {title: variances * np.sum(matrix**2, axis=0) for title, matrix in _maps(run, label).items()}
+    parts |= {
+        title: variances * np.sum(matrix**2, axis=0) for title, matrix in _maps(run.metric, label).items()
+    }
     shares = {title: part / (part.sum() or 1) for title, part in parts.items()}
     top = np.argsort(-np.max(list(shares.values())[1:], axis=0), kind="stable")[:count]
     names = problem.features.get_feature_names_out(problem.data.feature_names)
     return [str(names[column]) for column in top], {title: share[top] for title, share in shares.items()}
 
 
-def _maps(run: LsmmRun, label: int) -> dict[str, Array]:
-    shared, local = run.metric.components_, run.metric.local_components_[label]
-    return {"Global": shared} | {
-        f"Local: {name}": shared + correction
-        for name, correction in zip(run.group_names(), local, strict=True)
-    }
+def _maps(metric: Any, label: int) -> dict[str, Array]:
+    """The global map, and the label's local ones if the metric has any."""
+    maps, names = {"Global": metric.components_}, group_names(metric)
+    if names:
+        local = metric.components_ + metric.local_components_[label]
+        maps |= dict(zip(names, local, strict=True))
+    return maps
 
 
 def _variances(X: Matrix) -> Array:

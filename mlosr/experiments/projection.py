@@ -9,7 +9,7 @@ from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.cache import stage
 from mlosr._core.progress import report
 
-MAX_POINTS = {"pca": 1000, "tsne": 400}
+MAX_POINTS = {"pca": 600, "tsne": 400}
 
 
 @stage

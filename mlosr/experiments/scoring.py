@@ -60,11 +60,17 @@ def skipped_note(Y: Array, predicted: Array) -> str:
     )
 
 
-def detection_scores(is_unknown: Array, scores: Array, flagged: Array) -> Scores:
+@stage
+def _ranking_scores(is_unknown: Array, scores: Array) -> Scores:
     return {
         "auroc": metrics.auroc(is_unknown, scores),
         "aupr": metrics.aupr(is_unknown, scores),
         "fpr_at_95_tpr": metrics.fpr_at_95_tpr(is_unknown, scores),
+    }
+
+
+def detection_scores(is_unknown: Array, scores: Array, flagged: Array) -> Scores:
+    return _ranking_scores(is_unknown, scores) | {
         "detection_rate": metrics.detection_rate(is_unknown, flagged),
         "false_alarm_rate": metrics.false_alarm_rate(is_unknown, flagged),
         "f_unknown": metrics.f_measure(is_unknown, flagged, positive="unknown"),

@@ -5,10 +5,11 @@ import plotly.graph_objects as go
 from sklearn.metrics import roc_curve
 
 from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
 from mlosr.experiments.slan_run import SlanRun
 from mlosr.plots import style
 
-_MAX_CURVE_POINTS = 200
+_MAX_CURVE_POINTS = 120
 
 
 def vote_counts(run: SlanRun) -> go.Figure:
@@ -39,20 +40,28 @@ def roc(is_unknown: Array, detectors: dict[str, tuple[Array, Array]], height: in
     traces: list[style.Spec] = [
         {"type": "scatter", "mode": "lines", "name": "chance", "x": [0, 1], "y": [0, 1], "line": chance}
     ]
-    for position, (name, (scores, flagged)) in enumerate(detectors.items()):
-        false_alarms, caught, _ = roc_curve(is_unknown, scores)
-        kept = np.unique(np.linspace(0, len(caught) - 1, _MAX_CURVE_POINTS).astype(int))
-        colour = style.CATEGORIES[position % len(style.CATEGORIES)]
-        shared = {"type": "scatter", "name": style.plain(name), "legendgroup": name}
+    colours = [style.CATEGORIES[position % len(style.CATEGORIES)] for position in range(len(detectors))]
+    for position, (name, (scores, _)) in enumerate(detectors.items()):
+        false_alarms, caught = _curve(is_unknown, scores)
         line = {
-            "color": colour,
+            "color": colours[position],
             "width": 2.5,
             "dash": "solid" if position < len(style.CATEGORIES) else "dash",
         }
-        traces.append(shared | {"mode": "lines", "x": false_alarms[kept], "y": caught[kept], "line": line})
-        dot = {"color": colour, "size": 12, "line": {"color": style.THRESHOLD, "width": 3}}
-        point = {"x": [flagged[~is_unknown].mean()], "y": [flagged[is_unknown].mean()]}
-        traces.append(shared | point | {"mode": "markers", "marker": dot, "showlegend": False})
+        traces.append(
+            {"mode": "lines", "name": style.plain(name), "x": false_alarms, "y": caught, "line": line}
+        )
+    traces.append(
+        {
+            "mode": "markers",
+            "name": "",
+            "text": [style.plain(name) for name in detectors],
+            "x": [flagged[~is_unknown].mean() for _, flagged in detectors.values()],
+            "y": [flagged[is_unknown].mean() for _, flagged in detectors.values()],
+            "marker": {"color": colours, "size": 12, "line": {"color": style.THRESHOLD, "width": 2}},
+            "showlegend": False,
+        }
+    )
     share = {"tickformat": ".0%", "range": [-0.03, 1.04]}
     layout = {"legend": {"orientation": "v", "tracegroupgap": 0}} if len(detectors) > 2 else {}
     return style.figure(
@@ -62,6 +71,13 @@ def roc(is_unknown: Array, detectors: dict[str, tuple[Array, Array]], height: in
         y=style.axis("Unknown rows caught", **share),
         **layout,
     )
+
+
+@stage
+def _curve(is_unknown: Array, scores: Array) -> tuple[Array, Array]:
+    false_alarms, caught, _ = roc_curve(is_unknown, scores)
+    kept = np.unique(np.linspace(0, len(caught) - 1, _MAX_CURVE_POINTS).astype(int))
+    return false_alarms[kept], caught[kept]
 
 
 def caught_by_group(groups: list[tuple[str, int]], shares: dict[str, list[float]]) -> go.Figure:

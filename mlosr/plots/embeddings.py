@@ -29,11 +29,10 @@ def side_by_side(embeddings: Embeddings, groups: dict[str, Array], colour_by: st
             }
             for (name, members), colour in zip(groups.items(), palette, strict=False)
         ]
-        agreement = "–" if np.isnan(layout.agreement) else f"{layout.agreement:.0%}"
         x, y = (style.axis(f"{direction} {number}, turned", **bare) for number in (1, 2))
-        panels.add(traces, f"<b>{layout.title}</b><br>agreement {agreement}", x, y, to_scale=True)
+        panels.add(traces, f"<b>{layout.title}</b>", x, y, to_scale=True)
     return panels.figure(
-        60 + 240 * panels.n_rows,
+        50 + 225 * panels.n_rows,
         legend={
             "orientation": "h",
             "yref": "container",
@@ -41,7 +40,7 @@ def side_by_side(embeddings: Embeddings, groups: dict[str, Array], colour_by: st
             "yanchor": "bottom",
             "itemsizing": "constant",
         },
-        margin=style.margin(top=42, bottom=62) | {"l": 34},
+        margin=style.margin(top=24, bottom=62) | {"l": 34},
         plot_bgcolor=style.translucent(style.NEUTRAL, 0.08),
     )
 

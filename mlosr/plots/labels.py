@@ -42,7 +42,8 @@ def row_counts(counts: dict[str, int]) -> go.Figure:
         barmode="stack",
         margin=style.margin(bottom=55),
     )
-    return figure.update_layout(legend_traceorder="normal")
+    figure.layout.legend.traceorder = "normal"
+    return figure
 
 
 def frequencies(data: Dataset, unknown: Collection[str]) -> go.Figure:

@@ -30,7 +30,8 @@ def figure(
     }
     layout = base | layout
     layout["legend"] = layout["legend"] | {"font": {"size": 14}}
-    return go.Figure({"data": traces, "layout": layout})
+    # Validating a figure takes longer than most sliders' computations.
+    return go.Figure({"data": traces, "layout": layout}, _validate=False)
 
 
 def axis(title: str, **options: Any) -> Spec:

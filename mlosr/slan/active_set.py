@@ -37,24 +37,33 @@ def solve_lasso(
 
     for _ in range(50 * len(s) + 100):
         # Looking at all rows is the dear part, so one look supplies several steps.
-        entering, violation = -1, limit
+        entering, violation, n_kept = -1, limit, 0
         for position in range(n_candidates):
             j = candidates[position]
             if usable[j]:
                 value = b[j]
                 for a in range(size):
-                    value -= G[j, support[a]] * s[a]
+                    value -= G[np.uint64(j), np.uint64(support[a])] * s[a]
                 c[j] = value
+                if abs(value) > limit:
+                    candidates[n_kept] = j
+                    n_kept += 1
                 if abs(value) > violation:
                     entering, violation = j, abs(value)
+        n_candidates = n_kept
         if entering < 0:
             for j in range(m):
                 c[j] = b[j]
-            for a in range(size):
+            # Four rows at a time, so that c is read and written a quarter as often.
+            for a in range(0, size - 3, 4):
+                w0, w1, w2, w3 = s[a], s[a + 1], s[a + 2], s[a + 3]
+                g0, g1, g2, g3 = G[support[a]], G[support[a + 1]], G[support[a + 2]], G[support[a + 3]]
+                for j in range(m):
+                    c[j] -= w0 * g0[j] + w1 * g1[j] + w2 * g2[j] + w3 * g3[j]
+            for a in range(size - size % 4, size):
                 weight, row = s[a], G[support[a]]
                 for j in range(m):
                     c[j] -= weight * row[j]
-            n_candidates = 0
             for first in range(min(m, _N_CANDIDATES)):
                 best, violation = -1, limit
                 for j in range(first, m, _N_CANDIDATES):
@@ -70,19 +79,20 @@ def solve_lasso(
         sign = 1.0 if c[entering] > 0 else -1.0
         excess, weight = violation - bound, 0.0
         while True:
-            new_row = L[size]
             pivot = G[entering, entering]
             for a in range(size):
-                value, row = G[entering, support[a]], L[a]
+                value = G[entering, np.uint64(support[a])]
                 for e in range(a):
-                    value -= row[e] * new_row[e]
-                direction[a] = new_row[a] = value / row[a]
-                pivot -= new_row[a] ** 2
+                    value -= L[a, e] * direction[e]
+                direction[a] = value = value / L[a, a]
+                pivot -= value * value
+            for a in range(size):
+                L[size, a] = direction[a]
             for a in range(size - 1, -1, -1):
-                row = L[a]
-                direction[a] = value = direction[a] / row[a]
-                for e in range(a):
-                    direction[e] -= value * row[e]
+                last = np.uint64(a)
+                direction[last] = value = direction[last] / L[last, last]
+                for e in range(last):
+                    direction[e] -= value * L[last, e]
 
             # A row in the span of the support can only enter by pushing another out.
             independent = pivot > 1e-12 * G[entering, entering]

@@ -26,14 +26,14 @@ _ROLES = {"number": "numeric", "category": "categorical", "text": "text", "ignor
 _MAX_SHOWN = 500
 
 
-def show(file: File, key: str, *, failed: bool = False, labelled: bool = True) -> None:
+def show(file: File, key: str, *, labelled: bool = True) -> None:
     reading = file.last_reading
-    if reading and not failed and reading.notes:
+    if reading and file.is_read and reading.notes:
         st.markdown("\n".join(f"- {text.plain(note)}" for note in reading.notes))
     _format_controls(file, key, labelled)
     if labelled:
         _role_controls(file, key)
-    if reading and not failed:
+    if reading and file.is_read:
         _tables(reading, labelled)
     if file.options != ReadOptions():
         st.button(

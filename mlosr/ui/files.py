@@ -1,6 +1,8 @@
 """A visitor's uploaded files. They live in the visitor's own session, and outlast a change of page."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -19,21 +21,27 @@ class File:
     options: ReadOptions = field(default_factory=ReadOptions)
     """The visitor's corrections."""
     last_reading: Reading | None = None
-    """The last that succeeded, so that its columns can still be corrected after one that fails."""
+    """Kept after a failure, so that its columns can still be corrected."""
     _read_with: tuple[ReadOptions, Reading | None] | None = None
+
+    @property
+    def is_read(self) -> bool:
+        return self._read_with is not None
 
     def read(self, like: Reading | None = None) -> Reading:
         """`like` makes it a new batch for that labelled file."""
-        if (
-            self.last_reading is None
-            or self._read_with is None
-            or self._read_with[0] != self.options
-            or self._read_with[1] is not like
-        ):
-            self.last_reading = read_file(
-                self.content, self.name, self.options, guess=True, labelled=like is None, like=like
-            )
-            self._read_with = (self.options, like)
+        if self.last_reading and self._read_with == (self.options, like):
+            return self.last_reading
+        self._read_with = None
+        parse = partial(read_file, self.content, self.name, self.options, guess=True)
+        try:
+            self.last_reading = parse(labelled=like is None, like=like)
+        except InputError:
+            # If only the labels are at fault, this gives the columns to choose them from.
+            with suppress(InputError):
+                self.last_reading = parse(labelled=False)
+            raise
+        self._read_with = (self.options, like)
         return self.last_reading
 
     def correct(self, **changes: Any) -> None:

@@ -29,7 +29,7 @@ def open_upload() -> Upload | None:
     except InputError as error:
         _ask("")
         st.error(text.plain(str(error)), icon=":material/error:")
-        file_preview.show(file, "failed", failed=True)
+        file_preview.show(file, "failed")
         return None
     if upload.digest != wanted and is_from_link:
         state.complain(

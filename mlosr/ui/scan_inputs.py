@@ -57,11 +57,16 @@ def read_pair() -> Pair | None:
     return None
 
 
+def warnings() -> list[str]:
+    readings = (file.last_reading for file in (labelled_file(), new_file()) if file)
+    return [warning for reading in readings if reading for warning in reading.warnings]
+
+
 def previews(*, expanded: bool) -> None:
     for slot, file in ((LABELLED, labelled_file()), (NEW, new_file())):
-        if file is not None:
+        if file is not None and (slot == LABELLED or getattr(labelled_file(), "is_read", False)):
             with st.expander(f"How {text.plain(file.name)} was read", expanded=expanded):
-                file_preview.show(file, slot, failed=file.last_reading is None, labelled=slot == LABELLED)
+                file_preview.show(file, slot, labelled=slot == LABELLED)
 
 
 def _read(file: File, like: Reading | None) -> Reading | None:

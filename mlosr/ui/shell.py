@@ -43,10 +43,10 @@ def _show_experiment(page: Page) -> None:
         with st.sidebar:
             sidebar.experiment_choices(settings)
             downloads.take_it_away(settings, page.url_path)
-        _show(page)
+        _show(page, upload.reading.warnings if upload else ())
 
 
-def _show(page: Page) -> None:
+def _show(page: Page, warnings_of_file: tuple[str, ...] = ()) -> None:
     state.write_address()
-    display.cautions(state.complaints())
+    display.cautions([*state.complaints(), *warnings_of_file])
     page.run()

@@ -77,6 +77,15 @@ def row_outcome(detector: str, decisions: Decisions, position: int) -> str:
     return f"**Row {decisions.problem.split.test_rows[position] + 1}** {outcome}. {reason}"
 
 
+def agreement(shares: dict[str, float]) -> str:
+    if math.isnan(shares["euclidean"]):
+        return "The test rows do not differ in this label, so there is no agreement to measure."
+    names = {"euclidean": "Euclidean", "global": "global", "local": "local"}
+    return "Neighbour agreement on this label: " + " · ".join(
+        f"{names[k]} **{v:.0%}**" for k, v in shares.items()
+    )
+
+
 def metric_learning(table: dict[str, Scores]) -> str:
     before, after = (table[f"ML-kNN, {distance}"]["macro_auc"] for distance in ("Euclidean", "LSMM"))
     if math.isnan(after):

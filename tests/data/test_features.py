@@ -113,9 +113,9 @@ def test_a_table_of_numbers_categories_and_text():
     )
     result = pd.DataFrame(features.transform(new).toarray(), columns=features.get_feature_names_out())
     assert list(result)[:5] == ["age", "urgent", "channel=phone", "channel=web", "text: and"]
-    assert result.loc[0][lambda row: row != 0].to_dict() == {"urgent": 1}
+    assert result.loc[0][lambda row: row != 0].to_dict() == {"urgent": 0.2}
     assert result.loc[1][lambda row: row != 0].to_dict() == pytest.approx(
-        {"age": 2**0.5, "urgent": 1, "channel=web": 1, "text: pin": 1}
+        {"age": 0.2 * 2**0.5, "urgent": 0.2, "channel=web": 0.2, "text: pin": 1}
     )
     assert features.description_ == (
         "Filled 1 gap with the column's mean; standardised 2 numeric columns, because with so few each "
