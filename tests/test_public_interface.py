@@ -13,7 +13,10 @@ def test_the_promised_names():
         "aupr", "auroc", "average_precision", "coverage", "detection_rate", "f_measure", "false_alarm_rate",
         "fpr_at_95_tpr", "get_scorer", "hamming_loss", "macro_auc", "macro_f1", "one_error", "ranking_loss",
     }  # fmt: skip
-    assert set(mlosr.baselines.__all__) == {"JointEnergy", "KNNDistance", "MaxLogit", "PredictiveVariance"}
+    assert set(mlosr.baselines.__all__) == {
+        "HOMI", "JointEnergy", "KNNDistance", "LIFT", "LIMIC", "LJE", "MaxLogit", "MuENLForest", "MuENLPLR",
+        "PredictiveVariance",
+    }  # fmt: skip
     assert all(getattr(mlosr, name).__doc__ for name in mlosr.__all__)
 
 
