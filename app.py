@@ -21,6 +21,8 @@ def main() -> None:
         st.Page(PAGES / "detect.py", title="Detect"),
         st.Page(PAGES / "inspect_rows.py", title="Inspect", url_path="inspect"),
         st.Page(PAGES / "scan.py", title="Scan"),
+        st.Page(PAGES / "sweep.py", title="Sweep"),
+        st.Page(PAGES / "compare.py", title="Compare"),
     ]
     shell.run(st.navigation(pages, position="top"))
 

@@ -8,6 +8,7 @@ PARTS = {
     "baselines": [slan_speed.against_baseline, lsmm_speed.against_baseline],
     "waits": [waits.on_built_in_sets, waits.on_arts, waits.start_up],
     "class": [classroom.twenty_visitors],
+    "cancelling": [large_data.cancelling],
     "large": [large_data.growth],
     "approximations": [
         slan_speed.accuracy_of_approximations,

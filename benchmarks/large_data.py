@@ -11,9 +11,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import psutil
 
 from mlosr import LSMM, SLAN, BatchDetector, Features, MLkNN, load_dataset, open_set_split
+from mlosr._core.progress import listening
 from mlosr.data.synthetic import make_spectra
 
 SIZES = {"spectra": (5000, 50_000), "goemotions": (4341, 43_410)}
@@ -71,6 +73,27 @@ def growth() -> list[dict[str, str]]:
                 }
             )
     return rows
+
+
+def cancelling() -> list[dict[str, str]]:
+    """A fit can be stopped whenever it reports progress, so the longest silence bounds the wait."""
+    silences = {}
+    for name, n_rows in (("spectra", 5000), ("goemotions", 12_000)):
+        arrays = large_split(name, n_rows)
+        for method, run in METHODS.items():
+            run(*large_split(name, 300))
+            moments = [time.perf_counter()]
+            with listening(lambda *_, moments=moments: moments.append(time.perf_counter())):
+                run(*arrays)
+            silences[f"{method}, {n_rows:,} rows of {name}"] = np.diff([*moments, time.perf_counter()]).max()
+    worst = max(silences, key=silences.__getitem__)
+    return [
+        {
+            "What": "A superseded fit stops",
+            "Goal": "0.5 s",
+            "Measured": f"{silences[worst]:.2f} s at most ({worst})",
+        }
+    ]
 
 
 if __name__ == "__main__":

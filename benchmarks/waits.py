@@ -13,7 +13,8 @@ _WATCH = """() => {
     document.addEventListener("pointerup", () => timing = {released: performance.now(), drawn: []}, true);
     new MutationObserver(changes => {
         // A move may leave the chart as it was, so the end of the run counts as well.
-        const ended = change => change.attributeName && change.target.dataset.testScriptState == "notRunning";
+        const ended = change => change.attributeName
+            && change.target.dataset.testScriptState == "notRunning";
         if (changes.some(change => change.target.closest?.(".main-svg") || ended(change)))
             requestAnimationFrame(() => timing.drawn.push(performance.now()));
     }).observe(document.body, {subtree: true, childList: true, attributeFilter: ["d", "data-test-script-state"]});
@@ -50,7 +51,7 @@ def move(page: Page, name: str, place: float) -> list[float]:
         page.get_by_role("option", selected=False).nth(int(place)).click()
     else:
         driver.click_slider(page, name, place)
-    page.wait_for_function("timing.drawn.length > 0", timeout=30_000)
+    page.wait_for_function("timing.drawn.length > 0", timeout=30_000, polling=1000)
     driver.settle(page)
     return page.evaluate("timing.drawn.map(moment => (moment - timing.released) / 1000)")
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from mlosr.detection.batch import BatchDetector
     from mlosr.detection.row_detector import RowDetector
     from mlosr.detection.scan import Scan
+    from mlosr.experiments.benchmark.runner import run_benchmark
     from mlosr.lsmm.estimator import LSMM
     from mlosr.neighbors import BRkNN, MLkNN
     from mlosr.slan.estimator import SLAN
@@ -28,6 +29,7 @@ __all__ = [
     "Scan",
     "load_dataset",
     "open_set_split",
+    "run_benchmark",
     "slan_paper_split",
 ]
 
@@ -44,6 +46,7 @@ _HOMES = {
     "Scan": "detection.scan",
     "load_dataset": "data.loading",
     "open_set_split": "data.splits",
+    "run_benchmark": "experiments.benchmark.runner",
     "slan_paper_split": "data.slan_protocol",
 }
 

@@ -252,12 +252,12 @@ class _Scorer:
     def __call__(self, estimator: Any, X: Any, Y: Matrix) -> float:
         metric = CLASSIFICATION_METRICS[self.name]
         value = metric.function(
-            Y, _label_scores(estimator, X) if metric.takes_scores else estimator.predict(X)
+            Y, label_scores(estimator, X) if metric.takes_scores else estimator.predict(X)
         )
         return value if metric.higher_is_better else -value
 
 
-def _label_scores(estimator: Any, X: Any) -> Matrix:
+def label_scores(estimator: Any, X: Any) -> Matrix:
     if hasattr(estimator, "decision_function"):
         return estimator.decision_function(X)
     if not hasattr(estimator, "predict_proba"):

@@ -15,8 +15,8 @@ from sklearn.utils.validation import check_is_fitted
 from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features, check_labels, check_number
-from mlosr._core.classifier import MultiLabelClassifier
 from mlosr._core.digest import digest
+from mlosr._core.estimators import MultiLabelClassifier
 from mlosr._core.progress import report
 from mlosr._core.search import nearest, nearest_by_group
 from mlosr._core.threads import one_blas_thread

@@ -4,7 +4,7 @@ from mlosr.experiments import lsmm_views, scoring
 from mlosr.experiments.lsmm_run import preset, run_lsmm
 from mlosr.experiments.problem import prepare
 from mlosr.plots import convergence, embeddings
-from mlosr.ui import controls, display, previews, state, text, verdicts
+from mlosr.ui import controls, display, pinning, previews, state, text, verdicts
 
 settings = state.current()
 st.title("LSMM: should each label measure distance its own way?")
@@ -12,32 +12,41 @@ problem = prepare(settings)
 split, n_features = problem.split, problem.X_train.shape[1]
 sliders, results = display.controls_and_results()
 
+learner = settings["metric.learner"]
+
 with sliders:
-    controls.control("lsmm.partition", width="stretch")
-    controls.control("lsmm.lambda1")
-    controls.control("lsmm.lambda2")
-    if settings["lsmm.partition"] == "cluster" or settings["view.colour"] == "cluster":
+    controls.control("metric.learner", label_visibility="collapsed", width="stretch")
+    if learner == "LSMM":
+        controls.control("lsmm.partition", width="stretch")
+        controls.control("lsmm.lambda1")
+        controls.control("lsmm.lambda2")
+    if (learner == "LSMM" and settings["lsmm.partition"] == "cluster") or settings[
+        "view.colour"
+    ] == "cluster":
         controls.control("lsmm.n_clusters")
     controls.control("knn.n_neighbors")
     controls.slider_up_to("lsmm.n_components", n_features)
     controls.control("lsmm.max_iter")
-    with st.container(horizontal=True, gap="xsmall"):
-        fast, paper = preset("fast", n_features), preset("paper", n_features)
-        controls.set_button(
-            "Fast preset", fast, help="Principal axes, rank 32, 40 iterations.", width="stretch"
-        )
-        controls.set_button(
-            "Paper preset", paper, help="Random start, full rank, 200 iterations.", width="stretch"
-        )
-    with st.popover("Pairs, margin and start", width="stretch"):
-        for name in ("alpha", "gamma", "n_targets", "n_imposters", "init"):
-            controls.control(f"lsmm.{name}")
+    if learner == "LSMM":
+        hints = {
+            "fast": "Principal axes, rank 32, 40 iterations.",
+            "paper": "Random start, full rank, 200 iterations.",
+        }
+        with st.container(horizontal=True, gap="xsmall"):
+            for name, hint in hints.items():
+                controls.set_button(
+                    f"{name.capitalize()} preset", preset(name, n_features), help=hint, width="stretch"
+                )
+        with st.popover("Pairs, margin and start", width="stretch"):
+            for name in ("alpha", "gamma", "n_targets", "n_imposters", "init"):
+                controls.control(f"lsmm.{name}")
+        pinning.pin_button(settings, "lsmm")
 
 with results:
     step = previews.next_step(settings)
     run = run_lsmm(step)
     table = run.table(settings["view.rows"])
-    display.answer(verdicts.metric_learning(table))
+    display.answer(verdicts.metric_learning(table, learner))
     display.cautions(problem.cautions())
     display.notes([*previews.notes(settings, step), *display.approximations(run.learned.approximations_)])
     display.metric_table("Classifier", table, scoring.CLASSIFICATION_COLUMNS, "classification")
@@ -73,7 +82,7 @@ with results:
         else:
             ending = "converged after" if run.metric.converged_ else "was stopped after"
             steps = text.count(run.metric.n_iter_, "iteration")
-            how_to_read = f"L-BFGS {ending} {steps}. Where the curve is flat, little is left to gain."
+            how_to_read = f"The fit {ending} {steps}. Where the curve is flat, little is left to gain."
             display.chart(
                 convergence.loss_curve(run.metric.loss_curve_, "Iteration"), how_to_read, "convergence"
             )
@@ -84,7 +93,7 @@ with results:
             controls.control("view.colour")
             controls.control("view.projection")
     rows = run.scored_rows(settings["view.rows"])
-    st.caption(scoring.skipped_note(split.Y_test[rows], run.decisions["ML-kNN, LSMM"][rows] > 0))
+    st.caption(scoring.skipped_note(split.Y_test[rows], run.decisions[f"ML-kNN, {learner}"][rows] > 0))
     display.glossary(scoring.CLASSIFICATION_COLUMNS)
 
 previews.go_on(settings, step)

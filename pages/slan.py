@@ -4,7 +4,7 @@ from mlosr.experiments import scoring
 from mlosr.experiments.settings import Settings
 from mlosr.experiments.slan_run import run_slan
 from mlosr.plots import convergence, decisions, residuals
-from mlosr.ui import controls, display, state, text, verdicts
+from mlosr.ui import controls, display, pinning, state, text, verdicts
 
 settings = state.current()
 st.title("SLAN: does this row have a label that I don't know?")
@@ -17,6 +17,7 @@ with sliders:
     controls.control("slan.kernel", label_visibility="collapsed", width="stretch")
     papers_values = {f"slan.{name}": value for name, value in Settings().section("slan").items()}
     controls.set_button("Reset to the paper's values", papers_values, width="stretch")
+    pinning.pin_button(settings, "slan")
 
 with results:
     run = run_slan(settings)

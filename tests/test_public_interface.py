@@ -8,6 +8,7 @@ def test_the_promised_names():
     assert set(mlosr.__all__) == {
         "BRkNN", "BatchDetector", "Dataset", "Features", "LSMM", "MLkNN", "RowDetector", "SLAN", "Scan",
         "load_dataset", "open_set_split", "slan_paper_split",
+        "run_benchmark",
     }  # fmt: skip
     assert set(mlosr.metrics.__all__) == {
         "aupr", "auroc", "average_precision", "coverage", "detection_rate", "f_measure", "false_alarm_rate",

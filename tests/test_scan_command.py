@@ -66,14 +66,17 @@ def test_one_file_with_blank_tags_gives_the_same_as_two():
     pd.testing.assert_frame_equal(read("one.csv").drop(columns="tags"), read("two.csv"))
 
 
-def test_a_batch_like_the_labelled_rows_gives_no_evidence():
-    old = read("old.csv")
-    old[::2].to_csv("old.csv", index=False)
-    old[1::2].to_csv("new.csv", index=False)
-    result = scan("old.csv", "new.csv")
-    assert "No evidence" in result.stdout
-    assert "Candidate" not in result.stdout
-    assert "alone tells" not in result.stderr
+def test_a_batch_like_the_labelled_rows_seldom_gives_evidence():
+    tickets, verdicts = read("old.csv"), []
+    for seed in range(20):
+        shuffled = tickets.sample(frac=1, random_state=seed)
+        shuffled[:300].to_csv("old.csv", index=False)
+        shuffled[300:].to_csv("new.csv", index=False)
+        result = scan("old.csv", "new.csv")
+        assert "alone tells" not in result.stderr
+        verdicts.append("No evidence" in result.stdout and "Candidate" not in result.stdout)
+    # A test at 5% is wrong in more than 3 of 20 with a chance of 1.6%.
+    assert sum(verdicts) >= 17
 
 
 def test_no_text_comes_alive_in_a_spreadsheet_and_no_column_is_overwritten():

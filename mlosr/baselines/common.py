@@ -1,30 +1,17 @@
 """What several of the comparison methods share."""
 
 from abc import ABC, abstractmethod
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.arrays import Array, Matrix, dense
-from mlosr._core.checks import InputError, check_features, check_labels, check_number
-from mlosr._core.classifier import MultiLabelClassifier
+from mlosr._core.checks import check_features
+from mlosr._core.estimators import MultiLabelClassifier
 
-_LARGEST_SEED = 2**32 - 1
 _LARGEST_SHARE_FOR_SPARSE = 0.1
-
-
-def draw_seed(random_state: int | np.random.RandomState | None) -> int:
-    """A plain number, which a stage can be cached by."""
-    if not isinstance(random_state, np.random.RandomState | None):
-        check_number("random_state", random_state, low=0, high=_LARGEST_SEED, whole=True)
-    if isinstance(random_state, Integral):
-        return int(random_state)
-    return int(check_random_state(random_state).randint(_LARGEST_SEED, dtype=np.int64))
 
 
 def by_density(X: Matrix) -> Matrix:
@@ -45,39 +32,3 @@ class ScoringClassifier(MultiLabelClassifier, ABC):
     def _check_new_rows(self, X: Any) -> Matrix:
         check_is_fitted(self, "classes_")
         return check_features(self, X, reset=False)
-
-
-class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    n_components: int | None
-    max_iter: int
-    components_: Array
-
-    def transform(self, X: Any) -> Array:
-        """The rows under the map `components_`."""
-        check_is_fitted(self, "components_")
-        return check_features(self, X, reset=False) @ self.components_.T
-
-    def _check_training_rows(self, X: Any, y: Any) -> tuple[Matrix, Array, int]:
-        """X, Y and the rank of the map."""
-        check_number("max_iter", self.max_iter, low=0, whole=True)
-        if self.n_components is not None:
-            check_number("n_components", self.n_components, low=1, whole=True)
-        X = check_features(self, X, reset=True)
-        Y = check_labels(y, X.shape[0])
-        if len(Y) < 2:
-            raise InputError(
-                f"{type(self).__name__} learns from pairs of rows, but X has only 1 sample. Pass more rows."
-            )
-        return X, Y, min(int(self.n_components or X.shape[1]), X.shape[1])
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.target_tags.required = True
-        tags.target_tags.multi_output = True
-        tags.target_tags.single_output = False
-        return tags

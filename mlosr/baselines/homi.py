@@ -9,11 +9,12 @@ from scipy import sparse
 from mlosr._core.arrays import Array, Matrix, dense, row_blocks
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
+from mlosr._core.estimators import draw_seed
 from mlosr._core.linalg import inverse_factor
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import map_in_threads, one_blas_thread
-from mlosr.baselines.common import ScoringClassifier, draw_seed
+from mlosr.baselines.common import ScoringClassifier
 
 _TASK = "Fitting HOMI"
 _BLOCK_ROWS = 128

@@ -11,10 +11,11 @@ from sklearn.cluster import kmeans_plusplus
 from mlosr._core.arrays import Array, Matrix, dense, row_blocks, squared_norms
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
+from mlosr._core.estimators import draw_seed
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import map_in_threads, one_blas_thread
-from mlosr.baselines.common import ScoringClassifier, by_density, draw_seed
+from mlosr.baselines.common import ScoringClassifier, by_density
 from mlosr.baselines.linear_svm import calibrated_svm, draw_folds
 
 _MAX_ROUNDS = 100

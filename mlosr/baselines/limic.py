@@ -11,10 +11,10 @@ from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features, check_number
 from mlosr._core.digest import digest
+from mlosr._core.estimators import LinearMetric
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
-from mlosr.baselines.common import LinearMetric
 from mlosr.lsmm.objective import Hyperparameters, Objective
 from mlosr.lsmm.pairs import Pairs, find_pairs
 from mlosr.lsmm.start import principal_axes

@@ -10,10 +10,10 @@ from mlosr._core.arrays import Array, Matrix, dense, row_blocks, squared_norms
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_number
 from mlosr._core.digest import digest
+from mlosr._core.estimators import LinearMetric, draw_seed
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
-from mlosr.baselines.common import LinearMetric, draw_seed
 
 _PATIENCE = 5
 _BLOCK_UPDATES, _BLOCK_CELLS = 2**25, 2**20

@@ -5,17 +5,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numba import njit
 from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.arrays import Array, Matrix, dense, read_only, row_blocks, squared_norms
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_number
+from mlosr._core.estimators import LearnsFromLabels, draw_seed
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
-from mlosr.baselines.common import by_density, draw_seed
+from mlosr.baselines.common import by_density
 from mlosr.baselines.muenl_plr import MuENLPLR
 
 _SMALLEST_LEAF = 4
@@ -41,7 +40,7 @@ class _Tree(NamedTuple):
     squared_radii: Array
 
 
-class MuENLForest(BaseEstimator):
+class MuENLForest(LearnsFromLabels):
     """The detector of new labels in MuENL (Zhu, Ting and Zhou, 2018).
 
     Fits `MuENLPLR`, then grows each tree on a sample of the rows. A node divides its rows by 2-means on a few
@@ -133,14 +132,6 @@ class MuENLForest(BaseEstimator):
     def predict_unknown(self, X: Any) -> Array:
         """True for the rows on which more than half of the trees vote "unknown"."""
         return self.score_samples(X) < -0.5
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.target_tags.required = True
-        tags.target_tags.multi_output = True
-        tags.target_tags.single_output = False
-        return tags
 
 
 @stage

@@ -9,10 +9,11 @@ from scipy import sparse
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
+from mlosr._core.estimators import draw_seed
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
-from mlosr.baselines.common import ScoringClassifier, by_density, draw_seed
+from mlosr.baselines.common import ScoringClassifier, by_density
 
 _STEPS_PER_LABEL = 10
 _SMALLEST_GRADIENT = 1e-3

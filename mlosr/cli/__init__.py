@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mlosr.cli import app, fetch, info, run, scan
+from mlosr.cli import app, benchmark, fetch, info, run, scan
 
 
 class _Commands(click.Group):
@@ -36,7 +36,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[app.app, fetch.fetch, info.info, run.run, scan.scan],
+    commands=[app.app, fetch.fetch, info.info, run.run, scan.scan, benchmark.benchmark],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="mlosr")

@@ -15,12 +15,16 @@ _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = re.compile(r"\s*[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?\s*")
 
 
-def to_csv(table: pd.DataFrame) -> bytes:
+def to_csv(table: pd.DataFrame, *, mark: bool = True) -> bytes:
     """UTF-8, with the mark that Excel needs. Text that would run as a formula gains an apostrophe."""
     words = table.select_dtypes(exclude=["number", "bool"]).columns
     safe = table.copy()
     safe[words] = table[words].astype(object).map(_disarmed)
-    return safe.rename(columns=_disarmed).to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+    return (
+        safe.rename(columns=_disarmed)
+        .to_csv(index=False, lineterminator="\r\n")
+        .encode("utf-8-sig" if mark else "utf-8")
+    )
 
 
 def _disarmed(cell: Any) -> Any:

@@ -1,13 +1,8 @@
 """The one table of detectors, and the user's own additions to it."""
 
-import importlib
-import inspect
 import os
-import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,11 +12,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import OneClassSVM
 
+from mlosr import baselines
 from mlosr._core.arrays import Matrix
 from mlosr._core.checks import InputError
 from mlosr.baselines import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.row_detector import RowDetector, check_estimator_methods
+from mlosr.experiments.own_classes import load_class, make_instance
 from mlosr.experiments.settings import Settings
 from mlosr.experiments.slan_run import make_slan
 
@@ -99,6 +96,11 @@ _TABLE = {
         "Flags a row that a few random cuts separate from the rest.",
         lambda settings: IsolationForest(random_state=settings["seed"]),
     ),
+    "muenlforest": _per_row(
+        "MuENLForest",
+        "Flags a row that falls outside its leaves' spheres, in trees grown on features and label scores.",
+        lambda settings: baselines.MuENLForest(random_state=settings["seed"]),
+    ),
 }
 
 
@@ -112,53 +114,15 @@ def own_methods(references: Iterable[str]) -> dict[str, Method]:
     """Imports and checks each module:Class. Keys leave the module out, as they may end up in links."""
     classes: dict[str, type] = {}
     for reference in references:
-        found = _load_class(reference.strip())
+        found = load_class(reference.strip())
         if classes.setdefault(found.__name__, found) is not found:
             raise InputError(f"Two detectors are called {found.__name__}. Rename one of the classes.")
     return {f"own-{name}": _own_method(found) for name, found in classes.items()}
 
 
-def _own_method(detector_class: type) -> Method:
-    name = detector_class.__name__
-
-    def make(settings: Settings) -> Any:
-        is_seeded = "random_state" in inspect.signature(detector_class).parameters
-        return detector_class(random_state=settings["seed"]) if is_seeded else detector_class()
-
-    try:
-        example = make(Settings())
-    except Exception as error:
-        raise InputError(f"{name}() failed with {error!r}. Make it work with no arguments.") from error
-    check_estimator_methods(example)
-    about = (detector_class.__doc__ or "").strip().partition("\n")[0]
-    return _per_row(name, about or "Your own detector.", make)
-
-
-def _load_class(reference: str) -> type:
-    source, _, name = reference.rpartition(":")
-    if not source or not name.isidentifier():
-        raise InputError(f"The detector {reference!r} is not module:Class. Write it like mine:MyDetector.")
-    found = getattr(_import(source), name, None)
-    if not isinstance(found, type):
-        raise InputError(f"{source} has no class {name}. Check the name after the colon.")
-    return found
-
-
-def _import(source: str) -> ModuleType:
-    """`source` is a module's name or the path of a .py file."""
-    is_path = source.endswith(".py")
-    file = Path(source if is_path else f"{source}.py").absolute()
-    if is_path and not file.is_file():
-        raise InputError(f"There is no file {source}. Check the detector's path.")
-    if str(file.parent) not in sys.path:
-        # Last, so that no file in that folder can take the place of a library.
-        sys.path.append(str(file.parent))
-    try:
-        module = importlib.import_module(file.stem if is_path else source)
-    except (Exception, SystemExit) as error:
-        raise InputError(
-            f"Importing {source} failed with {error!r}. Check the name, and that the module runs on its own."
-        ) from error
-    if file.is_file() and Path(getattr(module, "__file__", None) or "").resolve() != file.resolve():
-        raise InputError(f"Another module is already called {file.stem}. Rename {file.name}.")
-    return module
+def _own_method(own: type) -> Method:
+    check_estimator_methods(make_instance(own, 0))
+    about = (own.__doc__ or "").strip().partition("\n")[0]
+    return _per_row(
+        own.__name__, about or "Your own detector.", lambda settings: make_instance(own, settings["seed"])
+    )

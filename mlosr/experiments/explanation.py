@@ -72,7 +72,7 @@ def neighbours(settings: Settings, position: int, label: int, count: int) -> dic
     row = run.problem.X_test[[position]]
     found = {
         "Euclidean distance": run.euclidean.kneighbors(row),
-        "LSMM": run.learned.kneighbors(row, label=label),
+        settings["metric.learner"]: run.learned.kneighbors(row, label=label),
     }
     return {
         name: (run.problem.split.train_rows[indices[0, :count]], distances[0, :count])

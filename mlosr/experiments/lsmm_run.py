@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.frozen import FrozenEstimator
 
+from mlosr import baselines
 from mlosr._core.arrays import Array
 from mlosr._core.cache import is_cached, stage
 from mlosr.experiments import scoring
@@ -16,7 +17,8 @@ from mlosr.lsmm.estimator import LSMM, PRESETS
 from mlosr.neighbors import BRkNN, MLkNN
 
 CLASSIFIERS = {"ML-kNN": MLkNN, "BR-kNN": BRkNN}
-LSMM_SECTIONS = (*PROBLEM_SECTIONS, "lsmm", "knn")
+METRIC_SECTIONS = (*PROBLEM_SECTIONS, "metric", "lsmm")
+LSMM_SECTIONS = (*METRIC_SECTIONS, "knn")
 
 _WORK_OF_A_SHORT_WAIT = 3e7
 
@@ -30,7 +32,7 @@ class LsmmRun:
     """The test rows' scores, cut at 0, under names such as "ML-kNN, LSMM"."""
 
     @property
-    def metric(self) -> LSMM:
+    def metric(self) -> Any:
         return self.learned.metric_.estimator
 
     def scored_rows(self, which: str) -> Array | slice:
@@ -45,6 +47,8 @@ class LsmmRun:
         }
 
     def is_nearly_global(self) -> bool:
+        if not isinstance(self.metric, LSMM):
+            return False
         corrections = np.linalg.norm(self.metric.local_components_, axis=(2, 3))
         return bool(corrections.max() < 0.02 * np.linalg.norm(self.metric.components_))
 
@@ -57,8 +61,9 @@ class LsmmRun:
         neighbours = {
             "euclidean": self.euclidean.kneighbors(X)[1],
             "global": self.learned.kneighbors(X)[1],
-            "local": self.learned.kneighbors(X, label=label)[1],
         }
+        if group_names(self.metric):
+            neighbours["local"] = self.learned.kneighbors(X, label=label)[1]
         truth = split.Y_test[:, label]
         if truth.min() == truth.max():
             return dict.fromkeys(neighbours, np.nan)
@@ -82,6 +87,16 @@ def make_lsmm(settings: Settings) -> LSMM:
     return LSMM(**settings.section("lsmm"), random_state=settings["seed"])
 
 
+def make_metric(settings: Settings) -> Any:
+    """LSMM's rivals keep their own defaults, except for the rank and the iterations."""
+    size = {name: settings[f"lsmm.{name}"] for name in ("n_components", "max_iter")}
+    if settings["metric.learner"] == "LIMIC":
+        return baselines.LIMIC(**size)
+    if settings["metric.learner"] == "LJE":
+        return baselines.LJE(**size, random_state=settings["seed"])
+    return make_lsmm(settings)
+
+
 def preset(name: str, n_features: int) -> dict[str, object]:
     """The settings that a preset changes. Settings hold full rank as a number."""
     arguments = PRESETS[name] | {"n_components": PRESETS[name]["n_components"] or n_features}
@@ -97,33 +112,33 @@ def preview_iterations(settings: Settings) -> list[int]:
     problem, iterations = prepare(settings), settings["lsmm.max_iter"]
     (m, d), q = problem.X_train.shape, len(problem.split.known_labels)
     work = (m + d) * q * min(settings["lsmm.n_components"], d) * iterations
-    if work < _WORK_OF_A_SHORT_WAIT or is_cached(_fitted_metric, settings.only(*PROBLEM_SECTIONS, "lsmm")):
+    if work < _WORK_OF_A_SHORT_WAIT or is_cached(_fitted_metric, settings.only(*METRIC_SECTIONS)):
         return []
     return [step for step in (4, 25) if 4 * step <= iterations]
 
 
 def fitted_metric(settings: Settings) -> Any:
-    return _fitted_metric(settings.only(*PROBLEM_SECTIONS, "lsmm"))
+    return _fitted_metric(settings.only(*METRIC_SECTIONS))
 
 
 @stage
-def _fitted_metric(settings: Settings) -> LSMM:
+def _fitted_metric(settings: Settings) -> Any:
     problem = prepare(settings)
-    return make_lsmm(settings).fit(problem.X_train, problem.split.Y_train)
+    return make_metric(settings).fit(problem.X_train, problem.split.Y_train)
 
 
 @stage
 def _run(settings: Settings) -> LsmmRun:
     problem = prepare(settings)
     # The classifiers would fit their own copies, each hashing the data to find the same result.
-    metric = FrozenEstimator(fitted_metric(settings))
+    metric, learner = FrozenEstimator(fitted_metric(settings)), settings["metric.learner"]
     models = {
         f"{name}, {distance}": classifier(metric=measure, **settings.section("knn"))
         for name, classifier in CLASSIFIERS.items()
-        for distance, measure in (("Euclidean", "euclidean"), ("LSMM", metric))
+        for distance, measure in (("Euclidean", "euclidean"), (learner, metric))
     }
     decisions = {
         name: model.fit(problem.X_train, problem.split.Y_train).decision_function(problem.X_test)
         for name, model in models.items()
     }
-    return LsmmRun(problem, models["ML-kNN, Euclidean"], models["ML-kNN, LSMM"], decisions)
+    return LsmmRun(problem, models["ML-kNN, Euclidean"], models[f"ML-kNN, {learner}"], decisions)

@@ -8,8 +8,8 @@ import numpy as np
 from mlosr._core.arrays import Array, Matrix, dense, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.search import nearest
-from mlosr.experiments.lsmm_run import LsmmRun, fitted_metric, group_names
-from mlosr.experiments.problem import PROBLEM_SECTIONS, prepare
+from mlosr.experiments.lsmm_run import METRIC_SECTIONS, LsmmRun, fitted_metric, group_names
+from mlosr.experiments.problem import prepare
 from mlosr.experiments.projection import MAX_POINTS, project, rotate_to_match
 from mlosr.experiments.settings import Settings
 from mlosr.lsmm.clusters import find_clusters
@@ -30,7 +30,7 @@ class Embeddings:
 
 def embeddings(settings: Settings, label: int) -> Embeddings:
     """Each panel maps all its rows by one matrix, so no test row's label moves it."""
-    return _embeddings(settings.only(*PROBLEM_SECTIONS, "lsmm"), label, settings["view.projection"])
+    return _embeddings(settings.only(*METRIC_SECTIONS), label, settings["view.projection"])
 
 
 @stage

@@ -226,6 +226,13 @@ _TABLE = (
         "pca",
         {"pca": "Principal axes", "random": "Random"},
     ),
+    Choice(
+        "metric.learner",
+        "Metric learner",
+        "LIMIC learns one metric for each label, and LJE one for all. The LSMM paper compares with both.",
+        "LSMM",
+        {name: name for name in ("LSMM", "LIMIC", "LJE")},
+    ),
     Number("knn.n_neighbors", "K: neighbours", "The training rows that vote on each label.", 10, 1, 50, 1),
     Number(
         "detect.false_alarms",
@@ -313,6 +320,34 @@ _TABLE = (
 PARAMETERS: dict[str, Parameter] = {parameter.name: parameter for parameter in _TABLE}
 
 
+SWEEPABLE = {
+    name: f"{'SLAN' if name.startswith('slan.') else 'LSMM'} {parameter.title}"
+    for name, parameter in PARAMETERS.items()
+    if isinstance(parameter, Number) and name.split(".")[0] in ("slan", "lsmm", "knn")
+}
+_STUDY_TABLE = (
+    Choice(
+        "sweep.x",
+        "Parameter",
+        "Every other setting stays as it is on the method's page.",
+        "slan.mu0",
+        SWEEPABLE,
+    ),
+    Choice("sweep.y", "Second parameter", "Two give a heat map.", "none", {"none": "None"} | SWEEPABLE),
+    Parameter("sweep.metric", "Metric", "", "auroc"),
+    Number("sweep.splits", "Splits", "Each has the next seed.", 3, 2, 10, 1),
+    Choice("compare.paper", "Paper", "", "slan", {"slan": "SLAN", "lsmm": "LSMM"}),
+    Parameter("compare.metric", "Metric", "", "average_precision"),
+    Choice(
+        "compare.batch",
+        "Test rows",
+        "The paper's #label: 0, or its largest. The downloads have those between.",
+        "none",
+        {"none": "Known-only", "all": "All"},
+    ),
+)
+
+
 def _for_lessons(name: str, like: str, **changes: Any) -> Parameter:
     return replace(PARAMETERS[like], name=f"learn.{name}", **changes)
 
@@ -369,4 +404,4 @@ _LESSON_TABLE = (
     _for_lessons("lambda1", "lsmm.lambda1", default=0.01, high=100),
     _for_lessons("iteration", "lsmm.max_iter", title="Iteration", default=20, high=20),
 )
-PARAMETERS |= {parameter.name: parameter for parameter in _LESSON_TABLE}
+PARAMETERS |= {parameter.name: parameter for parameter in (*_STUDY_TABLE, *_LESSON_TABLE)}

@@ -11,7 +11,7 @@ from mlosr.detection.row_detector import RowDetector
 from mlosr.experiments import uploads
 from mlosr.experiments.detect_run import make_detector
 from mlosr.experiments.detectors import detectors
-from mlosr.experiments.lsmm_run import make_lsmm
+from mlosr.experiments.lsmm_run import make_lsmm, make_metric
 from mlosr.experiments.parameters import UPLOAD
 from mlosr.experiments.problem import batch_label_count, make_features
 from mlosr.experiments.settings import Settings
@@ -54,12 +54,12 @@ tables = {{
 
 _LSMM = """
 X_train, X_test = features.fit_transform(split.X_train), features.transform(split.X_test)
-lsmm = {lsmm}
+learner = {learner}
 rows = {rows}
 Y_test = split.Y_test[rows]
 tables = {{"neighbours": {{}}}}
 for name, classifier in [("ML-kNN", MLkNN), ("BR-kNN", BRkNN)]:
-    for distance, metric in [("Euclidean", "euclidean"), ("LSMM", lsmm)]:
+    for distance, metric in [("Euclidean", "euclidean"), ({name!r}, learner)]:
         knn = classifier(n_neighbors={n_neighbors}, metric=metric).fit(X_train, split.Y_train)
         scores = knn.decision_function(X_test)[rows]
         tables["neighbours"][f"{{name}}, {{distance}}"] = classification(Y_test, scores, scores > 0)
@@ -128,9 +128,12 @@ def to_script(settings: Settings, part: str) -> str:
         code.name(mlosr.MLkNN)
         code.name(mlosr.BRkNN)
         rows = "~split.is_unknown" if settings["view.rows"] == "known" else "slice(None)"
-        lsmm = code.estimator(make_lsmm(settings))
+        learner = code.estimator(make_metric(settings))
         body = f"{_CLASSIFICATION}\n" + _LSMM.format(
-            lsmm=lsmm, rows=rows, n_neighbors=settings["knn.n_neighbors"]
+            learner=learner,
+            name=settings["metric.learner"],
+            rows=rows,
+            n_neighbors=settings["knn.n_neighbors"],
         )
     else:
         if settings["detect.space"] == "lsmm":

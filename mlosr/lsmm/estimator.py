@@ -2,18 +2,16 @@
 
 from bisect import bisect_right
 from functools import partial
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.arrays import Array, Matrix
-from mlosr._core.checks import InputError, check_choice, check_features, check_labels, check_number
+from mlosr._core.checks import InputError, check_choice, check_features, check_number
 from mlosr._core.digest import digest
+from mlosr._core.estimators import LinearMetric, draw_seed
 from mlosr._core.memory import MEMORY_LIMIT, check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
@@ -31,10 +29,9 @@ PRESETS: dict[str, dict[str, Any]] = {
 _FEWEST_ANCHORS, _MOST_ANCHORS = 1500, 10_000
 _FEWEST_AXES = 64
 _MOST_EXACT_CORRECTION_ENTRIES = 10**6
-_LARGEST_SEED = 2**32 - 1
 
 
-class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class LSMM(LinearMetric):
     """Label-specific multiple local metrics (Mao, Hang and Zhang, IJCAI 2024).
 
     Learns a global linear map L₀ and, for each label p and group of rows c, a correction Lₚᶜ. Each row i is
@@ -147,18 +144,14 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Learns the maps from rows X, dense or sparse, and their label matrix y of 0/1 or ±1."""
         self._check_parameters()
-        X = check_features(self, X, reset=True)
-        Y = check_labels(y, X.shape[0])
+        seed = draw_seed(self.random_state)
+        X, Y, rank = self._check_training_rows(X, y)
         (m, d), q = X.shape, Y.shape[1]
-        if m < 2:
-            raise InputError("LSMM learns from pairs of rows, but X has only 1 sample. Pass at least two.")
-        rank = d if self.n_components is None else min(int(self.n_components), d)
         n_groups = 2 if self.partition == "semantic" else int(self.n_clusters)
         n_axes = self._count_axes(d, rank, q * n_groups)
         n_anchors = self._count_anchors(m)
         self._check_memory(X, q, n_groups, rank, n_axes)
 
-        seed = self._draw_seed()
         if self.partition == "semantic":
             groups = Y
         else:
@@ -194,11 +187,6 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.converged_ = solution.converged
         return self
 
-    def transform(self, X: Any) -> Array:
-        """The rows under the global map: X L₀."""
-        check_is_fitted(self, "components_")
-        return check_features(self, X, reset=False) @ self.components_.T
-
     def local_transform(self, X: Any, *, label: int, group: int) -> Array:
         """The rows under the map of one label p and one group c, both counted from 0: X (L₀ + Lₚᶜ)."""
         check_is_fitted(self, "components_")
@@ -217,13 +205,8 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             check_number(name, getattr(self, name), low=0, above=True)
         for name in ("n_targets", "n_imposters", "n_clusters"):
             check_number(name, getattr(self, name), low=1, whole=True)
-        if self.n_components is not None:
-            check_number("n_components", self.n_components, low=1, whole=True)
         if not (isinstance(self.approximate, bool | np.bool_) or self.approximate == "auto"):
             raise InputError(f'approximate is {self.approximate!r}. Use "auto", True or False.')
-        check_number("max_iter", self.max_iter, low=0, whole=True)
-        if not isinstance(self.random_state, np.random.RandomState | None):
-            check_number("random_state", self.random_state, low=0, high=_LARGEST_SEED, whole=True)
 
     def _count_anchors(self, m: int) -> int | None:
         """How many rows get partners, or None if all do."""
@@ -258,20 +241,3 @@ class LSMM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if highest_rank:
             remedies.insert(0, f"lower the rank (n_components) to {highest_rank} or less")
         check_memory("LSMM", needed(m, rank), ", or ".join(remedies).capitalize())
-
-    def _draw_seed(self) -> int:
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state)
-        return int(check_random_state(self.random_state).randint(_LARGEST_SEED, dtype=np.int64))
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.target_tags.required = True
-        tags.target_tags.multi_output = True
-        tags.target_tags.single_output = False
-        return tags

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError, check_choice, check_features, check_labels, check_number
-from mlosr._core.classifier import MultiLabelClassifier
+from mlosr._core.estimators import MultiLabelClassifier
 from mlosr._core.kernels import Kernel, mean_distance
 from mlosr._core.ridge import predict
 from mlosr.slan import vote

@@ -45,6 +45,15 @@ def table(rows: list[dict[str, str]], key: str) -> None:
     st.container(key=f"table_{key}").table(pd.DataFrame(rows), border="horizontal", hide_index=True)
 
 
+def heading(column: Column) -> str:
+    return f"{column.title}\u00a0{'↑' if column.higher_is_better else '↓'}"
+
+
+def keep_readable(wanted: bool = True) -> None:
+    """Keeps Streamlit from fading what a run has not yet redrawn, for a result that is only growing."""
+    st.html(f"<style>{'[data-stale=true] { opacity: 1 !important; }' * wanted}</style>")
+
+
 def metric_table(
     corner: str,
     rows: Mapping[str, Scores],
@@ -67,11 +76,12 @@ def metric_table(
             row[metric] for name, row in rows.items() if name not in baselines and not math.isnan(row[metric])
         ]
         best = (max if column.higher_is_better else min)(rivals, default=math.nan)
-        heading = f"{column.title}\u00a0{'↑' if column.higher_is_better else '↓'}"
         for cell, (name, row) in zip(cells, rows.items(), strict=True):
             shown = text.figure(row[metric])
             is_best = mark_best and len(rivals) > 1 and shown == text.figure(best)
-            cell[heading] = f":gray[{shown}]" if name in baselines else f"**{shown}**" if is_best else shown
+            cell[heading(column)] = (
+                f":gray[{shown}]" if name in baselines else f"**{shown}**" if is_best else shown
+            )
     table(cells, key)
 
 

@@ -50,7 +50,12 @@ def button(label: str, file_name: str, make: Callable[[], str | bytes]) -> None:
     """The file is made when it is asked for, in a thread of its own, with this run's cache and upload."""
     context = copy_context()
     st.download_button(
-        label, lambda: context.copy().run(_unwatched, make), file_name, on_click="ignore", width="stretch"
+        label,
+        lambda: context.copy().run(_unwatched, make),
+        file_name,
+        key=f"download_{file_name}_{label}",
+        on_click="ignore",
+        width="stretch",
     )
 
 

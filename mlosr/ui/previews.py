@@ -5,6 +5,7 @@ import streamlit as st
 from mlosr._core.digest import digest
 from mlosr.experiments.lsmm_run import LSMM_SECTIONS, preview_iterations
 from mlosr.experiments.settings import Settings
+from mlosr.ui import display
 
 _DRAWN = "_lsmm_preview"
 
@@ -14,8 +15,7 @@ def next_step(settings: Settings) -> Settings:
     fit, drawn = st.session_state.get(_DRAWN, (None, 0))
     is_improving = fit == _identity(settings)
     steps = [step for step in preview_iterations(settings) if not is_improving or step > drawn]
-    # The picture on the page is of these very settings, so it should stay readable while the rest is done.
-    st.html(f"<style>{'[data-stale=true] { opacity: 1 !important; }' * is_improving}</style>")
+    display.keep_readable(is_improving)
     return settings | {"lsmm.max_iter": steps[0]} if steps else settings
 
 

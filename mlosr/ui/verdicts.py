@@ -86,13 +86,13 @@ def agreement(shares: dict[str, float]) -> str:
     )
 
 
-def metric_learning(table: dict[str, Scores]) -> str:
-    before, after = (table[f"ML-kNN, {distance}"]["macro_auc"] for distance in ("Euclidean", "LSMM"))
+def metric_learning(table: dict[str, Scores], learner: str = "LSMM") -> str:
+    before, after = (table[f"ML-kNN, {distance}"]["macro_auc"] for distance in ("Euclidean", learner))
     if math.isnan(after):
         return "No known label is both present and absent among the rows scored. Score more rows."
     change = after - before
     verdict = "helps" if change >= 0.01 else "hurts" if change <= -0.01 else "makes little difference"
     return (
-        f"LSMM **{verdict}** here: ML-kNN's macro AUC is **{after:.3f}** under the learned metrics and "
+        f"{learner} **{verdict}** here: ML-kNN's macro AUC is **{after:.3f}** under the learned metrics and "
         f"**{before:.3f}** under Euclidean distance, on the same features."
     )

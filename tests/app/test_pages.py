@@ -10,7 +10,11 @@ from mlosr.experiments.parameters import PARAMETERS
 from mlosr.ui.lessons import LESSONS
 from tests.conftest import ROOT
 
-PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py") if path.stem not in ("learn", "scan"))
+PAGES = sorted(
+    path.stem
+    for path in (ROOT / "pages").glob("*.py")
+    if path.stem not in ("learn", "scan", "sweep", "compare")
+)
 SMALL = {"data.rows": "200"}
 
 
@@ -27,12 +31,20 @@ def assert_finished(app):
 
 
 def ends():
-    pages = {"lsmm": "lsmm", "knn": "lsmm", "detect": "detect", "view": "lsmm", "features": "overview"}
+    pages = {
+        "lsmm": "lsmm",
+        "knn": "lsmm",
+        "metric": "lsmm",
+        "compare": "compare",
+        "detect": "detect",
+        "view": "lsmm",
+        "features": "overview",
+    }
     pages |= {"view.slan": "slan", "view.detect": "detect", "view.rows": "lsmm"}
     pages |= dict.fromkeys(["view.inspect", "view.cell", "view.row"], "inspect_rows")
     for name, parameter in PARAMETERS.items():
         page = pages.get(name) or pages.get(name.split(".")[0], "slan")
-        if name.startswith("learn."):
+        if name.startswith(("learn.", "sweep.")):
             continue
         if isinstance(parameter, Number):
             yield from ((page, name, end) for end in (parameter.low, parameter.high))

@@ -40,7 +40,13 @@ EXPERIMENTS = {
         "split.batch_labels": 3,
         "seed": 2,
     },
-    "text": {"data.name": "banking", "data.sample": 400, "split.train_share": 0.7, "lsmm.max_iter": 3},
+    "text": {
+        "data.name": "banking",
+        "data.sample": 400,
+        "split.train_share": 0.7,
+        "lsmm.max_iter": 3,
+        "metric.learner": "LIMIC",
+    },
 }
 
 

@@ -64,7 +64,7 @@ def test_a_link_shows_a_stranger_nothing_until_they_give_the_same_file(visit):
 def test_a_bad_file_is_explained_and_can_be_corrected_or_replaced(visit):
     app = give(visit("data", {"data.name": "upload"}), b"")
     assert "mine.csv is empty" in words(app.error)
-    app = give(app).multiselect(key="data_labels").set_value(["tags", "text"]).run()
+    app = give(app).selectbox(key="data_delimiter").set_value("|").run()
     assert app.error
     assert_finished(app.button(key="failed_forget").click().run())
 

@@ -82,7 +82,8 @@ def settle(page):
                     .some(chart => !chart.querySelector('.main-svg'));
             window.settledSince = busy ? null : window.settledSince ?? performance.now();
             return !busy && performance.now() - window.settledSince > 400;
-        }"""
+        }""",
+        polling=100,
     )
 
 

@@ -60,6 +60,7 @@ def test_the_defaults_that_version_1_links_omit_never_change():
         "lsmm.n_components": 32,
         "lsmm.max_iter": 40,
         "lsmm.init": "pca",
+        "metric.learner": "LSMM",
         "knn.n_neighbors": 10,
         "detect.false_alarms": 0.1,
         "detect.space": "features",

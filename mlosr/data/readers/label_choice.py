@@ -161,7 +161,7 @@ def _tag_score(table: Table, column: int) -> float:
         return 0
     recur = len(tags) <= tags.total() / 2 and np.mean([len(tag.split()) for tag in tags]) <= 3
     are_several = recur and sum(len(row) > 1 for row in rows) > len(rows) / 20
-    return 2 * is_named + 2 * are_several + (recur or field.role == "category")
+    return float(2 * is_named + 2 * are_several + (recur or field.role == "category"))
 
 
 def _binary_run(table: Table, taken: set[int]) -> list[int]:

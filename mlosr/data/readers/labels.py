@@ -75,7 +75,7 @@ def _note_on_gaps(table: Table, columns: Sequence[int], values: Array) -> Note:
     only_ticks = (values[~gaps] == 1).all()
     if table.fields and only_ticks and not any(table.fields[column].gap_marks for column in columns):
         return Note("The label columns mark only the labels that apply, so a blank was read as no.")
-    unlabelled = gaps.all(axis=1)
+    unlabelled = np.asarray(gaps.all(axis=1))
     partial = gaps & ~unlabelled[:, None]
     row, position = np.argwhere(partial if partial.any() else gaps)[0]
     cause = f"{table.place(row)}: the label {table.names[columns[position]]!r} is missing."

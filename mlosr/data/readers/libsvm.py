@@ -63,8 +63,8 @@ def read_libsvm(content: bytes, file_name: str, options: ReadOptions) -> Table:
         if at % 200 == 0:
             report(f"Reading {file_name}", at / len(lines))
         rows.add(line, number)
-    X, feature_names = rows.features(counts and counts[1])
-    Y, label_names = rows.labels(counts and counts[2])
+    X, feature_names = rows.features(counts[1] if counts else None)
+    Y, label_names = rows.labels(counts[2] if counts else None)
     return Table(
         file_name,
         feature_names + label_names,

@@ -179,7 +179,8 @@ def _separator_doubt(place: str, finding: str, chosen: str) -> Note:
 
 
 def _share_seen_apart(cells: list[str], mark: str, marks: str) -> float:
-    beside, apart = set(), set()
+    beside: set[str] = set()
+    apart: set[str] = set()
     for text in cells:
         for part in split(text, marks.replace(mark, "") or NO_SEPARATOR):
             pieces = {folded(piece) for piece in part.split(mark)} - {""}

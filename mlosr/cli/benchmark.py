@@ -1,0 +1,81 @@
+"""`mlosr benchmark`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mlosr.cli.console import progress_bar
+from mlosr.cli.reading import reading_options
+
+if TYPE_CHECKING:
+    from mlosr.data.readers.reading import ReadOptions
+
+
+@click.command()
+@click.argument("protocol", type=click.Choice(["slan", "lsmm"]))
+@click.option(
+    "--datasets", metavar="LIST", help="Names or files, separated by commas. By default the paper's."
+)
+@click.option("--methods", metavar="LIST", help="Names or module:Class, separated by commas. By default all.")
+@click.option("--repeats", type=int, help="Random splits, or how many of the ten folds. By default 10.")
+@click.option("--seed", type=int, help="By default 0.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="The folder to fill or resume.",
+)
+@click.option("--retry-failed", is_flag=True, help="Run the folder's failed cells again.")
+@click.option("--jobs", type=int, default=-1, help="Processes to use. By default one for each core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the cells on this Dask cluster.")
+@reading_options
+def benchmark(
+    protocol: str,
+    datasets: str | None,
+    methods: str | None,
+    repeats: int | None,
+    seed: int | None,
+    output: Path,
+    retry_failed: bool,
+    jobs: int,
+    scheduler: str | None,
+    options: "ReadOptions",
+) -> None:
+    """Run the SLAN or the LSMM paper's experiment."""
+    from mlosr.data.builtin import BUILT_IN
+    from mlosr.data.catalogue import CATALOGUE
+    from mlosr.data.loading import read_path
+    from mlosr.experiments.benchmark.runner import run_benchmark
+
+    with progress_bar():
+        splits = run_benchmark(
+            protocol,
+            datasets=[
+                name if name in BUILT_IN | CATALOGUE else read_path(name, options).data
+                for name in _split(datasets)
+            ],
+            methods=_split(methods),
+            repeats=repeats,
+            random_state=seed,
+            folder=output,
+            retry_failed=retry_failed,
+            n_jobs=jobs,
+            scheduler=scheduler,
+        )
+    click.echo(
+        f"The results are in {output / 'results.csv'}, and beside the published ones in comparison.md."
+    )
+    failed = splits[splits["error"].notna()]
+    for (dataset, method), cells in failed.groupby(["dataset", "method"]):
+        error = " ".join(cells["error"].iloc[0].split())
+        click.echo(f"Error: {method} failed on {len(cells)} split(s) of {dataset}: {error}", err=True)
+    if len(failed):
+        sys.exit(1)
+
+
+def _split(names: str | None) -> list[str]:
+    return [name.strip() for name in (names or "").split(",") if name.strip()]

@@ -1,0 +1,84 @@
+"""The Sweep and Compare pages."""
+
+import numpy as np
+import pytest
+
+from mlosr.experiments.parameters import SWEEPABLE
+from mlosr.experiments.settings import Settings
+from mlosr.experiments.slan_run import run_slan
+from mlosr.experiments.sweep import Sweep
+from tests.app.test_pages import assert_finished, words
+
+TINY = {"data.name": "discs", "data.rows": "100", "sweep.splits": "2", "lsmm.max_iter": "2"}
+
+
+def press(app, label):
+    return next(button for button in app.button if button.label == label).click().run()
+
+
+@pytest.mark.filterwarnings("ignore:The graph is nearly empty")
+@pytest.mark.parametrize("name", SWEEPABLE)
+def test_every_parameter_can_be_swept(name):
+    sweep = Sweep.of(Settings({"data.name": "discs", "data.rows": 100, "lsmm.max_iter": 1, "sweep.x": name}))
+    values = sweep.values[name]
+    assert values == sorted(set(values))
+    assert all(0 <= sweep.run((value,), 0)["macro_auc"] <= 1 for value in (values[0], values[-1]))
+
+
+def test_the_best_point_is_scored_again_on_splits_that_did_not_choose_it(visit):
+    app = visit("sweep", TINY | {"sweep.x": "slan.tau", "sweep.metric": "f_unknown"})
+    base = Settings({"data.name": "discs", "data.rows": 100})
+
+    def mean(tau, seeds):
+        runs = (run_slan(base | {"slan.tau": tau, "seed": seed}) for seed in seeds)
+        return np.mean([run.recognition_table()["SLAN"]["f_unknown"] for run in runs])
+
+    best = max(np.arange(11) / 10, key=lambda tau: mean(tau, [0, 1]))
+    expected = [
+        f"**{mean(best, [0, 1]):.3f}**",
+        f"τ = {best:g}",
+        f"it scores **{mean(best, [500_000, 500_001]):.3f}**",
+    ]
+    assert all(part in words(app.markdown) for part in [*expected, "flatters itself"])
+    assert press(app, "Apply the best point").session_state["slan.tau"] == best
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"sweep.x": "knn.n_neighbors", "sweep.y": "lsmm.n_components"},
+        {"split.unknown": ""},
+        {"sweep.y": "lsmm.alpha"},
+    ],
+    ids=str,
+)
+def test_other_sweeps_finish(visit, settings):
+    assert_finished(visit("sweep", TINY | settings))
+
+
+def test_pinned_runs_show_what_differs_and_each_change(visit):
+    app = press(visit("sweep", TINY | {"sweep.x": "slan.tau"}), "Pin this run")
+    app.number_input(key="seed").set_value(9).run()
+    table = press(app, "Pin this run").table[0].value.set_index("Run")
+    assert table.iloc[0].tolist() == ["0", "9"]
+    assert table.index[0] == "seed"
+    base = Settings({"data.name": "discs", "data.rows": 100})
+    first, second = (run_slan(base | {"seed": seed}).recognition_table()["SLAN"]["auroc"] for seed in (0, 9))
+    assert f"({second - first:+.3f})" in table.iloc[1, 1]
+
+
+@pytest.mark.parametrize(
+    ("paper", "absent", "added"), [("slan", "SENCE", "Always known"), ("lsmm", "WRAP", "ML-KNN-standardised")]
+)
+def test_compare_opens_on_stored_results_and_runs_a_small_one(visit, paper, absent, added):
+    app = visit("compare", TINY | {"compare.paper": paper, "data.rows": "200"})
+    table = app.table[0].value.set_index("Method")
+    assert table["enron"].iloc[0].count("±") == 2
+    assert table["enron"][absent].startswith(":gray[")
+    assert f"mlosr benchmark {paper}" in app.code[0].value
+    assert len(app.button(key="run").click().run().table) == 2
+    assert not app.warning
+    if paper == "slan":
+        app.selectbox(key="compare.metric.shown").set_value("f_measure").run()
+    for shown in app.table:
+        assert added in shown.value["Method"].str.replace("\\", "").tolist()

@@ -1,0 +1,246 @@
+import json
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from click.testing import CliRunner
+from sklearn.model_selection import KFold
+
+from mlosr import SLAN, Features, MLkNN, load_dataset, metrics, run_benchmark, slan_paper_split
+from mlosr.cli import main
+from mlosr.experiments.benchmark import tuning
+from mlosr.experiments.benchmark.methods import METHODS
+
+OWN = """
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+
+FAR = 5
+
+class Mine(KNeighborsClassifier):
+    pass
+
+class Distance:
+    def fit(self, X, y):
+        self.centre = X.mean(axis=0)
+    def score_samples(self, X):
+        return -np.linalg.norm(X - self.centre, axis=1) / FAR
+
+class Broken(Mine):
+    def fit(self, X, y):
+        raise RuntimeError("out of luck")
+"""
+
+
+@pytest.fixture(scope="module")
+def data():
+    return load_dataset("spectra", n_rows=300, noise=0.2)
+
+
+@pytest.fixture
+def own(tmp_path, monkeypatch):
+    (tmp_path / "own_methods.py").write_text(OWN, encoding="utf-8")
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield lambda name: f"{tmp_path / 'own_methods.py'}:{name}"
+    sys.modules.pop("own_methods", None)
+
+
+def command(*arguments):
+    return CliRunner().invoke(
+        main, ["benchmark", *map(str, arguments), "--jobs", "1"], catch_exceptions=False
+    )
+
+
+def stamps(folder):
+    return {path.name: path.stat().st_mtime_ns for path in folder.glob("cells/*.json")}
+
+
+def test_the_slan_protocol_matches_the_public_interface(data):
+    table = run_benchmark(
+        "slan", datasets=[data], methods=["SLAN", "Always known"], repeats=2, random_state=5
+    )
+    table = table.set_index(["method", "split", "unknown_labels"])
+    split = slan_paper_split(data, n_batch_labels=2, random_state=6)
+    slan = SLAN().fit(split.X_train, split.Y_train)
+    line, known = table.loc["SLAN", 1, 2], 1 - split.is_unknown.mean()
+    assert line["ranking_loss"] == pytest.approx(
+        metrics.ranking_loss(split.Y_test, slan.decision_function(split.X_test))
+    )
+    flagged = slan.predict_unknown(split.X_test)
+    assert line["f_measure"] == pytest.approx(metrics.f_measure(split.is_unknown, flagged, positive="known"))
+    assert table.loc[("Always known", 1, 2), "f_measure"] == pytest.approx(2 * known / (1 + known))
+    assert table.loc["SLAN", 0].index.tolist() == [0, 2, 4]
+
+
+def test_the_lsmm_protocol_is_ten_folds_with_pca_on_the_training_fold(data):
+    table = run_benchmark("lsmm", datasets=[data], methods=["ML-KNN"])
+    for fold, (train, test) in enumerate(KFold(10, shuffle=True, random_state=0).split(data.X)):
+        pca = Features(kind="none", n_components=0.95).fit(data.X[train])
+        scores = (
+            MLkNN()
+            .fit(pca.transform(data.X[train]), data.Y[train])
+            .predict_proba(pca.transform(data.X[test]))
+        )
+        assert table["average_precision"][fold] == pytest.approx(
+            metrics.average_precision(data.Y[test], scores)
+        )
+
+
+def test_tuning_sees_the_training_fold_only_and_passes_over_a_ruinous_penalty(monkeypatch):
+    stripes, choices, choose = load_dataset("stripes", n_rows=600), [], tuning._best_penalties
+
+    def watch(arguments, X, Y):
+        choices.append((len(Y), choose(arguments, X, Y)["lambda1"]))
+        return choose(arguments, X, Y)
+
+    monkeypatch.setattr(tuning, "_best_penalties", watch)
+    monkeypatch.setattr(tuning, "LAMBDA1", (1e4, 0.01, 1e3))
+    run_benchmark("lsmm", datasets=[stripes], methods=["ML-KNN-LSMM-SE"], repeats=1)
+    assert choices == [(540, 0.01)]
+
+
+@pytest.mark.parametrize("protocol", METHODS)
+def test_every_method_runs(protocol):
+    table = run_benchmark(protocol, datasets=[load_dataset("discs", n_rows=150)], repeats=1)
+    assert set(table["method"]) == set(METHODS[protocol])
+    assert table["error"].isna().all()
+    assert (table.groupby("method")["macro_auc"].first().dropna() > 0.7).all()
+
+
+def test_methods_are_added_to_a_folder_and_other_changes_are_refused(tmp_path, own):
+    folder = tmp_path / "run"
+    command("slan", "--datasets", "discs", "--methods", "SLAN", "--repeats", 2, "-o", folder)
+    before = stamps(folder)
+    assert (
+        command("slan", "--methods", f"slan,OC-SVM,{own('Mine')},{own('Distance')}", "-o", folder).exit_code
+        == 0
+    )
+    assert before.items() < stamps(folder).items()
+    results = pd.read_csv(folder / "results.csv")
+    assert list(results) == ["dataset", "unknown_labels", "metric", "method", "mean", "std"]
+    assert set(results["method"][results["metric"] == "f_measure"]) == {"SLAN", "OC-SVM", "Distance"}
+    assert set(results["method"][results["metric"] == "coverage"]) == {"SLAN", "Mine"}
+
+    before = stamps(folder)
+    for change in (
+        ["slan", "--repeats", 3],
+        ["slan", "--seed", 1],
+        ["slan", "--datasets", "spectra"],
+        ["lsmm"],
+    ):
+        refused = command(*change, "-o", folder)
+        assert refused.exit_code == 1
+        assert "Only methods can be added" in refused.stderr
+    with pytest.raises(ValueError, match="other content in discs"):
+        run_benchmark("slan", datasets=[load_dataset("discs", noise=0.1)], folder=folder)
+    assert "something other than a benchmark" in command("slan", "-o", tmp_path).stderr
+    assert stamps(folder) == before
+
+
+def test_a_failing_cell_is_recorded_and_the_rest_go_on(tmp_path, own):
+    folder = tmp_path / "run"
+    arguments = [
+        "slan",
+        "--datasets",
+        "discs",
+        "--methods",
+        f"{own('Broken')},SLAN",
+        "--repeats",
+        2,
+        "-o",
+        folder,
+    ]
+    result = command(*arguments)
+    assert result.exit_code == 1
+    assert "Broken failed on 2 split(s) of discs: RuntimeError: out of luck" in result.stderr
+    assert set(pd.read_csv(folder / "results.csv")["method"]) == {"SLAN"}
+    before = stamps(folder)
+    command(*arguments)
+    assert stamps(folder) == before
+    command(*arguments, "--retry-failed")
+    assert {name.split("--")[1] for name, _ in stamps(folder).items() - before.items()} == {"Broken"}
+
+
+def test_a_killed_run_resumes_with_nothing_lost_or_repeated(tmp_path):
+    arguments = ["slan", "--datasets", "yeast", "--methods", "iForest,Always known", "--repeats", "12"]
+    launch = [
+        sys.executable,
+        "-c",
+        "from mlosr.cli import main; main()",
+        "benchmark",
+        *arguments,
+        "--jobs",
+        "1",
+    ]
+    with psutil.Popen([*launch, "-o", str(tmp_path / "killed")], stdout=subprocess.DEVNULL) as process:
+        while len(stamps(tmp_path / "killed")) < 3:
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+    before = stamps(tmp_path / "killed")
+    assert len(before) < 24
+    for name in ("killed", "whole"):
+        command(*arguments, "-o", tmp_path / name)
+    assert before.items() < stamps(tmp_path / "killed").items()
+    assert (tmp_path / "killed" / "results.csv").read_bytes() == (
+        tmp_path / "whole" / "results.csv"
+    ).read_bytes()
+
+
+def test_a_version_1_folder_opens(tmp_path):
+    run_benchmark("lsmm", datasets=["discs"], methods=["ML-KNN"], repeats=1, folder=tmp_path)
+    settings = json.loads((tmp_path / "benchmark.json").read_bytes())
+    assert settings | {"datasets": 0} == {
+        "version": 1,
+        "protocol": "lsmm",
+        "repeats": 1,
+        "seed": 0,
+        "datasets": 0,
+    }
+    cell = {"dataset": "discs", "method": "HOMI", "split": 0, "seconds": 1, "error": None, "mlosr": "0.1.0"}
+    (tmp_path / "cells" / "any.json").write_text(
+        json.dumps(cell | {"lines": [{"coverage": 0.25}]}), encoding="utf-8"
+    )
+    assert (
+        run_benchmark("lsmm", methods=["HOMI"], folder=tmp_path).set_index("method")["coverage"]["HOMI"]
+        == 0.25
+    )
+
+
+def test_processes_and_a_cluster_give_the_results_of_a_serial_run(data, own, tmp_path):
+    from distributed import LocalCluster
+
+    # The workers start before the user's module is on any path, and the data is in no file.
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        local_directory=tmp_path / "dask",
+    ) as cluster:
+        experiment = {"datasets": [data], "methods": ["SLAN", "iForest", own("Distance")], "repeats": 3}
+        on_cluster = run_benchmark("slan", **experiment, scheduler=cluster.scheduler_address)
+        assert cluster.scheduler.n_tasks >= 9
+    serial = run_benchmark("slan", **experiment)
+    assert serial["error"].isna().all()
+    pd.testing.assert_frame_equal(on_cluster, serial)
+    pd.testing.assert_frame_equal(run_benchmark("slan", **experiment, n_jobs=2), serial)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"methods": ["SENCE"]}, "Use one of: SLAN"),
+        ({"methods": [SLAN()]}, "not a class"),
+        ({"methods": [np.random.RandomState]}, "cannot join"),
+        ({"repeats": 0}, "repeats is 0"),
+        ({"datasets": ["discs", "discs"]}, "Two data sets"),
+    ],
+)
+def test_mistakes_are_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        run_benchmark("slan", **{"datasets": ["discs"], **arguments})
