@@ -11,13 +11,14 @@ from tests.browser import driver
 _WATCH = """() => {
     window.timing = {released: null, drawn: []};
     document.addEventListener("pointerup", () => timing = {released: performance.now(), drawn: []}, true);
+    const watched = ["d", "data-test-script-state"];
     new MutationObserver(changes => {
         // A move may leave the chart as it was, so the end of the run counts as well.
         const ended = change => change.attributeName
             && change.target.dataset.testScriptState == "notRunning";
         if (changes.some(change => change.target.closest?.(".main-svg") || ended(change)))
             requestAnimationFrame(() => timing.drawn.push(performance.now()));
-    }).observe(document.body, {subtree: true, childList: true, attributeFilter: ["d", "data-test-script-state"]});
+    }).observe(document.body, {subtree: true, childList: true, attributeFilter: watched});
 }"""
 
 # The page, the goal in seconds, and where on its track each slider is clicked.

@@ -16,12 +16,12 @@ _MOST_PINS = 6
 def pin_button(settings: Settings, method: str) -> None:
     pins = _pins(method)
     is_full = len(pins) >= _MOST_PINS
-    hint = f"Pinned runs are compared on the Sweep page, which holds {_MOST_PINS}."
+    hint = f"{_MOST_PINS} runs are pinned. Clear them on the Sweep page." if is_full else None
     if st.button("Pin this run", icon=":material/keep:", help=hint, disabled=is_full, width="stretch"):
         pin = make_pin(settings, method)
         if all(pin.settings != other.settings for other in pins):
             pins.append(pin)
-        st.toast(f"{text.count(len(pins), 'run')} pinned.")
+        st.toast(f"{text.count(len(pins), 'run')} pinned, to compare on the Sweep page.")
 
 
 def show_pins(method: str) -> None:

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -5,8 +7,10 @@ from tests.conftest import ROOT
 
 
 @pytest.fixture
-def visit(tmp_path):
+def visit(tmp_path, monkeypatch):
     """Opens a page with these settings in its address. The app may show errors in words, but none other."""
+    # Streamlit puts the script in this place, where a later test's child processes would run it again.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     entry = tmp_path / "entry.py"
     entry.write_text("from app import main\nmain()\n", encoding="utf-8")
 

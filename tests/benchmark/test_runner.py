@@ -91,7 +91,7 @@ def test_the_lsmm_protocol_is_ten_folds_with_pca_on_the_training_fold(data):
 
 
 def test_tuning_sees_the_training_fold_only_and_passes_over_a_ruinous_penalty(monkeypatch):
-    stripes, choices, choose = load_dataset("stripes", n_rows=600), [], tuning._best_penalties
+    stripes, choices, choose = load_dataset("stripes"), [], tuning._best_penalties
 
     def watch(arguments, X, Y):
         choices.append((len(Y), choose(arguments, X, Y)["lambda1"]))
@@ -100,7 +100,7 @@ def test_tuning_sees_the_training_fold_only_and_passes_over_a_ruinous_penalty(mo
     monkeypatch.setattr(tuning, "_best_penalties", watch)
     monkeypatch.setattr(tuning, "LAMBDA1", (1e4, 0.01, 1e3))
     run_benchmark("lsmm", datasets=[stripes], methods=["ML-KNN-LSMM-SE"], repeats=1)
-    assert choices == [(540, 0.01)]
+    assert choices == [(900, 0.01)]
 
 
 @pytest.mark.parametrize("protocol", METHODS)

@@ -28,10 +28,11 @@ def test_a_click_applies_a_point_and_pins_compare_it(visit):
     press(page, "Pin this run")
     box = widget(page, "sweep").locator(".point").nth(3).bounding_box()
     centre = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.move(*centre, steps=3)
+    page.mouse.move(*centre)
     page.locator(".hovertext").wait_for()
+    driver.settle(page)
     page.mouse.click(*centre, delay=50)
-    page.wait_for_url("**slan.tau=0.3**")
+    page.wait_for_url("**slan.tau=0.3**", timeout=30_000)
     driver.settle(page)
     press(page, "Pin this run")
     assert driver.table(page, "pins")["slan.tau"] == ["0.8", "0.3"]

@@ -9,7 +9,7 @@ from scipy import sparse
 from mlosr._core.checks import InputError
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.features import Features
-from mlosr.data.splits import open_set_split
+from mlosr.data.splits import open_set_split, take_rows
 from mlosr.detection.repeats import distinct_rows, near_copy_caution
 
 CELLS = st.sampled_from([0.0, -0.0, 1.0, np.nan, -np.nan])
@@ -72,4 +72,4 @@ def test_independent_rows_are_not_near_copies_in_any_dimension(shape):
 def test_the_built_in_sets_give_no_caution(name, n_rows):
     data = BUILT_IN[name].load(n_rows)
     for X in (data.X, open_set_split(data, unknown_labels=BUILT_IN[name].unknown_labels).X_train):
-        assert near_copy_caution(Features().fit_transform(X[distinct_rows(X)[0]])) is None
+        assert near_copy_caution(Features().fit_transform(take_rows(X, distinct_rows(X)[0]))) is None

@@ -19,7 +19,7 @@ from mlosr.experiments.detectors import detectors
 from mlosr.experiments.settings import Settings
 from mlosr.lsmm.estimator import LSMM
 
-PER_ROW = ["slan", "maxlogit", "jointenergy", "variance", "knn", "ocsvm", "iforest"]
+PER_ROW = ["slan", "maxlogit", "jointenergy", "variance", "knn", "ocsvm", "iforest", "muenlforest"]
 LINE = np.arange(30.0)[:, None]
 WORDS = [f"{first}{second}" for first in "abcdefgh" for second in "aeiou"]
 TEXTS = [" ".join(np.random.default_rng(seed).choice(WORDS, 8)) for seed in range(60)]
@@ -176,7 +176,7 @@ def test_every_detector_takes_text_and_a_learned_metric(key, with_metric):
     assert len(np.unique(scan.scores)) == 15
 
 
-@pytest.mark.parametrize("key", ["ocsvm", "iforest"])
+@pytest.mark.parametrize("key", ["ocsvm", "iforest", "muenlforest"])
 def test_scikit_learns_detectors_take_sparse_rows_with_wide_indices(key):
     X = sparse.csr_array(cloud(60))
     X.indices, X.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)

@@ -42,7 +42,7 @@ def results(settings):
         ({"lsmm.n_targets": 5}, {"pairs", "metric"}),
         ({"seed": 1}, set(SOLVERS.values())),
     ],
-    ids=str,
+    ids=lambda value: ", ".join(sorted(value)),
 )
 def test_a_slider_reruns_only_its_own_solvers(change, rerun):
     cache = StageCache(10**8)
