@@ -173,7 +173,8 @@ def test_every_detector_finds_an_unseen_compound(key, spectra):
 def test_every_detector_takes_text_and_a_learned_metric(key, with_metric):
     features = make_pipeline(Features(), LSMM(max_iter=2)) if with_metric else Features()
     scan = detectors()[key].build(Settings(), features).fit(TEXTS[:45], TEXT_LABELS[:45]).scan(TEXTS[45:])
-    assert len(np.unique(scan.scores)) == 15
+    # MuENLForest's score is a count of trees, so its rows can tie.
+    assert len(np.unique(scan.scores)) >= (2 if key == "muenlforest" else 15)
 
 
 @pytest.mark.parametrize("key", ["ocsvm", "iforest", "muenlforest"])
