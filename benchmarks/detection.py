@@ -97,8 +97,8 @@ def shares() -> None:
         split = draw_split(name, seed)
         largest = thinned(split, max(new_shares), seed)
         row_scores = {}
-        for method in detectors().values():
-            if not method.sees_batch:
+        for key, method in detectors().items():
+            if not method.sees_batch and key != "muenlforest":
                 detector = method.build(Settings({"seed": seed}), Features())
                 row_scores[method.title] = np.zeros(len(split.is_unknown))
                 found = scan(replace(split, X_test=take_rows(split.X_test, largest)), detector)
