@@ -9,7 +9,7 @@ from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr.data.readers.arff import read_arff
-from mlosr.data.readers.content import PACKED_SUFFIXES, ZIP_MARK, unpack
+from mlosr.data.readers.content import ZIP_MARK, unpack
 from mlosr.data.readers.delimited import read_delimited
 from mlosr.data.readers.excel import read_excel
 from mlosr.data.readers.json_records import read_json
@@ -39,9 +39,6 @@ _BY_FIRST_BYTES: dict[bytes, Reader] = {
 # Exports named .xls are often text.
 _OPEN_SUFFIXES = ("", ".txt", ".dat", ".data", ".xls")
 _OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
-
-SUFFIXES = (*_BY_SUFFIX, ".xlsm", ".txt", ".dat", ".data", *PACKED_SUFFIXES)
-"""The endings of the files that can be read."""
 
 
 def read_table(content: bytes, file_name: str, options: ReadOptions) -> Table:
