@@ -17,8 +17,9 @@ from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features, check_labels, check_number
 from mlosr._core.digest import digest
 from mlosr._core.estimators import MultiLabelClassifier
+from mlosr._core.group_search import nearest_by_group
 from mlosr._core.progress import report
-from mlosr._core.search import nearest, nearest_by_group
+from mlosr._core.search import nearest
 from mlosr._core.threads import one_blas_thread
 
 _MOST_ROWS_FOR_EXACT = 5000

@@ -14,7 +14,6 @@ from mlosr._core.arrays import Array, Matrix, dense, read_only, row_blocks, squa
 from mlosr._core.progress import report
 from mlosr._core.threads import map_in_threads, one_blas_thread
 
-_TASK = "Finding neighbours"
 _BLOCK_CELLS = 2**18
 _FEWEST_BLOCK_ROWS = 64
 _NEAR_ROWS_PER_NEIGHBOUR = 4
@@ -37,7 +36,7 @@ def nearest(
             found_distances, found = without_self(found_distances, found, np.arange(rows.start, rows.stop))
         distances[rows], indices[rows] = found_distances, found
 
-    nearest_by_subset(queries, references, width, [None], keep)
+    nearest_by_subset(queries, references, width, [None], keep, "Finding neighbours")
     return distances, indices
 
 
@@ -47,7 +46,7 @@ def nearest_by_subset(
     k: int,
     subsets: Sequence[Array | None],
     keep: Callable[[slice, int, Array, Array], None],
-    task: str = _TASK,
+    task: str,
 ) -> None:
     """Searches several subsets of the references for the price of one matrix product.
 
@@ -101,35 +100,6 @@ def nearest_by_subset(
     block_size = max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // max(references.shape[0], space.row_cells))
     with one_blas_thread():
         map_in_threads(search, row_blocks(queries.shape[0], block_size), task)
-
-
-def nearest_by_group(
-    queries: Array,
-    references: Array,
-    groups: Array,
-    shortlists: Array,
-    k: int,
-    *,
-    exact: bool,
-    exclude_self: bool,
-) -> tuple[Array, Array]:
-    """As `nearest`, where query i is at `queries[c, i]` for the references of group c.
-
-    Query i is compared with the references in `shortlists[i]` and then, if `exact`, with all the others,
-    few of which get past a good shortlist. There are no more columns than `shortlists` has.
-    """
-    n_queries, n_listed = shortlists.shape
-    distances = np.empty((n_queries, min(k, n_listed)))
-    indices = np.empty(distances.shape, dtype=np.int64)
-    if distances.size:
-        given = read_only(queries), read_only(references), read_only(groups), read_only(shortlists)
-
-        def search(rows: slice) -> None:
-            _rank_by_group(*given, rows.start, rows.stop, exact, exclude_self, distances, indices)
-
-        block_size = _BLOCK_CELLS // (len(references) if exact else n_listed)
-        map_in_threads(search, row_blocks(n_queries, block_size), _TASK)
-    return distances, indices
 
 
 def without_self(distances: Array, indices: Array, own: Array) -> tuple[Array, Array]:
@@ -316,49 +286,3 @@ def _keep_nearest(
             place -= 1
         distances[row, place] = distance
         indices[row, place] = candidates[pair]
-
-
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
-def _rank_by_group(
-    queries: Array,
-    references: Array,
-    groups: Array,
-    shortlists: Array,
-    start: int,
-    stop: int,
-    exact: bool,
-    exclude_self: bool,
-    distances: Array,
-    indices: Array,
-) -> None:
-    n_listed, last = shortlists.shape[1], distances.shape[1] - 1
-    seen_by, measured = np.full(len(references), -1), np.empty(len(references))
-    everyone, order = np.arange(len(references)), np.empty(n_listed + len(references), dtype=np.int64)
-    for i in range(start, stop):
-        order[:n_listed] = shortlists[i]
-        for j in everyone if exact else order[:n_listed]:
-            query, reference, distance = queries[np.uint32(groups[j]), i], references[np.uint32(j)], 0.0
-            for column in range(len(query)):
-                gap = query[column] - reference[column]
-                distance += gap * gap
-            measured[j] = distance
-        n_candidates, bound = n_listed, 0.0
-        if exact:
-            for j in order[:n_listed]:
-                seen_by[j], bound = i, max(bound, measured[j])
-            for j in range(len(references)):
-                order[n_candidates] = j
-                n_candidates += (measured[j] <= bound) & (seen_by[j] != i) & ((j != i) | (not exclude_self))
-        found_distances, found = distances[i], indices[i]
-        for turn in range(n_candidates):
-            j = order[turn]
-            distance, place = measured[j], min(turn, last + 1)
-            while place > 0 and (
-                distance < found_distances[place - 1]
-                or (distance == found_distances[place - 1] and j < found[place - 1])
-            ):
-                if place <= last:
-                    found_distances[place], found[place] = found_distances[place - 1], found[place - 1]
-                place -= 1
-            if place <= last:
-                found_distances[place], found[place] = distance, j
