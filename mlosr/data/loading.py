@@ -7,17 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mlosr._core.arrays import stack_rows
 from mlosr._core.checks import InputError, check_number
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
+from mlosr.data.catalogue_reading import read_catalogue_set
 from mlosr.data.dataset import Dataset
-from mlosr.data.download import fetch
 from mlosr.data.readers.content import read_bytes, unpacked_name
-from mlosr.data.readers.enron import describe_codes
 from mlosr.data.readers.formats import read_table
 from mlosr.data.readers.mulan import label_list_beside, read_label_list
-from mlosr.data.readers.raw_text import read_banking, read_goemotions
 from mlosr.data.readers.reading import Reading, ReadOptions, assign_roles
 from mlosr.data.splits import subsample
 
@@ -137,7 +134,7 @@ def load_named(name: str, options: ReadOptions) -> Dataset:
         raise InputError(
             f"{name} comes with its labels and roles. Give options for reading only with a file."
         )
-    return BUILT_IN[name].load() if name in BUILT_IN else replace(_read_named(name), name=name)
+    return BUILT_IN[name].load() if name in BUILT_IN else replace(read_catalogue_set(name), name=name)
 
 
 def read_path(
@@ -175,24 +172,3 @@ def _is_meant_as_name(source: str) -> bool:
 
 def _is_arff(path: Path) -> bool:
     return unpacked_name(path.name).suffix.lower() == ".arff"
-
-
-def _read_named(name: str) -> Dataset:
-    entry, folder = CATALOGUE[name], fetch(name)
-    paths = [folder / file.name for file in entry.files]
-    if name == "banking":
-        return read_banking(paths)
-    if name == "goemotions":
-        return read_goemotions(*paths)
-
-    parts = [
-        read_table(read_bytes(path), path.name, ReadOptions())
-        for path in paths
-        if unpacked_name(path.name).suffix in (".arff", ".mat")
-    ]
-    table = replace(parts[0], cells=stack_rows(*(part.cells for part in parts)), lines=None)
-    options = ReadOptions(n_labels=entry.n_labels if entry.labels_first else -entry.n_labels)
-    data = assign_roles(table, options, guess=False).data
-    if name == "enron":
-        return replace(data, label_names=describe_codes(data.label_names, folder / "categories.txt"))
-    return data
