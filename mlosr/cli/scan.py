@@ -10,7 +10,7 @@ from mlosr.cli.console import progress_bar
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
-    from mlosr.data.readers.reading import ReadOptions
+    from mlosr.data.readers.options import ReadOptions
     from mlosr.experiments.scan_run import Findings, Pair
 
 _FILE = click.Path(dir_okay=False, path_type=Path)

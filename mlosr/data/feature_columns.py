@@ -11,16 +11,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError
-from mlosr.data.feature_text import count_words, reporting, terms
+from mlosr.data.feature_text import reads_as_text, reporting, terms
 
-MAX_TERMS = 20_000
 TEXT_COLUMNS = "text_columns"
 """The key in a DataFrame's `attrs` that lists the columns that are text, however short."""
 
+_MAX_TERMS = 20_000
 _LARGEST_VALUE = 1e100
 _NUMERIC_CONTENT = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
-_WORDS_OF_A_NAME = 1.5
-_WORDS_OF_A_SENTENCE = 4
 
 
 class NumberColumns:
@@ -93,7 +91,7 @@ class TextColumn:
     def __init__(self, position: int, column: pd.Series) -> None:
         self.position = position
         self.names: list[str] = []
-        self._vectorizer = TfidfVectorizer(analyzer=terms, sublinear_tf=True, max_features=MAX_TERMS)
+        self._vectorizer = TfidfVectorizer(analyzer=terms, sublinear_tf=True, max_features=_MAX_TERMS)
         texts = _as_strings(column)
         if any(map(terms, reporting(texts))):
             self.names = self._vectorizer.fit(reporting(texts)).get_feature_names_out().tolist()
@@ -105,16 +103,13 @@ class TextColumn:
 
 
 def fit_word_column(position: int, column: pd.Series) -> CategoryColumn | TextColumn:
-    """Text if the values read like sentences, or like phrases that seldom repeat; else a category."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return CategoryColumn(position, column)
     if column.name in column.attrs.get(TEXT_COLUMNS, ()):
         return TextColumn(position, column)
     filled = [value for value in _as_strings(column) if value]
     distinct = set(filled)
-    words = sum(map(count_words, reporting(distinct))) / max(len(distinct), 1)
-    seldom_repeats = len(distinct) > len(filled) / 2
-    is_text = words >= _WORDS_OF_A_SENTENCE or (words > _WORDS_OF_A_NAME and seldom_repeats)
+    is_text = reads_as_text(reporting(distinct), len(distinct), len(filled))
     return TextColumn(position, column) if is_text else CategoryColumn(position, column)
 
 

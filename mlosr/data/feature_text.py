@@ -16,6 +16,8 @@ _UNSPACED = (
 )
 _EMOJI = r"\u2600-\u27bf\U0001f300-\U0001faff"
 _CHARACTERS_PER_REPORT = 20_000
+_WORDS_OF_A_NAME = 1.5
+_WORDS_OF_A_SENTENCE = 4
 
 
 def reporting(texts: Iterable[str]) -> Iterator[str]:
@@ -41,7 +43,17 @@ def terms(text: str) -> list[str]:
     return found
 
 
-def count_words(text: str) -> float:
+def reads_as_text(examples: Iterable[str], n_distinct: int, n_filled: int) -> bool:
+    """Whether a column's values are like sentences, or like phrases that seldom repeat.
+
+    `examples` are its distinct values, or a sample of them.
+    """
+    counts = list(map(_count_words, examples))
+    words = sum(counts) / max(len(counts), 1)
+    return words >= _WORDS_OF_A_SENTENCE or (words > _WORDS_OF_A_NAME and n_distinct > n_filled / 2)
+
+
+def _count_words(text: str) -> float:
     """Roughly: two characters of an unspaced script count as a word."""
     return sum(len(unspaced) / 2 if unspaced else 1 for unspaced, _ in _tokens().findall(text))
 

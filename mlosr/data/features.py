@@ -17,6 +17,7 @@ from mlosr._core.checks import InputError, check_choice
 from mlosr.data.feature_auto import choose_kind
 from mlosr.data.feature_axes import principal_axes
 from mlosr.data.feature_columns import CategoryColumn, NumberColumns, TextColumn, fit_word_column, name_column
+from mlosr.data.readers.notes import counted
 
 KINDS = ("auto", "none", "standardise", "unit", "tfidf")
 
@@ -221,31 +222,27 @@ class Features(TransformerMixin, BaseEstimator):
     def _describe(self, reason: str) -> str:
         steps = []
         if self._numbers.n_gaps:
-            steps.append(f"filled {_counted(self._numbers.n_gaps, 'gap')} with the column's mean")
+            steps.append(f"filled {counted(self._numbers.n_gaps, 'gap')} with the column's mean")
         if n_numeric := self._numbers.positions.size:
-            step = _TREATMENTS[self.kind_].format(_counted(n_numeric, "numeric column"))
+            step = _TREATMENTS[self.kind_].format(counted(n_numeric, "numeric column"))
             if self.kind_ == "standardise" and not self._scaler.with_mean:
                 step += " without centring"
             steps.append(f"{step}, because {reason}" if reason else step)
         if n_categorical := self._count(CategoryColumn)[0]:
-            steps.append(f"one-hot encoded {_counted(n_categorical, 'column')} of categories")
+            steps.append(f"one-hot encoded {counted(n_categorical, 'column')} of categories")
         n_texts, n_terms = self._count(TextColumn)
         if n_texts:
             steps.append(
-                f"turned {_counted(n_texts, 'column')} of free text into TF-IDF weights of "
-                f"{_counted(n_terms, 'word')}"
+                f"turned {counted(n_texts, 'column')} of free text into TF-IDF weights of "
+                f"{counted(n_terms, 'word')}"
             )
         if self._axes is not None:
             steps.append(
-                f"kept {_counted(self._axes.axes.shape[1], 'principal component')}, with "
+                f"kept {counted(self._axes.axes.shape[1], 'principal component')}, with "
                 f"{self._axes.variance_share:.0%} of the variance"
             )
         sentence = "; ".join(steps)
         return f"{sentence[0].upper()}{sentence[1:]}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _is_sequence(X: Any) -> bool:

@@ -14,9 +14,8 @@ from mlosr.data.readers.fields import Field, read_numbers
 from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
 from mlosr.data.readers.options import option
 from mlosr.data.readers.roles import CHOSEN, Roles
-from mlosr.data.readers.spelling import GAPS_AMONG_NUMBERS
+from mlosr.data.readers.spelling import GAPS_AMONG_NUMBERS, usual_spellings
 from mlosr.data.readers.table import Table
-from mlosr.data.readers.tags import usual_spellings
 
 
 def build_features(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlosr._core.arrays import Array
-from mlosr.data.feature_text import count_words
+from mlosr.data.feature_text import reads_as_text
 from mlosr.data.readers.spelling import (
     GAPS,
     GAPS_AMONG_NUMBERS,
@@ -147,8 +147,7 @@ def _guess_role(name: str, filled: list[str], numbers: Mapping[str, Array]) -> t
         return DATE
     if seldom_repeats and are_codes(sample):
         return IDENTIFIER
-    words = sum(map(count_words, sample)) / len(sample)
-    if words >= 4 or (words > 1.5 and len(distinct) > len(filled) / 2):
+    if reads_as_text(sample, len(distinct), len(filled)):
         return "text", "free text"
     return "category", "one value" if len(distinct) == 1 else f"{len(distinct):,} different values"
 

@@ -1,6 +1,5 @@
 """Which columns are the labels: as the user says, as the file says, or by their looks."""
 
-import difflib
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ import numpy as np
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
+from mlosr.data.readers.column_finder import ColumnFinder
 from mlosr.data.readers.labels import HOW_TO_CHOOSE, nothing_to_learn
 from mlosr.data.readers.notes import Note, doubt, excerpt, listed
 from mlosr.data.readers.options import ReadOptions, is_whole, option
@@ -22,46 +22,16 @@ _LABEL_NAME = re.compile(
 )
 
 
-class ColumnFinder:
-    """Finds a column by name, forgiving case and stray spaces where that leaves no doubt."""
-
-    def __init__(self, table: Table) -> None:
-        self._table = table
-        self._exact = {name: column for column, name in enumerate(table.names)}
-        self._loose: dict[str, list[int]] = {}
-
-    def get(self, name: str) -> int | None:
-        if name in self._exact:
-            return self._exact[name]
-        if not self._loose:
-            for other, column in self._exact.items():
-                self._loose.setdefault(_loose(other), []).append(column)
-        found = self._loose.get(_loose(str(name)), [])
-        return found[0] if len(found) == 1 else None
-
-    def find(self, name: str) -> int:
-        if (column := self.get(name)) is not None:
-            return column
-        names = self._table.names
-        near = difflib.get_close_matches(str(name), names)
-        remedy = (
-            f"Did you mean {' or '.join(map(repr, near))}?" if near else f"Use one of: {listed(names, 12)}."
-        )
-        if self._table.options.header is False:
-            remedy += f" If its first row holds the names, pass {option('header', True)}."
-        raise InputError(f"{self._table.file_name} has no column named {name!r}. {remedy}")
-
-
 def label_columns(
     table: Table, options: ReadOptions, taken: set[int], notes: list[Note], *, labelled: bool
 ) -> list[int]:
     """The user's choice overrides the file's own. A guess passes over the `taken` columns."""
     if options.labels is not None:
-        return _named(table, options.labels, labelled)
+        return _by_name(table, options.labels, labelled)
     if options.n_labels is not None:
-        return _counted(table, options.n_labels)
+        return _by_count(table, options.n_labels)
     if table.n_labels:
-        columns = _counted(table, table.n_labels)
+        columns = _by_count(table, table.n_labels)
         if labelled and table.naming == "name":
             notes.extend(_warn_if_implausible(table, table.n_labels))
         return [column for column in columns if column not in taken] or columns
@@ -70,11 +40,7 @@ def label_columns(
     return _guess(table, taken, notes) if labelled else []
 
 
-def _loose(name: str) -> str:
-    return folded(name.replace("_", " "))
-
-
-def _named(table: Table, labels: Sequence[str], must_exist: bool) -> list[int]:
+def _by_name(table: Table, labels: Sequence[str], must_exist: bool) -> list[int]:
     finder = ColumnFinder(table)
     if not must_exist:
         return [column for column in map(finder.get, labels) if column is not None]
@@ -87,7 +53,7 @@ def _named(table: Table, labels: Sequence[str], must_exist: bool) -> list[int]:
     return columns
 
 
-def _counted(table: Table, count: int) -> list[int]:
+def _by_count(table: Table, count: int) -> list[int]:
     n_columns = len(table.names)
     if not is_whole(count) or not 0 < abs(count) < n_columns:
         raise InputError(
@@ -101,7 +67,7 @@ def _counted(table: Table, count: int) -> list[int]:
 def _warn_if_implausible(table: Table, count: int) -> list[Note]:
     """Catches a header that points at the wrong end of the columns."""
     size = abs(count)
-    declared, opposite = _counted(table, count), _counted(table, -count)
+    declared, opposite = _by_count(table, count), _by_count(table, -count)
     if size < 3 or 2 * size >= len(table.names) or not _are_binary(table)[opposite].all():
         return []
     middle = table.names[size:-size]

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
-from mlosr.data.readers.label_choice import ColumnFinder
+from mlosr.data.readers.column_finder import ColumnFinder
 from mlosr.data.readers.limits import check_limit
 from mlosr.data.readers.notes import Note, counted, listed
 from mlosr.data.readers.options import option

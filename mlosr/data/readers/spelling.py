@@ -5,8 +5,11 @@ import json
 import math
 import re
 import unicodedata
+from collections import Counter
 from decimal import Decimal
 from typing import Any
+
+from mlosr.data.readers.notes import Note, counted, excerpt
 
 GAPS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "(null)", "\\n"}
@@ -113,6 +116,22 @@ def folded(name: str) -> str:
 def value_key(value: str) -> str:
     """What two spellings of a tag or category share if they differ only in case, spacing or a full stop."""
     return folded(value).removesuffix(".") or value
+
+
+def usual_spellings(counts: Counter[str], place: str, notes: list[Note]) -> dict[str, str]:
+    """Maps each spelling to the commonest of those that mean the same."""
+    chosen: dict[str, str] = {}
+    for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling.swapcase())):
+        chosen.setdefault(value_key(spelling), spelling)
+    usual = {spelling: chosen[value_key(spelling)] for spelling in counts}
+    if merged := [spelling for spelling in counts if usual[spelling] != spelling]:
+        notes.append(
+            Note(
+                f"In {place}, merged {counted(len(merged), 'spelling')} of the same value, "
+                f"such as {excerpt(merged[0])} with {excerpt(usual[merged[0]])}."
+            )
+        )
+    return usual
 
 
 def _finite(number: float) -> float | None:

@@ -9,10 +9,11 @@ import numpy as np
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
+from mlosr.data.readers.arff_syntax import QUOTED
 from mlosr.data.readers.limits import LIMITS, check_label_count
 from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
 from mlosr.data.readers.options import option
-from mlosr.data.readers.spelling import GAPS, folded, spell, value_key
+from mlosr.data.readers.spelling import GAPS, folded, spell, usual_spellings
 from mlosr.data.readers.table import Table, numbered
 
 NO_SEPARATOR = "none"
@@ -20,8 +21,7 @@ NO_SEPARATOR = "none"
 _USUAL = "|;\n\t,，；、"
 _INDICATORS = {"0": 0, "0.0": 0, "false": 0, "1": 1, "1.0": 1, "true": 1}
 _RARE = "/+& "
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_ITEM = re.compile(rf"({_QUOTED})|([^,\s][^,]*)")
+_ITEM = re.compile(rf"({QUOTED})|([^,\s][^,]*)")
 _LIST = re.compile(
     r"\[([^\[\]]*|\s*['\"].*['\"],?\s*)\]|\{([^{}]*)\}|c?\((\s*['\"].*['\"],?\s*|)\)", re.DOTALL
 )
@@ -52,7 +52,7 @@ def read_tags(
         ]
         return np.array(ticks, dtype=np.int64), numbered("label", size), NO_SEPARATOR
     separator = separator or _find_separator(plain, f"{name} in {table.file_name}", notes)
-    pieces = {text: _tidy(lists[text] if text in lists else split(text, separator)) for text in counts}
+    pieces = {text: _tidy(lists[text] if text in lists else _split(text, separator)) for text in counts}
     if blanks := [text for text in counts if [tag.lower() for tag in pieces[text]] == ["none"]]:
         notes.append(Note(f"In {name}, {listed(blanks)} was read as having no tags."))
         pieces |= {text: [] for text in blanks}
@@ -81,23 +81,7 @@ def read_tags(
     return Y, tuple(names), separator
 
 
-def usual_spellings(counts: Counter[str], place: str, notes: list[Note]) -> dict[str, str]:
-    """Maps each spelling to the commonest of those that mean the same."""
-    chosen: dict[str, str] = {}
-    for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling.swapcase())):
-        chosen.setdefault(value_key(spelling), spelling)
-    usual = {spelling: chosen[value_key(spelling)] for spelling in counts}
-    if merged := [spelling for spelling in counts if usual[spelling] != spelling]:
-        notes.append(
-            Note(
-                f"In {place}, merged {counted(len(merged), 'spelling')} of the same value, "
-                f"such as {excerpt(merged[0])} with {excerpt(usual[merged[0]])}."
-            )
-        )
-    return usual
-
-
-def split(text: str, separator: str) -> list[str]:
+def _split(text: str, separator: str) -> list[str]:
     """Several of the usual separators mean any one of them."""
     if separator == NO_SEPARATOR:
         return [text]
@@ -108,7 +92,7 @@ def split(text: str, separator: str) -> list[str]:
 
 def likely_tags(text: str) -> list[str]:
     items = _list_items(text)
-    return _tidy(split(text, _USUAL) if items is None else items)
+    return _tidy(_split(text, _USUAL) if items is None else items)
 
 
 def _list_items(text: str) -> list[str] | None:
@@ -182,7 +166,7 @@ def _share_seen_apart(cells: list[str], mark: str, marks: str) -> float:
     beside: set[str] = set()
     apart: set[str] = set()
     for text in cells:
-        for part in split(text, marks.replace(mark, "") or NO_SEPARATOR):
+        for part in _split(text, marks.replace(mark, "") or NO_SEPARATOR):
             pieces = {folded(piece) for piece in part.split(mark)} - {""}
             (beside if mark in part else apart).update(pieces)
     return len(beside & apart) / max(len(beside), 1)
