@@ -1,6 +1,6 @@
 """ML-kNN and BR-kNN, over Euclidean distance or any learned metric."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import InitVar, dataclass
 from functools import partial
@@ -12,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
+from mlosr._core.approximation import approximates, check_approximate
 from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features, check_labels, check_number
@@ -45,17 +46,13 @@ def find_neighbours(search: _Search) -> tuple[Array, Array]:
     return search.run()
 
 
-class _NeighbourClassifier(MultiLabelClassifier, ABC):
+class _NeighbourClassifier(MultiLabelClassifier):
     """Finds each label's neighbours. A subclass turns them into a score."""
 
     n_neighbors: int
     metric: Any
     approximate: bool | str
     _predicts_at_half: bool
-
-    def predict(self, X: Any) -> Array:
-        """The predicted labels, as a matrix of 0 and 1."""
-        return (self.decision_function(X) > 0).astype(np.int64)
 
     def decision_function(self, X: Any) -> Array:
         """`predict_proba` less one half: above 0 for a predicted label, and below 0 for any other."""
@@ -66,8 +63,7 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
 
     def predict_proba(self, X: Any) -> Array:
         """A score from 0 to 1 for each row and label."""
-        check_is_fitted(self, "classes_")
-        X = check_features(self, X, reset=False)
+        X = self._check_new_rows(X)
         return np.column_stack([self._score(*votes) for votes in self._votes(X)])
 
     def kneighbors(self, X: Any = None, *, label: int | None = None) -> tuple[Array, Array]:
@@ -88,7 +84,7 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
         check_is_fitted(self, "classes_")
         if label is not None:
             check_number("label", label, low=0, high=len(self.classes_) - 1, whole=True)
-        distances, indices = self._searcher(X if X is None else check_features(self, X, reset=False))(label)
+        distances, indices = self._searcher(None if X is None else self._check_new_rows(X))(label)
         return np.sqrt(distances), indices.copy()
 
     @abstractmethod
@@ -97,8 +93,7 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
 
     def _fit_metric(self, X: Any, y: Any) -> None:
         check_number("n_neighbors", self.n_neighbors, low=1, whole=True)
-        if not (isinstance(self.approximate, bool | np.bool_) or self.approximate == "auto"):
-            raise InputError(f'approximate is {self.approximate!r}. Use "auto", True or False.')
+        check_approximate(self.approximate)
         metric = self._new_metric()
         X = check_features(self, X, reset=True)
         Y = check_labels(y, X.shape[0])
@@ -111,7 +106,7 @@ class _NeighbourClassifier(MultiLabelClassifier, ABC):
             )
         self._X, self._Y, self._is_local = X.copy(), Y, is_local
         self._k = min(int(self.n_neighbors), len(Y))
-        wanted = len(Y) > _MOST_ROWS_FOR_EXACT if self.approximate == "auto" else bool(self.approximate)
+        wanted = approximates(self.approximate, is_large=len(Y) > _MOST_ROWS_FOR_EXACT)
         listed = max(_SHORTEST_SHORTLIST, 4 * self._k)
         self._n_listed = listed if wanted and is_local and listed < len(Y) else None
         self.approximations_: tuple[str, ...] = tuple(getattr(metric, "approximations_", ()))

@@ -15,6 +15,12 @@ def dense(X: Matrix) -> Array:
     return X.toarray() if sparse.issparse(X) else np.asarray(X)
 
 
+def by_density(X: Matrix) -> Matrix:
+    """X in the form that is faster to multiply by a vector, whichever form it came in."""
+    filled = np.count_nonzero(X.data if sparse.issparse(X) else X)
+    return sparse.csr_array(X) if filled < 0.1 * X.shape[0] * X.shape[1] else dense(X)
+
+
 def stack_rows(*parts: Matrix) -> Matrix:
     if any(sparse.issparse(part) for part in parts):
         return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")

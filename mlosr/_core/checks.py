@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlosr._core.arrays import Array, Matrix, dense
 
@@ -38,6 +38,12 @@ def check_features(estimator: Any, X: Any, *, reset: bool) -> Matrix:
             f"{cells.col[first]} (counting from 0). Replace or drop such values; Features() fills gaps."
         )
     return X
+
+
+def check_new_rows(estimator: Any, X: Any, fitted: str) -> Matrix:
+    """`fitted` names an attribute that only a finished fit sets: a failed one leaves `n_features_in_`."""
+    check_is_fitted(estimator, fitted)
+    return check_features(estimator, X, reset=False)
 
 
 def check_labels(Y: Any, n_rows: int | None = None) -> Array:

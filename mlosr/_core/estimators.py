@@ -1,15 +1,15 @@
 """What the estimators have in common."""
 
+from abc import ABC, abstractmethod
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.arrays import Array, Matrix
-from mlosr._core.checks import InputError, check_features, check_labels, check_number
+from mlosr._core.checks import InputError, check_features, check_labels, check_new_rows, check_number
 
 _LARGEST_SEED = 2**32 - 1
 
@@ -35,7 +35,18 @@ class LearnsFromLabels(BaseEstimator):
         return tags
 
 
-class MultiLabelClassifier(ClassifierMixin, LearnsFromLabels):
+class MultiLabelClassifier(ClassifierMixin, LearnsFromLabels, ABC):
+    @abstractmethod
+    def decision_function(self, X: Any) -> Array:
+        """A score for each row and label, above 0 for a predicted label."""
+
+    def predict(self, X: Any) -> Array:
+        """The predicted labels, as 0 and 1 in an array of shape (n_rows, n_labels)."""
+        return (self.decision_function(X) > 0).astype(np.int64)
+
+    def _check_new_rows(self, X: Any) -> Matrix:
+        return check_new_rows(self, X, "classes_")
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
@@ -52,8 +63,7 @@ class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LearnsFrom
 
     def transform(self, X: Any) -> Array:
         """The rows under the map `components_`."""
-        check_is_fitted(self, "components_")
-        return check_features(self, X, reset=False) @ self.components_.T
+        return check_new_rows(self, X, "components_") @ self.components_.T
 
     def _check_training_rows(self, X: Any, y: Any) -> tuple[Matrix, Array, int]:
         """X, Y and the rank of the map."""

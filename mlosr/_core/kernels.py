@@ -66,3 +66,8 @@ def mean_distance(X: Matrix, sampled: bool = False) -> float:
     for rows in product_blocks(X, X, "Measuring the typical distance"):
         total += float(np.sqrt(squared_distances(X[rows], X)).sum())
     return total / (n_rows * (n_rows - 1)) if total > 0 and n_rows > 1 else 1.0
+
+
+def rbf_kernel(X: Matrix, width: float, *, sampled: bool) -> Kernel:
+    """exp(−‖x − x′‖² / 2σ²), with σ `width` times the mean distance between X's rows."""
+    return Kernel(2 * (width * mean_distance(X, sampled)) ** 2)

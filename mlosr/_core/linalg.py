@@ -13,7 +13,7 @@ _TILE = 384
 """Matrices are worked through in tiles of this side, as one LAPACK call could not be cancelled."""
 
 
-def inverse_factor(matrix: Array, task: str = "Factorising a matrix") -> Array:
+def inverse_factor(matrix: Array, task: str) -> Array:
     """The lower triangular W with WᵀW = matrix⁻¹: the inverse of Cholesky's factor. Overwrites `matrix`."""
     W = matrix
     tiles = row_blocks(len(W), _TILE)

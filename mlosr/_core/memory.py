@@ -1,5 +1,7 @@
 """The limit on a fit's memory."""
 
+from collections.abc import Callable
+
 from mlosr._core.checks import InputError
 
 MEMORY_LIMIT = 4e9
@@ -17,3 +19,9 @@ def check_memory(who: str, needed: float, remedy: str) -> None:
             f"{who} would need about {needed / 1e9:.1f} GB of memory, and the limit is "
             f"{MEMORY_LIMIT / 1e9:g} GB. {remedy}"
         )
+
+
+def affordable_share(needed: Callable[[float], float]) -> float:
+    """About the largest share of the rows whose `needed` bytes are within the limit."""
+    shares = (0.9**step for step in range(200))
+    return next((share for share in shares if needed(share) <= MEMORY_LIMIT), 0)

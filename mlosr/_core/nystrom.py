@@ -21,10 +21,10 @@ class NystromMap:
     landmarks: Matrix
     whitening: Array
 
-    def transform(self, X: Matrix, task: str = "Building the low-rank kernel") -> Array:
+    def transform(self, X: Matrix) -> Array:
         """φ of each row, stored in float32. The product cancels heavily, so it is taken in float64."""
         features = np.empty((X.shape[0], len(self.whitening)), np.float32)
-        for rows in product_blocks(X, self.landmarks, task, len(self.whitening)):
+        for rows in product_blocks(X, self.landmarks, "Building the low-rank kernel", len(self.whitening)):
             features[rows] = self.kernel(X[rows], self.landmarks) @ self.whitening
         return features
 

@@ -134,6 +134,6 @@ def ridge_bytes(n_rows: int, rank: int | None) -> float:
 
 
 @stage
-def prepare_ridge(X: Matrix, kernel: Kernel, penalty: float, rank: int | None = None) -> Ridge | LowRankRidge:
+def prepare_ridge(X: Matrix, kernel: Kernel, penalty: float, rank: int | None) -> Ridge | LowRankRidge:
     """Exact if `rank` is None."""
     return Ridge(X, kernel, penalty) if rank is None else LowRankRidge(X, kernel, penalty, rank)

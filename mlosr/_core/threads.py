@@ -23,9 +23,13 @@ _blas_limit = ExitStack()
 _blas_holders = 0
 
 
+def n_threads() -> int:
+    return min(os.cpu_count() or 1, _MAX_THREADS)
+
+
 def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item], task: str) -> list[Result]:
     """`function` of each item, in order. Keep items short: cancelling lets the running ones finish."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
+    pool = ThreadPoolExecutor(n_threads())
     try:
         futures = [pool.submit(function, item) for item in items]
         pending = set(futures)

@@ -9,19 +9,18 @@ from scipy import sparse
 from mlosr._core.arrays import Array, Matrix, dense, row_blocks
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
-from mlosr._core.estimators import draw_seed
+from mlosr._core.estimators import MultiLabelClassifier, draw_seed
 from mlosr._core.linalg import inverse_factor
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import map_in_threads, one_blas_thread
-from mlosr.baselines.common import ScoringClassifier
 
 _TASK = "Fitting HOMI"
 _BLOCK_ROWS = 128
 _ROUNDING = 1e-12
 
 
-class HOMI(ScoringClassifier):
+class HOMI(MultiLabelClassifier):
     """High-rank and high-order multi-label classification (Si, Jia, Wang, Zhang, Feng and Qu, 2023).
 
     L is the Laplacian of the graph that links each row to those most correlated with it. With Y in {0, 1},

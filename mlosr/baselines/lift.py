@@ -8,14 +8,13 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.cluster import kmeans_plusplus
 
-from mlosr._core.arrays import Array, Matrix, dense, row_blocks, squared_norms
+from mlosr._core.arrays import Array, Matrix, by_density, dense, row_blocks, squared_norms
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
-from mlosr._core.estimators import draw_seed
+from mlosr._core.estimators import MultiLabelClassifier, draw_seed
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import map_in_threads, one_blas_thread
-from mlosr.baselines.common import ScoringClassifier, by_density
 from mlosr.baselines.linear_svm import calibrated_svm, draw_folds
 
 _MAX_ROUNDS = 100
@@ -28,7 +27,7 @@ class _LabelModel(NamedTuple):
     b: float
 
 
-class LIFT(ScoringClassifier):
+class LIFT(MultiLabelClassifier):
     """Multi-label learning with label-specific features (Zhang and Wu, 2015).
 
     For each label, k-means finds m = ⌈r min(|P|, |N|)⌉ centres among the rows P that have it, and m among

@@ -5,11 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import stage
-from mlosr._core.checks import InputError, check_features, check_number
+from mlosr._core.checks import InputError, check_new_rows, check_number
 from mlosr._core.digest import digest
 from mlosr._core.estimators import LinearMetric
 from mlosr._core.memory import check_memory
@@ -140,10 +139,10 @@ class LIMIC(LinearMetric):
 
     def local_transform(self, X: Any, *, label: int, group: int = 0) -> Array:
         """The rows under the map of one label p, counted from 0: X (L₀ + Lₚ). The only group is 0."""
-        check_is_fitted(self, "components_")
+        X = check_new_rows(self, X, "components_")
         check_number("label", label, low=0, high=len(self.local_components_) - 1, whole=True)
         check_number("group", group, low=0, high=0, whole=True)
-        return check_features(self, X, reset=False) @ (self.components_ + self.local_components_[label, 0]).T
+        return X @ (self.components_ + self.local_components_[label, 0]).T
 
 
 @stage

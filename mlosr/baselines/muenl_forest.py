@@ -5,16 +5,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numba import njit
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
-from mlosr._core.arrays import Array, Matrix, dense, read_only, row_blocks, squared_norms
+from mlosr._core.arrays import Array, Matrix, by_density, dense, read_only, row_blocks, squared_norms
 from mlosr._core.cache import stage
-from mlosr._core.checks import check_features, check_number
+from mlosr._core.checks import check_features, check_new_rows, check_number
 from mlosr._core.estimators import LearnsFromLabels, draw_seed
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
-from mlosr.baselines.common import by_density
 from mlosr.baselines.muenl_plr import MuENLPLR
 
 _SMALLEST_LEAF = 4
@@ -117,8 +115,7 @@ class MuENLForest(LearnsFromLabels):
 
     def score_samples(self, X: Any) -> Array:
         """Minus the share of the trees that vote "unknown"."""
-        check_is_fitted(self, "classifier_")
-        X = check_features(self, X, reset=False)
+        X = check_new_rows(self, X, "classifier_")
         scores, votes = self.classifier_.decision_function(X), np.zeros(X.shape[0])
         for rows in row_blocks(X.shape[0], _BLOCK_CELLS // X.shape[1]):
             features, block_scores = read_only(dense(X[rows])), read_only(scores[rows])

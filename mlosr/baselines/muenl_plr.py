@@ -6,14 +6,13 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from mlosr._core.arrays import Array, Matrix
+from mlosr._core.arrays import Array, Matrix, by_density
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
-from mlosr._core.estimators import draw_seed
+from mlosr._core.estimators import MultiLabelClassifier, draw_seed
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
-from mlosr.baselines.common import ScoringClassifier, by_density
 
 _STEPS_PER_LABEL = 10
 _SMALLEST_GRADIENT = 1e-3
@@ -21,7 +20,7 @@ _ARMIJO = 1e-4
 _MOST_HALVINGS = 60
 
 
-class MuENLPLR(ScoringClassifier):
+class MuENLPLR(MultiLabelClassifier):
     """The pairwise label ranking classifier of MuENL (Zhu, Ting and Zhou, 2018).
 
     With labels y = ±1, a constant 1 appended to x, and [u]₊ = max(u, 0), each label k in turn takes up to ten

@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.arrays import Array, Matrix
-from mlosr._core.checks import check_features, check_labels, check_number
-from mlosr._core.kernels import Kernel, mean_distance
+from mlosr._core.checks import check_features, check_labels, check_new_rows, check_number
+from mlosr._core.estimators import LearnsFromLabels
+from mlosr._core.kernels import rbf_kernel
 from mlosr._core.memory import check_memory
 from mlosr._core.ridge import LowRankRidge, Ridge, automatic_rank, predict, prepare_ridge, ridge_bytes
 from mlosr._core.search import nearest
@@ -20,10 +20,6 @@ _SLAN_DEFAULTS = SLAN()
 
 
 class _RowScore(BaseEstimator):
-    def _check_new_rows(self, X: Any) -> Matrix:
-        check_is_fitted(self)
-        return check_features(self, X, reset=False)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
@@ -37,7 +33,7 @@ class _KernelScore(_RowScore):
         return default_ridge(X)
 
 
-class _LabelScore(_KernelScore):
+class _LabelScore(_KernelScore, LearnsFromLabels):
     """Built on the outputs oₖ of kernel ridge regression on ±1 labels, with SLAN's default σ and μ₁."""
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -47,7 +43,7 @@ class _LabelScore(_KernelScore):
         return self
 
     def _outputs(self, X: Any) -> Array:
-        X = self._check_new_rows(X)
+        X = check_new_rows(self, X, "_classifier")
         return predict(self._classifier, X)
 
 
@@ -80,7 +76,7 @@ class PredictiveVariance(_KernelScore):
 
     def score_samples(self, X: Any) -> Array:
         """Minus the variance."""
-        X = self._check_new_rows(X)
+        X = check_new_rows(self, X, "_ridge")
         return -self._ridge.variances(X)
 
 
@@ -103,7 +99,7 @@ class KNNDistance(_RowScore):
 
     def score_samples(self, X: Any) -> Array:
         """Minus the mean Euclidean distance to the nearest training rows."""
-        X = self._check_new_rows(X)
+        X = check_new_rows(self, X, "_X")
         return -np.sqrt(nearest(X, self._X, self.n_neighbors)[0]).mean(axis=1)
 
 
@@ -111,5 +107,5 @@ def default_ridge(X: Matrix) -> Ridge | LowRankRidge:
     """The arguments are those of a default SLAN, so under a cache all four share one inverse."""
     rank = automatic_rank(X.shape[0])
     check_memory("The kernel classifier", ridge_bytes(X.shape[0], rank), "Train on a subsample of the rows.")
-    kernel = Kernel(2 * (_SLAN_DEFAULTS.kernel_width * mean_distance(X, rank is not None)) ** 2)
+    kernel = rbf_kernel(X, _SLAN_DEFAULTS.kernel_width, sampled=rank is not None)
     return prepare_ridge(X, kernel, _SLAN_DEFAULTS.mu1, rank)

@@ -9,15 +9,16 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from mlosr._core.approximation import check_limit
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError, check_labels
 from mlosr._core.progress import report
 from mlosr.data.splits import MIN_TRAINING_ROWS, random_generator
-from mlosr.detection.batch_plan import check_rank, check_size, describe, resolve_rank
+from mlosr.detection.batch_plan import check_size, describe, resolve_rank
 from mlosr.detection.batch_scores import contrast, least_new_share
 from mlosr.detection.candidates import find_groups
 from mlosr.detection.pooling import Readable, as_numbers, pool, project, readable_features
-from mlosr.detection.repeats import as_rows, distinct_rows, near_copy_caution
+from mlosr.detection.repeats import as_rows, distinct_rows, merge_labels, near_copy_caution
 from mlosr.detection.scan import Candidate, Scan, rank_among
 
 EVIDENCE_LEVEL = 0.05
@@ -68,7 +69,7 @@ class BatchDetector(BaseEstimator):
         is_transformer = hasattr(self.features, "fit_transform") and not isinstance(self.features, type)
         if not (self.features is None or is_transformer):
             raise InputError(f"features is {self.features!r}. Use a transformer such as Features(), or None.")
-        check_rank(self.kernel_rank)
+        check_limit("kernel_rank", self.kernel_rank)
         X = self._check_rows(X, "X")
         Y = check_labels(y, X.shape[0])
         if len(Y) < MIN_TRAINING_ROWS:
@@ -173,10 +174,8 @@ def _collapse(pooled: Matrix, Y: Array) -> _DistinctRows:
             f"Without repeats, the {len(Y)} training rows come to {n_known}. "
             f"Pass at least {MIN_TRAINING_ROWS} rows whose features differ."
         )
-    merged = np.zeros((n_known, Y.shape[1]), dtype=Y.dtype)
-    np.maximum.at(merged, training, Y)
     share_in_batch = np.bincount(batch, minlength=len(first)) / np.bincount(inverse)
-    return _DistinctRows(pooled[first], merged, batch, share_in_batch)
+    return _DistinctRows(pooled[first], merge_labels(Y, training), batch, share_in_batch)
 
 
 def _cautions(rows: _DistinctRows, n_reference: int) -> tuple[str, ...]:

@@ -1,13 +1,12 @@
 """Whether a scan uses the exact kernel, and whether it fits in memory."""
 
-from numbers import Integral
-from typing import Any
+from functools import partial
 
 from scipy import sparse
 
+from mlosr._core.approximation import resolve_limit
 from mlosr._core.arrays import Matrix
-from mlosr._core.checks import InputError
-from mlosr._core.memory import MEMORY_LIMIT, check_memory
+from mlosr._core.memory import affordable_share, check_memory
 from mlosr.detection.batch_scores import N_PERMUTATIONS
 from mlosr.detection.sketch import block_size
 from mlosr.detection.smoother import stays_sparse
@@ -16,22 +15,9 @@ EXACT_ROWS = 8000
 AUTO_RANK = 1000
 
 
-def check_rank(kernel_rank: Any) -> None:
-    is_auto = isinstance(kernel_rank, str) and kernel_rank == "auto"
-    is_count = (
-        isinstance(kernel_rank, Integral) and not isinstance(kernel_rank, bool) and int(kernel_rank) > 0
-    )
-    if not (kernel_rank is None or is_auto or is_count):
-        raise InputError(
-            f'kernel_rank is {kernel_rank!r}. Use "auto", a whole number of at least 1, or None for exact.'
-        )
-
-
 def resolve_rank(kernel_rank: int | str | None, n_rows: int) -> int | None:
     """None is exact."""
-    if kernel_rank == "auto":
-        return AUTO_RANK if n_rows > EXACT_ROWS else None
-    return None if kernel_rank is None or int(kernel_rank) >= n_rows else int(kernel_rank)
+    return resolve_limit(kernel_rank, n_rows, automatic=AUTO_RANK, exact_rows=EXACT_ROWS)
 
 
 def describe(rank: int | None) -> tuple[str, ...]:
@@ -56,8 +42,7 @@ def memory_needed(X: Matrix, n_known: int, n_labels: int, rank: int | None, shar
 
 def check_size(X: Matrix, n_known: int, n_labels: int, rank: int | None) -> None:
     """Refuses a scan that would pass the memory limit, and offers what would help."""
-    shares = (0.9**step for step in range(200))
-    share = next((s for s in shares if memory_needed(X, n_known, n_labels, rank, s) <= MEMORY_LIMIT), 0)
+    share = affordable_share(partial(memory_needed, X, n_known, n_labels, rank))
     other = "use a lower rank (kernel_rank)" if rank else "use fewer features"
     if rank is None and X.shape[0] > EXACT_ROWS:
         other = 'set kernel_rank to "auto"'

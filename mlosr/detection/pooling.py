@@ -126,5 +126,5 @@ def _projects(step: Any, X: Any) -> bool:
 def _names_out(step: Any, names: tuple[str, ...] | None) -> tuple[str, ...] | None:
     if not hasattr(step, "get_feature_names_out"):
         return names
-    knows_names = names is None or hasattr(step, "feature_names_in_")
-    return tuple(map(str, step.get_feature_names_out(None if knows_names else list(names or ()))))
+    given = None if names is None or hasattr(step, "feature_names_in_") else list(names)
+    return tuple(map(str, step.get_feature_names_out(given)))

@@ -44,6 +44,14 @@ def distinct_rows(X: Any) -> tuple[Array, Array]:
     return np.unique(inverse, return_index=True)[1], inverse
 
 
+def merge_labels(Y: Array, inverse: Array) -> Array:
+    """For each distinct row, the labels of all its copies. `inverse` is that of `distinct_rows`."""
+    merged = np.zeros((inverse.max(initial=-1) + 1, Y.shape[1]), dtype=Y.dtype)
+    rows, labels = Y.nonzero()
+    merged[inverse[rows], labels] = 1
+    return merged
+
+
 def near_copy_caution(X_distinct: Matrix) -> str | None:
     """A warning in words if many of these numeric rows all but repeat another."""
     share = _near_copy_share(X_distinct)

@@ -14,7 +14,7 @@ from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_labels
 from mlosr.data.features import Features
 from mlosr.data.splits import random_generator
-from mlosr.detection.repeats import as_rows, distinct_rows, near_copy_caution
+from mlosr.detection.repeats import as_rows, distinct_rows, merge_labels, near_copy_caution
 from mlosr.detection.scan import Scan, rank_among
 
 _ROWS_PER_HELD_OUT = 3
@@ -56,7 +56,7 @@ class RowDetector(BaseEstimator):
         check_estimator_methods(self.estimator)
         X = as_rows(X)
         first, inverse = distinct_rows(X)
-        Y = None if y is None else _merge_labels(check_labels(y, X.shape[0]), inverse)
+        Y = None if y is None else merge_labels(check_labels(y, X.shape[0]), inverse)
         X = _take(X, first)
         fitted, held_out = _split(len(first), self.random_state)
         estimator = clone(self.estimator, safe=False)
@@ -99,13 +99,6 @@ def check_estimator_methods(estimator: Any) -> None:
 
 def _take(X: Any, rows: Array) -> Any:
     return X.iloc[rows] if isinstance(X, pd.DataFrame | pd.Series) else X[rows]
-
-
-def _merge_labels(Y: Array, inverse: Array) -> Array:
-    merged = np.zeros((inverse.max(initial=-1) + 1, Y.shape[1]), dtype=Y.dtype)
-    rows, labels = Y.nonzero()
-    merged[inverse[rows], labels] = 1
-    return merged
 
 
 def _split(n_rows: int, random_state: Any) -> tuple[Array, Array]:

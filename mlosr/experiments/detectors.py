@@ -12,10 +12,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import OneClassSVM
 
-from mlosr import baselines
 from mlosr._core.arrays import Matrix
 from mlosr._core.checks import InputError
-from mlosr.baselines import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance
+from mlosr.baselines import JointEnergy, KNNDistance, MaxLogit, MuENLForest, PredictiveVariance
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.row_detector import RowDetector, check_estimator_methods
 from mlosr.experiments.own_classes import load_class, make_instance
@@ -99,7 +98,7 @@ _TABLE = {
     "muenlforest": _per_row(
         "MuENLForest",
         "Flags a row that falls outside its leaves' spheres, in trees grown on features and label scores.",
-        lambda settings: baselines.MuENLForest(random_state=settings["seed"]),
+        lambda settings: MuENLForest(random_state=settings["seed"]),
     ),
 }
 

@@ -6,10 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
+from mlosr._core.approximation import approximates, check_approximate
 from mlosr._core.arrays import Array, Matrix
-from mlosr._core.checks import InputError, check_choice, check_features, check_number
+from mlosr._core.checks import check_choice, check_new_rows, check_number
 from mlosr._core.digest import digest
 from mlosr._core.estimators import LinearMetric, draw_seed
 from mlosr._core.memory import MEMORY_LIMIT, check_memory
@@ -189,12 +189,11 @@ class LSMM(LinearMetric):
 
     def local_transform(self, X: Any, *, label: int, group: int) -> Array:
         """The rows under the map of one label p and one group c, both counted from 0: X (L₀ + Lₚᶜ)."""
-        check_is_fitted(self, "components_")
+        X = check_new_rows(self, X, "components_")
         n_labels, n_groups = self.local_components_.shape[:2]
         check_number("label", label, low=0, high=n_labels - 1, whole=True)
         check_number("group", group, low=0, high=n_groups - 1, whole=True)
-        local_map = self.components_ + self.local_components_[label, group]
-        return check_features(self, X, reset=False) @ local_map.T
+        return X @ (self.components_ + self.local_components_[label, group]).T
 
     def _check_parameters(self) -> None:
         check_choice("partition", self.partition, ("semantic", "cluster"))
@@ -205,12 +204,11 @@ class LSMM(LinearMetric):
             check_number(name, getattr(self, name), low=0, above=True)
         for name in ("n_targets", "n_imposters", "n_clusters"):
             check_number(name, getattr(self, name), low=1, whole=True)
-        if not (isinstance(self.approximate, bool | np.bool_) or self.approximate == "auto"):
-            raise InputError(f'approximate is {self.approximate!r}. Use "auto", True or False.')
+        check_approximate(self.approximate)
 
     def _count_anchors(self, m: int) -> int | None:
         """How many rows get partners, or None if all do."""
-        wanted = m > _MOST_ANCHORS if self.approximate == "auto" else self.approximate
+        wanted = approximates(self.approximate, is_large=m > _MOST_ANCHORS)
         n_anchors = min(max(m // 2, _FEWEST_ANCHORS), _MOST_ANCHORS)
         return n_anchors if wanted and n_anchors < m else None
 
@@ -218,8 +216,7 @@ class LSMM(LinearMetric):
         """How many principal axes hold the corrections, or None if they are free."""
         n_axes = max(_FEWEST_AXES, rank)
         is_large = d > 4 * n_axes and n_corrections * d * rank > _MOST_EXACT_CORRECTION_ENTRIES
-        wanted = is_large if self.approximate == "auto" else self.approximate
-        return n_axes if wanted and n_axes < d else None
+        return n_axes if approximates(self.approximate, is_large=is_large) and n_axes < d else None
 
     def _check_memory(self, X: Matrix, q: int, n_groups: int, rank: int, n_axes: int | None) -> None:
         m, d = X.shape

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlosr._core.arrays import Array, Matrix
+from mlosr._core.arrays import Array, Matrix, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.progress import report
 from mlosr._core.search import nearest_by_subset, without_self
@@ -34,9 +34,7 @@ def find_pairs(X: Matrix, Y: Array, n_targets: int, n_imposters: int, n_anchors:
     for of_label in partners:
         report("Pairing rows")
         of_label.fill(NO_ROW)
-    sample = (
-        np.arange(m) if n_anchors is None else np.sort(np.random.default_rng(0).permutation(m)[:n_anchors])
-    )
+    sample = np.arange(m) if n_anchors is None else sample_rows(m, n_anchors)
     classes = [np.flatnonzero(Y[:, p] == value) for p in range(q) for value in (0, 1)]
 
     def keep(rows: slice, position: int, distances: Array, indices: Array) -> None:

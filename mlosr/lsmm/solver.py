@@ -1,6 +1,5 @@
 """The minimisation of LSMM's objective."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,12 +11,12 @@ from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
+from mlosr._core.threads import n_threads
 from mlosr.lsmm.lbfgs import HISTORY, descend
 from mlosr.lsmm.objective import Hyperparameters, Objective
 from mlosr.lsmm.pairs import Pairs
 from mlosr.lsmm.start import principal_axes, principal_start, random_start
 
-_MAX_THREADS = 8
 # With fewer projected values than this, a set of pairs is done before a thread would wake.
 _FEWEST_CELLS_FOR_THREADS = 8000
 
@@ -49,7 +48,7 @@ def memory_needed(
     # Each pair is listed twice. The labels, groups and positions in the sets take 8 bytes each.
     pairs = m * q * (2 * 4 * n_partners + 8 * (3 + n_groups))
     per_thread = m * (row_bytes + 8 * (4 * rank + (n_axes or 0)))
-    return optimiser + fitted_maps + pairs + (_n_threads() + 1) * per_thread
+    return optimiser + fitted_maps + pairs + (n_threads() + 1) * per_thread
 
 
 @stage
@@ -107,14 +106,10 @@ def learn_metrics(
     return Solution(*objective.split(point.x), basis, np.array(losses), converged=True)
 
 
-def _n_threads() -> int:
-    return min(os.cpu_count() or 1, _MAX_THREADS)
-
-
 @contextmanager
 def _mapper(*, threaded: bool) -> Iterator[Callable[..., Iterator[Any]]]:
     """`map`, over threads that last for the whole fit."""
-    pool = ThreadPoolExecutor(_n_threads())
+    pool = ThreadPoolExecutor(n_threads())
     try:
         yield pool.map if threaded else map
     finally:

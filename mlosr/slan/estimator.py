@@ -6,19 +6,17 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted
 
-from mlosr._core.arrays import Array, Matrix
+from mlosr._core.approximation import check_limit
+from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError, check_choice, check_features, check_labels, check_number
 from mlosr._core.estimators import MultiLabelClassifier
-from mlosr._core.kernels import Kernel, mean_distance
+from mlosr._core.kernels import Kernel, rbf_kernel
 from mlosr._core.ridge import predict
 from mlosr.slan import vote
 from mlosr.slan.graph import reconstruct
 from mlosr.slan.plan import check_plan, describe, make_plan
 from mlosr.slan.solver import new_residuals, solve
-
-KERNELS = ("rbf", "linear")
 
 
 class SLAN(MultiLabelClassifier):
@@ -121,9 +119,9 @@ class SLAN(MultiLabelClassifier):
         _check_enough_to_vote(Y)
         plan = make_plan(X.shape[0], self.kernel_rank, self.dictionary_size)
         check_plan(plan, X, Y)
-        scale = None
+        kernel = Kernel(None)
         if self.kernel == "rbf":
-            scale = 2 * (self.kernel_width * mean_distance(X, plan.kernel_rank is not None)) ** 2
+            kernel = rbf_kernel(X, self.kernel_width, sampled=plan.kernel_rank is not None)
         solution = solve(
             X,
             Y,
@@ -132,7 +130,7 @@ class SLAN(MultiLabelClassifier):
             gamma=float(self.gamma),
             mu0=float(self.mu0),
             mu1=float(self.mu1),
-            kernel=Kernel(scale),
+            kernel=kernel,
             kernel_rank=plan.kernel_rank,
             dictionary_size=plan.dictionary_size,
             max_iter=self.max_iter,
@@ -140,7 +138,7 @@ class SLAN(MultiLabelClassifier):
         )
         self._X, self._F, self._classifier = X.copy(), solution.F, solution.classifier
         self._dictionary_size = plan.dictionary_size
-        self.approximations_ = describe(plan, X.shape[0], has_width=scale is not None)
+        self.approximations_ = describe(plan, X.shape[0], has_width=self.kernel == "rbf")
         self.classes_ = np.arange(Y.shape[1])
         self.graph_ = solution.S
         self.training_residuals_ = solution.training_residuals
@@ -183,16 +181,14 @@ class SLAN(MultiLabelClassifier):
         """Minus `unknown_score`: higher is more normal, as in scikit-learn."""
         return -self.unknown_score(X)
 
-    def _check_new_rows(self, X: Any) -> Matrix:
-        check_is_fitted(self, "thresholds_")
-        return check_features(self, X, reset=False)
-
     def _check_parameters(self) -> None:
         for name in ("alpha", "beta", "gamma", "mu0", "mu1", "kernel_width", "tol"):
             check_number(name, getattr(self, name), low=0, above=True)
         check_number("tau", self.tau, low=0, high=1)
         check_number("max_iter", self.max_iter, low=1, whole=True)
-        check_choice("kernel", self.kernel, KERNELS)
+        check_choice("kernel", self.kernel, ("rbf", "linear"))
+        for name in ("kernel_rank", "dictionary_size"):
+            check_limit(name, getattr(self, name))
 
 
 def cautions(slan: SLAN) -> list[Warning]:

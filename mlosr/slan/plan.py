@@ -1,16 +1,15 @@
 """Which approximations a fit uses, and whether it fits in memory."""
 
 from dataclasses import dataclass
-from numbers import Integral
-from typing import Any
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
+from mlosr._core.approximation import resolve_limit
 from mlosr._core.arrays import Array, Matrix
-from mlosr._core.checks import InputError
 from mlosr._core.kernels import DISTANCE_SAMPLE
-from mlosr._core.memory import MEMORY_LIMIT, check_memory
+from mlosr._core.memory import affordable_share, check_memory
 from mlosr._core.ridge import AUTO_RANK, EXACT_ROWS, ridge_bytes
 from mlosr.slan.graph import MAX_SUPPORT
 
@@ -25,10 +24,10 @@ class Plan:
     dictionary_size: int | None
 
 
-def make_plan(n_rows: int, kernel_rank: Any, dictionary_size: Any) -> Plan:
+def make_plan(n_rows: int, kernel_rank: int | str | None, dictionary_size: int | str | None) -> Plan:
     return Plan(
-        _resolve("kernel_rank", kernel_rank, AUTO_RANK, n_rows),
-        _resolve("dictionary_size", dictionary_size, AUTO_DICTIONARY_SIZE, n_rows),
+        resolve_limit(kernel_rank, n_rows, automatic=AUTO_RANK, exact_rows=EXACT_ROWS),
+        resolve_limit(dictionary_size, n_rows, automatic=AUTO_DICTIONARY_SIZE, exact_rows=EXACT_ROWS),
     )
 
 
@@ -61,8 +60,7 @@ def memory_needed(plan: Plan, X: Matrix, Y: Array, share: float = 1) -> float:
 def check_plan(plan: Plan, X: Matrix, Y: Array) -> None:
     """Refuses a fit that would pass the memory limit, and offers what would help."""
     m, q = Y.shape
-    shares = (0.9**step for step in range(100))
-    share = next((share for share in shares if memory_needed(plan, X, Y, share) <= MEMORY_LIMIT), 0)
+    share = affordable_share(partial(memory_needed, plan, X, Y))
     remedies = [f"Train on a subsample of at most {int(share * m):,} rows", "make fewer labels known"]
     if m > EXACT_ROWS and None in (plan.kernel_rank, plan.dictionary_size):
         remedies.append('set kernel_rank and dictionary_size to "auto"')
@@ -71,13 +69,3 @@ def check_plan(plan: Plan, X: Matrix, Y: Array) -> None:
     check_memory(
         f"SLAN on {m:,} rows and {q:,} labels", memory_needed(plan, X, Y), "{}, {}, or {}.".format(*remedies)
     )
-
-
-def _resolve(name: str, value: Any, automatic: int, n_rows: int) -> int | None:
-    if value is None:
-        return None
-    if isinstance(value, str) and value == "auto":
-        return automatic if n_rows > EXACT_ROWS else None
-    if isinstance(value, bool) or not isinstance(value, Integral) or value < 1:
-        raise InputError(f'{name} is {value!r}. Use "auto", a whole number of at least 1, or None for exact.')
-    return int(value) if int(value) < n_rows else None

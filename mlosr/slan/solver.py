@@ -19,7 +19,6 @@ from mlosr.slan.sublabels import SubLabels, prepare_sublabels
 @dataclass(frozen=True, eq=False)
 class Solution:
     S: sparse.csr_array
-    Z: Array
     F: Array
     """Indexed [row, k, label]. The entries whose label is k mean nothing."""
     classifier: KernelModel
@@ -81,7 +80,7 @@ def solve(
 
     residuals = np.einsum("ikj,ikj->ik", F, F)
     F += Z[:, None, :]
-    return Solution(S, Z, F, ridge.fit(Z), residuals, np.array(losses), converged)
+    return Solution(S, F, ridge.fit(Z), residuals, np.array(losses), converged)
 
 
 def _follow_step(total: Array, step: Array, direction: Array, differences: Array) -> None:

@@ -12,7 +12,7 @@ from mlosr._core.arrays import Array, Matrix, dense, read_only, row_blocks
 from mlosr._core.threads import map_in_threads, one_blas_thread
 from mlosr.slan.active_set import solve_lasso
 
-N_ROUNDS = 3
+_N_ROUNDS = 3
 _BLOCK_ROWS = 64
 _BLOCK_CELLS = 4_000_000
 
@@ -33,7 +33,7 @@ def solve_on_working_sets(
         excluded = np.arange(rows.start, rows.stop) if X_new is None else np.full(n, -1)
         dictionaries, weights = np.zeros((n, size), np.int64), np.zeros((n, size))
         S = sparse.csr_array((n, m))
-        for _ in range(N_ROUNDS):
+        for _ in range(_N_ROUNDS):
             unexplained = dense(((X[rows] - S @ X_train) / unit).astype(np.float32))
             _renew(screen @ unexplained.T, excluded, dictionaries, weights)
             G, b = _grams(X_train, targets, dictionaries)

@@ -1,0 +1,35 @@
+"""The two kinds of argument that choose between an exact method and one for large data."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from mlosr._core.checks import InputError
+
+
+def check_approximate(approximate: Any) -> None:
+    if not (isinstance(approximate, bool | np.bool_) or _is_auto(approximate)):
+        raise InputError(f'approximate is {approximate!r}. Use "auto", True or False.')
+
+
+def approximates(approximate: bool | str, *, is_large: bool) -> bool:
+    return is_large if _is_auto(approximate) else bool(approximate)
+
+
+def check_limit(name: str, limit: Any) -> None:
+    """A limit on the rows that a method uses at once, such as a kernel's rank."""
+    is_count = isinstance(limit, Integral) and not isinstance(limit, bool) and int(limit) > 0
+    if not (limit is None or _is_auto(limit) or is_count):
+        raise InputError(f'{name} is {limit!r}. Use "auto", a whole number of at least 1, or None for exact.')
+
+
+def resolve_limit(limit: int | str | None, n_rows: int, *, automatic: int, exact_rows: int) -> int | None:
+    """None is exact. "auto" is exact up to `exact_rows`, and `automatic` beyond."""
+    if _is_auto(limit):
+        return automatic if n_rows > exact_rows else None
+    return None if limit is None or int(limit) >= n_rows else int(limit)
+
+
+def _is_auto(value: Any) -> bool:
+    return isinstance(value, str) and value == "auto"
