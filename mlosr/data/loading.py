@@ -107,16 +107,12 @@ def load_dataset(
         encoding=encoding,
         tag_separator=tag_separator,
     )
-    if (
-        is_named(source)
-        and source in BUILT_IN
-        and BUILT_IN[str(source)].generated
-        and options == ReadOptions()
-    ):
-        check_number("noise", noise or 0, low=0)
-        return BUILT_IN[str(source)].load(n_rows, noise)
     if noise is not None:
-        raise InputError(f"noise applies to generated sets only, and {source} is not one. Leave it out.")
+        check_number("noise", noise, low=0)
+        if not _is_generated(source):
+            raise InputError(f"noise applies to generated sets only, and {source} is not one. Leave it out.")
+    if _is_generated(source) and options == ReadOptions():
+        return BUILT_IN[str(source)].load(n_rows, noise)
     if is_named(source):
         return subsample(load_named(str(source), options), n_rows)
     reading = read_path(source, options)
@@ -164,6 +160,10 @@ def _names(keyword: str, names: str | Iterable[str]) -> tuple[str, ...]:
     if not isinstance(names, Iterable):
         raise InputError(f"{keyword} is {names!r}. Give a column's name, or a list of names.")
     return (names,) if isinstance(names, str) else tuple(map(str, names))
+
+
+def _is_generated(source: object) -> bool:
+    return isinstance(source, str) and source in BUILT_IN and BUILT_IN[source].generated
 
 
 def _is_meant_as_name(source: str) -> bool:

@@ -36,8 +36,11 @@ class ReadOptions:
             raise InputError(f"{option('delimiter')} is {self.delimiter!r}. Give one character, or 'tab'.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"{option('decimal')} is {self.decimal!r}. Use '.' or ','.")
-        if self.header not in (None, True, False):
+        # To pandas, header=0 says that the first row holds the names: the opposite of False.
+        if not isinstance(self.header, bool | None):
             raise InputError(f"header is {self.header!r}. Use True or False; skip_rows passes over a title.")
+        if not isinstance(self.encoding, str | None):
+            raise InputError(f"encoding is {self.encoding!r}. Give its name, such as 'cp1252'.")
         if self.skip_rows is not None and not (is_whole(self.skip_rows) and self.skip_rows >= 0):
             raise InputError(f"{option('skip_rows')} is {self.skip_rows!r}. Use a whole number from 0.")
         if self.labels is not None and self.n_labels is not None:

@@ -86,7 +86,7 @@ def _split(text: str, separator: str) -> list[str]:
     if separator == NO_SEPARATOR:
         return [text]
     if set(separator) <= set(_USUAL):
-        return re.split(f"[{separator}]", text)
+        return re.split(f"[{re.escape(separator)}]", text)
     return text.split(separator)
 
 

@@ -104,6 +104,10 @@ def test_what_counts_as_one_tag(cells, names):
     assert read(with_tags(cells)).data.label_names == names
 
 
+def test_a_separator_is_never_read_as_a_pattern():
+    assert label_sets(read(with_tags(["x|||y", "y"]), tag_separator="|||")) == [{"x", "y"}, {"y"}]
+
+
 def test_a_comma_that_may_be_part_of_a_tag_is_not_guessed_at():
     content = with_tags(["food, drink|travel", "travel", "food, drink"])
     with pytest.raises(InputError, match="--tag-separator"):
