@@ -66,6 +66,17 @@ def test_one_file_with_blank_tags_gives_the_same_as_two():
     pd.testing.assert_frame_equal(read("one.csv").drop(columns="tags"), read("two.csv"))
 
 
+def test_blank_label_columns_mark_the_new_rows_too():
+    old = read("old.csv")
+    ticks = old.pop("tags").str.get_dummies("; ").astype(str)
+    pd.concat([old.join(ticks), read("new.csv")]).to_csv("both.csv", index=False)
+    command = ["scan", "both.csv", "--labels", ",".join(ticks)]
+    result = CliRunner().invoke(main, [*command, "--blank-is-new"])
+    assert "300 rows with only blanks got no label" in result.stderr
+    assert "of 300 rows flagged" in result.stdout
+    assert "Fill it in" in CliRunner().invoke(main, [*command, "new.csv"]).stderr
+
+
 def test_a_batch_like_the_labelled_rows_seldom_gives_evidence():
     tickets, verdicts = read("old.csv"), []
     for seed in range(20):
@@ -107,6 +118,7 @@ def test_the_check_finds_the_users_own_labels_again():
     [
         (["old.csv"], "either a second file or --blank-is-new"),
         (["old.csv", "--blank-is-new"], "Every row of old has a label"),
+        (["old.csv", "--blank-is-new", "--new-sheet", "April"], "needs a second file"),
         (["old.csv", "gone.csv"], "There is no file"),
         (["old.csv", "new.csv", "-o", "new.csv"], "one of the files being read"),
         (["old.csv", "new.csv", "-o", "out.txt"], ".csv or .xlsx"),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mlosr.cli.console import progress_bar
+from mlosr.cli.output import check_output
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
@@ -54,8 +55,10 @@ def scan(
 
     if (new is None) != blank_is_new:
         raise click.UsageError("Give either a second file or --blank-is-new.")
+    if blank_is_new and new_sheet is not None:
+        raise click.UsageError("--new-sheet needs a second file. For the one file, use --sheet.")
     if output:
-        _check_output(output, [train, new or train])
+        check_output(output, [".csv", ".xlsx"], [train, new])
     with progress_bar():
         pair = _read(train, new, options, new_sheet)
         findings = scan_pair(pair)
@@ -72,27 +75,16 @@ def scan(
             click.echo(f"{found:>7}{trial.top_precision:>8.0%}{trial.auroc:>7.2f}  {trial.label!r}")
 
 
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    if output.suffix.lower() not in (".csv", ".xlsx"):
-        raise click.ClickException(
-            f"{output} would be written as CSV or Excel. End its name in .csv or .xlsx."
-        )
-    if not output.parent.is_dir():
-        raise click.ClickException(f"There is no folder {output.parent}. Make it, or choose another for -o.")
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise click.ClickException(f"{output} is one of the files being read. Choose another name for -o.")
-
-
 def _read(train: Path, new: Path | None, options: "ReadOptions", new_sheet: str | None) -> "Pair":
     from mlosr.data.loading import read_path
     from mlosr.experiments.scan_run import Pair
 
-    labelled = read_path(train, options)
+    labelled = read_path(train, options, expect_blanks=new is None)
     readings = [labelled]
     if new is None:
         pair = Pair.of_blank_tags(labelled)
     else:
-        readings.append(read_path(new, replace(options, sheet=new_sheet), labelled=False, like=labelled))
+        readings.append(read_path(new, replace(options, sheet=new_sheet), like=labelled))
         pair = Pair.of_files(*readings)
     for reading in readings:
         for note in reading.notes:
@@ -105,8 +97,7 @@ def _report(findings: "Findings", rate: float) -> None:
     for column in findings.separating:
         click.echo(
             f"Warning: the column {column!r} alone tells the new rows from the labelled ones, "
-            "which spoils the "
-            f"result. Unless it marks a new label, leave it out with --ignore.",
+            "which spoils the result. Unless it marks a new label, leave it out with --ignore.",
             err=True,
         )
     for caution in scan.cautions:

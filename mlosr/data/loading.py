@@ -134,9 +134,12 @@ def load_named(name: str, options: ReadOptions) -> Dataset:
 
 
 def read_path(
-    source: str | Path, options: ReadOptions, *, labelled: bool = True, like: Reading | None = None
+    source: str | Path, options: ReadOptions, *, like: Reading | None = None, expect_blanks: bool = False
 ) -> Reading:
-    """`read_file` without guesses, for a file on disk, which may have a Mulan label list beside it."""
+    """`read_file` without guesses, for a file on disk, which may have a Mulan label list beside it.
+
+    With `like`, the file is a new batch, whose labels are passed over.
+    """
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"The source is of type {type(source).__name__}. Pass a data set's name or a path.")
     if isinstance(source, str) and _is_meant_as_name(source):
@@ -147,13 +150,15 @@ def read_path(
     path = Path(source)
     path = path.expanduser() if path.parts[:1] == ("~",) else path
     table = read_table(read_bytes(path), path.name, options)
-    is_open = like is None and options.labels is None and options.n_labels is None
+    are_labels_unsaid = like is None and options.labels is None and options.n_labels is None
     # The list outranks -C, which Weka's filters leave unchanged when they move columns.
-    if is_open and _is_arff(path) and (label_list := label_list_beside(path)):
+    if are_labels_unsaid and _is_arff(path) and (label_list := label_list_beside(path)):
         options = replace(
             options, labels=tuple(read_label_list(read_bytes(label_list), label_list.name, table))
         )
-    return assign_roles(table, options, guess=False, labelled=labelled, like=like)
+    return assign_roles(
+        table, options, guess=False, labelled=like is None, like=like, expect_blanks=expect_blanks
+    )
 
 
 def _names(keyword: str, names: str | Iterable[str]) -> tuple[str, ...]:

@@ -41,7 +41,7 @@ def hold_tags(table: Table, columns: Sequence[int]) -> bool:
     return bool(verdicts)
 
 
-def label_matrix(table: Table, columns: Sequence[int], notes: list[Note]) -> Array:
+def label_matrix(table: Table, columns: Sequence[int], notes: list[Note], *, expect_blanks: bool) -> Array:
     check_label_count(table.file_name, table.n_rows, len(columns))
     values = _values(table, columns)
     gaps = np.isnan(values)
@@ -59,7 +59,7 @@ def label_matrix(table: Table, columns: Sequence[int], notes: list[Note]) -> Arr
             f"throughout, or -1 and +1. Recode it, or choose other columns with {HOW_TO_CHOOSE}."
         )
     if gaps.any():
-        notes.append(_note_on_gaps(table, columns, values))
+        notes.append(_note_on_gaps(table, columns, values, expect_blanks))
     return np.ascontiguousarray(values == 1, dtype=np.int64)
 
 
@@ -70,7 +70,7 @@ def nothing_to_learn(table: Table) -> InputError:
     )
 
 
-def _note_on_gaps(table: Table, columns: Sequence[int], values: Array) -> Note:
+def _note_on_gaps(table: Table, columns: Sequence[int], values: Array, expect_blanks: bool) -> Note:
     gaps = np.isnan(values)
     only_ticks = (values[~gaps] == 1).all()
     if table.fields and only_ticks and not any(table.fields[column].gap_marks for column in columns):
@@ -82,7 +82,8 @@ def _note_on_gaps(table: Table, columns: Sequence[int], values: Array) -> Note:
     remedy = "Fill it in or remove the row."
     if partial.any():
         raise InputError(f"{cause} {remedy}")
-    return doubt(cause, f"{counted(int(unlabelled.sum()), 'row')} with only blanks got no label.", remedy)
+    outcome = f"{counted(int(unlabelled.sum()), 'row')} with only blanks got no label."
+    return Note(outcome) if expect_blanks else doubt(cause, outcome, remedy)
 
 
 def _values(table: Table, columns: Sequence[int]) -> Array:

@@ -83,8 +83,15 @@ def read_file(
 
 
 def assign_roles(
-    table: Table, options: ReadOptions, *, guess: bool, labelled: bool = True, like: Reading | None = None
+    table: Table,
+    options: ReadOptions,
+    *,
+    guess: bool,
+    labelled: bool = True,
+    like: Reading | None = None,
+    expect_blanks: bool = False,
 ) -> Reading:
+    """With `expect_blanks`, it is no guess that a row whose label columns are all blank has no label."""
     notes = list(table.notes)
 
     def refuse_guesses() -> None:
@@ -108,7 +115,7 @@ def assign_roles(
         if not label_names:
             raise nothing_to_learn(table)
     else:
-        Y = label_matrix(table, labels, notes)
+        Y = label_matrix(table, labels, notes, expect_blanks=expect_blanks)
     X, decimal = build_features(table, features, roles, options.decimal, notes)
     refuse_guesses()
     if like is not None:

@@ -1,0 +1,18 @@
+"""The file that -o names."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+
+def check_output(output: Path, suffixes: Sequence[str], inputs: Sequence[Path | None]) -> None:
+    """Call it before the work, so that a slip costs neither the wait nor one of the `inputs`."""
+    if output.suffix.lower() not in suffixes:
+        raise click.ClickException(
+            f"{output} is not a kind of file that -o writes. End its name in {' or '.join(suffixes)}."
+        )
+    if not output.parent.is_dir():
+        raise click.ClickException(f"There is no folder {output.parent}. Make it, or choose another for -o.")
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise click.ClickException(f"{output} is one of the files being read. Choose another name for -o.")
