@@ -14,7 +14,9 @@ from click.testing import CliRunner
 from mlosr._core.locations import app_folder
 from mlosr.cli import main
 from mlosr.data.download import cache_folder, is_at_hand
+from mlosr.data.readers.reading import ReadOptions, read_file
 from mlosr.experiments.detectors import detectors
+from mlosr.experiments.uploads import Upload, to_setting
 from tests.data.local_server import serving_toy_set
 
 MLOSR = [sys.executable, "-c", "from mlosr.cli import main; main()"]
@@ -83,6 +85,10 @@ def test_the_digest_follows_content_and_not_storage(header):
         (["info"], "Missing argument"),
         (["fetch"], "Pass --all"),
         (["fetch", "enorn"], "Use one of: .*enron"),
+        (["run", "settings.json", "--data", "pets.arff"], "is for yeast, not for an upload"),
+        (["run", "settings.json", "-o", "rows.xlsx"], r"End its name in \.csv"),
+        (["run", "settings.json", "-o", "nowhere/rows.csv"], "There is no folder"),
+        (["benchmark", "slan", "--datasets", "discs", "--ignore", "x", "-o", "out"], "need a file"),
         (["app", "--port", "70000"], "not in the range"),
         (["app", "--detector", "absent:Mine"], "No module named 'absent'"),
         (["app", "--detector", "sklearn.svm:SVC"], "SVC has no score_samples"),
@@ -90,6 +96,7 @@ def test_the_digest_follows_content_and_not_storage(header):
 )
 def test_an_error_is_one_line(arguments, message):
     write("1,0")
+    Path("settings.json").write_text('{"version": 1, "data": {"name": "yeast"}}', encoding="utf-8")
     result = run(*arguments)
     assert result.exit_code != 0
     assert result.stdout == ""
@@ -106,6 +113,38 @@ def test_info_shows_roles_and_notes():
     assert "id (looks like an identifier)" in shown
     assert "Note: Skipped 1 line above the table" in shown
     assert "--labels 'kind'" in run("info", "a.csv").stderr
+
+
+def write_upload_and_its_settings():
+    """The last row's labels are blank, which the app accepts and no option allows."""
+    rows = "".join(f"{row / 7:.2f},{row % 2},{row % 3 // 2}\n" for row in range(60))
+    content = f"x,a,b\n{rows}0.5,,\n".encode()
+    upload = Upload("mine.csv", read_file(content, "mine.csv", ReadOptions(n_labels=-2), guess=True))
+    data = {"name": "upload", "digest": upload.digest, "reading": to_setting(upload.reading.options)}
+    settings = {"version": 1, "data": data, "split": {"unknown": []}}
+    Path("mine.csv").write_bytes(content)
+    Path("settings.json").write_text(json.dumps(settings), encoding="utf-8")
+    return content
+
+
+def test_run_reads_an_upload_as_the_app_did():
+    write_upload_and_its_settings()
+    run("run", "settings.json", "--data", "mine.csv", "--part", "lsmm", "-o", "rows.csv")
+    n_test_rows = 61 - round(0.6 * 61)
+    assert len(Path("rows.csv").read_text(encoding="utf-8").splitlines()) == 1 + n_test_rows
+
+
+def test_run_never_writes_over_its_data():
+    content = write_upload_and_its_settings()
+    result = run("run", "settings.json", "--data", "mine.csv", "-o", "mine.csv")
+    assert "one of the files being read" in result.stderr
+    assert Path("mine.csv").read_bytes() == content
+
+
+def test_benchmark_passes_on_a_warning_about_a_file():
+    Path("a.csv").write_text("x,y,tags\n1.5,2,a\n2.5,3\n4.5,1,b\n", encoding="utf-8")
+    result = run("benchmark", "lsmm", "--datasets", "a.csv", "-o", "out")
+    assert result.stderr.startswith("Warning: 1 row ended early, first on line 3")
 
 
 def test_a_console_that_lacks_a_character_gets_its_escape():

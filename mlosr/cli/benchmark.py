@@ -10,6 +10,7 @@ from mlosr.cli.console import progress_bar
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
+    from mlosr.data.dataset import Dataset
     from mlosr.data.readers.options import ReadOptions
 
 
@@ -46,18 +47,12 @@ def benchmark(
     options: "ReadOptions",
 ) -> None:
     """Run the SLAN or the LSMM paper's experiment."""
-    from mlosr.data.builtin import BUILT_IN
-    from mlosr.data.catalogue import CATALOGUE
-    from mlosr.data.loading import read_path
     from mlosr.experiments.benchmark.runner import run_benchmark
 
     with progress_bar():
         splits = run_benchmark(
             protocol,
-            datasets=[
-                name if name in BUILT_IN | CATALOGUE else read_path(name, options).data
-                for name in _split(datasets)
-            ],
+            datasets=_with_files_read(_split(datasets), options),
             methods=_split(methods),
             repeats=repeats,
             random_state=seed,
@@ -75,6 +70,19 @@ def benchmark(
         click.echo(f"Error: {method} failed on {len(cells)} split(s) of {dataset}: {error}", err=True)
     if len(failed):
         sys.exit(1)
+
+
+def _with_files_read(sources: list[str], options: "ReadOptions") -> list["str | Dataset"]:
+    from mlosr.data.loading import is_named, read_path
+    from mlosr.data.readers.options import ReadOptions
+
+    readings = {source: read_path(source, options) for source in sources if not is_named(source)}
+    if not readings and options != ReadOptions():
+        raise click.UsageError("The options for reading need a file among --datasets.")
+    for reading in readings.values():
+        for warning in reading.warnings:
+            click.echo(f"Warning: {warning}", err=True)
+    return [readings[source].data if source in readings else source for source in sources]
 
 
 def _split(names: str | None) -> list[str]:

@@ -4,11 +4,16 @@ import json
 import math
 import warnings
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from mlosr.cli.console import progress_bar
+from mlosr.cli.output import check_output
+
+if TYPE_CHECKING:
+    from mlosr.experiments.settings import Settings
+    from mlosr.experiments.uploads import Upload
 
 _PARTS = ("slan", "lsmm", "detect")
 
@@ -36,15 +41,19 @@ def run(
     from mlosr._core.cache import StageCache, caching
     from mlosr._core.checks import InputError
     from mlosr._core.files import write_whole
-    from mlosr.data.loading import read_path
     from mlosr.data.spreadsheets import to_csv
     from mlosr.experiments import results, uploads
+    from mlosr.experiments.parameters import UPLOAD
     from mlosr.experiments.settings_file import from_json
     from mlosr.experiments.sources import complete
 
+    if output:
+        check_output(output, [".csv"], [Path(file.name), data])
+    parts = parts or _PARTS
     settings = from_json(file.read(), file.name)
-    options = uploads.from_setting(settings["data.reading"])
-    upload = uploads.Upload(data.name, read_path(data, options)) if data else None
+    if data and settings["data.name"] != UPLOAD:
+        raise InputError(f"{file.name} is for {settings['data.name']}, not for an upload. Leave out --data.")
+    upload = _as_upload(data, settings) if data else None
     # The models' warnings are among the remarks below.
     with (
         caching(StageCache(10**9)),
@@ -55,9 +64,9 @@ def run(
         settings, mistakes = complete(settings)
         if mistakes:
             raise InputError(f"In {file.name}: {mistakes[0]}")
-        tables, remarks = results.metric_tables(settings, parts or _PARTS)
+        tables, remarks = results.metric_tables(settings, parts)
         if output:
-            write_whole(output, to_csv(results.per_row(settings, parts or _PARTS)))
+            write_whole(output, to_csv(results.per_row(settings, parts)))
     for remark in remarks:
         click.echo(f"Note: {remark}", err=True)
     if as_json:
@@ -72,3 +81,13 @@ def run(
         return
     for name, table in tables.items():
         click.echo(f"{name}\n{pd.DataFrame(table).T.to_string(float_format='{:.3f}'.format, na_rep='-')}\n")
+
+
+def _as_upload(path: Path, settings: "Settings") -> "Upload":
+    from mlosr.data.readers.content import read_bytes
+    from mlosr.data.readers.reading import read_file
+    from mlosr.experiments.uploads import Upload, from_setting
+
+    # With the app's guesses, as no option records some of them. The settings' digest vouches for the result.
+    reading = read_file(read_bytes(path), path.name, from_setting(settings["data.reading"]), guess=True)
+    return Upload(path.name, reading)
