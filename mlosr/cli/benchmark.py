@@ -17,11 +17,17 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("protocol", type=click.Choice(["slan", "lsmm"]))
 @click.option(
-    "--datasets", metavar="LIST", help="Names or files, separated by commas. By default the paper's."
+    "--datasets",
+    metavar="LIST",
+    help="Names or files, separated by commas. By default the folder's, or else the paper's.",
 )
 @click.option("--methods", metavar="LIST", help="Names or module:Class, separated by commas. By default all.")
-@click.option("--repeats", type=int, help="Random splits, or how many of the ten folds. By default 10.")
-@click.option("--seed", type=int, help="By default 0.")
+@click.option(
+    "--repeats",
+    type=int,
+    help="SLAN's random splits, or how many of LSMM's ten folds. By default the folder's, or else 10.",
+)
+@click.option("--seed", type=int, help="The random seed. By default the folder's, or else 0.")
 @click.option(
     "-o",
     "--output",
@@ -46,7 +52,11 @@ def benchmark(
     scheduler: str | None,
     options: "ReadOptions",
 ) -> None:
-    """Run the SLAN or the LSMM paper's experiment."""
+    """Run the SLAN or the LSMM paper's experiment.
+
+    A cell is one method on one split of one data set. Finished cells are kept in DIR and are not run again.
+    The options for reading apply to the files among --datasets.
+    """
     from mlosr.experiments.benchmark.runner import run_benchmark
 
     with progress_bar():

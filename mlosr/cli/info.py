@@ -21,7 +21,10 @@ _LONGEST_RUN_SHOWN = 12
 @reading_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def info(source: str, options: "ReadOptions", as_json: bool) -> None:
-    """Show how a data set or a file is read."""
+    """Show how a data set or a file is read.
+
+    DATA is a set's name, such as yeast, or a file. The options for reading apply only to a file.
+    """
     from mlosr.data.loading import is_named, load_named, read_path
     from mlosr.data.readers.content_digest import content_digest
 

@@ -21,11 +21,18 @@ _PARTS = ("slan", "lsmm", "detect")
 @click.command()
 @click.argument("file", type=click.File("rb"), metavar="SETTINGS.json")
 @click.option(
-    "--part", "parts", multiple=True, type=click.Choice(_PARTS), help="Run only this page. Repeatable."
+    "--part",
+    "parts",
+    multiple=True,
+    type=click.Choice(_PARTS),
+    help="Run only this page. Repeat to run several.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, unrounded.")
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write per-row results as CSV."
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the per-row results, as .csv.",
 )
 @click.option(
     "--data",
@@ -35,7 +42,10 @@ _PARTS = ("slan", "lsmm", "detect")
 def run(
     file: BinaryIO, data: Path | None, parts: tuple[str, ...], as_json: bool, output: Path | None
 ) -> None:
-    """Print the app's tables for a settings file."""
+    """Print the app's tables for a settings file.
+
+    SETTINGS.json is downloaded from the app's sidebar.
+    """
     import pandas as pd
 
     from mlosr._core.cache import StageCache, caching

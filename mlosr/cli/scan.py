@@ -47,7 +47,11 @@ def scan(
     check: bool,
     output: Path | None,
 ) -> None:
-    """Find the rows of NEW that have a label which TRAIN lacks."""
+    """Find the rows of NEW that have a label which TRAIN lacks.
+
+    TRAIN is a file of labelled rows, and NEW a file with the same features. The options for reading apply
+    to both, except --sheet.
+    """
     from mlosr._core.files import write_whole
     from mlosr.data.spreadsheets import to_csv, to_excel
     from mlosr.experiments.rehearsal import TOP, rehearse

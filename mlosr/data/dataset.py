@@ -14,14 +14,29 @@ from mlosr._core.checks import InputError
 class Dataset:
     """Rows, their features and their labels.
 
-    Attributes
+    `load_dataset` returns one, and you can make one from your own arrays. Each parameter becomes an
+    attribute, without a copy. The attributes cannot be set: `dataclasses.replace` gives a changed data set.
+
+    Parameters
     ----------
     X : ndarray, CSR array or DataFrame of shape (n_rows, n_features)
-        The features as read: a DataFrame if any column is not numeric.
+        The features as read, with NaN for a gap. `load_dataset` gives a DataFrame if any column is not
+        numeric, and otherwise float64 values, which are sparse if the file is.
     Y : ndarray of shape (n_rows, n_labels)
         1 where the row has the label, else 0.
-    feature_names, label_names : tuple of str
-    name : str
+    feature_names : tuple of str
+        A name for each column of X.
+    label_names : tuple of str
+        A different name for each column of Y.
+    name : str, default="data"
+        What messages and a benchmark's tables call the set. `load_dataset` gives the name that it was asked
+        for, or the file's without its ending. The papers' protocols take extra steps for sets named "llog",
+        "slashdot", "bibtex" and "birds".
+
+    Raises
+    ------
+    ValueError
+        If `label_names` does not give each column of Y a name of its own.
     """
 
     X: Any

@@ -53,7 +53,7 @@ class Features(TransformerMixin, BaseEstimator):
           columns on one scale, or "none" if the rows are near unit length already; else "standardise".
     n_components : int, float or None, default=None
         Ends with PCA: a count of components, clipped to what the training rows span, or the share of the
-        variance to keep, such as 0.95.
+        variance to keep, such as 0.95. The int 1 is a count and the float 1.0 a share. None means no PCA.
 
     Attributes
     ----------
@@ -62,8 +62,24 @@ class Features(TransformerMixin, BaseEstimator):
     description_ : str
         One sentence on what was done and, for "auto", why.
     n_features_in_ : int
-    feature_names_in_ : ndarray of str
-        Only if X was a DataFrame with named columns.
+        The number of columns seen in `fit`. A sequence of texts is one column.
+    feature_names_in_ : ndarray of str, of shape (n_features_in_,)
+        Their names. Only if X was a DataFrame with named columns.
+
+    Notes
+    -----
+    A column of strings is free text if its values read like sentences, or like phrases that seldom repeat,
+    or if `X.attrs["text_columns"]` lists it. Otherwise, or if its dtype is "category", it holds categories.
+    Dates and durations count as numbers of days.
+
+    In a mixed table, "unit" and "tfidf" scale the joined row to length 1 again. Beside free text, categories
+    and standardised numbers are multiplied by 0.2, to weigh about as much as one word each.
+
+    Examples
+    --------
+    >>> features = Features().fit(["My card was lost", "Where is my card?"])
+    >>> features.get_feature_names_out().tolist()
+    ['card', 'is', 'lost', 'my', 'was', 'where']
     """
 
     def __init__(self, *, kind: str = "auto", n_components: float | None = None) -> None:
@@ -71,7 +87,24 @@ class Features(TransformerMixin, BaseEstimator):
         self.n_components = n_components
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learns means, scales, categories, vocabulary and axes from these rows alone. `y` is ignored."""
+        """Learns means, scales, categories, vocabulary and axes from these rows alone.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or DataFrame of shape (n_rows, n_columns), or sequence of str
+            The training rows, with NaN or None for a gap.
+        y : any, default=None
+            Ignored.
+
+        Returns
+        -------
+        self : Features
+
+        Raises
+        ------
+        ValueError
+            If X is empty or holds an infinity, or holds a negative number and `kind` is "tfidf".
+        """
         self._check_parameters()
         only_texts = _is_sequence(X)
         X = self._check_input(X, reset=True)
@@ -93,15 +126,35 @@ class Features(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Matrix:
-        """The features of X, which has the columns of the training rows. They share no memory with X."""
+        """Turns rows into features with what `fit` learned.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or DataFrame of shape (n_rows, n_features_in_), or sequence of str
+            Rows with the columns of the training rows. A new category or word is passed over.
+
+        Returns
+        -------
+        ndarray or CSR array of shape (n_rows, n_features_out)
+            Finite float64 values that share no memory with X.
+        """
         check_is_fitted(self, "description_")
         features = self._encode(self._check_input(X, reset=False))
         return features if self._axes is None else self._axes.project(features)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """Numeric columns come first under their own names, then "column=value" and "column: word".
+        """Names the columns that `transform` returns.
 
-        A text that is the only column gives bare words, and PCA gives "component 1" onwards.
+        Parameters
+        ----------
+        input_features : sequence of str, optional
+            The names of the columns of X. By default `feature_names_in_`, or else "x0" onwards.
+
+        Returns
+        -------
+        ndarray of str, of shape (n_features_out,)
+            Numeric columns come first under their own names, then "column=value" and "column: word". A text
+            that is the only column gives bare words, and PCA gives "component 1" onwards.
         """
         check_is_fitted(self, "description_")
         columns = self._column_names(input_features)

@@ -40,22 +40,33 @@ def load_dataset(
 ) -> Dataset:
     """Load a multi-label data set by name or from a file.
 
+    The options from `labels` to `tag_separator` say how a file is read, and are refused with a name. One
+    that is left out is worked out from the file; where the file is ambiguous, the error names the option.
+
     Parameters
     ----------
     source : str or Path
-        The name of a built-in or catalogue set, or a file: CSV, TSV, Excel, Parquet, JSON, JSON Lines, ARFF,
-        MATLAB, LIBSVM or extreme-classification text, packed or not. A `Path` is always a file. A catalogue
-        set is downloaded once, into the folder that the environment variable MLOSR_DATA names, or else the
-        user's cache folder.
+        The name of a built-in or catalogue set, or a file: CSV, TSV, Excel (.xlsx), Parquet, JSON, JSON
+        Lines, ARFF, MATLAB, LIBSVM or extreme-classification text, plain or packed as gzip, bzip2, xz or zip.
+        A name wins over a file that is called the same, but a `Path` is always a file.
+
+        The built-in sets are "yeast", "tickets", and the generated "spectra", "digits", "stripes" and
+        "discs". A catalogue set, such as "enron", is downloaded once, into the folder that the environment
+        variable MLOSR_DATA names, or else the user's cache folder. `mlosr fetch` lists them.
     labels : str or sequence of str, optional
-        A file's label columns, each saying yes or no, or its one column of tags.
+        The label columns, each saying yes or no to one label; or a column of tags, or several to be pooled.
     n_labels : int, optional
-        How many of a file's columns are labels: the first ones, or the last if negative. With neither
-        option, the labels are those that the file declares, or its column named "tags" or "labels".
-    text, categorical, numeric : str or sequence of str, optional
-        Columns to read as free text, as categories or as numbers, whatever they look like.
-    ignore : str or sequence of str, optional
-        Columns to leave out. Identifiers and dates are left out unless they are given a role.
+        How many columns are labels: the first ones, or the last if negative. Give this or `labels`. With
+        neither, the labels are those of a Mulan XML file beside an ARFF file, or those that the file
+        declares, or its column named "tags" or "labels".
+    text : str or sequence of str, default=()
+        Columns to read as free text, whatever they look like.
+    ignore : str or sequence of str, default=()
+        Columns to leave out. Identifiers, dates and empty columns are left out unless they are given a role.
+    categorical : str or sequence of str, default=()
+        Columns to read as categories.
+    numeric : str or sequence of str, default=()
+        Columns to read as numbers. A cell that is no number becomes a gap.
     sheet : str, optional
         The name of a workbook's sheet.
     header : bool, optional
@@ -63,21 +74,25 @@ def load_dataset(
     skip_rows : int, optional
         How many lines of text, or rows of a sheet, stand above the table.
     delimiter : str, optional
-        The character between the cells of a text table.
+        The character between the cells of a text table, or "tab" or "space".
     decimal : {".", ","}, optional
         The decimal mark.
     encoding : str, optional
         The encoding of a text file, such as "cp1251".
     tag_separator : str, optional
-        What stands between the tags in a cell, or "none" if a cell is one tag.
+        What stands between the tags in a cell, or "tab", "space" or "newline", or "none" if a cell is one
+        tag. Several of the usual marks, as in ",;|", mean any one of them.
     n_rows : int, optional
-        A generated set is made with this many rows. Any other is cut to a fixed random subsample of them.
+        A generated set is made with this many rows. Any other is cut to at most this many, drawn at random
+        but the same on every call, and kept in their order.
     noise : float, optional
-        For a generated set: the standard deviation of the noise in its features.
+        For a generated set only: the standard deviation of the noise in its features. By default the set's
+        own, which is 0.02 or less.
 
     Returns
     -------
     Dataset
+        Its X is as read, neither scaled nor encoded: `Features` turns it into numbers.
 
     Raises
     ------
@@ -88,7 +103,13 @@ def load_dataset(
     Warns
     -----
     UserWarning
-        If the file can be read, but the result looks wrong.
+        If the file can be read, but the result looks wrong. `mlosr info` shows all that was skipped or
+        merged, and each column's role.
+
+    Examples
+    --------
+    >>> load_dataset("yeast")
+    <Dataset 'yeast': 2417 rows, 103 features, 14 labels>
     """
     if n_rows is not None:
         check_number("n_rows", n_rows, low=1, whole=True)

@@ -31,20 +31,39 @@ def slan_paper_split(
 ) -> OpenSetSplit:
     """One repeat of the SLAN paper's protocol: rare labels dropped, and a random half of the rest hidden.
 
+    A label is kept if it has 20 or more positives and under 50 negatives for each. Half of those kept,
+    rounding down, stay known, and the rows are then split as by `open_set_split`.
+
     Parameters
     ----------
     data : Dataset
+        The whole set, with its rare labels.
     n_batch_labels : int or None, default=None
-        The paper's #label. A row is tested only if its unknown labels are all among that many at the start
-        of `unknown_labels`, which always lists them all. None tests every row that does not train.
-        The labels drawn and the training rows do not depend on it.
+        The paper's #label, from 0 to the number of unknown labels. A row is tested only if its unknown labels
+        are all among that many at the start of `unknown_labels`, which always lists them all. None tests
+        every row that does not train. The labels drawn and the training rows do not depend on it.
     train_size : float, default=0.6
+        The share that trains, of the rows with no unknown label: above 0 and below 1.
     random_state : int, RandomState or None, default=0
-        A draw that would leave fewer than 10 training rows is made again.
+        Decides the unknown labels, their order and the training rows. A draw that would leave fewer than
+        10 training rows is made again.
+
+    Returns
+    -------
+    OpenSetSplit
+        As from `open_set_split`. A dropped label is in neither `known_labels` nor `unknown_labels`.
+
+    Raises
+    ------
+    ValueError
+        If fewer than 4 labels are kept, no draw leaves 10 training rows, or an argument is out of range.
 
     Notes
     -----
-    For llog and slashdot the paper also drops rows, and `train_rows` and `test_rows` count those left.
+    Three sets, known by `data.name`, lose more, so as to match the paper's Table 1. llog and slashdot lose
+    one label and then their unlabelled rows: `train_rows` and `test_rows` count the rows that are left, and
+    are not positions in `data`. llog also loses its all-zero features and bibtex a repeated one, so their
+    columns no longer match `data.feature_names`.
     """
     return paper_split(
         paper_subset(data), n_batch_labels=n_batch_labels, train_size=train_size, random_state=random_state

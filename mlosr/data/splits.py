@@ -29,11 +29,14 @@ class OpenSetSplit:
         Rows of the data set's X, unchanged.
     Y_train, Y_test : ndarray of shape (n_rows, n_known_labels)
         0 or 1, in the order of `known_labels`.
-    is_unknown : ndarray of shape (n_test_rows,)
+    is_unknown : ndarray of bool, of shape (n_test_rows,)
         True where the test row has an unknown label.
-    train_rows, test_rows : ndarray
+    train_rows, test_rows : ndarray of int
         The rows' positions in the data set, ascending.
-    known_labels, unknown_labels : tuple of str
+    known_labels : tuple of str
+        The labels to learn, in the data set's order.
+    unknown_labels : tuple of str
+        The hidden labels, in the order in which they were given or drawn.
     Y_hidden : ndarray of shape (n_test_rows, n_unknown_labels)
         0 or 1, in the order of `unknown_labels`. It is for scoring and colouring, never for fitting.
     """
@@ -65,17 +68,36 @@ def open_set_split(
     Parameters
     ----------
     data : Dataset
-    unknown_labels : iterable of str
-        Names from `data.label_names`. With none, this is a plain random split.
+        The rows to split. Its Y may hold 0 and 1, -1 and +1, or booleans.
+    unknown_labels : str or iterable of str
+        The labels to hide, as names from `data.label_names`. If it is empty, this is a plain random split.
     train_size : float, default=0.6
-        The share that trains, of the rows with no unknown label. One of those always stays for testing.
+        The share that trains, of the rows with no unknown label: above 0 and below 1. One of those rows
+        always stays for testing.
     random_state : int, RandomState or None, default=0
-        Under one seed, a larger `train_size` only adds training rows.
+        Decides which rows train. Under one seed, a larger `train_size` only adds training rows.
+
+    Returns
+    -------
+    OpenSetSplit
+        A frozen object with the attributes `X_train`, `Y_train`, `X_test`, `Y_test`, `is_unknown`,
+        `Y_hidden`, `train_rows`, `test_rows`, `known_labels` and `unknown_labels`.
 
     Raises
     ------
-    InputError
+    ValueError
         If a name is not a label, no label stays known, or fewer than 10 rows would train.
+
+    See Also
+    --------
+    slan_paper_split : Draws the unknown labels as the SLAN paper does.
+
+    Examples
+    --------
+    >>> from mlosr import load_dataset
+    >>> split = open_set_split(load_dataset("yeast"), unknown_labels=["Class1"])
+    >>> split.Y_train.shape, split.Y_hidden.shape
+    ((993, 13), (1424, 1))
     """
     Y = check_labels(data.Y, data.X.shape[0])
     unknown = _label_columns(data, unknown_labels)
