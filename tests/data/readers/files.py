@@ -10,6 +10,7 @@ import openpyxl
 import pyarrow as pa
 from pyarrow import parquet
 from scipy import sparse
+from scipy.io import savemat
 
 from mlosr.data.readers.reading import ReadOptions, read_file
 
@@ -68,6 +69,12 @@ def as_workbook(edit=None, **sheets):
         edit(book.worksheets[0])
     file = io.BytesIO()
     book.save(file)
+    return file.getvalue()
+
+
+def as_matlab(variables, **options):
+    file = io.BytesIO()
+    savemat(file, variables, **options)
     return file.getvalue()
 
 

@@ -1,11 +1,8 @@
-import io
-
 import numpy as np
 import pytest
-from scipy.io import savemat
 
 from mlosr._core.checks import InputError
-from tests.data.readers.files import TICKETS, as_csv, read, roles
+from tests.data.readers.files import TICKETS, as_csv, as_matlab, read, roles
 
 KNOWN = read(as_csv(TICKETS))
 
@@ -55,14 +52,11 @@ def test_sparse_text_is_matched_by_feature_number():
 
 @pytest.mark.parametrize("turned", [False, True])
 def test_a_matlab_batch_needs_no_labels(turned):
-    X, old, new = np.arange(15.0).reshape(5, 3), io.BytesIO(), io.BytesIO()
-    savemat(old, {"X": X, "Y": np.eye(5, 2)})
-    savemat(new, {"X": X[:4].T if turned else X[:4]})
-    np.testing.assert_array_equal(
-        batch(new.getvalue(), "new.mat", read(old.getvalue(), "old.mat")).data.X, X[:4]
-    )
+    X = np.arange(15.0).reshape(5, 3)
+    old, new = as_matlab({"X": X, "Y": np.eye(5, 2)}), as_matlab({"X": X[:4].T if turned else X[:4]})
+    np.testing.assert_array_equal(batch(new, "new.mat", read(old, "old.mat")).data.X, X[:4])
     with pytest.raises(InputError, match="nothing to learn from"):
-        read(new.getvalue(), "new.mat")
+        read(new, "new.mat")
 
 
 def test_a_public_file_with_every_label_missing_is_a_valid_batch(shared):

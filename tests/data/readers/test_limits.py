@@ -1,21 +1,25 @@
 import gzip
-import io
 import tracemalloc
 
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.io import savemat
 
 from mlosr._core.checks import InputError
 from mlosr.data.readers.limits import LIMITS
-from tests.data.readers.files import TABLE_WRITERS, TICKETS, as_matlab_73, as_parquet, as_workbook, read
+from tests.data.readers.files import (
+    TABLE_WRITERS,
+    TICKETS,
+    as_matlab,
+    as_matlab_73,
+    as_parquet,
+    as_workbook,
+    read,
+)
 
 
-def as_matlab(**variables):
-    file = io.BytesIO()
-    savemat(file, variables, do_compression=True)
-    return file.getvalue()
+def as_packed_matlab(**variables):
+    return as_matlab(variables, do_compression=True)
 
 
 @pytest.mark.parametrize("name", TABLE_WRITERS)
@@ -34,7 +38,7 @@ def test_every_table_is_held_to_every_limit(monkeypatch, name, limit):
         ("a.csv.gz", lambda: gzip.compress(bytes(10**6))),
         ("a.xlsx", lambda: as_workbook(Data=[[f"{row}" + "a" * 30_000] for row in range(9)])),
         ("a.parquet", lambda: as_parquet([["text"], *[["a" * 30_000]] * 4])),
-        ("a.mat", lambda: as_matlab(X=np.zeros((500, 500)), Y=np.eye(500, 2))),
+        ("a.mat", lambda: as_packed_matlab(X=np.zeros((500, 500)), Y=np.eye(500, 2))),
         ("b.mat", lambda: as_matlab_73(X=np.zeros((500, 500)), Y=np.eye(500, 2))),
     ],
 )
@@ -50,7 +54,7 @@ def test_unpacked_bytes_are_limited(monkeypatch, name, write):
         ("a.svm", "1 999999999999:1"),
         ("a.txt", "1 999999999 2\n1 0:1"),
         ("b.txt", "1 2 999999999\n1 0:1"),
-        ("a.mat", as_matlab(X=sparse.csc_array((10**9, 2)), Y=sparse.csc_array((10**9, 1)))),
+        ("a.mat", as_packed_matlab(X=sparse.csc_array((10**9, 2)), Y=sparse.csc_array((10**9, 1)))),
         ("b.mat", as_matlab_73(lambda root: root.create_dataset("X", (10**6, 10**6), "f8", chunks=(9, 9)))),
     ],
     ids=lambda value: value if len(value) < 6 else "",

@@ -1,24 +1,16 @@
-import io
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
-from scipy.io import savemat
 
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr.data.readers.reading import ReadOptions, read_file
+from tests.data.readers.files import as_matlab
 
 X = np.arange(15.0).reshape(5, 3)
 Y = np.array([[1, 0], [0, 1], [1, 1], [0, 0], [1, 0]])
-
-
-def saved(variables, **options):
-    file = io.BytesIO()
-    savemat(file, variables, **options)
-    return file.getvalue()
 
 
 def read(content):
@@ -49,7 +41,7 @@ def test_any_layout_survives_a_round_trip(seed, n_features, n_labels, switches):
             (2 * labels - 1 if signs else labels)[rows], turn_labels, sparse_labels
         )
 
-    data = read(saved(variables, do_compression=compressed))
+    data = read(as_matlab(variables, do_compression=compressed))
 
     np.testing.assert_array_equal(dense(data.X), features, strict=True)
     np.testing.assert_array_equal(data.Y, labels, strict=True)
@@ -60,12 +52,12 @@ def test_any_layout_survives_a_round_trip(seed, n_features, n_labels, switches):
 @pytest.mark.parametrize(
     "content",
     [
-        saved({"X": X, "Y": Y.astype(bool), "note": "text", "options": {"k": 1}, "z": 1j}),
-        saved({"features": X.astype(np.uint8), "labels": Y}),
-        saved({"X_train": X[:4], "Y_train": Y[:4], "X_test": X[4:], "Y_test": Y[4:]}),
-        saved({"X": X[:3], "Y": Y[:3], "Xt": X[3:], "Yt": Y[3:]}),
-        saved({"X": X, "Y": Y, "X_train": X[:4], "Y_train": Y[:4], "X_test": X[4:], "Y_test": Y[4:]}),
-        saved({"X": sparse.csc_array(X), "Y": Y.astype(float)}, format="4"),
+        as_matlab({"X": X, "Y": Y.astype(bool), "note": "text", "options": {"k": 1}, "z": 1j}),
+        as_matlab({"features": X.astype(np.uint8), "labels": Y}),
+        as_matlab({"X_train": X[:4], "Y_train": Y[:4], "X_test": X[4:], "Y_test": Y[4:]}),
+        as_matlab({"X": X[:3], "Y": Y[:3], "Xt": X[3:], "Yt": Y[3:]}),
+        as_matlab({"X": X, "Y": Y, "X_train": X[:4], "Y_train": Y[:4], "X_test": X[4:], "Y_test": Y[4:]}),
+        as_matlab({"X": sparse.csc_array(X), "Y": Y.astype(float)}, format="4"),
     ],
     ids=["other variables", "integers", "halves", "short names", "whole and halves", "version 4"],
 )
@@ -79,8 +71,8 @@ def test_the_usual_variable_names_are_found(content):
 
 def test_square_labels_follow_the_custom_of_their_name():
     labels = np.triu(np.ones((5, 5)))
-    np.testing.assert_array_equal(read(saved({"X": X, "Y": labels})).Y, labels)
-    np.testing.assert_array_equal(read(saved({"data": X, "target": labels.T})).Y, labels)
+    np.testing.assert_array_equal(read(as_matlab({"X": X, "Y": labels})).Y, labels)
+    np.testing.assert_array_equal(read(as_matlab({"data": X, "target": labels.T})).Y, labels)
 
 
 @pytest.mark.parametrize(
@@ -98,14 +90,14 @@ def test_square_labels_follow_the_custom_of_their_name():
 )
 def test_unsuitable_variables_are_explained(variables, message):
     with pytest.raises(InputError, match=message):
-        read(saved(variables))
+        read(as_matlab(variables))
 
 
 @pytest.mark.parametrize("compressed", [False, True])
 @pytest.mark.parametrize("features", [X, sparse.csc_array(X)], ids=["dense", "sparse"])
 def test_a_file_with_any_byte_damaged_is_read_soundly_or_refused(features, compressed):
     """Some of these files crash the interpreter when SciPy reads them unchecked."""
-    original = saved(
+    original = as_matlab(
         {"note": {"k": "text"}, "X": features, "Y": Y.astype(np.uint8)}, do_compression=compressed
     )
     random = np.random.default_rng(0)
