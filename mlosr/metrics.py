@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from mlosr._core.arrays import Array, Matrix, dense
-from mlosr._core.checks import InputError, check_choice, check_labels
+from mlosr._core.checks import InputError, check_choice, check_labels, read_binary
 
 __all__ = [
     "aupr",
@@ -339,11 +339,10 @@ def _as_truth(is_unknown: Any) -> Array:
 
 def _as_answers(name: str, answers: Any, shape: tuple[int, ...]) -> Array:
     answers = _with_shape(name, answers, shape)
-    yes = answers == 1
-    valid = yes | (answers == (-1 if (answers == -1).any() else 0))
-    if not valid.all():
+    yes, invalid = read_binary(answers)
+    if invalid.any():
         raise InputError(
-            f"{name} holds {answers[~valid][0]}. Use 0 and 1 throughout, or -1 and +1 throughout; "
+            f"{name} holds {answers[invalid].item(0)!r}. Use 0 and 1 throughout, or -1 and +1 throughout; "
             "cut scores at a threshold first."
         )
     return yes

@@ -2,6 +2,7 @@ import math
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -210,6 +211,10 @@ def test_the_positive_class_must_be_named():
     [
         (metrics.hamming_loss, [[0, 1]], [[0.2, 0.9]], "predicted holds 0.2.*threshold"),
         (metrics.hamming_loss, [[0, 1]], [[0], [1]], r"predicted is \(2, 1\)"),
+        (metrics.hamming_loss, [[0, 1]], [[0, pd.NA]], "predicted holds <NA>"),
+        (metrics.hamming_loss, [[0, pd.NA]], [[0, 1]], "labels hold <NA> in row 0, column 1"),
+        (metrics.hamming_loss, [["1", "0"]], [[0, 1]], "labels hold '1' in row 0"),
+        (metrics.hamming_loss, [["a"], ["a", "b"]], [[0, 1]], "different lengths.*MultiLabelBinarizer"),
         (metrics.macro_f1, [0, 1], [0, 1], "one column per label"),
         (metrics.ranking_loss, [[0, 1], [1, 0]], [[0, 1], [np.nan, 0]], "NaN in row 1"),
         (metrics.coverage, [[0, 1]], [["a", "b"]], "not all numbers"),

@@ -6,6 +6,7 @@ from numbers import Integral, Real
 from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -50,7 +51,12 @@ def check_labels(Y: Any, n_rows: int | None = None) -> Array:
     """Y as a fresh dense matrix of 0 and 1, from 0/1, ±1 or booleans."""
     if Y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None. Pass the labels.")
-    Y = dense(Y)
+    try:
+        Y = dense(Y)
+    except ValueError as error:
+        raise InputError(
+            "The labels have rows of different lengths. For lists of tags use MultiLabelBinarizer."
+        ) from error
     if Y.ndim != 2 or Y.shape[1] == 0:
         raise InputError(
             f"The labels have shape {Y.shape}, but need one row per instance and one column per label. "
@@ -58,15 +64,23 @@ def check_labels(Y: Any, n_rows: int | None = None) -> Array:
         )
     if n_rows is not None and len(Y) != n_rows:
         raise InputError(f"X has {n_rows} rows but the labels have {len(Y)}. Pass the same rows in both.")
-    present = Y == 1
-    absent = Y == (-1 if (Y == -1).any() else 0)
-    if not (present | absent).all():
-        row, column = np.argwhere(~(present | absent))[0]
+    present, invalid = read_binary(Y)
+    if invalid.any():
+        row, column = np.argwhere(invalid)[0]
         raise InputError(
-            f"The labels hold {Y[row, column]} in row {row}, column {column} (counting from 0). "
+            f"The labels hold {Y.item(row, column)!r} in row {row}, column {column} (counting from 0). "
             "Use 0 and 1 throughout, or -1 and +1 throughout, with no gaps."
         )
     return present.astype(np.int64)
+
+
+def read_binary(values: Array) -> tuple[Array, Array]:
+    """Where 0/1, ±1 or boolean values say yes, and where they say neither yes nor no."""
+    if values.dtype == object:
+        # Comparing with pandas' NA would raise.
+        values = np.where(pd.isna(values), np.nan, values)
+    yes = values == 1
+    return yes, ~(yes | (values == (-1 if (values == -1).any() else 0)))
 
 
 def check_number(
