@@ -8,31 +8,84 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from mlosr import SLAN, neighbors
 from mlosr._core.checks import InputError
+from mlosr.baselines import (
+    HOMI,
+    LIFT,
+    LIMIC,
+    LJE,
+    JointEnergy,
+    KNNDistance,
+    MaxLogit,
+    MuENLForest,
+    MuENLPLR,
+    PredictiveVariance,
+)
 from mlosr.lsmm import estimator
 from mlosr.lsmm.estimator import LSMM
 from mlosr.neighbors import BRkNN, MLkNN
+
+
+def as_labels(y):
+    if y is None:
+        return None
+    y = np.asarray(y)
+    y = y.reshape(len(y), -1) if y.size else y
+    return y if np.isin(y, [0, 1]).all() else y == y.flat[0]
 
 
 class TakesClasses:
     """Most checks pass class numbers, which are rightly refused. This lets them get to what they test."""
 
     def fit(self, X, y):
-        if y is not None:
-            y = np.asarray(y)
-            y = y.reshape(len(y), -1) if y.size else y
-            y = y if np.isin(y, [0, 1]).all() else y == y.flat[0]
-        return super().fit(X, y)
+        return super().fit(X, as_labels(y))
+
+
+class ScoresClasses(TakesClasses):
+    def score(self, X, y):
+        return super().score(X, as_labels(y))
 
 
 class LenientLSMM(TakesClasses, LSMM):
     pass
 
 
-class LenientMLkNN(TakesClasses, MLkNN):
+class LenientLIMIC(TakesClasses, LIMIC):
     pass
 
 
-class LenientBRkNN(TakesClasses, BRkNN):
+class LenientLJE(TakesClasses, LJE):
+    pass
+
+
+class LenientMuENLForest(TakesClasses, MuENLForest):
+    pass
+
+
+class LenientMaxLogit(TakesClasses, MaxLogit):
+    pass
+
+
+class LenientJointEnergy(TakesClasses, JointEnergy):
+    pass
+
+
+class LenientMLkNN(ScoresClasses, MLkNN):
+    pass
+
+
+class LenientBRkNN(ScoresClasses, BRkNN):
+    pass
+
+
+class LenientLIFT(ScoresClasses, LIFT):
+    pass
+
+
+class LenientHOMI(ScoresClasses, HOMI):
+    pass
+
+
+class LenientMuENLPLR(ScoresClasses, MuENLPLR):
     pass
 
 
@@ -62,9 +115,10 @@ CLASSIFIER_FAILURES = {
     "check_decision_proba_consistency": ONE_COLUMN_A_LABEL,
     "check_supervised_y_no_nan": "the lenient wrapper hides the NaN",
 }
-SLAN_FAILURES = {
+FAILURES_WITHOUT_PROBABILITIES = {
     name: reason for name, reason in CLASSIFIER_FAILURES.items() if reason != ONE_COLUMN_A_LABEL
-} | dict.fromkeys(
+}
+SLAN_FAILURES = FAILURES_WITHOUT_PROBABILITIES | dict.fromkeys(
     ["check_estimator_sparse_array", "check_estimator_sparse_matrix"], "expects one column of predictions"
 )
 UNANIMOUS = {
@@ -72,17 +126,26 @@ UNANIMOUS = {
 }
 
 
-@pytest.mark.parametrize(
-    ("model", "expected_failures"),
-    [
-        (LenientLSMM(max_iter=2), {}),
-        (LenientLSMM(partition="cluster", init="random", max_iter=2), {}),
-        (LenientMLkNN(), CLASSIFIER_FAILURES),
-        (LenientBRkNN(), CLASSIFIER_FAILURES | UNANIMOUS),
-        (LenientSLAN(mu0=1e-3), SLAN_FAILURES),
-    ],
-    ids=["LSMM-SE", "LSMM-CL", "MLkNN", "BRkNN", "SLAN"],
-)
+CHECKED = {
+    "LSMM-SE": (LenientLSMM(max_iter=2), {}),
+    "LSMM-CL": (LenientLSMM(partition="cluster", init="random", max_iter=2), {}),
+    "MLkNN": (LenientMLkNN(), CLASSIFIER_FAILURES),
+    "BRkNN": (LenientBRkNN(), CLASSIFIER_FAILURES | UNANIMOUS),
+    "SLAN": (LenientSLAN(mu0=1e-3), SLAN_FAILURES),
+    "LIFT": (LenientLIFT(), CLASSIFIER_FAILURES),
+    "HOMI": (LenientHOMI(max_iter=2), FAILURES_WITHOUT_PROBABILITIES),
+    "MuENLPLR": (LenientMuENLPLR(max_iter=2), FAILURES_WITHOUT_PROBABILITIES),
+    "LIMIC": (LenientLIMIC(max_iter=2), {}),
+    "LJE": (LenientLJE(max_iter=2), {}),
+    "MuENLForest": (LenientMuENLForest(n_estimators=3, max_samples=16), {}),
+    "MaxLogit": (LenientMaxLogit(), {}),
+    "JointEnergy": (LenientJointEnergy(), {}),
+    "PredictiveVariance": (PredictiveVariance(), {}),
+    "KNNDistance": (KNNDistance(), {}),
+}
+
+
+@pytest.mark.parametrize(("model", "expected_failures"), CHECKED.values(), ids=list(CHECKED))
 def test_only_the_expected_checks_fail(model, expected_failures):
     results = check_estimator(model, expected_failed_checks=expected_failures, on_skip=None)
     failed = {result["check_name"] for result in results if result["status"] == "xfail"}
@@ -94,6 +157,14 @@ def test_only_the_expected_checks_fail(model, expected_failures):
 def test_targets_that_are_not_label_matrices_are_refused(model, y):
     with pytest.raises(InputError, match="The labels"):
         model.fit(np.eye(3), y)
+
+
+@pytest.mark.parametrize("model", [SLAN(), MLkNN(), BRkNN(), LIFT(), HOMI(), MuENLPLR()], ids=str)
+def test_the_default_score_takes_signed_labels(model):
+    X = np.random.default_rng(0).normal(size=(40, 4))
+    Y = (X[:, :2] > 0).astype(int)
+    all_right = (model.fit(X, 2 * Y - 1).predict(X) == Y).all(axis=1).mean()
+    assert model.score(X, 2 * Y - 1) == model.score(X, Y) == all_right
 
 
 @pytest.mark.parametrize("module", [estimator, neighbors])

@@ -44,6 +44,10 @@ class MultiLabelClassifier(ClassifierMixin, LearnsFromLabels, ABC):
         """The predicted labels, as 0 and 1 in an array of shape (n_rows, n_labels)."""
         return (self.decision_function(X) > 0).astype(np.int64)
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose labels are all right. `mlosr.metrics` has the usual, milder measures."""
+        return super().score(X, check_labels(y), sample_weight)
+
     def _check_new_rows(self, X: Any) -> Matrix:
         return check_new_rows(self, X, "classes_")
 

@@ -63,6 +63,14 @@ def test_scoring_needs_a_fit_and_finite_rows(score):
         score().fit(X, Y).score_samples(np.full((1, 4), np.nan))
 
 
+def test_a_failed_fit_leaves_the_score_unfitted():
+    score = MaxLogit()
+    with pytest.raises(InputError, match="The labels"):
+        score.fit(X, 2 * Y)
+    with pytest.raises(NotFittedError):
+        score.score_samples(X)
+
+
 @pytest.mark.parametrize("score", [MaxLogit, JointEnergy, PredictiveVariance])
 def test_many_rows_switch_to_a_low_rank_kernel_with_similar_scores(score, expected, monkeypatch):
     monkeypatch.setattr("mlosr._core.ridge.EXACT_ROWS", 59)
