@@ -10,6 +10,7 @@ from mlosr.experiments.inspection import Decisions
 from mlosr.experiments.lsmm_run import LsmmRun
 from mlosr.experiments.problem import Problem
 from mlosr.experiments.slan_run import SlanRun
+from mlosr.slan import estimator as slan
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +46,7 @@ def example_row(problem: Problem, kind: str) -> int:
 
 def sub_labels(run: SlanRun, position: int, k: int) -> Array:
     """A test row's fₖ = sFₖ, over the labels other than k."""
-    weights = run.model.reconstruction_weights(run.problem.X_test[[position]])
-    return np.delete(weights @ run.model._F[:, k], k)
+    return slan.sub_labels(run.model, run.problem.X_test[[position]], k)[0]
 
 
 @dataclass(frozen=True, eq=False)

@@ -191,6 +191,11 @@ class SLAN(MultiLabelClassifier):
             check_limit(name, getattr(self, name))
 
 
+def sub_labels(slan: SLAN, X: Any, k: int) -> Array:
+    """Each new row's fₖ = sFₖ, over the labels other than k."""
+    return np.delete(slan.reconstruction_weights(X) @ slan._F[:, k], k, axis=1)
+
+
 def cautions(slan: SLAN) -> list[Warning]:
     """What makes a fitted model's results doubtful."""
     found: list[Warning] = []

@@ -10,6 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from mlosr import SLAN, Features, load_dataset, metrics, open_set_split
+from mlosr.slan.estimator import sub_labels
 
 
 def sample(n_rows=60, n_labels=4, seed=0):
@@ -48,6 +49,13 @@ def test_the_order_of_rows_and_labels_does_not_matter(seed):
     plain = SLAN().fit(X[:40], Y[:40]).residuals(X[40:])
     shuffled = SLAN().fit(X[rows], Y[rows][:, labels]).residuals(X[40:])
     np.testing.assert_allclose(shuffled, plain[:, labels], rtol=1e-4)
+
+
+def test_a_residual_is_the_gap_between_sub_labels_and_scores():
+    X, Y = sample()
+    slan = SLAN().fit(X[:40], Y[:40])
+    gaps = sub_labels(slan, X[40:], 1) - slan.decision_function(X[40:])[:, [0, 2, 3]]
+    np.testing.assert_allclose(np.sum(gaps**2, axis=1), slan.residuals(X[40:])[:, 1])
 
 
 def test_sparse_rows_signed_labels_and_pickling_change_nothing():
