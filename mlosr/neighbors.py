@@ -17,7 +17,7 @@ from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features, check_labels, check_number
 from mlosr._core.digest import digest
-from mlosr._core.estimators import MultiLabelClassifier
+from mlosr._core.estimators import MultiLabelClassifier, approximations_of
 from mlosr._core.group_search import nearest_by_group
 from mlosr._core.progress import report
 from mlosr._core.search import nearest
@@ -109,7 +109,7 @@ class _NeighbourClassifier(MultiLabelClassifier):
         wanted = approximates(self.approximate, is_large=len(Y) > _MOST_ROWS_FOR_EXACT)
         listed = max(_SHORTEST_SHORTLIST, 4 * self._k)
         self._n_listed = listed if wanted and is_local and listed < len(Y) else None
-        self.approximations_: tuple[str, ...] = tuple(getattr(metric, "approximations_", ()))
+        self.approximations_ = approximations_of(metric)
         if self._n_listed:
             self.approximations_ += (f"neighbours chosen from the {listed} nearest under the global metric",)
         self.metric_ = metric

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, check_random_state
 
 from mlosr._core.arrays import Array, Matrix
@@ -21,6 +22,13 @@ def draw_seed(random_state: int | np.random.RandomState | None) -> int:
     if isinstance(random_state, Integral):
         return int(random_state)
     return int(check_random_state(random_state).randint(_LARGEST_SEED, dtype=np.int64))
+
+
+def approximations_of(fitted: Any) -> tuple[str, ...]:
+    """Those of an estimator, or of every step of a pipeline, however deeply it is nested."""
+    if isinstance(fitted, Pipeline):
+        return tuple(way for _, step in fitted.steps for way in approximations_of(step))
+    return tuple(getattr(fitted, "approximations_", ()))
 
 
 class LearnsFromLabels(BaseEstimator):

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlosr._core.approximation import check_limit
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError, check_labels
+from mlosr._core.estimators import approximations_of
 from mlosr._core.progress import report
 from mlosr.data.splits import MIN_TRAINING_ROWS, random_generator
 from mlosr.detection.batch_plan import check_size, describe, resolve_rank
@@ -107,6 +108,7 @@ class BatchDetector(BaseEstimator):
             for group in find_groups(rows.X[batch], suspects, rows.X[: len(rows.Y)], self._seed):
                 names = tuple(readable.names[column] for column in group.marks)
                 candidates.append(Candidate(rows.copies_of(batch[group.rows]), names, group.profile.copy()))
+        of_features = [way for step in readable.remaining_steps for way in approximations_of(step)]
         return Scan(
             scores=scores[rows.batch],
             p_values=p_values[rows.batch],
@@ -114,7 +116,7 @@ class BatchDetector(BaseEstimator):
             new_share=new_share,
             candidates=tuple(candidates),
             cautions=_cautions(rows, len(known_scores)),
-            approximations=describe(rank),
+            approximations=(*of_features, *describe(rank)),
         )
 
     def _check_rows(self, X: Any, name: str) -> Any:

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_labels
+from mlosr._core.estimators import approximations_of
 from mlosr.data.features import Features
 from mlosr.data.splits import random_generator
 from mlosr.detection.repeats import as_rows, distinct_rows, merge_labels, near_copy_caution
@@ -74,12 +75,11 @@ class RowDetector(BaseEstimator):
         if X.shape[0] == 0:
             raise InputError("There are no rows to scan. Pass at least one.")
         scores = _unknown_scores(self.estimator_, X)
-        steps = [step for _, step in getattr(self.estimator_, "steps", [("", self.estimator_)])]
         return Scan(
             scores=scores,
             p_values=rank_among(scores, self.known_scores_),
             cautions=self._cautions,
-            approximations=tuple(way for step in steps for way in getattr(step, "approximations_", ())),
+            approximations=approximations_of(self.estimator_),
         )
 
 

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 
-from mlosr import BatchDetector, Features
+from mlosr import LSMM, BatchDetector, Features
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr._core.memory import TooLargeError
@@ -67,6 +67,16 @@ def test_a_low_rank_is_named_and_ranks_rows_like_the_exact_kernel(name):
     assert exact.approximations == ()
     assert rough.approximations == (
         "a low-rank kernel on 200 landmarks, exact within blocks of up to 200 similar rows",
+    )
+
+
+def test_an_approximate_metric_is_named_before_the_kernel():
+    X = np.random.default_rng(0).normal(size=(90, 70))
+    features = make_pipeline(Features(), LSMM(approximate=True, max_iter=0))
+    scan = BatchDetector(features=features, kernel_rank=20).fit(X[:60], X[:60, :2] > 0).scan(X[60:])
+    assert scan.approximations == (
+        "local corrections limited to 64 principal axes",
+        "a low-rank kernel on 20 landmarks, exact within blocks of up to 20 similar rows",
     )
 
 

@@ -105,6 +105,13 @@ def test_features_learn_nothing_from_held_out_text(form):
     assert detector.scan(form(["aa", "never seen"])).scores.tolist() == [-1, 0]
 
 
+def test_an_approximate_metric_is_named_from_within_a_nested_pipeline():
+    X = np.random.default_rng(0).normal(size=(60, 70))
+    features = make_pipeline(Features(), LSMM(approximate=True, max_iter=0))
+    scan = detectors()["knn"].build(Settings(), features).fit(X, X[:, :2] > 0).scan(X)
+    assert scan.approximations == ("local corrections limited to 64 principal axes",)
+
+
 def test_rows_may_be_pictures():
     pictures = cloud(60).reshape(30, 2, 5)
     scan = RowDetector(Recorder(lambda X: X[:, 0, 0])).fit(pictures).scan(pictures)

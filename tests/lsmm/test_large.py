@@ -5,6 +5,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.datasets import make_multilabel_classification
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from benchmarks import literal_lsmm
 from benchmarks.lsmm_speed import stack_of
@@ -124,6 +126,11 @@ def test_size_switches_the_approximations_on(shape, rank, expected):
     rows = sparse.random_array(shape, density=min(1, 10 / shape[1]), rng=rng)
     knn = BRkNN(metric=LSMM(n_components=rank, max_iter=0)).fit(rows, rng.integers(2, size=(shape[0], 4)))
     assert knn.approximations_ == expected
+
+
+def test_a_metric_in_a_pipeline_has_its_approximations_named():
+    metric = make_pipeline(StandardScaler(), LSMM(approximate=True, max_iter=0))
+    assert BRkNN(metric=metric).fit(X, Y).approximations_ == (AXES,)
 
 
 def test_an_approximation_that_would_change_nothing_is_not_named():
