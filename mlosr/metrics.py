@@ -1,7 +1,15 @@
 """Metrics for multi-label classification and for the detection of unknown labels.
 
-Labels may be 0/1, ±1 or boolean, dense or sparse. A higher score says that the label is more likely
-present, or the row more likely unknown. A metric with nothing to score is NaN, without a warning.
+Every metric takes the truth first and returns a float. With nothing to score it is NaN, without a warning.
+
+Y, predicted : array or sparse matrix of shape (n_rows, n_labels)
+    The true and the predicted labels, each as 0/1, ±1 or booleans.
+is_unknown, flagged : array of shape (n_rows,)
+    Whether a row has an unknown label, and whether it is said to. True, 1 and +1 mean unknown, so the
+    `predict` of scikit-learn's outlier detectors must be negated.
+scores : array with the shape of the truth
+    Higher says that the label is more likely present, or the row more likely unknown, so `score_samples`
+    must be negated. Only the order matters. NaN is refused.
 """
 
 import math
@@ -98,15 +106,18 @@ def macro_auc(Y: Matrix, scores: Matrix) -> float:
 
 
 def auroc(is_unknown: Any, scores: Any) -> float:
-    """The chance that an unknown row outscores a known one, a tie counting half. Guessing gives 0.5."""
+    """The chance that an unknown row outscores a known one, a tie counting half. Higher is better.
+
+    Guessing gives 0.5. NaN unless there are both known and unknown rows.
+    """
     is_unknown, scores = _truth_and_scores(is_unknown, scores)
     return _area_under_roc(is_unknown, scores) if _has_both_classes(is_unknown) else math.nan
 
 
 def aupr(is_unknown: Any, scores: Any) -> float:
-    """The area under the precision-recall steps of the unknown rows. Guessing gives their share.
+    """The area under the precision-recall steps of the unknown rows. Higher is better.
 
-    NaN unless there are both known and unknown rows.
+    Guessing gives their share. NaN unless there are both known and unknown rows.
     """
     is_unknown, scores = _truth_and_scores(is_unknown, scores)
     if not _has_both_classes(is_unknown):
@@ -117,7 +128,10 @@ def aupr(is_unknown: Any, scores: Any) -> float:
 
 
 def fpr_at_95_tpr(is_unknown: Any, scores: Any) -> float:
-    """The false-alarm rate at the highest threshold that flags 95% of the unknown rows. Lower is better."""
+    """The false-alarm rate at the highest threshold that flags 95% of the unknown rows. Lower is better.
+
+    A row at the threshold is flagged. NaN unless there are both known and unknown rows.
+    """
     is_unknown, scores = _truth_and_scores(is_unknown, scores)
     if not is_unknown.any():
         return math.nan
@@ -127,19 +141,22 @@ def fpr_at_95_tpr(is_unknown: Any, scores: Any) -> float:
 
 
 def detection_rate(is_unknown: Any, flagged: Any) -> float:
-    """The share of unknown rows that are flagged. True, 1 and +1 mean unknown in both arguments."""
+    """The share of unknown rows that are flagged. Higher is better."""
     is_unknown, flagged = _truth_and_flags(is_unknown, flagged)
     return _mean(flagged[is_unknown])
 
 
 def false_alarm_rate(is_unknown: Any, flagged: Any) -> float:
-    """The share of known rows that are flagged. True, 1 and +1 mean unknown in both arguments."""
+    """The share of known rows that are flagged. Lower is better."""
     is_unknown, flagged = _truth_and_flags(is_unknown, flagged)
     return _mean(flagged[~is_unknown])
 
 
 def f_measure(is_unknown: Any, flagged: Any, *, positive: Literal["unknown", "known"]) -> float:
-    """F1 of the class named by `positive`. There is no default, as the two can be far apart."""
+    """F1 of the class named by `positive`, "unknown" or "known". Higher is better.
+
+    There is no default, as the two can be far apart. NaN if no row is in that class or said to be.
+    """
     check_choice("positive", positive, ("unknown", "known"))
     truth, answers = _truth_and_flags(is_unknown, flagged)
     if positive == "known":
@@ -238,6 +255,17 @@ def get_scorer(name: str) -> Callable[[Any, Any, Matrix], float]:
 
     A search takes the highest score, so the scorer negates the metrics for which lower is better.
     Scores come from the estimator's `decision_function`, or else from its `predict_proba`.
+
+    Parameters
+    ----------
+    name : str
+        "average_precision", "coverage", "hamming_loss", "macro_auc", "macro_f1", "one_error" or
+        "ranking_loss".
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, Y)``, which gives a float and can be pickled.
     """
     check_choice("The metric's name", name, CLASSIFICATION_METRICS)
     return _Scorer(name)

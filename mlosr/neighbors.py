@@ -62,7 +62,7 @@ class _NeighbourClassifier(MultiLabelClassifier):
         return scores
 
     def predict_proba(self, X: Any) -> Array:
-        """A score from 0 to 1 for each row and label."""
+        """A score from 0 to 1 for each row and label, in one array of shape (n_rows, n_labels)."""
         X = self._check_new_rows(X)
         return np.column_stack([self._score(*votes) for votes in self._votes(X)])
 
@@ -74,12 +74,14 @@ class _NeighbourClassifier(MultiLabelClassifier):
         X : array or sparse matrix of shape (n_rows, n_features), optional
             By default the training rows, none of which is then its own neighbour.
         label : int, optional
-            The label whose local metrics measure the distance. By default the global metric does.
+            The label, counted from 0, whose local metrics measure the distance. By default, or if there
+            are none, the global metric does.
 
         Returns
         -------
         distances, indices : ndarray of shape (n_rows, n_neighbors)
             Distances (not squared) and training rows, nearest first, and the lower index first in a tie.
+            There are fewer columns if there are too few training rows.
         """
         check_is_fitted(self, "classes_")
         if label is not None:
@@ -206,9 +208,10 @@ class MLkNN(_NeighbourClassifier):
     metric : "euclidean" or transformer, default="euclidean"
         A transformer is cloned and fitted, and distance is Euclidean between the rows that it returns.
         If it has `local_transform` and `groups_`, as `LSMM` does, the distance to training row i for label p
-        is measured under the map of group ``groups_[i, p]``.
+        is measured under the map of group ``groups_[i, p]``. A `Pipeline` has neither, so an `LSMM`
+        inside one gives only its global map: put the other steps before the classifier.
     smoothing : float, default=1.0
-        The s that is added to every count.
+        The s, above 0, that is added to every count.
     approximate : "auto" or bool, default="auto"
         Whether local metrics only re-rank a row's 200 nearest under the global metric (4K, if that is
         more). "auto" does so above 5,000 training rows. The metric's own setting is separate.
@@ -248,7 +251,15 @@ class MLkNN(_NeighbourClassifier):
         self.smoothing = smoothing
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fits the metric and the counts to rows X, dense or sparse, and their label matrix y."""
+        """Fits the metric and the counts, and keeps a copy of the training rows.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_rows, n_features)
+            Finite numbers, even if the metric would take more.
+        y : array or sparse matrix of shape (n_rows, n_labels)
+            The labels, as 0/1, ±1 or booleans.
+        """
         check_number("smoothing", self.smoothing, low=0, above=True)
         self._fit_metric(X, y)
         m, s = len(self._Y), self.smoothing
@@ -313,7 +324,15 @@ class BRkNN(_NeighbourClassifier):
         self.approximate = approximate
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fits the metric to rows X, dense or sparse, and their label matrix y, and keeps both."""
+        """Fits the metric, and keeps a copy of the training rows.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_rows, n_features)
+            Finite numbers, even if the metric would take more.
+        y : array or sparse matrix of shape (n_rows, n_labels)
+            The labels, as 0/1, ±1 or booleans.
+        """
         self._fit_metric(X, y)
         return self
 

@@ -1,12 +1,13 @@
 """scikit-learn's estimator checks, and the examples in the docstrings."""
 
 import doctest
+import inspect
 
 import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from mlosr import SLAN, neighbors
+from mlosr import SLAN, BatchDetector, RowDetector
 from mlosr._core.checks import InputError
 from mlosr.baselines import (
     HOMI,
@@ -20,7 +21,6 @@ from mlosr.baselines import (
     MuENLPLR,
     PredictiveVariance,
 )
-from mlosr.lsmm import estimator
 from mlosr.lsmm.estimator import LSMM
 from mlosr.neighbors import BRkNN, MLkNN
 
@@ -167,8 +167,8 @@ def test_the_default_score_takes_signed_labels(model):
     assert model.score(X, 2 * Y - 1) == model.score(X, Y) == all_right
 
 
-@pytest.mark.parametrize("module", [estimator, neighbors])
-def test_docstring_examples_hold(module):
-    results = doctest.testmod(module, verbose=False)
+@pytest.mark.parametrize("documented", [SLAN, LSMM, MLkNN, RowDetector, BatchDetector])
+def test_docstring_examples_hold(documented):
+    results = doctest.testmod(inspect.getmodule(documented), verbose=False)
     assert results.attempted > 0
     assert results.failed == 0

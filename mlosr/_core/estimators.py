@@ -74,7 +74,7 @@ class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LearnsFrom
     components_: Array
 
     def transform(self, X: Any) -> Array:
-        """The rows under the map `components_`."""
+        """The rows under the map `components_`, in a dense array of shape (n_rows, n_components)."""
         return check_new_rows(self, X, "components_") @ self.components_.T
 
     def _check_training_rows(self, X: Any, y: Any) -> tuple[Matrix, Array, int]:

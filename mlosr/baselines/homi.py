@@ -109,7 +109,7 @@ class HOMI(MultiLabelClassifier):
         return self
 
     def decision_function(self, X: Any) -> Array:
-        """G less one half."""
+        """G less one half, for each row and label: above 0 for a predicted label."""
         return self._check_new_rows(X) @ self.coef_.T + self.intercept_
 
 

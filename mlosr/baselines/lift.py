@@ -101,7 +101,7 @@ class LIFT(MultiLabelClassifier):
         return expit(logits)
 
     def decision_function(self, X: Any) -> Array:
-        """`predict_proba` less one half."""
+        """`predict_proba` less one half: above 0 for a predicted label."""
         return self.predict_proba(X) - 0.5
 
     def _shifted(self, X: Matrix) -> Matrix:

@@ -114,7 +114,7 @@ class MuENLForest(LearnsFromLabels):
         return self
 
     def score_samples(self, X: Any) -> Array:
-        """Minus the share of the trees that vote "unknown"."""
+        """Minus the share of the trees that vote "unknown", for each row. Higher is more normal."""
         X = check_new_rows(self, X, "classifier_")
         scores, votes = self.classifier_.decision_function(X), np.zeros(X.shape[0])
         for rows in row_blocks(X.shape[0], _BLOCK_CELLS // X.shape[1]):

@@ -34,9 +34,8 @@ class _KernelScore(_RowScore):
 
 
 class _LabelScore(_KernelScore, LearnsFromLabels):
-    """Built on the outputs oₖ of kernel ridge regression on ±1 labels, with SLAN's default σ and μ₁."""
-
     def fit(self, X: Any, y: Any) -> Self:
+        """Fits rows X, dense or sparse, to their label matrix y of 0/1 or ±1."""
         X = check_features(self, X, reset=True)
         Y = check_labels(y, X.shape[0])
         self._classifier = self._fit_kernel(X).fit(2.0 * Y - 1)
@@ -48,34 +47,65 @@ class _LabelScore(_KernelScore, LearnsFromLabels):
 
 
 class MaxLogit(_LabelScore):
-    """A row is normal if some known label scores high."""
+    """A row is normal if some known label scores high.
+
+    The outputs oₖ are those of kernel ridge regression on ±1 labels, with `SLAN`'s default kernel and μ₁.
+
+    Attributes
+    ----------
+    approximations_ : tuple of str
+        A phrase for each approximation in use. Above 4,000 training rows the kernel has a low rank.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if X had column names.
+    """
 
     def score_samples(self, X: Any) -> Array:
-        """maxₖ oₖ."""
+        """maxₖ oₖ for each row. Higher is more normal."""
         return self._outputs(X).max(axis=1)
 
 
 class JointEnergy(_LabelScore):
-    """A row is normal if the known labels together score high."""
+    """A row is normal if the known labels together score high.
+
+    The outputs oₖ are those of `MaxLogit`.
+
+    Attributes
+    ----------
+    approximations_ : tuple of str
+        A phrase for each approximation in use. Above 4,000 training rows the kernel has a low rank.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if X had column names.
+    """
 
     def score_samples(self, X: Any) -> Array:
-        """Σₖ log(1 + exp oₖ)."""
+        """Σₖ log(1 + exp oₖ) for each row. Higher is more normal."""
         return np.logaddexp(0, self._outputs(X)).sum(axis=1)
 
 
 class PredictiveVariance(_KernelScore):
     """A row is normal if the training rows pin down the kernel classifier's output there.
 
-    The classifier is read as a Gaussian process with noise μ₁ and a flat prior on its intercept.
+    `MaxLogit`'s classifier is read as a Gaussian process with noise μ₁ and a flat prior on its intercept.
     The variance does not depend on the labels.
+
+    Attributes
+    ----------
+    approximations_ : tuple of str
+        A phrase for each approximation in use. Above 4,000 training rows the kernel has a low rank.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if X had column names.
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Learns from rows X, dense or sparse. `y` is ignored."""
         self._ridge = self._fit_kernel(check_features(self, X, reset=True))
         return self
 
     def score_samples(self, X: Any) -> Array:
-        """Minus the variance."""
+        """Minus each row's variance. Higher is more normal."""
         X = check_new_rows(self, X, "_ridge")
         return -self._ridge.variances(X)
 
@@ -86,19 +116,26 @@ class KNNDistance(_RowScore):
     Parameters
     ----------
     n_neighbors : int, default=5
-        With fewer training rows, all of them are used.
+        How many distances are averaged. With fewer training rows, all of them are used.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if X had column names.
     """
 
     def __init__(self, *, n_neighbors: int = 5) -> None:
         self.n_neighbors = n_neighbors
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Keeps a copy of the rows X, dense or sparse. `y` is ignored."""
         check_number("n_neighbors", self.n_neighbors, low=1, whole=True)
         self._X = check_features(self, X, reset=True).copy()
         return self
 
     def score_samples(self, X: Any) -> Array:
-        """Minus the mean Euclidean distance to the nearest training rows."""
+        """Minus each row's mean Euclidean distance to its nearest training rows. Higher is more normal."""
         X = check_new_rows(self, X, "_X")
         return -np.sqrt(nearest(X, self._X, self.n_neighbors)[0]).mean(axis=1)
 

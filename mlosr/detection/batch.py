@@ -41,18 +41,26 @@ class BatchDetector(BaseEstimator):
     features : transformer or None, default=None
         A copy is fitted to the training rows and the batch together, without labels. A step that needs
         labels, such as `LSMM`, learns from half of the training rows, and the batch is compared with the
-        other half. None uses X as it is.
+        other half. None uses X as it is, which must then be finite numbers.
     kernel_rank : "auto", int or None, default="auto"
         The number of landmarks of a low-rank (Nyström) kernel, which stays exact within blocks of similar
         rows. None, or at least the number of distinct rows in both sets together, is exact. "auto" is
         exact up to 8,000 such rows, and 1,000 beyond.
     random_state : int, RandomState or None, default=0
-        Draws the permutations of the test, that half, and the landmarks.
+        Draws the permutations of the test, that half, the landmarks and the start of the candidates.
 
     Attributes
     ----------
     n_features_in_ : int
         1 for a sequence of texts.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(300, 5))
+    >>> X[250:, 4] += 8
+    >>> scan = BatchDetector().fit(X[:200], X[:200, :2] > 0).scan(X[200:])
+    >>> scan.evidence_p_value, scan.candidates[0].features[0]
+    (0.005, 'x4')
     """
 
     def __init__(
@@ -63,9 +71,16 @@ class BatchDetector(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, *, feature_names: Sequence[str] | None = None) -> Self:
-        """Keeps the training rows X and their label matrix y. The work is done by `scan`.
+        """Keeps a copy of the training rows and their labels. The work is done by `scan`.
 
-        `feature_names` names the columns of an array, for the candidates. A DataFrame has its own.
+        Parameters
+        ----------
+        X : array, sparse matrix, DataFrame or sequence of texts
+            At least 10 distinct rows, in a form that `features` takes.
+        y : array or sparse matrix of shape (n_rows, n_labels)
+            The known labels, as 0/1, ±1 or booleans.
+        feature_names : sequence of str, optional
+            The columns' names, for the candidates; "x0" onwards by default. A DataFrame keeps its own.
         """
         is_transformer = hasattr(self.features, "fit_transform") and not isinstance(self.features, type)
         if not (self.features is None or is_transformer):
@@ -89,7 +104,22 @@ class BatchDetector(BaseEstimator):
     def scan(self, X: Any) -> Scan:
         """Scores the batch X, tests whether anything in it is new, and proposes candidate labels.
 
-        Identical rows count once. One that is also a training row gets the lowest score.
+        Identical rows count once. One that is also a training row gets the lowest score. A row's score
+        depends on the rest of the batch, and the p-values are approximate. The detector is left unchanged.
+
+        Parameters
+        ----------
+        X : array, sparse matrix, DataFrame or sequence of texts
+            One row or more, with the training rows' columns. Two DataFrames are matched by column name.
+
+        Returns
+        -------
+        Scan
+
+        Raises
+        ------
+        ValueError
+            If the rows are invalid, or the scan would need over 4 GB. The message gives a remedy.
         """
         check_is_fitted(self, "n_features_in_")
         pooled = pool(self._X, self._check_rows(X, "The batch"))

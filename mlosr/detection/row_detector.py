@@ -43,9 +43,16 @@ class RowDetector(BaseEstimator):
     Attributes
     ----------
     estimator_ : object
-        The fitted copy.
+        The copy that was fitted, to the distinct training rows that were not held out.
     known_scores_ : ndarray of shape (n_held_out,)
         The held-out rows' scores, on the scale of `Scan.scores`.
+
+    Examples
+    --------
+    >>> from mlosr.baselines import KNNDistance
+    >>> X = np.random.default_rng(0).normal(size=(300, 2))
+    >>> RowDetector(KNNDistance()).fit(X).scan([[0, 0], [9, 9]]).flagged(0.1).tolist()
+    [False, True]
     """
 
     def __init__(self, estimator: Any, *, random_state: Any = 0) -> None:
@@ -53,7 +60,15 @@ class RowDetector(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learns from rows X, in any form that the estimator takes, and their labels y if it needs them."""
+        """Fits a copy of the estimator to some of the rows, and scores the others.
+
+        Parameters
+        ----------
+        X : array, sparse matrix, DataFrame or sequence of texts
+            At least three distinct rows, in a form that the estimator takes. A list reaches it as an array.
+        y : array or sparse matrix of shape (n_rows, n_labels), optional
+            The known labels, as 0/1, ±1 or booleans. The estimator gets them as a dense matrix of 0 and 1.
+        """
         check_estimator_methods(self.estimator)
         X = as_rows(X)
         first, inverse = distinct_rows(X)
@@ -69,7 +84,18 @@ class RowDetector(BaseEstimator):
         return self
 
     def scan(self, X: Any) -> Scan:
-        """Scores and p-values for new rows, each judged on its own."""
+        """Scores new rows, each on its own.
+
+        Parameters
+        ----------
+        X : array, sparse matrix, DataFrame or sequence of texts
+            One row or more, like those given to `fit`.
+
+        Returns
+        -------
+        Scan
+            Its scores are minus the estimator's `score_samples`. It has no evidence, share or candidates.
+        """
         check_is_fitted(self, "known_scores_")
         X = as_rows(X)
         if X.shape[0] == 0:

@@ -14,12 +14,14 @@ class Candidate:
 
     Attributes
     ----------
-    rows : ndarray
-        Positions in the batch, the most typical first.
+    rows : ndarray of int
+        Positions in the batch, the most typical first. There are at least 10, and a row is in one candidate
+        at most.
     features : tuple of str
-        The words or features that set the group apart, the most distinctive first.
-    profile : ndarray
-        For every feature that the detector sees, how far it marks the group. Negative: by being low.
+        Up to 8 words or features that set the group apart, the most distinctive first.
+    profile : ndarray of shape (n_features,)
+        The group's mean less that of the training rows. The columns are those that the detector's
+        `features` give before any projection, such as PCA or LSMM.
     """
 
     rows: Array
@@ -34,15 +36,19 @@ class Scan:
     Attributes
     ----------
     scores : ndarray of shape (n_rows,)
-        Higher is more unknown.
+        Higher is more unknown. The scale is the detector's own, and for `BatchDetector` this scan's own.
     p_values : ndarray of shape (n_rows,)
-        About the share of known rows that score at least as high.
+        About the share of known rows that score at least as high. With h of n such reference rows,
+        it is (1 + h) / (1 + n), so never 0.
     evidence_p_value : float or None
-        Of the test that the batch is like the training rows. None unless the detector saw the whole batch.
+        Of the test that the batch is like the training rows, from 0.005 to 1. At most 0.05 counts as
+        evidence of something new. None from `RowDetector`.
     new_share : float or None
-        A lower bound on the share of the batch that is new. None likewise.
+        A 95% lower bound on the share of the batch's distinct rows that are new. 0 without evidence, and
+        None from `RowDetector`.
     candidates : tuple of Candidate
-        Empty unless there is evidence of something new.
+        Groups of rows that may each be a new label, the largest first. Each has `rows`, `features` and
+        `profile`. Empty without evidence, and from `RowDetector`.
     cautions : tuple of str
         Reasons to doubt the result, in words.
     approximations : tuple of str
@@ -58,7 +64,17 @@ class Scan:
     approximations: tuple[str, ...] = ()
 
     def flagged(self, false_alarm_rate: float = 0.1) -> Array:
-        """True for the rows that look unknown, at a threshold that about this share of known rows cross."""
+        """The rows that look unknown: those whose p-value is at most `false_alarm_rate`.
+
+        Parameters
+        ----------
+        false_alarm_rate : float, default=0.1
+            From 0 to 1. About this share of the known rows are flagged, whatever `evidence_p_value` says.
+
+        Returns
+        -------
+        ndarray of bool, of shape (n_rows,)
+        """
         check_number("false_alarm_rate", false_alarm_rate, low=0, high=1)
         return self.p_values <= false_alarm_rate
 

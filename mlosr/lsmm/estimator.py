@@ -142,7 +142,20 @@ class LSMM(LinearMetric):
 
     @one_blas_thread()
     def fit(self, X: Any, y: Any) -> Self:
-        """Learns the maps from rows X, dense or sparse, and their label matrix y of 0/1 or ±1."""
+        """Learns the global map and the corrections, from two rows or more.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_rows, n_features)
+            Finite numbers, which are used unscaled.
+        y : array or sparse matrix of shape (n_rows, n_labels)
+            The labels, as 0/1, ±1 or booleans.
+
+        Raises
+        ------
+        ValueError
+            If an argument is invalid, or the fit would need over 4 GB. The message gives a remedy.
+        """
         self._check_parameters()
         seed = draw_seed(self.random_state)
         X, Y, rank = self._check_training_rows(X, y)
@@ -188,7 +201,20 @@ class LSMM(LinearMetric):
         return self
 
     def local_transform(self, X: Any, *, label: int, group: int) -> Array:
-        """The rows under the map of one label p and one group c, both counted from 0: X (L₀ + Lₚᶜ)."""
+        """The rows under one local map: X (L₀ + Lₚᶜ).
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_rows, n_features)
+        label : int
+            p, a column of the training labels, counted from 0.
+        group : int
+            c, as in `groups_`: 0 for lacking the label and 1 for having it, or a cluster's number.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_components)
+        """
         X = check_new_rows(self, X, "components_")
         n_labels, n_groups = self.local_components_.shape[:2]
         check_number("label", label, low=0, high=n_labels - 1, whole=True)

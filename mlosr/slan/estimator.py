@@ -31,7 +31,7 @@ class SLAN(MultiLabelClassifier):
     squared gap between its sub-labels and its soft labels, and label k votes "unknown" if rₖ > ρₖ.
 
     The vote works where a row is the sum of its labels' signatures. On the paper's own data sets it
-    is close to chance.
+    is close to chance. Nothing is random, so there is no `random_state`.
 
     Parameters
     ----------
@@ -47,7 +47,9 @@ class SLAN(MultiLabelClassifier):
         μ₁: the classifier's ridge penalty.
     tau : float, default=0.8
         τ: the share of the training rows with label k that lie above ρₖ. Higher flags more rows.
+        It is no false-alarm rate: for that, wrap SLAN in a `RowDetector`.
     kernel : {"rbf", "linear"}, default="rbf"
+        The classifier's kernel: exp(−‖x − x′‖² / 2σ²), or the inner product.
     kernel_width : float, default=1.0
         The RBF kernel's σ, in units of the mean distance between training rows.
     kernel_rank : "auto", int or None, default="auto"
@@ -65,21 +67,35 @@ class SLAN(MultiLabelClassifier):
     ----------
     thresholds_ : ndarray of shape (n_labels,)
         ρₖ. NaN for a label that no training row has; such a label does not vote.
-    training_residuals_ : ndarray of shape (n_rows, n_labels)
+    training_residuals_ : ndarray of shape (n_training_rows, n_labels)
         rₖ of the training rows.
-    graph_ : CSR array of shape (n_rows, n_rows)
-        S.
+    graph_ : CSR array of shape (n_training_rows, n_training_rows)
+        S. Row i holds the weights that rebuild training row i.
     approximations_ : tuple of str
         A short phrase for each approximation in use. Empty if the fit is exact.
     loss_curve_ : ndarray of shape (n_iter_ + 1,)
         Eq. 6 at Z = Y and after each round.
     n_iter_ : int
+        The rounds done.
     converged_ : bool
+        Whether `tol` ended the fit, as opposed to `max_iter`.
     classes_ : ndarray of shape (n_labels,)
+        The labels' positions.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if X had column names.
 
     References
     ----------
     Wang, Hang and Zhang, "Multi-Label Open Set Recognition", NeurIPS 2024.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import make_multilabel_classification
+    >>> X, Y = make_multilabel_classification(random_state=0)
+    >>> slan = SLAN().fit(X[:80], Y[:80])
+    >>> slan.predict(X[80:]).shape, slan.predict_unknown(X[80:]).shape
+    ((20, 5), (20,))
     """
 
     def __init__(
@@ -112,7 +128,27 @@ class SLAN(MultiLabelClassifier):
         self.tol = tol
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learns from rows X and their known labels y, a matrix of 0/1 or ±1 with two columns or more."""
+        """Learns the graph, the classifier and the thresholds.
+
+        Parameters
+        ----------
+        X : array or sparse matrix of shape (n_rows, n_features)
+            Finite numbers, which are used unscaled.
+        y : array or sparse matrix of shape (n_rows, n_labels)
+            The known labels, two or more, as 0/1, ±1 or booleans.
+
+        Raises
+        ------
+        ValueError
+            If an argument is invalid, or the fit would need over 4 GB. The message gives a remedy.
+
+        Warns
+        -----
+        ConvergenceWarning
+            If `max_iter` rounds were not enough.
+        UserWarning
+            If `mu0` leaves over half of the training rows rebuilt from no other.
+        """
         self._check_parameters()
         X = check_features(self, X, reset=True)
         Y = check_labels(y, X.shape[0])
@@ -151,30 +187,36 @@ class SLAN(MultiLabelClassifier):
         return self
 
     def decision_function(self, X: Any) -> Array:
-        """The known labels' scores o(x). A label is predicted at 0 and above."""
+        """The known labels' scores o(x), of shape (n_rows, n_labels). A label is predicted from 0 up."""
         X = self._check_new_rows(X)
         return predict(self._classifier, X)
 
     def predict(self, X: Any) -> Array:
-        """The known labels, as 0 and 1 (Eq. 14)."""
+        """The known labels, as 0 and 1 in an array of shape (n_rows, n_labels) (Eq. 14)."""
         return (self.decision_function(X) >= 0).astype(np.int64)
 
     def reconstruction_weights(self, X: Any) -> sparse.csr_array:
-        """For each row, the weights of the training rows that rebuild it (Eq. 2)."""
+        """The weights that rebuild each row (Eq. 2), in a CSR array of shape (n_rows, n_training_rows).
+
+        Every row of X is taken as new, so a training row may rebuild itself, as it cannot in `graph_`.
+        """
         X = self._check_new_rows(X)
         return reconstruct(self._X, X, float(self.mu0), self._dictionary_size)
 
     def residuals(self, X: Any) -> Array:
-        """rₖ for each row and label, to hold against `thresholds_`."""
+        """rₖ, of shape (n_rows, n_labels). Label k votes "unknown" where it exceeds `thresholds_[k]`."""
         X = self._check_new_rows(X)
         return new_residuals(self._X, X, self._F, self._classifier, float(self.mu0), self._dictionary_size)
 
     def unknown_score(self, X: Any) -> Array:
-        """Higher is more unknown: the ratio rₖ/ρₖ that decides the vote, above 1 for a flagged row."""
+        """A score for each row, higher for a more unknown one, and above 1 exactly where the vote flags it.
+
+        With v labels that vote, it is the ⌈v/2⌉-th largest rₖ/ρₖ. The paper has only the vote.
+        """
         return vote.deciding_ratio(self.residuals(X), self.thresholds_)
 
     def predict_unknown(self, X: Any) -> Array:
-        """True where at least half of the labels vote that the row has an unknown label (Eq. 4)."""
+        """True for each row on which at least half of the voting labels say "unknown" (Eq. 4)."""
         return self.unknown_score(X) > 1
 
     def score_samples(self, X: Any) -> Array:
