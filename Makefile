@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 
-.PHONY: app test lint bench screenshots
+.PHONY: app test lint bench api screenshots
 
 app: $(READY)
 	$(BIN)/mlosr app
@@ -19,8 +19,11 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks
 
+api: $(READY)
+	$(BIN)/python -m docs.make_api
+
 screenshots: $(READY)
-	$(BIN)/python -m benchmarks.screenshots
+	$(BIN)/python -m docs.make_screenshots
 
 $(READY): pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv

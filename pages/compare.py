@@ -31,10 +31,10 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 part = comparison.shown_part(full, metric, batch)
 display.answer(comparison.verdict(protocol, part, metric))
-comparison.show(protocol, part, "stored")
 st.caption(
     f"Our mean ± standard deviation over ten splits, and *in grey italics the published one*. {tables.LEGEND}"
 )
+comparison.show(protocol, part, "stored")
 comparison.download_buttons(protocol, full, f"{protocol}-comparison")
 with st.expander(f"These results are stored, from mlosr {', '.join(origin['versions'])}. The commands:"):
     st.code("\n".join(origin["commands"]), language="bash", wrap_lines=True)

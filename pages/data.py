@@ -21,10 +21,9 @@ source = describe_source(settings["data.name"])
 st.title(f"Data: {text.plain(source.title)}" + " :gray-badge[generated]" * source.generated)
 st.markdown(text.plain(source.about) + f" :gray[({text.plain(source.credit)})]" * bool(source.credit))
 
+summary, protocol = st.columns([2.4, 1], gap="medium")
 if settings["data.name"] == UPLOAD:
     own_data.show_reading()
-
-summary, protocol = st.columns([2.4, 1], gap="medium")
 with protocol.container(border=True, gap="xsmall"):
     controls.control("split.protocol", on_change=adopt_the_papers_choices)
     if settings["split.protocol"]:

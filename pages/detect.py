@@ -45,7 +45,7 @@ with results:
         elif view == "roc" and split.is_unknown.any():
             curves = {title: (run.scans[title].scores, run.flags(title)) for title in sorted(run.scans)}
             how_to_read = "Nearer the top left is better. A dot is where the slider puts a detector."
-            display.chart(decisions.roc(split.is_unknown, curves, height=320), how_to_read, "roc")
+            display.chart(decisions.roc(split.is_unknown, curves, height=262), how_to_read, "roc")
         elif view == "labels" and split.is_unknown.any() and run.scans:
             how_to_read = (
                 "The share of each kind of unknown row that is caught. Mixed rows have a known label too."

@@ -63,7 +63,7 @@ with results:
         view = controls.tabs("view.inspect")
         label = problem.label_index(settings["view.label"])
         if view == "neighbours":
-            controls.label_menu(problem.split.known_labels, label, label_visibility="collapsed")
+            controls.label_menu(problem.split.known_labels, label)
 
     with st.container(gap="xsmall"):
         if view == "rebuilt":

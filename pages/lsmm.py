@@ -55,7 +55,7 @@ with results:
         view = controls.tabs("view.lsmm")
         label = problem.label_index(settings["view.label"])
         if view != "convergence":
-            controls.label_menu(split.known_labels, label, label_visibility="collapsed")
+            controls.label_menu(split.known_labels, label)
 
     with st.container(gap="xsmall"):
         if view == "embeddings":

@@ -7,12 +7,13 @@ from mlosr.plots import residuals, rows
 from mlosr.ui import display, state, text, verdicts
 
 st.title("mlosr: when new labels turn up")
-words, picture = st.columns([1, 1.05], gap="medium", vertical_alignment="center")
+words, picture = st.columns([1.35, 1], gap="medium", vertical_alignment="center")
 words.markdown(
     "A row can carry several labels at once, like a picture with several digits in it. "
     "A model trained on the :blue[**known**] labels will later meet rows with an :orange[**unknown**] one, "
     "often right beside labels that it knows. "
-    "Here you hide labels, and see whether a method notices them and still gets the known ones right."
+    "Here you hide labels and try two methods: **SLAN** flags the rows that have a hidden one, and "
+    "**LSMM** learns distances under which neighbours share their labels."
 )
 with picture:
     alt = "Three pictures of digits: all known, an unknown one between two known, and an unknown one alone."
@@ -24,6 +25,14 @@ for column, (title, start) in zip(st.columns(len(STARTING_POINTS)), STARTING_POI
             st.switch_page(f"pages/{start.page}.py")
         st.markdown(start.about)
 
+with st.container(horizontal=True, horizontal_alignment="distribute"):
+    for script, label in (
+        ("learn", "New to this? Take six short lessons"),
+        ("data", "Set up an experiment, starting with its data"),
+        ("scan", "Look for new labels in your own files"),
+    ):
+        st.page_link(f"pages/{script}.py", label=f":primary[{label} →]")
+
 settings = state.current()
 run = run_slan(settings)
 split = run.problem.split
@@ -33,7 +42,8 @@ st.header(
 )
 display.answer(verdicts.detection("SLAN", run.recognition_table()["SLAN"], split.is_unknown))
 display.chart(
-    residuals.deciding_ratio(run, height=240),
-    "Test rows to the right of the dashed line are flagged. The less the two colours overlap, the better.",
+    residuals.deciding_ratio(run, height=215),
+    "Test rows to the right of the dashed line are flagged. The less the two colours overlap, the higher "
+    "the AUROC: 1 is perfect, and 0.5 is guessing.",
     key="score",
 )

@@ -34,13 +34,14 @@ with results:
         view = controls.tabs("view.slan")
         label = run.problem.label_index(settings["view.label"])
         if view == "label":
-            controls.label_menu(split.known_labels, label, label_visibility="collapsed")
+            controls.label_menu(split.known_labels, label)
 
     with st.container(gap="xsmall"):
         if view == "label":
             how_to_read = (
-                "This label votes unknown for the :blue[known] and :orange[unknown] test rows right of ρₖ. "
-                "Dotted: the training rows that set ρₖ. Rows are counted in bins."
+                "A residual is the gap between two guesses at a row's labels; right of ρₖ, this label votes "
+                "unknown. Filled: :blue[known] and :orange[unknown] test rows. "
+                "Dotted: the training rows that set ρₖ."
             )
             if label not in run.voters:
                 how_to_read = "No training row has this label, so it has no ρₖ and does not vote."

@@ -18,7 +18,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("train", type=_FILE)
+@click.argument("labelled", type=_FILE)
 @click.argument("new", type=_FILE, required=False)
 @reading_options
 @click.option(
@@ -26,7 +26,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 )
 @click.option("--new-sheet", metavar="NAME", help="The sheet of NEW, if it is a workbook.")
 @click.option(
-    "--false-alarms",
+    "--false-alarm-rate",
     type=click.FloatRange(0, 1),
     default=0.1,
     show_default=True,
@@ -34,22 +34,24 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     help="The share of known rows that may be flagged.",
 )
 @click.option(
-    "--check", is_flag=True, help="Also hide some of TRAIN's own labels in turn, to see how well this works."
+    "--check",
+    is_flag=True,
+    help="Also hide some of LABELLED's own labels in turn, to see how well this works.",
 )
 @click.option("-o", "--output", type=_FILE, help="Write the new rows with their scores, as .csv or .xlsx.")
 def scan(
-    train: Path,
+    labelled: Path,
     new: Path | None,
     options: "ReadOptions",
     blank_is_new: bool,
     new_sheet: str | None,
-    false_alarms: float,
+    false_alarm_rate: float,
     check: bool,
     output: Path | None,
 ) -> None:
-    """Find the rows of NEW that have a label which TRAIN lacks.
+    """Find the rows of NEW that have a label which LABELLED lacks.
 
-    TRAIN is a file of labelled rows, and NEW a file with the same features. The options for reading apply
+    LABELLED is a file of labelled rows, and NEW a file with the same features. The options for reading apply
     to both, except --sheet.
     """
     from mlosr._core.files import write_whole
@@ -62,14 +64,14 @@ def scan(
     if blank_is_new and new_sheet is not None:
         raise click.UsageError("--new-sheet needs a second file. For the one file, use --sheet.")
     if output:
-        check_output(output, [".csv", ".xlsx"], [train, new])
+        check_output(output, [".csv", ".xlsx"], [labelled, new])
     with progress_bar():
-        pair = _read(train, new, options, new_sheet)
+        pair = _read(labelled, new, options, new_sheet)
         findings = scan_pair(pair)
         if output:
             convert = to_excel if output.suffix.lower() == ".xlsx" else to_csv
-            write_whole(output, convert(annotated(pair, findings, false_alarms)))
-    _report(findings, false_alarms)
+            write_whole(output, convert(annotated(pair, findings, false_alarm_rate)))
+    _report(findings, false_alarm_rate)
     if check:
         with progress_bar():
             trials = rehearse(pair.labelled)
@@ -79,11 +81,11 @@ def scan(
             click.echo(f"{found:>7}{trial.top_precision:>8.0%}{trial.auroc:>7.2f}  {trial.label!r}")
 
 
-def _read(train: Path, new: Path | None, options: "ReadOptions", new_sheet: str | None) -> "Pair":
+def _read(path: Path, new: Path | None, options: "ReadOptions", new_sheet: str | None) -> "Pair":
     from mlosr.data.loading import read_path
     from mlosr.experiments.scan_run import Pair
 
-    labelled = read_path(train, options, expect_blanks=new is None)
+    labelled = read_path(path, options, expect_blanks=new is None)
     readings = [labelled]
     if new is None:
         pair = Pair.of_blank_tags(labelled)

@@ -61,13 +61,14 @@ def slan_paper_split(
     Notes
     -----
     Three sets, known by `data.name`, lose more, so as to match the paper's Table 1. llog and slashdot lose
-    one label and then their unlabelled rows: `train_rows` and `test_rows` count the rows that are left, and
-    are not positions in `data`. llog also loses its all-zero features and bibtex a repeated one, so their
-    columns no longer match `data.feature_names`.
+    one label and then their unlabelled rows. llog also loses its all-zero features and bibtex a repeated
+    one, so their columns no longer match `data.feature_names`.
     """
-    return paper_split(
-        paper_subset(data), n_batch_labels=n_batch_labels, train_size=train_size, random_state=random_state
+    subset, rows = _subset_and_rows(data)
+    split = paper_split(
+        subset, n_batch_labels=n_batch_labels, train_size=train_size, random_state=random_state
     )
+    return replace(split, train_rows=rows[split.train_rows], test_rows=rows[split.test_rows])
 
 
 def paper_subset(data: Dataset) -> Dataset:
@@ -76,22 +77,27 @@ def paper_subset(data: Dataset) -> Dataset:
     The paper gives no numbers for its filter. These, with one more step each for llog, slashdot and
     bibtex, reproduce its Table 1.
     """
+    return _subset_and_rows(data)[0]
+
+
+def _subset_and_rows(data: Dataset) -> tuple[Dataset, Array]:
     data = replace(data, Y=check_labels(data.Y, data.X.shape[0]))
+    rows = np.arange(len(data.Y))
     if data.name == "llog" and "Humor" in data.label_names:
-        data = _without_unlabelled_rows(_without_label(data, "Humor"))
+        data, rows = _labelled_rows(_without_label(data, "Humor"))
         data = _with_features(data, dense((data.X != 0).sum(axis=0)).ravel() > 0)
     if data.name == "bibtex":
         data = _without_twin_feature(data)
     subset = _with_frequent_labels(data)
     if data.name == "slashdot" and "Entertainment" in data.label_names:
-        subset = _without_unlabelled_rows(_without_label(subset, "Entertainment"))
+        subset, rows = _labelled_rows(_without_label(subset, "Entertainment"))
     if len(subset.label_names) < _MIN_LABELS:
         raise InputError(
             f"The SLAN paper's protocol needs {_MIN_LABELS} labels that are each on at least "
             f"{_MIN_POSITIVES} rows and 2% of all rows, but {data.name} has {len(subset.label_names)}. "
             "Choose the unknown labels yourself, or use another data set."
         )
-    return subset
+    return subset, rows
 
 
 def paper_split(
@@ -141,9 +147,9 @@ def _without_label(data: Dataset, name: str) -> Dataset:
     return _with_labels(data, np.array([label != name for label in data.label_names], dtype=bool))
 
 
-def _without_unlabelled_rows(data: Dataset) -> Dataset:
+def _labelled_rows(data: Dataset) -> tuple[Dataset, Array]:
     rows = np.flatnonzero(data.Y.any(axis=1))
-    return replace(data, X=take_rows(data.X, rows), Y=data.Y[rows])
+    return replace(data, X=take_rows(data.X, rows), Y=data.Y[rows]), rows
 
 
 def _without_twin_feature(data: Dataset) -> Dataset:

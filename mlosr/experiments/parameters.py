@@ -218,7 +218,15 @@ _TABLE = (
         100_000,
         1,
     ),
-    Number("lsmm.max_iter", "Iterations", "Steps of L-BFGS.", 40, 0, 300, 1),
+    Number(
+        "lsmm.max_iter",
+        "Iterations",
+        "Steps of the solver. 0 shows the metric that it starts from.",
+        40,
+        0,
+        300,
+        1,
+    ),
     Choice(
         "lsmm.init",
         "Start from",

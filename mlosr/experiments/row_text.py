@@ -26,8 +26,13 @@ def _cell(value: object, limit: int) -> str:
     return shown if len(shown) <= limit else f"{shown[: limit - 1]}…"
 
 
+def _rarity(data: Dataset) -> Array:
+    """Each feature's inverse document frequency."""
+    return np.log((1 + len(data.Y)) / (1 + np.asarray((data.X != 0).sum(axis=0)).ravel()))
+
+
 def describe_row(data: Dataset, row: int, view: str, limit: int = 12) -> str:
-    """Its text, its heaviest words, or its first values."""
+    """Its text, its most telling words, or its first values."""
     if isinstance(data.X, pd.DataFrame):
         cells = data.X.iloc[row]
         if len(cells) == 1:
@@ -41,9 +46,9 @@ def describe_row(data: Dataset, row: int, view: str, limit: int = 12) -> str:
         columns = np.flatnonzero(values)
         if view == "words":
             limit *= 3
-            parts = [
-                data.feature_names[column] for column in columns[np.argsort(-values[columns], kind="stable")]
-            ]
+            weights = values[columns] * _rarity(data)[columns]
+            words = [data.feature_names[column] for column in columns[np.argsort(-weights, kind="stable")]]
+            parts = sorted(words, key=lambda word: not word.isalpha())
         else:
             parts = [f"{data.feature_names[column]} = {values[column]:.3g}" for column in columns]
     more = f" and {len(parts) - limit:,} more" if len(parts) > limit else ""

@@ -53,11 +53,18 @@ def frequency_baseline(split: OpenSetSplit, rows: Array | slice) -> Scores:
 
 def skipped_note(Y: Array, predicted: Array) -> str:
     skipped = metrics.skipped(Y, predicted)
-    return (
-        f"Of {len(Y):,} rows, {skipped.rows:,} have none or all of the known labels and are skipped by the "
-        f"ranking metrics. Macro AUC skips {skipped.auc_labels} and macro-F1 {skipped.f1_labels} "
-        f"of {Y.shape[1]} labels."
-    )
+    parts = [
+        (
+            skipped.rows,
+            f"The ranking metrics skip {{:,}} of {len(Y):,} rows, with no known label or with all.",
+        ),
+        (
+            skipped.auc_labels,
+            f"Macro AUC skips {{}} of {Y.shape[1]} labels, on none of these rows or on all.",
+        ),
+        (skipped.f1_labels, f"Macro-F1 skips {{}} of {Y.shape[1]} labels, neither present nor predicted."),
+    ]
+    return " ".join(sentence.format(count) for count, sentence in parts if count)
 
 
 @stage

@@ -63,13 +63,14 @@ def roc(is_unknown: Array, detectors: dict[str, tuple[Array, Array]], height: in
         }
     )
     share = {"tickformat": ".0%", "range": [-0.03, 1.04]}
-    layout = {"legend": {"orientation": "v", "tracegroupgap": 0}} if len(detectors) > 2 else {}
+    legend = {"orientation": "v", "tracegroupgap": 0, "yref": "container", "y": 1, "yanchor": "top"}
+    beside = {"legend": legend, "margin": style.margin(top=2)}
     return style.figure(
         traces,
         height,
         x=style.axis("False alarms", **share),
         y=style.axis("Unknown rows caught", **share),
-        **layout,
+        **(beside if len(detectors) > 2 else {}),
     )
 
 

@@ -12,7 +12,7 @@ from mlosr.plots.panels import Panels, even_columns
 def side_by_side(embeddings: Embeddings, groups: dict[str, Array], colour_by: str, method: str) -> go.Figure:
     colours = {"label": (style.NEUTRAL, style.ACCENT), "unknown": (style.KNOWN, style.UNKNOWN)}
     palette = colours.get(colour_by, style.CATEGORIES)
-    direction = "PC" if method == "pca" else "t-SNE"
+    direction = "PCA" if method == "pca" else "t-SNE"
     bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
     panels = Panels(len(embeddings.panels), even_columns(len(embeddings.panels)), gap=0.012, row_gap=0.25)
     for layout in embeddings.panels:
@@ -29,7 +29,7 @@ def side_by_side(embeddings: Embeddings, groups: dict[str, Array], colour_by: st
             }
             for (name, members), colour in zip(groups.items(), palette, strict=False)
         ]
-        x, y = (style.axis(f"{direction} {number}, turned", **bare) for number in (1, 2))
+        x, y = (style.axis(f"{direction} axis {number}", **bare) for number in (1, 2))
         panels.add(traces, f"<b>{layout.title}</b>", x, y, to_scale=True)
     return panels.figure(
         50 + 225 * panels.n_rows,

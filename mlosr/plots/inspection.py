@@ -101,7 +101,7 @@ def votes(run: SlanRun, position: int, height: int = 240) -> go.Figure:
     x = style.axis("Known label", zeroline=False, **style.named_ticks(names, 14))
     return style.figure(
         traces,
-        height + 70 * (len(labels) > 12),
+        height + 110 * (len(labels) > 12),
         x=x,
         y=style.axis("Residual (log scale)", type="log", dtick=1),
     )

@@ -104,4 +104,4 @@ def _ticks(data: Dataset, columns: Array, limit: int) -> style.Spec:
 
 
 def _height(columns: Array) -> int:
-    return max(270, 110 + 17 * len(columns))
+    return max(270, 130 + 19 * len(columns))

@@ -13,30 +13,23 @@ from mlosr.plots.panels import Panels
 from mlosr.plots.style import Spec
 
 
-def _bars(names: list[str], values: list[float], colours: str | list[str], shown_as: str) -> Spec:
-    return {
-        "type": "bar",
-        "x": names,
-        "y": values,
-        "marker": {"color": colours},
-        "texttemplate": f"<b>%{{y:{shown_as}}}</b>",
-        "textposition": "outside",
-        "textfont": {"size": 16},
-        "cliponaxis": False,
-        "hoverinfo": "skip",
-    }
-
-
 def caught_by_company(groups: list[Company], false_alarm_rate: float) -> go.Figure:
     names = [f"{group.n_known} ({group.size} rows)" for group in groups]
     guess = {"color": style.THRESHOLD, "width": 3, "dash": "dash"}
     line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": false_alarm_rate, "y1": false_alarm_rate}
+    # A figure above its own bar could fall on the dashed line.
+    figures = [
+        style.note(f"<b>{group.caught:.0%}</b>", x=place, y=max(group.caught, false_alarm_rate), yshift=2)
+        for place, group in enumerate(groups)
+    ]
+    caught = [group.caught for group in groups]
     return style.figure(
-        [_bars(names, [group.caught for group in groups], style.UNKNOWN, ".0%")],
+        [{"type": "bar", "x": names, "y": caught, "marker": {"color": style.UNKNOWN}, "hoverinfo": "skip"}],
         270,
         x=style.axis("Known digits beside the unknown one"),
         y=style.axis("Share caught", tickformat=".0%", range=[0, 1.05]),
         shapes=[line | {"line": guess}],
+        annotations=figures,
     )
 
 
@@ -68,13 +61,24 @@ def flattery(table: dict[str, Scores], positive: str) -> go.Figure:
     panels = Panels(2, 2, gap=0.06)
     colours = [style.ACCENT, *[style.NEUTRAL] * (len(table) - 1)]
     for title, metric in ((f"F-measure of the {positive} rows", f"f_{positive}"), ("AUROC", "auroc")):
-        bars = _bars(list(table), [scores[metric] for scores in table.values()], colours, ".2f")
+        bars = {
+            "type": "bar",
+            "x": list(table),
+            "y": [scores[metric] for scores in table.values()],
+            "marker": {"color": colours},
+            "texttemplate": "<b>%{y:.2f}</b>",
+            "textposition": "outside",
+            "textfont": {"size": 16},
+            "cliponaxis": False,
+            "hoverinfo": "skip",
+        }
         panels.add([bars], f"<b>{title}</b>", style.axis("Detector"), style.axis("Score", range=[0, 1.12]))
     return panels.figure(360, showlegend=False)
 
 
 def ellipses(neighbourhoods: list[Neighbourhood]) -> go.Figure:
     panels = Panels(len(neighbourhoods), len(neighbourhoods), gap=0.012)
+    reach = 1.05 * max(float(np.abs(np.vstack([one.points, one.ellipse])).max()) for one in neighbourhoods)
     for near in neighbourhoods:
         points = near.points.astype(np.float32)
         groups: dict[str, tuple[Array, Spec]] = {
@@ -97,7 +101,6 @@ def ellipses(neighbourhoods: list[Neighbourhood]) -> go.Figure:
             "line": {"color": style.THRESHOLD, "width": 3},
         }
         traces.append({"mode": "lines", "name": "margin"} | outline)
-        reach = 1.15 * float(np.abs(points).max())
         look = {"range": [-reach, reach], "showticklabels": False, "showgrid": False, "zeroline": False}
         x, y = (style.axis(name, constrain="domain", **look) for name in "xy")
         panels.add(traces, f"<b>{near.label}</b>", x, y, to_scale=True)

@@ -132,7 +132,7 @@ def _histograms(groups: dict[str, Array], edges: Array) -> list[Spec]:
 def _shares(groups: dict[str, Array], threshold: float, *, above: bool, named: bool = True) -> str:
     return " · ".join(
         style.coloured(
-            f"{np.mean((values > threshold) == above):.0%}" + f" {role}" * named, style.ROLES[role]
+            f"{np.mean((values > threshold) == above):.0%}" + f" of {role}" * named, style.ROLES[role]
         )
         for role, values in groups.items()
         if len(values)

@@ -35,7 +35,8 @@ def figure(
 
 
 def axis(title: str, **options: Any) -> Spec:
-    return {"title": {"text": title, "standoff": 12}, "tickfont": {"size": 13}, "automargin": True, **options}
+    heading = {"text": title, "standoff": 12, "font": {"size": 14}}
+    return {"title": heading, "tickfont": {"size": 13}, "automargin": True, **options}
 
 
 def margin(*, top: int = 30, bottom: int = 10) -> Spec:

@@ -5,7 +5,7 @@ import streamlit as st
 
 from mlosr.data.spreadsheets import to_csv
 from mlosr.experiments.benchmark import tables
-from mlosr.experiments.benchmark.methods import METHODS, reference_for
+from mlosr.experiments.benchmark.methods import reference_for
 from mlosr.ui import display, downloads, text
 
 
@@ -29,18 +29,23 @@ def verdict(protocol: str, part: pd.DataFrame, metric: str) -> str:
             "No figure is published for this."
         )
     shortfall = (both["published_mean"] - both["mean"]) * (1 if column.higher_is_better else -1)
-    return (
-        f"{column.title}: our {method} is no more than one published standard deviation worse than the "
-        "paper's on "
-        f"**{(shortfall <= both['published_std']).sum()} of {len(both)}** data sets."
+    below, above = ((sign * shortfall > both["published_std"]).sum() for sign in (1, -1))
+    sentence = (
+        f"{column.title} of our {method}, against the paper's: within one published standard deviation on "
+        f"**{len(both) - below - above}** data sets, better on **{above}** and worse on **{below}**."
     )
+    trivial = part[part["method"] == "Always known"]["mean"]
+    if metric == "f_measure" and len(trivial):
+        sentence += (
+            f" It averages {own['mean'].mean():.3f}, and answering “known” every time {trivial.mean():.3f}."
+        )
+    return sentence
 
 
 def show(protocol: str, part: pd.DataFrame, key: str) -> None:
     datasets = list(dict.fromkeys(part["dataset"]))
-    order = {name: place for place, name in enumerate(METHODS[protocol])}
     rows = []
-    for method in sorted(set(part["method"]), key=lambda name: (order.get(name, len(order)), name)):
+    for method in tables.in_order(protocol, part["method"]):
         lines = part[part["method"] == method]
         cells = {line["dataset"]: _cell(line) for _, line in lines.iterrows()}
         figures = {text.plain(name): cells.get(name, "") for name in datasets}

@@ -68,8 +68,8 @@ def slider_up_to(name: str, highest: int) -> None:
         st.slider(min_value=int(parameter.low), max_value=highest, **_stand_in(name, shown))
 
 
-def label_menu(labels: Sequence[str], shown: int, **options: Any) -> None:
-    menu_of("view.label", labels, labels[shown], **options)
+def label_menu(labels: Sequence[str], shown: int) -> None:
+    menu_of("view.label", labels, labels[shown], format_func="Label: {}".format, label_visibility="collapsed")
 
 
 def menu_of(name: str, choices: Sequence[Any], shown: Any, **options: Any) -> None:

@@ -1,7 +1,7 @@
 """The parts that pages are made of."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import pandas as pd
@@ -78,7 +78,9 @@ def metric_table(
         best = (max if column.higher_is_better else min)(rivals, default=math.nan)
         for cell, (name, row) in zip(cells, rows.items(), strict=True):
             shown = text.figure(row[metric])
-            is_best = mark_best and len(rivals) > 1 and shown == text.figure(best)
+            # False alarms are asked for, not won: flagging nothing would have the fewest.
+            is_contest = mark_best and len(rivals) > 1 and metric != "false_alarm_rate"
+            is_best = is_contest and shown == text.figure(best)
             cell[heading(column)] = (
                 f":gray[{shown}]" if name in baselines else f"**{shown}**" if is_best else shown
             )
@@ -96,19 +98,17 @@ def glossary(*tables: Mapping[str, Column]) -> None:
 
 
 def cautions(messages: Collection[str]) -> None:
-    _alerts(st.warning, ":material/warning:", messages)
+    # One container whatever their number, so that the elements after it keep their places.
+    with st.container():
+        for message in messages:
+            st.warning(text.plain(message), icon=":material/warning:")
 
 
 def notes(messages: Collection[str]) -> None:
-    _alerts(st.info, ":material/info:", messages)
+    with st.container():
+        if messages:
+            st.caption(f":material/info: {text.plain(' '.join(messages))}")
 
 
 def approximations(used: Collection[str]) -> list[str]:
     return [f"Approximated for size: {'; '.join(used)}."] if used else []
-
-
-def _alerts(show: Callable[..., object], icon: str, messages: Collection[str]) -> None:
-    # One container whatever their number, so that the elements after it keep their places.
-    with st.container():
-        for message in messages:
-            show(text.plain(message), icon=icon)

@@ -59,9 +59,10 @@ def show_votes(slan: SlanRun, position: int) -> None:
 
 def show_neighbours(settings: Settings, position: int, label: int, view: str) -> None:
     nearest = explanation.neighbours(settings, position, label, _N_NEIGHBOURS)
-    for place, column in enumerate(st.columns(len(nearest), gap="medium")):
-        name, (rows, distances) = list(nearest.items())[place]
-        with column.container(gap="xsmall"):
+    # Tables of words need the page's whole width.
+    columns = st.columns(len(nearest), gap="medium") if view in row_views.DRAWN_VIEWS else None
+    for place, (name, (rows, distances)) in enumerate(nearest.items()):
+        with (columns[place] if columns else st).container(gap="xsmall"):
             st.subheader(f"Nearest by {name}")
             figures = ("Distance", distances)
             row_views.show_rows(prepare(settings), rows, view, f"near_{place}", figures=figures, n_columns=1)

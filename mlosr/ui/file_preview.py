@@ -105,9 +105,8 @@ def _tables(reading: Reading, labelled: bool) -> None:
         shown = tuple(sorted(shown, key=lambda column: column.role == "number")[:_MAX_SHOWN])
         st.caption(f"{_MAX_SHOWN} of the {len(reading.columns):,} columns are listed.")
     rows = [(column.name, column.role, column.why, str(column.example), column.n_gaps) for column in shown]
-    left.dataframe(
-        pd.DataFrame(rows, columns=["Column", "Role", "Why", "Example", "Gaps"]), hide_index=True, height=215
-    )
+    table = pd.DataFrame(rows, columns=["Column", "Role", "Why", "Example", "Gaps"])
+    left.dataframe(table, hide_index=True, height=215 if len(rows) > 5 else "content")
     if right:
         counts = pd.DataFrame({"Label": reading.data.label_names, "Rows": reading.data.Y.sum(axis=0)})
         right.dataframe(counts.sort_values("Rows", ascending=False), hide_index=True, height=215)

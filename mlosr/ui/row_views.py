@@ -20,7 +20,6 @@ def show_rows(
     *,
     figures: tuple[str, Array] | None = None,
     n_columns: int = 3,
-    how_to_read: str = "",
 ) -> None:
     """`rows` are positions in the data set. `figures` is a name, and a number to go with each row."""
     data = problem.data
@@ -29,9 +28,7 @@ def show_rows(
             [f"<br>{figures[0].lower()} {value:.2f}" for value in figures[1]] if figures else [""] * len(rows)
         )
         titles = [plotly_title(problem, row) + note for row, note in zip(rows, notes, strict=True)]
-        how_to_read = (
-            how_to_read or f"Each {view} is one row, under its labels: :blue[known] and :orange[unknown]."
-        )
+        how_to_read = f"Each {view} is one row, under its labels: :blue[known] and :orange[unknown]."
         display.chart(row_plots.gallery(data.X[rows], titles, view, n_columns), how_to_read, key=key)
         return
     cells = [

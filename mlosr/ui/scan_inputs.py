@@ -21,7 +21,9 @@ def sidebar() -> None:
     if not st.session_state.get(_BLANK_IS_NEW):
         _slot(NEW, "2\\. Your new file")
     st.toggle("One file: blank tags mean new rows", key=_BLANK_IS_NEW, persist_state="session")
-    if not using_samples():
+    if using_samples():
+        st.caption("Until you give a file, this page scans invented support tickets.")
+    else:
         st.button("Back to the sample tickets", on_click=_forget_files, width="stretch")
 
 
@@ -80,7 +82,7 @@ def _read(file: File, like: Reading | None) -> Reading | None:
 def _slot(slot: str, label: str) -> None:
     files.upload_box(slot, label, help=own_data.FORMATS)
     if file := files.held(slot):
-        st.caption(f":material/check: {text.plain(file.name)}")
+        st.markdown(f":primary[:material/check_circle: **{text.plain(file.name)}**]")
 
 
 def _sample(slot: str) -> File:

@@ -63,7 +63,7 @@ def ranked_rows(pair: Pair, findings: Findings, rate: float) -> None:
             "p-value": found["p_value"].round(3),
             "Flagged": found["flagged"],
             "Candidate": found["candidate"].astype("string").fillna(""),
-            "Known labels": found["predicted_labels"],
+            "Predicted labels": found["predicted_labels"],
             "Content": [describe_row(pair.batch, row, view, 8) for row in top],
         }
     )
@@ -107,5 +107,6 @@ def how_well(pair: Pair) -> None:
     ]
     display.table(cells, key="rehearsal")
     st.caption(
-        f"On at most {rehearsal.MAX_ROWS:,} labelled rows. A label that is rarer than these will be harder."
+        f"On at most {rehearsal.MAX_ROWS:,} labelled rows. A label on under a tenth of a batch seldom comes "
+        "out as a candidate, even if its rows rank high."
     )

@@ -39,14 +39,16 @@ def experiment_choices(settings: Settings) -> None:
     controls.control("split.train_share")
     controls.menu("features.kind")
     chosen = st.empty()
-    controls.number_box("features.components")
     controls.number_box("seed")
-    if describe_source(settings["data.name"]).generated:
-        with st.expander("Size and noise"):
+    generated = describe_source(settings["data.name"]).generated
+    in_use = bool(settings["data.sample"] or settings["features.components"])
+    with st.expander("Size, noise and PCA" if generated else "Size and PCA", expanded=in_use):
+        if generated:
             controls.control("data.rows")
             controls.control("data.noise")
-    else:
-        controls.number_box("data.sample")
+        else:
+            controls.number_box("data.sample")
+        controls.number_box("features.components")
     # A split that fails is the page's to report, after the controls that can mend it are drawn.
     with suppress(InputError):
         features = prepare(settings).features

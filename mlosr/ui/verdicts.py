@@ -33,7 +33,7 @@ def detection(name: str, scores: Scores, is_unknown: Array) -> str:
     return (
         f"{name} catches **{scores['detection_rate']:.0%}** of the :orange[{unknown}] and "
         f"wrongly flags **{scores['false_alarm_rate']:.0%}** of the :blue[{known}]. "
-        f"Its score tells them apart **{quality(scores['auroc'])}** (AUROC {scores['auroc']:.2f})."
+        f"Its score tells them apart **{quality(scores['auroc'])}** (AUROC\u00a0{scores['auroc']:.2f})."
     )
 
 
@@ -55,7 +55,7 @@ def evidence(scan: Scan) -> str:
             "New rows that make up less than about a tenth of a batch are often missed."
         )
     amount = f"At least **{scan.new_share:.0%}** of it is new." if scan.new_share else "How much is unclear."
-    return f"The batch **differs** from the training rows (p ≤ {p_value:.2g}). {amount}"
+    return f"The batch **differs** from the labelled rows (p ≤ {p_value:.2g}). {amount}"
 
 
 def candidate_count(scan: Scan) -> str:
@@ -86,13 +86,16 @@ def agreement(shares: dict[str, float]) -> str:
     )
 
 
-def metric_learning(table: dict[str, Scores], learner: str = "LSMM") -> str:
-    before, after = (table[f"ML-kNN, {distance}"]["macro_auc"] for distance in ("Euclidean", learner))
-    if math.isnan(after):
+def metric_learning(table: dict[str, Scores], learner: str) -> str:
+    before, after = (table[f"ML-kNN, {distance}"] for distance in ("Euclidean", learner))
+    if math.isnan(after["macro_auc"]):
         return "No known label is both present and absent among the rows scored. Score more rows."
-    change = after - before
-    verdict = "helps" if change >= 0.01 else "hurts" if change <= -0.01 else "makes little difference"
-    return (
-        f"{learner} **{verdict}** here: ML-kNN's macro AUC is **{after:.3f}** under the learned metrics and "
-        f"**{before:.3f}** under Euclidean distance, on the same features."
+    titles = {"macro_auc": "macro AUC", "average_precision": "average precision"}
+    measured = [name for name in titles if not math.isnan(after[name])]
+    gains, loses = (any(sign * (after[name] - before[name]) >= 0.01 for name in measured) for sign in (1, -1))
+    verdict = [["makes little difference", "hurts"], ["helps", "has a mixed effect"]][gains][loses]
+    changes = " and ".join(
+        f"{titles[name]} from {before[name]:.3f} to **{after[name]:.3f}**" for name in measured
     )
+    hint = " There is little to gain on this data: try Stripes." * (before["macro_auc"] > 0.98 and not gains)
+    return f"{learner} **{verdict}** here. In place of Euclidean distance, it takes ML-kNN's {changes}.{hint}"

@@ -8,6 +8,7 @@ import pandas as pd
 import psutil
 import pytest
 from click.testing import CliRunner
+from scipy import sparse
 from sklearn.model_selection import KFold
 
 from mlosr import SLAN, Features, MLkNN, load_dataset, metrics, run_benchmark, slan_paper_split
@@ -98,9 +99,20 @@ def test_tuning_sees_the_training_fold_only_and_passes_over_a_ruinous_penalty(mo
         return choose(arguments, X, Y)
 
     monkeypatch.setattr(tuning, "_best_penalties", watch)
-    monkeypatch.setattr(tuning, "LAMBDA1", (1e4, 0.01, 1e3))
+    candidates = [{"lambda1": value, "lambda2": 1e-3} for value in (1e4, 0.01, 1e3)]
+    monkeypatch.setattr(tuning, "candidate_penalties", lambda X: candidates)
     run_benchmark("lsmm", datasets=[stripes], methods=["ML-KNN-LSMM-SE"], repeats=1)
     assert choices == [(900, 0.01)]
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_the_candidate_penalties_follow_the_features_total_variance(form):
+    X = np.random.default_rng(0).normal(3, 5, (40, 6))
+    authors, *scaled = tuning.candidate_penalties(form(X))
+    assert authors == {"lambda1": 100, "lambda2": 0.001}
+    assert [one["lambda1"] for one in scaled] == pytest.approx(
+        X.var(axis=0).sum() * np.array([1, 0.03, 0.001])
+    )
 
 
 @pytest.mark.parametrize("protocol", METHODS)

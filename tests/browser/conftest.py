@@ -20,6 +20,6 @@ def server(browser, tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, server):
-    yield lambda path="": driver.open_page(browser, f"{server}/{path}")
+    yield lambda path="", **options: driver.open_page(browser, f"{server}/{path}", **options)
     for context in browser.contexts:
         context.close()

@@ -22,16 +22,20 @@ def pixel(page, x, y):
         .evaluate(
             """(chart, [x, y]) => {
             const box = chart.getBoundingClientRect(), {xaxis, yaxis} = chart._fullLayout;
-            return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)];
+            const scale = box.width / chart.offsetWidth;
+            return [
+                box.left + scale * (xaxis._offset + xaxis.d2p(x)),
+                box.top + scale * (yaxis._offset + yaxis.d2p(y)),
+            ];
         }""",
             [float(x), float(y)],
         )
     )
 
 
-@pytest.fixture
-def page(visit):
-    return visit("inspect?data.name=discs&split.train_share=0.9&detect.method=knn")
+@pytest.fixture(params=[(1366, 768), (1920, 1080)], ids=["laptop", "projector"])
+def page(visit, request):
+    return visit("inspect?data.name=discs&split.train_share=0.9&detect.method=knn", size=request.param)
 
 
 def test_a_clicked_point_is_the_row_inspected_and_stays_so_as_a_slider_moves(page):

@@ -96,3 +96,13 @@ def test_a_draw_that_leaves_too_few_rows_is_made_again():
 def test_the_batch_cannot_exceed_the_unknown_labels():
     with pytest.raises(InputError, match=r"n_batch_labels is 3.*at most 2"):
         paper_split(dataset(200, [40] * 4), n_batch_labels=3)
+
+
+@pytest.mark.usefixtures("catalogue_at_hand")
+@pytest.mark.parametrize("name", ["llog", "slashdot"])
+def test_a_splits_rows_are_positions_in_the_callers_data_though_some_are_dropped(name):
+    data = load_dataset(name)
+    split = slan_paper_split(data)
+    known = [data.label_names.index(label) for label in split.known_labels]
+    assert np.array_equal(data.Y[np.ix_(split.train_rows, known)], split.Y_train)
+    assert np.array_equal(data.Y[np.ix_(split.test_rows, known)], split.Y_test)

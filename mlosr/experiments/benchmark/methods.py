@@ -14,13 +14,10 @@ from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.checks import InputError
 from mlosr.detection.row_detector import RowDetector
 from mlosr.experiments.benchmark.protocols import Outputs
-from mlosr.experiments.benchmark.tuning import tuned
-from mlosr.lsmm.estimator import LSMM
+from mlosr.experiments.benchmark.tuning import tuned_lsmm
 from mlosr.metrics import label_scores
 from mlosr.neighbors import BRkNN, MLkNN
 from mlosr.slan.estimator import SLAN
-
-LSMM_RANK = 64
 
 Fit = Callable[[Matrix, Array, Matrix, int], Outputs]
 """From the training rows, their labels, the test rows and a seed."""
@@ -92,8 +89,7 @@ def any_estimator(make: Callable[[int], Any]) -> Method:
 def _knn(classifier: Any, metric: str, X: Matrix, Y: Array, X_test: Matrix, seed: int) -> Outputs:
     measure: Any = "euclidean"
     if metric.startswith("LSMM"):
-        partition = "semantic" if metric == "LSMM-SE" else "cluster"
-        measure = tuned(LSMM(partition=partition, n_components=LSMM_RANK, random_state=seed), X, Y)
+        measure = tuned_lsmm("semantic" if metric == "LSMM-SE" else "cluster", X, Y, seed)
     elif metric in ("LIMIC", "LJE"):
         measure = baselines.LIMIC() if metric == "LIMIC" else baselines.LJE(random_state=seed)
     return _classified(classifier(metric=measure).fit(X, Y), X_test)

@@ -38,13 +38,13 @@ def per_split(cells: Iterable[Cell]) -> pd.DataFrame:
     return table.astype({"unknown_labels": "Int64"}) if "unknown_labels" in table else table
 
 
-def keys_of(protocol: str) -> list[str]:
+def _keys_of(protocol: str) -> list[str]:
     return ["dataset", "unknown_labels", "metric"] if protocol == "slan" else ["dataset", "metric"]
 
 
 def compare(protocol: str, splits: pd.DataFrame) -> pd.DataFrame:
     """A line for each figure that we measured or the paper gives, for the data sets that were run."""
-    keys = keys_of(protocol)
+    keys = _keys_of(protocol)
     names = [*keys[:-1], "method", "split"]
     long = splits.reindex(columns=[*names, *COLUMNS]).melt(names, var_name="metric").dropna()
     lines = []
@@ -58,9 +58,14 @@ def compare(protocol: str, splits: pd.DataFrame) -> pd.DataFrame:
     ours = pd.DataFrame(lines, columns=[*keys, "method", "mean", "std", "splits", "outcome"])
     paper = published(protocol).rename(columns={"mean": "published_mean", "std": "published_std"})
     table = ours.merge(paper[paper["dataset"].isin(splits["dataset"])], on=[*keys, "method"], how="outer")
-    order = {name: place for place, name in enumerate(METHODS[protocol])}
-    table["place"] = table["method"].map(order).fillna(len(order))
-    return table.sort_values([*keys, "place", "method"]).drop(columns="place").reset_index(drop=True)
+    table["place"] = table["method"].map(in_order(protocol, table["method"]).index)
+    return table.sort_values([*keys, "place"]).drop(columns="place").reset_index(drop=True)
+
+
+def in_order(protocol: str, methods: Iterable[str]) -> list[str]:
+    """Each once: ours as they are listed, and then the others by name."""
+    present = set(methods)
+    return [name for name in METHODS[protocol] if name in present] + sorted(present - set(METHODS[protocol]))
 
 
 def like_published(protocol: str, comparison: pd.DataFrame) -> pd.DataFrame:
@@ -82,7 +87,7 @@ def theirs(line: pd.Series) -> str:
 
 def grids(protocol: str, comparison: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """For each metric, a table of text as in the papers. Published figures are in brackets."""
-    names, found = keys_of(protocol)[:-1], {}
+    names, found = _keys_of(protocol)[:-1], {}
     for metric, column in COLUMNS.items():
         part = comparison[comparison["metric"] == metric]
         if part["mean"].notna().any():
@@ -90,7 +95,7 @@ def grids(protocol: str, comparison: pd.DataFrame) -> dict[str, pd.DataFrame]:
                 lambda line: f"{ours(line)} ({theirs(line)})".replace("()", "").strip(), axis=1
             )
             grid = part.assign(words=words).pivot(index=names, columns="method", values="words")
-            grid = grid[list(dict.fromkeys(part["method"]))].reset_index().astype(object)
+            grid = grid[in_order(protocol, part["method"])].reset_index().astype(object)
             grid.loc[len(grid)] = {
                 "dataset": "win/tie/loss",
                 **part.groupby("method")["outcome"].apply(tally),

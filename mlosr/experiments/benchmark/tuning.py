@@ -1,38 +1,42 @@
-"""Choosing LSMM's λ₁ and λ₂ inside a training fold."""
-
-import itertools
+"""LSMM as the benchmark runs it, with λ₁ and λ₂ chosen inside the training fold."""
 
 import numpy as np
-from sklearn.base import clone
 
 from mlosr import metrics
-from mlosr._core.arrays import Array, Matrix
+from mlosr._core.arrays import Array, Matrix, squared_norms
 from mlosr._core.cache import stage
 from mlosr.lsmm.estimator import LSMM
 from mlosr.neighbors import MLkNN
 
-LAMBDA1 = (1.0, 100.0)
-LAMBDA2 = (1e-4, 1e-3)
+_AUTHORS_PENALTIES = (100.0, 1e-3)
+# From one metric for all labels to nearly free local ones. Scaling the features by s acts like dividing both
+# penalties by s², so these are in units of the features' total variance.
+_RELATIVE_PENALTIES = ((1.0, 4e-4), (0.03, 2e-4), (1e-3, 1e-4))
+_MOST_CELLS_FOR_LONG_FIT = 15_000
+_SHORT_FIT = {"n_components": 16, "max_iter": 20}
 
-# Four full fits for each fold would take several times as long as all the rest.
-_MOST_ROWS = 600
-_QUICK = {"n_components": 32, "max_iter": 20}
+
+def tuned_lsmm(partition: str, X: Matrix, Y: Array, seed: int) -> LSMM:
+    """Not yet fitted. It is exact, as the approximations count on a high λ₁."""
+    max_iter = 200 if Y.size <= _MOST_CELLS_FOR_LONG_FIT else 50
+    lsmm = LSMM(partition=partition, max_iter=max_iter, approximate=False, random_state=seed)
+    return lsmm.set_params(**_best_penalties(lsmm.get_params() | _SHORT_FIT, X, Y))
 
 
-def tuned(lsmm: LSMM, X: Matrix, Y: Array) -> LSMM:
-    return clone(lsmm).set_params(**_best_penalties(lsmm.get_params(), X, Y))
+def candidate_penalties(X: Matrix) -> list[dict[str, float]]:
+    mean = np.asarray(X.mean(axis=0)).ravel()
+    variance = max(float(squared_norms(X).mean() - mean @ mean), 0.0)
+    scaled = [(variance * one, variance * two) for one, two in _RELATIVE_PENALTIES]
+    return [{"lambda1": one, "lambda2": two} for one, two in (_AUTHORS_PENALTIES, *scaled)]
 
 
 @stage
 def _best_penalties(arguments: dict[str, object], X: Matrix, Y: Array) -> dict[str, float]:
-    """By ML-kNN's average precision on held-out rows, after a short fit on up to 600 others."""
-    rows = np.random.default_rng(0).permutation(len(Y))
-    held_out, fitted = rows[: len(Y) // 4][:_MOST_ROWS], rows[len(Y) // 4 :][:_MOST_ROWS]
+    """By ML-kNN's average precision on a held-out quarter of the rows."""
+    held_out, fitted = np.split(np.random.default_rng(0).permutation(len(Y)), [len(Y) // 4])
 
     def precision(penalties: dict[str, float]) -> float:
-        knn = MLkNN(metric=LSMM().set_params(**arguments | _QUICK | penalties)).fit(X[fitted], Y[fitted])
+        knn = MLkNN(metric=LSMM().set_params(**arguments | penalties)).fit(X[fitted], Y[fitted])
         return np.nan_to_num(metrics.average_precision(Y[held_out], knn.decision_function(X[held_out])))
 
-    return max(
-        ({"lambda1": one, "lambda2": two} for one, two in itertools.product(LAMBDA1, LAMBDA2)), key=precision
-    )
+    return max(candidate_penalties(X), key=precision)

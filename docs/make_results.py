@@ -1,6 +1,6 @@
 """Puts a benchmark's results on the Compare page, and prints its part of docs/results.md.
 
-Run as `python -m benchmarks.store_results FOLDER COMMAND...`, with the commands that filled the folder.
+Run as `python -m docs.make_results FOLDER COMMAND...`, with the commands that filled the folder.
 """
 
 import json

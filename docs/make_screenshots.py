@@ -2,7 +2,13 @@
 
 from tests.browser import driver
 
-PICTURES = {"slan": "slan", "scan": "scan"}
+PICTURES = {
+    "slan": "slan",
+    "lsmm": "lsmm?data.name=stripes&lsmm.lambda1=0.01",
+    "inspect": "inspect?data.name=digits",
+    "learn": "learn?learn.lesson=mixed",
+    "scan": "scan",
+}
 
 
 def main() -> None:
