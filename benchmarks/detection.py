@@ -183,9 +183,9 @@ def candidates() -> None:
         proposed = scan(split).candidates
         words: dict[str, str] = {}
         for candidate in proposed:
-            carried = split.Y_hidden[candidate.rows].mean(axis=0)
+            carried = split.Y_unknown[candidate.rows].mean(axis=0)
             if len(candidate.rows) >= 10 and carried.max() > 0.5:
-                words.setdefault(hidden[carried.argmax()], ", ".join(candidate.features[:2]))
+                words.setdefault(hidden[carried.argmax()], ", ".join(candidate.top_features[:2]))
         described = "; ".join(f"`{name}`: {words.get(name, '*missed*')}" for name in hidden)
         return [str(len(words)), str(len(proposed)), described]
 

@@ -36,7 +36,7 @@ def write_files(
             table.insert(1, "date", pd.Timestamp("2024-01-01") + pd.to_timedelta(numbers // 10, unit="D"))
             table["status"] = random.choice(statuses[position], len(table))
         table.to_csv(folder / f"{name}.csv", index=False)
-    return split.Y_hidden
+    return split.Y_unknown
 
 
 def scan(folder: Path) -> tuple[pd.DataFrame, str]:

@@ -12,11 +12,10 @@ import click
 import mlosr
 import mlosr.baselines
 from mlosr.cli import main
-from mlosr.data.splits import OpenSetSplit
-from mlosr.detection.scan import Candidate
 
 PATH = Path(__file__).with_name("api.md")
 
+_NOT_CALLED = (mlosr.Candidate, mlosr.InputError, mlosr.OpenSetSplit, mlosr.Scan)
 _INTRODUCTION = """\
 # API reference
 
@@ -26,7 +25,7 @@ These names, their arguments and these commands are kept in every later release.
 
 Estimators follow scikit-learn: they work with `clone`, `Pipeline`, `GridSearchCV` and `pickle`. They take
 dense or sparse X and labels of 0/1 or ±1, scale nothing, and return dense arrays with a column for each
-label. Bad input raises a `ValueError` that gives the cause and the remedy.
+label. Bad input raises an [InputError](#inputerror).
 """
 
 
@@ -35,7 +34,6 @@ def reference() -> str:
         module.__name__: {name: getattr(module, name) for name in sorted(module.__all__, key=str.casefold)}
         for module in (mlosr, mlosr.metrics, mlosr.baselines)
     }
-    groups["Objects that are returned"] = {"Candidate": Candidate, "OpenSetSplit": OpenSetSplit}
     contents = [
         f"- **{title}**: {', '.join(f'[{name}](#{name.lower()})' for name in members)}"
         for title, members in groups.items()
@@ -50,7 +48,8 @@ def reference() -> str:
 
 def _entry(name: str, member: Any) -> Iterator[str]:
     yield f"### {name}"
-    yield _fenced(textwrap.fill(name + _signature(member), 110, subsequent_indent=" " * (len(name) + 1)))
+    if member not in _NOT_CALLED:
+        yield _fenced(textwrap.fill(name + _signature(member), 110, subsequent_indent=" " * (len(name) + 1)))
     yield from _markdown(inspect.getdoc(member) or "")
     if inspect.isclass(member):
         for method_name, method in inspect.getmembers(member, inspect.isfunction):
@@ -74,20 +73,22 @@ def _markdown(docstring: str) -> Iterator[str]:
     prose, *sections = re.split(r"^(\w[\w ]*)\n-{3,}\n", docstring, flags=re.MULTILINE)
     yield prose.strip().replace("::\n", ":\n")
     for title, body in zip(sections[::2], sections[1::2], strict=True):
-        if title in ("Parameters", "Attributes", "Returns", "Raises"):
-            yield _table(title, body)
+        if title in ("Parameters", "Attributes"):
+            rows = (f"| `{name}` | {kind} | {meaning} |" for name, kind, meaning in _fields(body))
+            yield "\n".join([f"| {title} | Type | Meaning |", "|---|---|---|", *rows])
+        elif title in ("Returns", "Raises"):
+            for name, kind, meaning in _fields(body):
+                yield f"*{title}* {f'`{name}`: ' * bool(name)}{kind}. {meaning}".strip()
         else:
             yield _fenced(body.strip()) if title == "Examples" else body.strip()
 
 
-def _table(title: str, body: str) -> str:
-    rows = [f"| {title} | Type | Meaning |", "|---|---|---|"]
-    for entry in re.split(r"\n(?=\S)", body.strip()):
-        head, _, meaning = entry.partition("\n")
+def _fields(section: str) -> Iterator[tuple[str, str, str]]:
+    """Name, type and meaning."""
+    for field in re.split(r"\n(?=\S)", section.strip().replace("|", r"\|")):
+        head, _, meaning = field.partition("\n")
         name, _, kind = head.rpartition(" : ")
-        cells = (f"`{name}`" if name else "", kind, " ".join(meaning.split()))
-        rows.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
-    return "\n".join(rows)
+        yield name, kind, " ".join(meaning.split())
 
 
 def _commands() -> Iterator[str]:

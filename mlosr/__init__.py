@@ -4,14 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mlosr._core.checks import InputError
     from mlosr.data.dataset import Dataset
     from mlosr.data.features import Features
     from mlosr.data.loading import load_dataset
     from mlosr.data.slan_protocol import slan_paper_split
-    from mlosr.data.splits import open_set_split
+    from mlosr.data.splits import OpenSetSplit, open_set_split
     from mlosr.detection.batch import BatchDetector
     from mlosr.detection.row_detector import RowDetector
-    from mlosr.detection.scan import Scan
+    from mlosr.detection.scan import Candidate, Scan
     from mlosr.experiments.benchmark.runner import run_benchmark
     from mlosr.lsmm.estimator import LSMM
     from mlosr.neighbors import BRkNN, MLkNN
@@ -22,9 +23,12 @@ __all__ = [
     "SLAN",
     "BRkNN",
     "BatchDetector",
+    "Candidate",
     "Dataset",
     "Features",
+    "InputError",
     "MLkNN",
+    "OpenSetSplit",
     "RowDetector",
     "Scan",
     "load_dataset",
@@ -37,10 +41,13 @@ __all__ = [
 _HOMES = {
     "BRkNN": "neighbors",
     "BatchDetector": "detection.batch",
+    "Candidate": "detection.scan",
     "Dataset": "data.dataset",
     "Features": "data.features",
+    "InputError": "_core.checks",
     "LSMM": "lsmm.estimator",
     "MLkNN": "neighbors",
+    "OpenSetSplit": "data.splits",
     "RowDetector": "detection.row_detector",
     "SLAN": "slan.estimator",
     "Scan": "detection.scan",
@@ -52,12 +59,12 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name == "metrics":
-        return import_module("mlosr.metrics")
+    if name in ("baselines", "metrics"):
+        return import_module(f"mlosr.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'mlosr' has no attribute {name!r}")
     return getattr(import_module(f"mlosr.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "metrics"]
+    return [*__all__, "baselines", "metrics"]

@@ -80,14 +80,14 @@ def test_the_commands_of_an_example_succeed(script, monkeypatch):
         elif program == "make":
             assert set(arguments) <= set(targets)
         else:
-            assert program in ("python", "pip", "pytest", "source")
+            assert program in ("pip", "pytest")
 
 
 @pytest.mark.parametrize("settings", examples("json"))
 def test_an_example_of_settings_runs(settings, tmp_path):
     (tmp_path / "settings.json").write_text(settings, encoding="utf-8")
     result = CliRunner().invoke(main, ["run", str(tmp_path / "settings.json"), "--part", "slan"])
-    assert "AUROC" in result.output
+    assert "auroc" in result.output
 
 
 def test_the_apps_addresses_hold_valid_settings():

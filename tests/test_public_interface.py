@@ -6,9 +6,9 @@ import mlosr.baselines
 
 def test_the_promised_names():
     assert set(mlosr.__all__) == {
-        "BRkNN", "BatchDetector", "Dataset", "Features", "LSMM", "MLkNN", "RowDetector", "SLAN", "Scan",
-        "load_dataset", "open_set_split", "slan_paper_split",
-        "run_benchmark",
+        "BRkNN", "BatchDetector", "Candidate", "Dataset", "Features", "InputError", "LSMM", "MLkNN",
+        "OpenSetSplit", "RowDetector", "SLAN", "Scan",
+        "load_dataset", "open_set_split", "run_benchmark", "slan_paper_split",
     }  # fmt: skip
     assert set(mlosr.metrics.__all__) == {
         "aupr", "auroc", "average_precision", "coverage", "detection_rate", "f_measure", "false_alarm_rate",

@@ -27,6 +27,13 @@ def stack_rows(*parts: Matrix) -> Matrix:
     return np.vstack(parts)
 
 
+def with_narrow_indices(X: Matrix) -> Matrix:
+    """scikit-learn's SVMs and trees refuse sparse rows with 64-bit indices."""
+    if not sparse.issparse(X) or max(X.nnz, *X.shape) > np.iinfo(np.int32).max:
+        return X
+    return sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
+
+
 def read_only(array: Array) -> Array:
     """A contiguous read-only view, so that Numba compiles a loop once for cached and fresh arrays."""
     view = np.ascontiguousarray(array).view()

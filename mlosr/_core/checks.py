@@ -12,11 +12,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlosr._core.arrays import Array, Matrix, dense
 
-_LARGEST_VALUE = 1e100
+LARGEST_VALUE = 1e100
 
 
 class InputError(ValueError):
-    """Something that the user can mend. The app and the command line show its message as it is."""
+    """A mistake in the data or the arguments. It is a `ValueError` that gives the cause and the remedy."""
 
 
 def check_features(estimator: Any, X: Any, *, reset: bool) -> Matrix:
@@ -30,9 +30,9 @@ def check_features(estimator: Any, X: Any, *, reset: bool) -> Matrix:
             X = X.copy()
             X.sum_duplicates()
     values = X.data if sparse.issparse(X) else X
-    if values.size and not (values.min() > -_LARGEST_VALUE and values.max() < _LARGEST_VALUE):
+    if values.size and not (values.min() > -LARGEST_VALUE and values.max() < LARGEST_VALUE):
         cells = sparse.coo_array(X)
-        first = np.flatnonzero(~(np.abs(cells.data) < _LARGEST_VALUE))[0]
+        first = np.flatnonzero(~(np.abs(cells.data) < LARGEST_VALUE))[0]
         value = cells.data[first]
         raise InputError(
             f"X holds {'NaN' if np.isnan(value) else value} in row {cells.row[first]}, column "

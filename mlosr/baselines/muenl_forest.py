@@ -56,7 +56,7 @@ class MuENLForest(LearnsFromLabels):
         ψ, the rows for each tree. They are drawn with replacement only if there are fewer.
     max_height : int, default=9
         eₘ, the most nodes on a path from the root to a leaf, both included.
-    n_attributes : int, default=5
+    max_features : int, default=5
         How many features, and also how many scores, a node draws.
     C1, C2 : float, default=1.0 and 0.0001
         As for `MuENLPLR`.
@@ -78,7 +78,7 @@ class MuENLForest(LearnsFromLabels):
         n_estimators: int = 100,
         max_samples: int = 256,
         max_height: int = 9,
-        n_attributes: int = 5,
+        max_features: int = 5,
         C1: float = 1.0,
         C2: float = 1e-4,
         random_state: int | np.random.RandomState | None = 0,
@@ -86,7 +86,7 @@ class MuENLForest(LearnsFromLabels):
         self.n_estimators = n_estimators
         self.max_samples = max_samples
         self.max_height = max_height
-        self.n_attributes = n_attributes
+        self.max_features = max_features
         self.C1 = C1
         self.C2 = C2
         self.random_state = random_state
@@ -94,7 +94,7 @@ class MuENLForest(LearnsFromLabels):
     @one_blas_thread()
     def fit(self, X: Any, y: Any) -> Self:
         """Fits rows X, dense or sparse, and their label matrix y of 0/1 or ±1."""
-        for name in ("n_estimators", "max_samples", "max_height", "n_attributes"):
+        for name in ("n_estimators", "max_samples", "max_height", "max_features"):
             check_number(name, getattr(self, name), low=1, whole=True)
         seed = draw_seed(self.random_state)
         X = by_density(check_features(self, X, reset=True))
@@ -103,12 +103,12 @@ class MuENLForest(LearnsFromLabels):
         centre_cells = 2 * psi * X.nnz / n if sparse.issparse(X) else n_leaves * d
         check_memory(
             "MuENLForest",
-            8 * (g * (centre_cells + 12 * n_leaves * min(self.n_attributes, d)) + 3 * psi * d),
+            8 * (g * (centre_cells + 12 * n_leaves * min(self.max_features, d)) + 3 * psi * d),
             "Use fewer trees or features, or lower max_samples.",
         )
         classifier = MuENLPLR(C1=self.C1, C2=self.C2, random_state=seed).fit(X, y)
         self._trees = grow_forest(
-            X, classifier.decision_function(X), g, psi, int(self.max_height), int(self.n_attributes), seed
+            X, classifier.decision_function(X), g, psi, int(self.max_height), int(self.max_features), seed
         )
         self.classifier_ = classifier
         return self
@@ -133,7 +133,7 @@ class MuENLForest(LearnsFromLabels):
 
 @stage
 def grow_forest(
-    X: Matrix, scores: Array, g: int, psi: int, max_height: int, n_attributes: int, seed: int
+    X: Matrix, scores: Array, g: int, psi: int, max_height: int, max_features: int, seed: int
 ) -> list[_Tree]:
     n, trees = X.shape[0], []
     for finished in range(g):
@@ -142,7 +142,7 @@ def grow_forest(
         sample = random.choice(n, psi, replace=n < psi)
         rows = X[sample]
         given = read_only(dense(rows)), read_only(scores[sample])
-        splits = _Splits(*_grow(*given, max_height, n_attributes, random))
+        splits = _Splits(*_grow(*given, max_height, max_features, random))
         leaves = _find_leaves(*given, *map(read_only, splits))
         sizes = np.bincount(leaves)
         centres = sparse.csr_array((1 / sizes[leaves], (leaves, np.arange(psi)))) @ rows
@@ -177,10 +177,10 @@ def _sparse_excess(starts: Array, columns: Array, values: Array, centres: Array,
 
 @njit(nogil=True, cache=True)
 def _grow(
-    X: Array, scores: Array, max_height: int, n_attributes: int, random: np.random.Generator
+    X: Array, scores: Array, max_height: int, max_features: int, random: np.random.Generator
 ) -> tuple[Array, Array, Array]:
     (psi, d), q = X.shape, scores.shape[1]
-    n_features, n_scores = min(n_attributes, d), min(n_attributes, q)
+    n_features, n_scores = min(max_features, d), min(max_features, q)
     width, most_nodes = n_features + n_scores, 2 * (psi // _SMALLEST_LEAF) + 1
     children, heights = np.zeros(most_nodes, dtype=np.int64), np.ones(most_nodes, dtype=np.int64)
     columns, centres = np.zeros((most_nodes, width), dtype=np.int64), np.zeros((most_nodes, 2, width))

@@ -111,7 +111,9 @@ def _report(findings: "Findings", rate: float) -> None:
     for way in scan.approximations:
         click.echo(f"Note: approximated for size, with {way}.", err=True)
     if findings.has_evidence:
-        amount = f"at least {scan.new_share:.0%} of the rows" if scan.new_share else "how much is unclear"
+        amount = (
+            f"at least {scan.min_new_share:.0%} of the rows" if scan.min_new_share else "how much is unclear"
+        )
         click.echo(f"Something is new (p <= {scan.evidence_p_value:.2g}): {amount}.")
     else:
         click.echo(
@@ -119,4 +121,4 @@ def _report(findings: "Findings", rate: float) -> None:
         )
     click.echo(f"{findings.flag_counts(rate)}.")
     for number, candidate in enumerate(scan.candidates, start=1):
-        click.echo(f"Candidate {number}, {len(candidate.rows):,} rows: {', '.join(candidate.features)}")
+        click.echo(f"Candidate {number}, {len(candidate.rows):,} rows: {', '.join(candidate.top_features)}")

@@ -35,7 +35,7 @@ class Dataset:
 
     Raises
     ------
-    ValueError
+    InputError
         If `label_names` does not give each column of Y a name of its own.
     """
 

@@ -10,14 +10,13 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mlosr._core.arrays import Array, Matrix
-from mlosr._core.checks import InputError
+from mlosr._core.checks import LARGEST_VALUE, InputError
 from mlosr.data.feature_text import reads_as_text, reporting, terms
 
 TEXT_COLUMNS = "text_columns"
 """The key in a DataFrame's `attrs` that lists the columns that are text, however short."""
 
 _MAX_TERMS = 20_000
-_LARGEST_VALUE = 1e100
 _NUMERIC_CONTENT = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 
@@ -60,7 +59,7 @@ class NumberColumns:
             values.sum_duplicates()
         else:
             values = np.array(X, dtype=np.float64, order="C")
-        too_large = abs(values) >= _LARGEST_VALUE
+        too_large = abs(values) >= LARGEST_VALUE
         if too_large.sum():
             row, at = (found[0] for found in too_large.nonzero())
             raise InputError(

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler, normalize
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mlosr._core.arrays import Array, Matrix, dense
+from mlosr._core.arrays import Array, Matrix, dense, with_narrow_indices
 from mlosr._core.checks import InputError, check_choice
 from mlosr.data.feature_auto import choose_kind
 from mlosr.data.feature_axes import principal_axes
@@ -102,7 +102,7 @@ class Features(TransformerMixin, BaseEstimator):
 
         Raises
         ------
-        ValueError
+        InputError
             If X is empty or holds an infinity, or holds a negative number and `kind` is "tfidf".
         """
         self._check_parameters()
@@ -140,7 +140,7 @@ class Features(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self, "description_")
         features = self._encode(self._check_input(X, reset=False))
-        return features if self._axes is None else self._axes.project(features)
+        return with_narrow_indices(features) if self._axes is None else self._axes.project(features)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Names the columns that `transform` returns.

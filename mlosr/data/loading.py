@@ -96,7 +96,7 @@ def load_dataset(
 
     Raises
     ------
-    ValueError
+    InputError
         If the set cannot be found, downloaded or read, or a file is ambiguous in a way that one of the
         options settles. The message gives the cause and the remedy.
 

@@ -55,7 +55,7 @@ def slan_paper_split(
 
     Raises
     ------
-    ValueError
+    InputError
         If fewer than 4 labels are kept, no draw leaves 10 training rows, or an argument is out of range.
 
     Notes
@@ -110,14 +110,14 @@ def paper_split(
     if n_batch_labels is None:
         return split
     check_number("n_batch_labels", n_batch_labels, low=0, high=len(unknown_labels), whole=True)
-    kept = np.flatnonzero(~split.Y_hidden[:, n_batch_labels:].any(axis=1))
+    kept = np.flatnonzero(~split.Y_unknown[:, n_batch_labels:].any(axis=1))
     return replace(
         split,
         X_test=take_rows(split.X_test, kept),
         Y_test=split.Y_test[kept],
         is_unknown=split.is_unknown[kept],
         test_rows=split.test_rows[kept],
-        Y_hidden=split.Y_hidden[kept],
+        Y_unknown=split.Y_unknown[kept],
     )
 
 

@@ -37,7 +37,7 @@ class OpenSetSplit:
         The labels to learn, in the data set's order.
     unknown_labels : tuple of str
         The hidden labels, in the order in which they were given or drawn.
-    Y_hidden : ndarray of shape (n_test_rows, n_unknown_labels)
+    Y_unknown : ndarray of shape (n_test_rows, n_unknown_labels)
         0 or 1, in the order of `unknown_labels`. It is for scoring and colouring, never for fitting.
     """
 
@@ -50,7 +50,7 @@ class OpenSetSplit:
     test_rows: Array
     known_labels: tuple[str, ...]
     unknown_labels: tuple[str, ...]
-    Y_hidden: Array
+    Y_unknown: Array
 
     def __repr__(self) -> str:
         return (
@@ -81,11 +81,11 @@ def open_set_split(
     -------
     OpenSetSplit
         A frozen object with the attributes `X_train`, `Y_train`, `X_test`, `Y_test`, `is_unknown`,
-        `Y_hidden`, `train_rows`, `test_rows`, `known_labels` and `unknown_labels`.
+        `Y_unknown`, `train_rows`, `test_rows`, `known_labels` and `unknown_labels`.
 
     Raises
     ------
-    ValueError
+    InputError
         If a name is not a label, no label stays known, or fewer than 10 rows would train.
 
     See Also
@@ -96,7 +96,7 @@ def open_set_split(
     --------
     >>> from mlosr import load_dataset
     >>> split = open_set_split(load_dataset("yeast"), unknown_labels=["Class1"])
-    >>> split.Y_train.shape, split.Y_hidden.shape
+    >>> split.Y_train.shape, split.Y_unknown.shape
     ((993, 13), (1424, 1))
     """
     Y = check_labels(data.Y, data.X.shape[0])
@@ -127,7 +127,7 @@ def open_set_split(
         test_rows=test_rows,
         known_labels=tuple(data.label_names[column] for column in known),
         unknown_labels=unknown_names,
-        Y_hidden=Y[:, unknown][test_rows],
+        Y_unknown=Y[:, unknown][test_rows],
     )
 
 

@@ -16,7 +16,7 @@ from mlosr._core.estimators import approximations_of
 from mlosr._core.progress import report
 from mlosr.data.splits import MIN_TRAINING_ROWS, random_generator
 from mlosr.detection.batch_plan import check_size, describe, resolve_rank
-from mlosr.detection.batch_scores import contrast, least_new_share
+from mlosr.detection.batch_scores import bound_new_share, contrast
 from mlosr.detection.candidates import find_groups
 from mlosr.detection.pooling import Readable, as_numbers, pool, project, readable_features
 from mlosr.detection.repeats import as_rows, distinct_rows, merge_labels, near_copy_caution
@@ -59,7 +59,7 @@ class BatchDetector(BaseEstimator):
     >>> X = np.random.default_rng(0).normal(size=(300, 5))
     >>> X[250:, 4] += 8
     >>> scan = BatchDetector().fit(X[:200], X[:200, :2] > 0).scan(X[200:])
-    >>> scan.evidence_p_value, scan.candidates[0].features[0]
+    >>> scan.evidence_p_value, scan.candidates[0].top_features[0]
     (0.005, 'x4')
     """
 
@@ -118,7 +118,7 @@ class BatchDetector(BaseEstimator):
 
         Raises
         ------
-        ValueError
+        InputError
             If the rows are invalid, or the scan would need over 4 GB. The message gives a remedy.
         """
         check_is_fitted(self, "n_features_in_")
@@ -130,10 +130,10 @@ class BatchDetector(BaseEstimator):
         check_size(rows.X, len(rows.Y), rows.Y.shape[1], rank)
         scores, known_scores, evidence = self._score(rows, readable, rank)
         p_values = rank_among(scores, known_scores)
-        new_share, candidates = 0.0, []
+        min_new_share, candidates = 0.0, []
         if evidence <= EVIDENCE_LEVEL:
             batch = np.unique(rows.batch)
-            new_share = least_new_share(p_values[batch], len(known_scores))
+            min_new_share = bound_new_share(p_values[batch], len(known_scores))
             suspects = np.flatnonzero(p_values[batch] <= _SUSPECT_LEVEL)
             for group in find_groups(rows.X[batch], suspects, rows.X[: len(rows.Y)], self._seed):
                 names = tuple(readable.names[column] for column in group.marks)
@@ -143,7 +143,7 @@ class BatchDetector(BaseEstimator):
             scores=scores[rows.batch],
             p_values=p_values[rows.batch],
             evidence_p_value=evidence,
-            new_share=new_share,
+            min_new_share=min_new_share,
             candidates=tuple(candidates),
             cautions=_cautions(rows, len(known_scores)),
             approximations=(*of_features, *describe(rank)),

@@ -60,7 +60,7 @@ def contrast(X: Matrix, Y: Array, compared: Array, in_batch: Array, seed: int, r
     )
 
 
-def least_new_share(p_values: Array, n_known: int) -> float:
+def bound_new_share(p_values: Array, n_known: int) -> float:
     """A 95% lower bound on the share of new rows, from the excess of small p-values."""
     slack = np.sqrt(np.log(20) * (1 / n_known + 1 / len(p_values)) / 2)
     excess = np.mean(p_values[:, None] <= _SHARE_LEVELS, axis=0) - _SHARE_LEVELS - slack

@@ -17,7 +17,7 @@ class Candidate:
     rows : ndarray of int
         Positions in the batch, the most typical first. There are at least 10, and a row is in one candidate
         at most.
-    features : tuple of str
+    top_features : tuple of str
         Up to 8 words or features that set the group apart, the most distinctive first.
     profile : ndarray of shape (n_features,)
         The group's mean less that of the training rows. The columns are those that the detector's
@@ -25,7 +25,7 @@ class Candidate:
     """
 
     rows: Array
-    features: tuple[str, ...]
+    top_features: tuple[str, ...]
     profile: Array
 
 
@@ -43,12 +43,12 @@ class Scan:
     evidence_p_value : float or None
         Of the test that the batch is like the training rows, from 0.005 to 1. At most 0.05 counts as
         evidence of something new. None from `RowDetector`.
-    new_share : float or None
+    min_new_share : float or None
         A 95% lower bound on the share of the batch's distinct rows that are new. 0 without evidence, and
         None from `RowDetector`.
     candidates : tuple of Candidate
-        Groups of rows that may each be a new label, the largest first. Each has `rows`, `features` and
-        `profile`. Empty without evidence, and from `RowDetector`.
+        Groups of rows that may each be a new label, the largest first. Empty without evidence, and from
+        `RowDetector`.
     cautions : tuple of str
         Reasons to doubt the result, in words.
     approximations : tuple of str
@@ -58,7 +58,7 @@ class Scan:
     scores: Array
     p_values: Array
     evidence_p_value: float | None = None
-    new_share: float | None = None
+    min_new_share: float | None = None
     candidates: tuple[Candidate, ...] = ()
     cautions: tuple[str, ...] = ()
     approximations: tuple[str, ...] = ()

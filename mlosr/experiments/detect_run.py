@@ -65,7 +65,7 @@ class DetectRun:
         groups = [
             ("Mixed rows", split.is_unknown & has_known),
             ("Unknown-only rows", split.is_unknown & ~has_known),
-            *zip(split.unknown_labels, split.Y_hidden.T == 1, strict=True),
+            *zip(split.unknown_labels, split.Y_unknown.T == 1, strict=True),
         ]
         groups = [(name, members) for name, members in groups if members.any()]
         shares = {title: [self.flags(title)[members].mean() for _, members in groups] for title in self.scans}
@@ -132,6 +132,6 @@ def scan_rows(settings: Settings, key: str, X: Any) -> Scan:
 
 def hidden_label_of(candidate: Candidate, split: OpenSetSplit) -> tuple[str | None, float]:
     """The hidden label that most of a candidate's rows have, if any, and the commonest one's share."""
-    shares = split.Y_hidden[candidate.rows].mean(axis=0)
+    shares = split.Y_unknown[candidate.rows].mean(axis=0)
     share = float(shares.max(initial=0))
     return split.unknown_labels[shares.argmax()] if share > 0.5 else None, share

@@ -5,14 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from scipy import sparse
 from sklearn.ensemble import IsolationForest
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.pipeline import make_pipeline
 from sklearn.svm import OneClassSVM
 
-from mlosr._core.arrays import Matrix
 from mlosr._core.checks import InputError
 from mlosr.baselines import JointEnergy, KNNDistance, MaxLogit, MuENLForest, PredictiveVariance
 from mlosr.detection.batch import BatchDetector
@@ -36,28 +32,11 @@ class Method:
     """Takes the settings and an unfitted transformer from raw rows to numbers."""
 
 
-def _narrow_indices(X: Matrix) -> Matrix:
-    """scikit-learn's SVMs and trees refuse sparse rows with 64-bit indices."""
-    if not sparse.issparse(X) or max(X.nnz, *X.shape) > np.iinfo(np.int32).max:
-        return X
-    X = X.tocsr()
-    return sparse.csr_array(
-        (X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape, copy=True
-    )
-
-
 def _per_row(
     title: str, about: str, make: Callable[[Settings], Any], sections: tuple[str, ...] = ()
 ) -> Method:
     def build(settings: Settings, features: Any) -> RowDetector:
-        pipeline = Pipeline(
-            [
-                ("features", features),
-                ("indices", FunctionTransformer(_narrow_indices)),
-                ("score", make(settings)),
-            ]
-        )
-        return RowDetector(pipeline, random_state=settings["seed"])
+        return RowDetector(make_pipeline(features, make(settings)), random_state=settings["seed"])
 
     return Method(title, about, False, sections, build)
 

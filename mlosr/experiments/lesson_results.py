@@ -27,7 +27,7 @@ class Company:
 def by_company(decisions: Decisions) -> list[Company]:
     """Among the rows with exactly one unknown label."""
     split = decisions.problem.split
-    counts, alone = split.Y_test.sum(axis=1), split.Y_hidden.sum(axis=1) == 1
+    counts, alone = split.Y_test.sum(axis=1), split.Y_unknown.sum(axis=1) == 1
     groups = {int(count): np.flatnonzero(alone & (counts == count)) for count in np.unique(counts[alone])}
     return [
         Company(count, len(rows), float(decisions.flagged[rows].mean()), int(split.test_rows[rows[0]]))
@@ -40,7 +40,7 @@ def example_row(problem: Problem, kind: str) -> int:
     n_unknown = int(kind == "mixed")
     split = problem.split
     return int(
-        np.argmax((split.Y_hidden.sum(axis=1) == n_unknown) & (split.Y_test.sum(axis=1) == 2 - n_unknown))
+        np.argmax((split.Y_unknown.sum(axis=1) == n_unknown) & (split.Y_test.sum(axis=1) == 2 - n_unknown))
     )
 
 

@@ -84,7 +84,7 @@ def _identify(settings: Settings) -> dict[str, Any]:
     return {
         "row": split.test_rows + 1,
         "known labels": _joined(split.Y_test, split.known_labels),
-        "unknown labels": _joined(split.Y_hidden, split.unknown_labels),
+        "unknown labels": _joined(split.Y_unknown, split.unknown_labels),
     }
 
 

@@ -153,7 +153,7 @@ class LSMM(LinearMetric):
 
         Raises
         ------
-        ValueError
+        InputError
             If an argument is invalid, or the fit would need over 4 GB. The message gives a remedy.
         """
         self._check_parameters()

@@ -139,7 +139,7 @@ class SLAN(MultiLabelClassifier):
 
         Raises
         ------
-        ValueError
+        InputError
             If an argument is invalid, or the fit would need over 4 GB. The message gives a remedy.
 
         Warns

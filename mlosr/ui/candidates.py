@@ -31,7 +31,7 @@ def show_candidates(scan: Scan, problem: Problem, view: str) -> None:
             else ":gray[no one hidden label]",
         }
         if view != "picture":
-            cell["Marked by"] = text.plain(", ".join(candidate.features[:5]))
+            cell["Marked by"] = text.plain(", ".join(candidate.top_features[:5]))
         if view in row_views.DRAWN_VIEWS:
             rows = data.X[typical]
             pictures += [candidate.profile * np.abs(rows).max() / np.abs(candidate.profile).max(), *rows]

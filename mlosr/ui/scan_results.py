@@ -41,7 +41,7 @@ def candidates(pair: Pair, findings: Findings) -> None:
         {
             "Candidate": str(number),
             "Rows": f"{len(found.rows):,}",
-            "Marked by": f"**{text.plain(', '.join(found.features[:5]))}**",
+            "Marked by": f"**{text.plain(', '.join(found.top_features[:5]))}**",
             "Typical rows": "  \n".join(
                 text.plain(describe_row(pair.batch, row, view, 3)) for row in found.rows[:2]
             ),

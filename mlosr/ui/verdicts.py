@@ -54,7 +54,11 @@ def evidence(scan: Scan) -> str:
             f"There is **no evidence** of anything new (p = {p_value:.2g}). "
             "New rows that make up less than about a tenth of a batch are often missed."
         )
-    amount = f"At least **{scan.new_share:.0%}** of it is new." if scan.new_share else "How much is unclear."
+    amount = (
+        f"At least **{scan.min_new_share:.0%}** of it is new."
+        if scan.min_new_share
+        else "How much is unclear."
+    )
     return f"The batch **differs** from the labelled rows (p ≤ {p_value:.2g}). {amount}"
 
 

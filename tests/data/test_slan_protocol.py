@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from mlosr._core.checks import InputError
 from mlosr.data.dataset import Dataset
 from mlosr.data.loading import load_dataset
-from mlosr.data.slan_protocol import paper_split, paper_subset
+from mlosr.data.slan_protocol import paper_split, paper_subset, slan_paper_split
 from mlosr.data.statistics import describe
 
 # Wang, Hang and Zhang, "Multi-Label Open Set Recognition", NeurIPS 2024.
@@ -82,8 +82,8 @@ def test_the_batch_limits_the_test_rows_and_nothing_else(n_batch_labels):
     assert_array_equal(split.train_rows, whole.train_rows)
     assert split.test_rows.tolist() == split.X_test.ravel().tolist() == rows
     assert_array_equal(split.Y_test, data.Y[rows][:, known])
-    assert_array_equal(split.Y_hidden, data.Y[rows][:, unknown])
-    assert_array_equal(split.is_unknown, split.Y_hidden.any(axis=1))
+    assert_array_equal(split.Y_unknown, data.Y[rows][:, unknown])
+    assert_array_equal(split.is_unknown, split.Y_unknown.any(axis=1))
 
 
 def test_a_draw_that_leaves_too_few_rows_is_made_again():

@@ -40,7 +40,7 @@ def test_no_unknown_label_trains_and_every_other_row_is_tested(unknown, train_si
     np.testing.assert_array_equal(split.is_unknown, has_unknown[split.test_rows], strict=True)
     np.testing.assert_array_equal(split.Y_train, labels.loc[split.train_rows, known])
     np.testing.assert_array_equal(split.Y_test, labels.loc[split.test_rows, known])
-    np.testing.assert_array_equal(split.Y_hidden, labels.loc[split.test_rows, unknown])
+    np.testing.assert_array_equal(split.Y_unknown, labels.loc[split.test_rows, unknown])
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, lambda X: pd.DataFrame(X, index=-X[:, 0])])
@@ -133,7 +133,7 @@ def test_a_draw_can_always_be_split(count, seed):
     data = random_dataset(shares=(0.8, 0.5, 0.4, 0.3, 0.1))
     split = open_set_split(data, unknown_labels=draw_unknown_labels(data, count, seed))
     assert len(split.unknown_labels) == count
-    assert split.Y_hidden.any(axis=0).all()
+    assert split.Y_unknown.any(axis=0).all()
     assert split.Y_train.any()
 
 

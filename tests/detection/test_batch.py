@@ -18,7 +18,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.progress import listening
 from mlosr.data.builtin import BUILT_IN
 from mlosr.detection.batch import BatchDetector
-from mlosr.detection.batch_scores import least_new_share
+from mlosr.detection.batch_scores import bound_new_share
 
 
 @cache
@@ -52,7 +52,7 @@ def test_finds_the_new_rows_of_generated_sets(name, floor):
     found = scan(split, Features())
     assert roc_auc_score(split.is_unknown, found.scores) > floor
     assert found.evidence_p_value == 1 / 200
-    assert 0.1 < found.new_share <= split.is_unknown.mean()
+    assert 0.1 < found.min_new_share <= split.is_unknown.mean()
     assert found.flagged(0.1)[~split.is_unknown].mean() < 0.16
     assert found.cautions == ()
 
@@ -87,7 +87,7 @@ def test_nothing_new_gives_the_false_alarms_asked_for(case):
     assert (0 if case == "shared" else 0.07) < false_alarms < 0.13
     without_evidence = [found for found in scans if found.evidence_p_value > 0.05]
     assert len(without_evidence) >= 90
-    assert all(found.new_share == 0 and found.candidates == () for found in without_evidence)
+    assert all(found.min_new_share == 0 and found.candidates == () for found in without_evidence)
 
 
 class Memoriser(TransformerMixin, BaseEstimator):
@@ -129,7 +129,7 @@ def test_candidates_are_described_before_any_projection(features):
     assert roc_auc_score(split.is_unknown, found.scores) > 0.95
     assert not np.allclose(found.scores, plain.scores, atol=0.01)
     assert found.candidates[0].profile.shape == (len(names),)
-    assert found.candidates[0].features[0] in {
+    assert found.candidates[0].top_features[0] in {
         name for each in plain.candidates for name in each.features[:3]
     }
 
@@ -140,7 +140,7 @@ def test_repeating_rows_changes_no_score():
     detector = BatchDetector().fit(np.tile(split.X_train, (3, 1)), np.tile(split.Y_train, (3, 1)))
     twice = detector.scan(np.repeat(split.X_test, 2, axis=0))
     assert np.array_equal(twice.scores, np.repeat(once.scores, 2))
-    assert (twice.evidence_p_value, twice.new_share) == (once.evidence_p_value, once.new_share)
+    assert (twice.evidence_p_value, twice.min_new_share) == (once.evidence_p_value, once.min_new_share)
     assert np.array_equal(twice.candidates[0].rows // 2, np.repeat(once.candidates[0].rows, 2))
 
 
@@ -261,8 +261,8 @@ def test_a_second_scan_computes_nothing_and_a_cancelled_one_stores_nothing():
 
 def test_the_share_is_a_lower_bound_that_tightens_with_more_rows():
     def bound(n_rows):
-        return least_new_share(np.concatenate([np.zeros(n_rows), np.linspace(0, 1, 3 * n_rows)]), 4 * n_rows)
+        return bound_new_share(np.concatenate([np.zeros(n_rows), np.linspace(0, 1, 3 * n_rows)]), 4 * n_rows)
 
     assert 0 < bound(100) < bound(10_000) < 0.25
     assert bound(10_000) > 0.23
-    assert least_new_share(np.linspace(0, 1, 500), 500) == 0
+    assert bound_new_share(np.linspace(0, 1, 500), 500) == 0

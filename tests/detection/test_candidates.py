@@ -23,11 +23,11 @@ def test_words_found_only_in_the_batch_name_the_candidates(form):
     )
     detector = BatchDetector(features=Features()).fit(form(tickets(known, 0)), known[:, None] == known[:2])
     candidates = detector.scan(form(tickets(topics, 1))).candidates
-    assert {candidate.features[0] for candidate in candidates} == {"crypto", "visa"}
+    assert {candidate.top_features[0] for candidate in candidates} == {"crypto", "visa"}
     for candidate in candidates:
-        assert np.sum(topics[candidate.rows] == candidate.features[0]) >= 35
-        assert np.mean(topics[candidate.rows] == candidate.features[0]) > 0.9
-        assert "please" not in candidate.features[:3]
+        assert np.sum(topics[candidate.rows] == candidate.top_features[0]) >= 35
+        assert np.mean(topics[candidate.rows] == candidate.top_features[0]) > 0.9
+        assert "please" not in candidate.top_features[:3]
 
 
 def test_each_hidden_compound_is_one_candidate_whose_profile_peaks_where_it_does():
@@ -35,16 +35,16 @@ def test_each_hidden_compound_is_one_candidate_whose_profile_peaks_where_it_does
     split = open_set_split(data, unknown_labels=BUILT_IN["spectra"].unknown_labels)
     detector = BatchDetector().fit(split.X_train, split.Y_train, feature_names=data.feature_names)
     candidates = detector.scan(split.X_test).candidates[:2]
-    compounds = [split.Y_hidden[candidate.rows].mean(axis=0).argmax() for candidate in candidates]
+    compounds = [split.Y_unknown[candidate.rows].mean(axis=0).argmax() for candidate in candidates]
     assert sorted(compounds) == [0, 1]
     assert not set(candidates[0].rows) & set(candidates[1].rows)
     for candidate, compound in zip(candidates, compounds, strict=True):
-        has_it = split.Y_hidden[:, compound] == 1
+        has_it = split.Y_unknown[:, compound] == 1
         peak = np.argmax(split.X_test[has_it].mean(axis=0) - split.X_train.mean(axis=0))
         assert has_it[candidate.rows].mean() > 0.95
         assert has_it[candidate.rows[:10]].all()
         assert candidate.profile.argmax() == peak
-        assert data.feature_names[peak] in candidate.features[:2]
+        assert data.feature_names[peak] in candidate.top_features[:2]
 
 
 @pytest.mark.parametrize(("form", "offset"), [(np.asarray, 0), (np.asarray, 100), (sparse.csr_array, 0)])

@@ -26,7 +26,7 @@ def test_shuffling_the_hidden_labels_changes_no_score(monkeypatch, space):
     honest = run_detectors(settings)
     split = honest.problem.split
     order = np.random.default_rng(0).permutation(len(split.test_rows))
-    hidden = {name: getattr(split, name)[order] for name in ("Y_hidden", "is_unknown", "Y_test")}
+    hidden = {name: getattr(split, name)[order] for name in ("Y_unknown", "is_unknown", "Y_test")}
     Y = honest.problem.data.Y.copy()
     Y[split.test_rows] = Y[split.test_rows[order]]
     monkeypatch.setattr(problem, "make_split", lambda _: replace(split, **hidden))
@@ -80,7 +80,7 @@ def test_what_is_left_of_a_spectrum_peaks_where_its_unknown_compound_does(cache)
     signature = data.X[(data.Y.sum(axis=1) == 1) & (data.Y[:, data.label_names.index("Galdine")] == 1)].mean(
         axis=0
     )
-    mixed = np.flatnonzero((split.Y_hidden == [1, 0]).all(axis=1) & split.Y_test.any(axis=1))[:20]
+    mixed = np.flatnonzero((split.Y_unknown == [1, 0]).all(axis=1) & split.Y_test.any(axis=1))[:20]
     peaks = [reconstruct_row(Settings(), position, drawn=True).left_over.argmax() for position in mixed]
     assert (signature[peaks] > 0.4).all()
 

@@ -60,7 +60,7 @@ def make_split(protocol: str, data: Dataset, number: int, seed: int) -> OpenSetS
         test_rows=test,
         known_labels=tuple(data.label_names[column] for column in kept),
         unknown_labels=(),
-        Y_hidden=np.zeros((len(test), 0), np.int64),
+        Y_unknown=np.zeros((len(test), 0), np.int64),
     )
 
 
@@ -80,7 +80,7 @@ def measure(protocol: str, name: str, split: OpenSetSplit, outputs: Outputs) -> 
         ]
     lines = []
     for count in _batch_sizes(name, len(split.unknown_labels)):
-        rows = ~split.Y_hidden[:, count:].any(axis=1)
+        rows = ~split.Y_unknown[:, count:].any(axis=1)
         line: Scores = {}
         if outputs.label_scores is not None and outputs.predicted is not None:
             line |= classification_scores(
