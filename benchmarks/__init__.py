@@ -1,0 +1,1 @@
+"""The scripts behind the manual's measured figures."""
