@@ -92,7 +92,7 @@ def _fields(section: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _commands() -> Iterator[str]:
-    root = click.Context(main, info_name="mlosr", terminal_width=110, max_content_width=110)
+    root = click.Context(main, info_name="mlosr", terminal_width=110, **main.context_settings)
     for name, command in main.commands.items():
         yield f"### mlosr {name}"
         yield _fenced(command.get_help(click.Context(command, root, info_name=name)))

@@ -44,8 +44,10 @@ with results:
             show_candidates(run.scans[run.batch_title], run.problem, row_view)
         elif view == "roc" and split.is_unknown.any():
             curves = {title: (run.scans[title].scores, run.flags(title)) for title in sorted(run.scans)}
-            how_to_read = "Nearer the top left is better. A dot is where the slider puts a detector."
-            display.chart(decisions.roc(split.is_unknown, curves, height=262), how_to_read, "roc")
+            how_to_read = (
+                "Nearer the top left is better, and the diagonal is chance. The slider moves the dots."
+            )
+            display.chart(decisions.roc(split.is_unknown, curves, height=270), how_to_read, "roc")
         elif view == "labels" and split.is_unknown.any() and run.scans:
             how_to_read = (
                 "The share of each kind of unknown row that is caught. Mixed rows have a known label too."

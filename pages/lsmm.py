@@ -69,7 +69,7 @@ with results:
                 f"{text.sample(len(layouts.rows), len(split.test_rows), 'test row')} under each metric. "
                 "Agreement is how often a row's K neighbours in the full space match it on this label; "
                 "50% is chance."
-                + " At this λ₁ the local metrics hardly differ from the global one: lower it."
+                + " At this λ₁ the local metrics hardly differ from the global one. Lower it to part them."
                 * run.is_nearly_global(),
                 key="embeddings",
             )

@@ -64,8 +64,8 @@ class NumberColumns:
             row, at = (found[0] for found in too_large.nonzero())
             raise InputError(
                 f"X holds {values[row, at]} in row {row} (counting from 0), "
-                f"{name_column(X, self.positions[at])}. Replace it with an ordinary number, or with NaN "
-                "to have it filled as a gap."
+                f"{name_column(X, self.positions[at])}. Replace it with an ordinary number, or with NaN to "
+                "have it filled as a gap."
             )
         return values
 

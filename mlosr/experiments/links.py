@@ -1,7 +1,6 @@
 """Settings as the query of an address."""
 
 from collections.abc import Mapping
-from urllib.parse import urlencode
 
 from mlosr._core.checks import InputError
 from mlosr.experiments.parameters import PARAMETERS
@@ -16,11 +15,6 @@ def to_query(settings: Settings) -> Query:
     return {"v": [VERSION]} | {
         name: PARAMETERS[name].to_text(value) for name, value in settings.changed().items()
     }
-
-
-def to_link(page: str, settings: Settings) -> str:
-    """The address of a page with these settings, relative to the app's own."""
-    return f"{page}?{urlencode(to_query(settings), doseq=True)}"
 
 
 def from_query(query: Mapping[str, list[str]]) -> tuple[Settings, list[str]]:

@@ -13,7 +13,11 @@ from mlosr._core.checks import InputError
 def make_instance(own: type, seed: int) -> Any:
     """With the seed, if it takes a `random_state`."""
     try:
-        return own(random_state=seed) if "random_state" in inspect.signature(own).parameters else own()
+        takes_seed = "random_state" in inspect.signature(own).parameters
+    except ValueError:  # A compiled class may have no signature.
+        takes_seed = False
+    try:
+        return own(random_state=seed) if takes_seed else own()
     except Exception as error:
         raise InputError(
             f"{own.__name__}() failed with {error!r}. Make it work with no arguments."

@@ -12,13 +12,12 @@ from mlosr.experiments.sweep import read_by, score
 
 @dataclass(frozen=True)
 class Pin:
-    method: str
     settings: Settings
     scores: Scores
 
 
 def make_pin(settings: Settings, method: str) -> Pin:
-    return Pin(method, read_by(settings, method), score(settings, method))
+    return Pin(read_by(settings, method), score(settings, method))
 
 
 def differing_settings(pins: Sequence[Pin]) -> dict[str, list[str]]:

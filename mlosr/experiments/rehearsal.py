@@ -39,9 +39,8 @@ def rehearse(data: Dataset) -> list[Trial]:
     usable = np.flatnonzero((counts >= _LEAST_POSITIVES) & (counts <= len(data.Y) / 2))
     if len(counts) < 2 or not len(usable):
         raise InputError(
-            "This check needs two labels, "
-            f"one of them on at least {_LEAST_POSITIVES} rows and at most half of "
-            "all rows. Label more rows."
+            f"This check needs two labels, one of them on at least {_LEAST_POSITIVES} rows and at most half "
+            "of all rows. Label more rows."
         )
     labels, trials = usable[sample_rows(len(usable), _N_LABELS)], []
     for done, column in enumerate(labels):

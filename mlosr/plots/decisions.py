@@ -40,6 +40,7 @@ def roc(is_unknown: Array, detectors: dict[str, tuple[Array, Array]], height: in
     traces: list[style.Spec] = [
         {"type": "scatter", "mode": "lines", "name": "chance", "x": [0, 1], "y": [0, 1], "line": chance}
     ]
+    traces[0]["showlegend"] = len(detectors) <= 2
     colours = [style.CATEGORIES[position % len(style.CATEGORIES)] for position in range(len(detectors))]
     for position, (name, (scores, _)) in enumerate(detectors.items()):
         false_alarms, caught = _curve(is_unknown, scores)
@@ -63,8 +64,7 @@ def roc(is_unknown: Array, detectors: dict[str, tuple[Array, Array]], height: in
         }
     )
     share = {"tickformat": ".0%", "range": [-0.03, 1.04]}
-    legend = {"orientation": "v", "tracegroupgap": 0, "yref": "container", "y": 1, "yanchor": "top"}
-    beside = {"legend": legend, "margin": style.margin(top=2)}
+    beside = {"legend": {"orientation": "v", "tracegroupgap": 0}, "margin": style.margin(top=2)}
     return style.figure(
         traces,
         height,

@@ -32,7 +32,7 @@ def verdict(protocol: str, part: pd.DataFrame, metric: str) -> str:
     below, above = ((sign * shortfall > both["published_std"]).sum() for sign in (1, -1))
     sentence = (
         f"{column.title} of our {method}, against the paper's: within one published standard deviation on "
-        f"**{len(both) - below - above}** data sets, better on **{above}** and worse on **{below}**."
+        f"**{len(both) - below - above}** of the data sets, better on **{above}** and worse on **{below}**."
     )
     trivial = part[part["method"] == "Always known"]["mean"]
     if metric == "f_measure" and len(trivial):

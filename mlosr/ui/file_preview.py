@@ -82,6 +82,7 @@ def _role_controls(file: File, key: str) -> None:
         [*labels, *features],
         accept_new_options=not columns,
         select_all=False,
+        wrap=True,
         **_showing(f"{key}_labels", labels, lambda picked: file.correct(labels=tuple(picked) or None)),
     )
     if features:

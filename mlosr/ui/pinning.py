@@ -5,6 +5,7 @@ import math
 import streamlit as st
 
 from mlosr.data.spreadsheets import to_csv
+from mlosr.experiments.parameters import PARAMETERS
 from mlosr.experiments.pins import Pin, as_table, differing_settings, make_pin
 from mlosr.experiments.settings import Settings
 from mlosr.experiments.sweep import columns_of
@@ -30,7 +31,10 @@ def show_pins(method: str) -> None:
     if not pins:
         st.caption("Pin a run, change a setting and pin another, to see what changed.")
         return
-    rows = {name: list(map(text.plain, values)) for name, values in differing_settings(pins).items()}
+    rows = {
+        PARAMETERS[name].title: list(map(text.plain, values))
+        for name, values in differing_settings(pins).items()
+    }
     for metric, column in columns_of(method).items():
         values = [pin.scores[metric] for pin in pins]
         changes = ["", *(_change(value - values[0], column.higher_is_better) for value in values[1:])]

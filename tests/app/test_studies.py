@@ -61,7 +61,7 @@ def test_pinned_runs_show_what_differs_and_each_change(visit):
     app.number_input(key="seed").set_value(9).run()
     table = press(app, "Pin this run").table[0].value.set_index("Run")
     assert table.iloc[0].tolist() == ["0", "9"]
-    assert table.index[0] == "seed"
+    assert table.index[0] == "Seed"
     base = Settings({"data.name": "discs", "data.rows": 100})
     first, second = (run_slan(base | {"seed": seed}).recognition_table()["SLAN"]["auroc"] for seed in (0, 9))
     assert f"({second - first:+.3f})" in table.iloc[1, 1]

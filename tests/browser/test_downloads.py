@@ -16,6 +16,9 @@ def test_downloads_hold_the_pages_experiment_and_the_settings_load_again(visit):
     page = visit("lsmm?data.name=stripes&lsmm.lambda1=0.5&seed=4")
     numbers = table(page, "classification")
     press(page, "Take it away")
+    page.get_by_role("button", name="Embeddings (CSV)").wait_for()
+    menu = page.get_by_test_id("stPopoverBody").bounding_box()
+    assert 250 < menu["height"] <= menu["y"] + menu["height"] <= page.viewport_size["height"]
     settings = download(page, "Settings")
     assert json.loads(settings.read_bytes())["lsmm"]["lambda1"] == 0.5
     assert "LSMM(lambda1=0.5, random_state=4)" in download(page, "Python script").read_text(encoding="utf-8")

@@ -130,7 +130,7 @@ def test_candidates_are_described_before_any_projection(features):
     assert not np.allclose(found.scores, plain.scores, atol=0.01)
     assert found.candidates[0].profile.shape == (len(names),)
     assert found.candidates[0].top_features[0] in {
-        name for each in plain.candidates for name in each.features[:3]
+        name for each in plain.candidates for name in each.top_features[:3]
     }
 
 

@@ -1,11 +1,11 @@
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mlosr import LSMM, SLAN
-from mlosr.experiments.links import from_query, to_link
+from mlosr.experiments.links import from_query, to_query
 from mlosr.experiments.parameter_kinds import Choice, Names, Number, Switch
 from mlosr.experiments.parameters import PARAMETERS
 from mlosr.experiments.settings import Settings
@@ -27,7 +27,7 @@ def values(parameter):
 )
 def test_a_link_holds_the_settings_exactly(chosen):
     settings = Settings(chosen)
-    query = parse_qs(urlsplit(to_link("slan", settings)).query, keep_blank_values=True)
+    query = parse_qs(urlencode(to_query(settings), doseq=True), keep_blank_values=True)
     assert from_query(query) == (settings, [])
 
 

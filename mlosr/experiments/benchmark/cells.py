@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from mlosr._core.arrays import Matrix
-from mlosr._core.cache import StageCache, caching, stage
+from mlosr._core.cache import stage
 from mlosr._core.progress import report
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
@@ -26,15 +26,14 @@ class Cell:
 def run_cells(protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, Method]) -> list[Cell]:
     """`data` is the result of `protocols.select`. A method that fails gives a cell with its error."""
     cells = []
-    with caching(StageCache(10**9)):
-        for name, method in methods.items():
-            report(f"Running {name} on {data.name}, split {number + 1}")
-            started, lines, error = time.perf_counter(), [], None
-            try:
-                lines = _lines(protocol, data, number, seed, method)
-            except Exception as failure:
-                error = f"{type(failure).__name__}: {failure}"
-            cells.append(Cell(data.name, name, number, lines, time.perf_counter() - started, error))
+    for name, method in methods.items():
+        report(f"Running {name} on {data.name}, split {number + 1}")
+        started, lines, error = time.perf_counter(), [], None
+        try:
+            lines = _lines(protocol, data, number, seed, method)
+        except Exception as failure:
+            error = f"{type(failure).__name__}: {failure}"
+        cells.append(Cell(data.name, name, number, lines, time.perf_counter() - started, error))
     return cells
 
 

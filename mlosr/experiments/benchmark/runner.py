@@ -14,6 +14,7 @@ import cloudpickle
 import joblib
 import pandas as pd
 
+from mlosr._core.cache import StageCache, caching
 from mlosr._core.checks import InputError, check_choice, check_number
 from mlosr._core.files import write_whole
 from mlosr._core.progress import report
@@ -124,7 +125,7 @@ def _work(
 ) -> list[Cell]:
     resolved = {name: _own(own) if own else METHODS[protocol][name] for name, own in methods.items()}
     # Hundreds of fits would each repeat their cautions about convergence.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
+    with caching(StageCache(10**9)), warnings.catch_warnings(action="ignore", category=UserWarning):
         return run_cells(protocol, data, number, seed, resolved)
 
 

@@ -18,9 +18,8 @@ COLUMNS: dict[str, Column] = CLASSIFICATION_COLUMNS | {
 }
 MARKS = {"win": "●", "loss": "○"}
 LEGEND = (
-    "● and ○: the paper's own method is significantly better, or worse, "
-    "than this one (paired t-test at 0.05). "
-    "Win/tie/loss counts those results for the paper's method."
+    "● and ○: the paper's own method is significantly better, or worse, than this one (paired t-test at "
+    "0.05). Win/tie/loss counts those results for the paper's method."
 )
 
 _LEVEL = 0.05

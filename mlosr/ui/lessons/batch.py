@@ -33,12 +33,10 @@ def draw(settings: Settings) -> None:
     display.equation(
         r"\text{score}(x) \approx P(\text{batch} \mid x), \qquad "
         rf"\text{{flag the top }} \boxed{{a = {100 * settings['detect.false_alarms']:.0f}\%}}",
-        "Unknown labels occur only in the new batch. "
-        "So a model that guesses whether row $x$ came from the batch or "
-        "from training learns what they look like, without being shown one. "
-        "The threshold is the score that the share "
-        "$a$ of training rows exceed. It needs many new rows, "
-        "and reacts to any other change in the data too.",
+        "Unknown labels occur only in the new batch. So a model that guesses whether row $x$ came from the "
+        "batch or from training learns what they look like, without being shown one. The threshold is the "
+        "score that the share $a$ of training rows exceed. It needs many new rows, and reacts to any other "
+        "change in the data too.",
     )
 
 

@@ -32,9 +32,8 @@ def draw(settings: Settings) -> None:
         rf"F = \frac{{2PR}}{{P + R}}, "
         rf"\qquad \text{{always {positive}: }} R = 1,\ P = \boxed{{s = {share:.2f}}},"
         rf"\ F = \frac{{2s}}{{1 + s}} = {idle:.2f}",
-        f"Recall $R$ is the share of the {positive} rows that are called {positive}, "
-        "and precision $P$ the share of "
-        f"those calls that are right. $s$ is the share of the test rows that are {positive}.",
+        f"Recall $R$ is the share of the {positive} rows that are called {positive}, and precision $P$ the "
+        f"share of those calls that are right. $s$ is the share of the test rows that are {positive}.",
     )
 
 

@@ -22,9 +22,9 @@ def draw(settings: Settings) -> None:
     table, lsmm = run.table("all"), run.metric
     before, after = (table[f"ML-kNN, {distance}"]["macro_auc"] for distance in ("Euclidean", "LSMM"))
     display.answer(
-        f"At iteration **{settings[_ITERATION]}**, "
-        "letting the nearest rows vote on each label gives a score (macro AUC) of "
-        f"**{after:.2f}**, against **{before:.2f}** with ordinary distance. Guessing gives 0.5."
+        f"At iteration **{settings[_ITERATION]}**, letting the nearest rows vote on each label gives a "
+        f"score (macro AUC) of **{after:.2f}**, against **{before:.2f}** with ordinary distance. Guessing "
+        "gives 0.5."
     )
     near = neighbourhoods(run)
     shapes = ", ".join(f"{one.elongation:.1f}" for one in near)

@@ -12,13 +12,13 @@ from mlosr.ui.lessons.lesson import Lesson
 _RULES = {
     "maxlogit": (
         r"-\max_k o_k(x)",
-        "$o_k$ is a classifier's confidence in known digit $k$, "
-        "so one familiar digit makes the row look normal",
+        "$o_k$ is a classifier's confidence in known digit $k$, so one familiar digit makes the row look "
+        "normal",
     ),
     "jointenergy": (
         r"-\textstyle\sum_k \log(1 + e^{o_k(x)})",
-        "$o_k$ is a classifier's confidence in known digit $k$, "
-        "so each familiar digit makes the row look more normal",
+        "$o_k$ is a classifier's confidence in known digit $k$, so each familiar digit makes the row look "
+        "more normal",
     ),
     "knn": (
         r"\textstyle\frac{1}{5}\sum_{j=1}^{5} \lVert x - x_j \rVert",
@@ -33,9 +33,8 @@ def draw(settings: Settings) -> None:
     groups, problem = by_company(decisions), decisions.problem
     display.answer(
         f"The model has never seen a :orange[{' or a '.join(problem.split.unknown_labels)}]. "
-        f"{controls.words('learn.detector', method)} catches **{groups[0].caught:.0%}** of the pictures "
-        "in which "
-        f"one stands alone, and **{groups[-1].caught:.0%}** of those with {groups[-1].n_known} "
+        f"{controls.words('learn.detector', method)} catches **{groups[0].caught:.0%}** of the pictures in "
+        f"which one stands alone, and **{groups[-1].caught:.0%}** of those with {groups[-1].n_known} "
         ":blue[known] digits beside it."
     )
     examples = np.array([group.example for group in groups])

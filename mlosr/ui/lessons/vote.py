@@ -17,11 +17,10 @@ def draw(settings: Settings) -> None:
     position, k = example_row(problem, settings["learn.row"]), problem.label_index(settings["view.label"])
     residual, rho = run.residuals[position, k], run.model.thresholds_[k]
     display.answer(
-        f"For this spectrum of {row_views.markdown_labels(problem, split.test_rows[position])}, "
-        f"the label {settings['view.label']} votes **{'unknown' if residual > rho else 'known'}**. "
-        f"In all, **{run.votes[position]} of {len(run.voters)}** labels vote unknown and "
-        f"{run.votes_needed} are needed, "
-        f"so the row is **{'flagged' if run.flagged[position] else 'passed'}**."
+        f"For this spectrum of {row_views.markdown_labels(problem, split.test_rows[position])}, the label "
+        f"{settings['view.label']} votes **{'unknown' if residual > rho else 'known'}**. In all, "
+        f"**{run.votes[position]} of {len(run.voters)}** labels vote unknown and {run.votes_needed} are "
+        f"needed, so the row is **{'flagged' if run.flagged[position] else 'passed'}**."
     )
     others = np.arange(len(split.known_labels)) != k
     f = sub_labels(run, position, k)

@@ -1,0 +1,52 @@
+"""The sentences that pages compute."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from mlosr import Dataset
+from mlosr.experiments.row_text import describe_row
+from mlosr.experiments.scoring import skipped_note
+from mlosr.ui import comparison, verdicts
+
+
+@pytest.mark.parametrize(
+    ("auc", "precision", "verdict"),
+    [
+        (0.705, 0.605, "makes little difference"),
+        (0.695, 0.63, "helps"),
+        (0.68, 0.6, "hurts"),
+        (0.68, 0.63, "has a mixed effect"),
+        (0.75, np.nan, "helps"),
+    ],
+)
+def test_a_metric_is_judged_by_both_macro_auc_and_average_precision(auc, precision, verdict):
+    table = {
+        "ML-kNN, Euclidean": {"macro_auc": 0.7, "average_precision": 0.6},
+        "ML-kNN, LSMM": {"macro_auc": auc, "average_precision": precision},
+    }
+    sentence = verdicts.metric_learning(table, "LSMM")
+    assert f"**{verdict}**" in sentence
+    assert "nan" not in sentence
+
+
+@pytest.mark.parametrize(("metric", "better", "worse"), [("average_precision", 2, 1), ("coverage", 1, 2)])
+def test_figures_far_above_the_papers_do_not_pass_for_agreement(metric, better, worse):
+    part = pd.DataFrame(
+        {"method": "SLAN", "mean": [0.51, 0.6, 0.7, 0.3], "published_mean": 0.5, "published_std": 0.02}
+    )
+    expected = f"on **1** of the data sets, better on **{better}** and worse on **{worse}**."
+    assert comparison.verdict("slan", part, metric).endswith(expected)
+
+
+def test_only_what_was_skipped_is_mentioned():
+    Y = np.array([[1, 0], [0, 1], [0, 0]])
+    assert skipped_note(Y[:2], Y[:2]) == ""
+    assert skipped_note(Y, Y) == "The ranking metrics skip 1 of 3 rows, with no known label or with all."
+
+
+def test_a_bag_of_words_is_described_by_its_rarest_words_before_any_number():
+    X = sparse.csr_array([[1.0, 1, 1, 1], [0, 1, 1, 0], [0, 0, 1, 0]])
+    data = Dataset(X, np.ones((3, 1), int), ("000", "gas", "the", "zebra"), ("a",))
+    assert describe_row(data, 0, "words") == "zebra, gas, the, 000"
