@@ -9,6 +9,8 @@ from mlosr.experiments.parameter_kinds import Choice, Number, Switch
 from mlosr.experiments.parameters import PARAMETERS
 from mlosr.ui import state
 
+_STAND_IN, _PAGE = ".shown", "_page"
+
 
 def control(name: str, **options: Any) -> None:
     """The widget that suits the parameter's kind."""
@@ -93,9 +95,17 @@ def common(name: str) -> dict[str, Any]:
     }
 
 
+def open_page(name: str) -> None:
+    """A stand-in that came from another page would show its first option, unless it is set afresh."""
+    if st.session_state.get(_PAGE) != name:
+        st.session_state[_PAGE] = name
+        for key in [key for key in st.session_state if str(key).endswith(_STAND_IN)]:
+            del st.session_state[key]
+
+
 def _stand_in(name: str, shown: Any) -> dict[str, Any]:
     """A widget under another key, so that showing a value does not overwrite the setting."""
-    key = f"{name}.shown"
+    key = name + _STAND_IN
     state.assign({key: shown})
     return common(name) | {"key": key, "on_change": lambda: state.assign({name: st.session_state[key]})}
 

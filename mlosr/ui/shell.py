@@ -10,7 +10,7 @@ from mlosr._core.cache import caching
 from mlosr.experiments.parameters import UPLOAD
 from mlosr.experiments.sources import complete
 from mlosr.experiments.uploads import holding
-from mlosr.ui import display, downloads, own_data, sidebar, state
+from mlosr.ui import controls, display, downloads, own_data, sidebar, state
 from mlosr.ui.work import CACHE, errors_in_words, working
 
 _PAGES_WITH_THEIR_OWN_DATA = ("learn", "scan")
@@ -21,6 +21,7 @@ def run(page: Page) -> None:
     warnings.filterwarnings("ignore", category=UserWarning, module=r"mlosr\.|sklearn\.pipeline")
     st.html(Path(__file__).with_name("style.css"))
     state.read_address()
+    controls.open_page(page.url_path)
     with caching(CACHE), working():
         if page.url_path in _PAGES_WITH_THEIR_OWN_DATA:
             _show(page)

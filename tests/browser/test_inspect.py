@@ -49,6 +49,7 @@ def test_a_clicked_point_is_the_row_inspected_and_stays_so_as_a_slider_moves(pag
         page.mouse.move(*pixel(page, *X[number - 1]), steps=3)
         page.locator(".hovertext", has_text=f"Row {number}").wait_for()
         page.mouse.click(*pixel(page, *X[number - 1]), delay=50)
+        page.wait_for_url(f"**view.row={number}**", timeout=30_000)
         driver.settle(page)
         assert shown_row(page) == number
         assert f"x = {X[number - 1, 0]:.3g}, y = {X[number - 1, 1]:.3g}" in widget(page, "row").inner_text()

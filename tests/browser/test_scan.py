@@ -47,5 +47,8 @@ def test_text_in_a_file_stays_text_on_every_page(visit):
         go_to(page, title)
         main = page.get_by_test_id("stMain")
         assert not problems(page)
-        assert main.locator('img, a:not([href^="#"]), :is(td, p) i').count() == 0
+        assert (
+            main.locator('img, a:not([href^="#"], [data-testid="stPageLink-NavLink"]), :is(td, p) i').count()
+            == 0
+        )
         assert not {"b", "x", "mine"} & set(main.locator("strong").all_inner_texts())

@@ -35,5 +35,5 @@ def test_a_click_applies_a_point_and_pins_compare_it(visit):
     page.wait_for_url("**slan.tau=0.3**", timeout=30_000)
     driver.settle(page)
     press(page, "Pin this run")
-    assert driver.table(page, "pins")["slan.tau"] == ["0.8", "0.3"]
+    assert driver.table(page, "pins")["τ: share above ρₖ"] == ["0.8", "0.3"]
     assert pd.read_csv(download(page, "Pinned runs"))["detection_rate change"][1] < 0

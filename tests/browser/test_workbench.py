@@ -84,3 +84,21 @@ def test_text_from_the_address_stays_text(visit):
     assert "**bold** <b>x</b> [a](b)" in warning.inner_text()
     assert ":smile: $x$" in warning.inner_text().replace("\u2060", "")
     assert warning.locator("a, strong, b, img, .katex").count() == 0
+
+
+def test_a_control_that_pages_share_shows_its_setting_on_each(visit):
+    def slider(name):
+        return widget(page, name).inner_text().split("\n\n")[1]
+
+    page = visit(
+        "slan?data.name=stripes&data.rows=300&slan.tau=0.6&view.label=Stripes+at+90°&view.projection=tsne"
+        "&detect.method=vote&detect.false_alarms=0.2"
+    )
+    go_to(page, "LSMM")
+    assert widget(page, "view.label.shown").locator("input").input_value() == "Label: Stripes at 90°"
+    go_to(page, "Inspect")
+    assert slider("slan.tau") == "0.60"
+    assert widget(page, "view.projection").get_by_role("radio", checked=True).inner_text() == "t-SNE"
+    for title in ("Detect", "Scan"):
+        go_to(page, title)
+        assert slider("detect.false_alarms") == "20%"
