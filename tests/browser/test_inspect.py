@@ -48,7 +48,10 @@ def test_a_clicked_point_is_the_row_inspected_and_stays_so_as_a_slider_moves(pag
     for number in (min(numbers, key=lambda n: X[n - 1, 0]), min(numbers, key=lambda n: X[n - 1, 1])):
         page.mouse.move(*pixel(page, *X[number - 1]), steps=3)
         page.locator(".hovertext", has_text=f"Row {number}").wait_for()
-        page.mouse.click(*pixel(page, *X[number - 1]), delay=50)
+        # Plotly drops a click if a throttled hover comes due while the button is down.
+        driver.settle(page)
+        page.mouse.down()
+        page.mouse.up()
         page.wait_for_url(f"**view.row={number}**", timeout=30_000)
         driver.settle(page)
         assert shown_row(page) == number
