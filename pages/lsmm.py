@@ -1,5 +1,6 @@
 import streamlit as st
 
+from mlosr._core.wording import counted
 from mlosr.experiments import lsmm_views, scoring
 from mlosr.experiments.lsmm_run import preset, run_lsmm
 from mlosr.experiments.problem import prepare
@@ -81,7 +82,7 @@ with results:
             )
         else:
             ending = "converged after" if run.metric.converged_ else "was stopped after"
-            steps = text.count(run.metric.n_iter_, "iteration")
+            steps = counted(run.metric.n_iter_, "iteration")
             how_to_read = f"The fit {ending} {steps}. Where the curve is flat, little is left to gain."
             display.chart(
                 convergence.loss_curve(run.metric.loss_curve_, "Iteration"), how_to_read, "convergence"

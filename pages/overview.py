@@ -1,5 +1,6 @@
 import streamlit as st
 
+from mlosr._core.wording import counted
 from mlosr.experiments.slan_run import run_slan
 from mlosr.experiments.sources import describe_source
 from mlosr.experiments.starting_points import STARTING_POINTS
@@ -38,7 +39,7 @@ run = run_slan(settings)
 split = run.problem.split
 source = describe_source(settings["data.name"])
 st.header(
-    f"Now: SLAN on {text.plain(source.title)}, with {text.count(len(split.unknown_labels), 'label')} hidden"
+    f"Now: SLAN on {text.plain(source.title)}, with {counted(len(split.unknown_labels), 'label')} hidden"
 )
 display.answer(verdicts.detection("SLAN", run.recognition_table()["SLAN"], split.is_unknown))
 display.chart(

@@ -1,10 +1,11 @@
 import streamlit as st
 
+from mlosr._core.wording import counted
 from mlosr.experiments import scoring
 from mlosr.experiments.settings import Settings
 from mlosr.experiments.slan_run import run_slan
 from mlosr.plots import convergence, decisions, residuals
-from mlosr.ui import controls, display, pinning, state, text, verdicts
+from mlosr.ui import controls, display, pinning, state, verdicts
 
 settings = state.current()
 st.title("SLAN: does this row have a label that I don't know?")
@@ -72,7 +73,7 @@ with results:
                     )
         else:
             ending = "converged after" if run.model.converged_ else "was stopped after"
-            how_to_read = f"The joint objective (Eq. 6) {ending} {text.count(run.model.n_iter_, 'round')}."
+            how_to_read = f"The joint objective (Eq. 6) {ending} {counted(run.model.n_iter_, 'round')}."
             display.chart(convergence.loss_curve(run.model.loss_curve_, "Round"), how_to_read, "convergence")
 
     st.header("How well it predicts the known labels")

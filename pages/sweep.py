@@ -1,11 +1,12 @@
 import numpy as np
 import streamlit as st
 
+from mlosr._core.wording import counted
 from mlosr.data.spreadsheets import to_csv
 from mlosr.experiments.parameters import PARAMETERS
 from mlosr.experiments.sweep import Sweep, columns_of, partners
 from mlosr.plots.sweeps import sweep_figure
-from mlosr.ui import controls, display, downloads, pinning, state, sweeping, text
+from mlosr.ui import controls, display, downloads, pinning, state, sweeping
 
 
 def in_words(values: dict[str, float]) -> str:
@@ -64,7 +65,7 @@ with results:
     subject = "SLAN" if sweep.method == "slan" else "ML-kNN under the learned metric"
     display.chart(
         sweep_figure(sweep, sweep.summary(progress.results, metric), display.heading(columns[metric])),
-        f"{subject}: mean and standard deviation over {text.count(sweep.n_splits, 'split')} of the same "
+        f"{subject}: mean and standard deviation over {counted(sweep.n_splits, 'split')} of the same "
         "rows. "
         "Click a point to make it your setting.",
         sweeping.CHART_KEY,

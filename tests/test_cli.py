@@ -47,6 +47,28 @@ def summary(*arguments):
     return json.loads(run("info", *arguments, "--json").stdout)
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "info LONG",
+        "info LONG.csv",
+        "info LONG/pets.csv",
+        "run LONG.json",
+        "scan pets.arff LONG.csv -o taken.csv",
+        "scan pets.arff pets.arff -o LONG.csv",
+        "scan pets.arff pets.arff -o LONG/out.csv",
+        "benchmark slan --datasets yeast -o LONG",
+        "benchmark slan --datasets yeast --methods LONG.py:Mine -o out",
+    ],
+)
+def test_a_path_that_the_system_refuses_is_explained(command):
+    write("1,0,1,0")
+    Path("taken.csv").touch()
+    result = run(*command.replace("LONG", "a" * 300).split())
+    assert result.exit_code != 0
+    assert re.search(r"Error: .*a{300}", result.output)
+
+
 def test_info_counts_rows_features_and_labels():
     result = summary(write("1,0,2.5,0\n1,1,?,3\n0,0,0,0"))
     assert (result["rows"], result["features"], result["labels"]) == (3, 2, {"猫": 2, "a, b": 1})

@@ -1,15 +1,27 @@
-"""Writing files that are whole or absent."""
+"""Paths that the system refuses, and files that are whole or absent."""
 
 import contextlib
 import uuid
+from collections.abc import Iterator
 from pathlib import Path
 
 from mlosr._core.checks import InputError
 
 
+@contextlib.contextmanager
+def looking_at(path: Path) -> Iterator[None]:
+    """Even asking whether a file exists fails for a name that is too long, or in a folder that is barred."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be opened ({error.strerror}). Check its name, and that you may read it."
+        ) from None
+
+
 def write_whole(path: Path, content: bytes) -> None:
     """Whatever happens, `path` holds either all of the content or what it held before."""
-    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.part")
+    partial = path.with_name(f"{uuid.uuid4().hex}.part")
     try:
         partial.write_bytes(content)
         partial.replace(path)

@@ -8,11 +8,22 @@ import click
 
 def check_output(output: Path, suffixes: Sequence[str], inputs: Sequence[Path | None]) -> None:
     """Call it before the work, so that a slip costs neither the wait nor one of the `inputs`."""
+    from mlosr._core.files import looking_at
+
     if output.suffix.lower() not in suffixes:
         raise click.ClickException(
             f"{output} is not a kind of file that -o writes. End its name in {' or '.join(suffixes)}."
         )
-    if not output.parent.is_dir():
-        raise click.ClickException(f"There is no folder {output.parent}. Make it, or choose another for -o.")
-    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
-        raise click.ClickException(f"{output} is one of the files being read. Choose another name for -o.")
+    with looking_at(output):
+        if not output.parent.is_dir():
+            raise click.ClickException(
+                f"There is no folder {output.parent}. Make it, or choose another for -o."
+            )
+        if not output.exists():
+            return
+    for path in filter(None, inputs):
+        with looking_at(path):
+            if path.exists() and output.samefile(path):
+                raise click.ClickException(
+                    f"{output} is one of the files being read. Choose another name for -o."
+                )

@@ -14,10 +14,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlosr._core.arrays import Array, Matrix, dense, with_narrow_indices
 from mlosr._core.checks import InputError, check_choice
+from mlosr._core.wording import counted
 from mlosr.data.feature_auto import choose_kind
 from mlosr.data.feature_axes import principal_axes
 from mlosr.data.feature_columns import CategoryColumn, NumberColumns, TextColumn, fit_word_column, name_column
-from mlosr.data.readers.notes import counted
 
 KINDS = ("auto", "none", "standardise", "unit", "tfidf")
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mlosr._core.checks import InputError, check_number
+from mlosr._core.files import looking_at
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.catalogue_reading import read_catalogue_set
@@ -193,7 +194,8 @@ def _is_generated(source: object) -> bool:
 
 
 def _is_meant_as_name(source: str) -> bool:
-    return not any(mark in source for mark in "./\\") and not Path(source).is_file()
+    with looking_at(Path(source)):
+        return not any(mark in source for mark in "./\\") and not Path(source).is_file()
 
 
 def _is_arff(path: Path) -> bool:

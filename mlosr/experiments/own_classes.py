@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from mlosr._core.checks import InputError
+from mlosr._core.files import looking_at
 
 
 def make_instance(own: type, seed: int) -> Any:
@@ -38,7 +39,9 @@ def _import(source: str) -> ModuleType:
     """`source` is a module's name or the path of a .py file."""
     is_path = source.endswith(".py")
     file = Path(source if is_path else f"{source}.py").absolute()
-    if is_path and not file.is_file():
+    with looking_at(file):
+        is_at_hand = file.is_file()
+    if is_path and not is_at_hand:
         raise InputError(f"There is no file {source}. Check the path.")
     if str(file.parent) not in sys.path:
         # Last, so that no file in that folder can take the place of a library.
@@ -49,6 +52,6 @@ def _import(source: str) -> ModuleType:
         raise InputError(
             f"Importing {source} failed with {error!r}. Check the name, and that the module runs on its own."
         ) from error
-    if file.is_file() and Path(getattr(module, "__file__", None) or "").resolve() != file.resolve():
+    if is_at_hand and Path(getattr(module, "__file__", None) or "").resolve() != file.resolve():
         raise InputError(f"Another module is already called {file.stem}. Rename {file.name}.")
     return module

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from mlosr._core.wording import counted
 from mlosr.experiments import explanation
 from mlosr.experiments.problem import prepare
 from mlosr.experiments.row_text import describe_row, label_names
@@ -38,7 +39,7 @@ def show_reconstruction(settings: Settings, position: int, view: str) -> None:
         )
     display.chart(
         row_plots.reconstruction(parts, view) if drawn else plots.largest_left_overs(parts),
-        f"SLAN rebuilds the row from {text.count(len(parts.donors), 'training row')}. "
+        f"SLAN rebuilds the row from {counted(len(parts.donors), 'training row')}. "
         f"What they cannot supply, {parts.left_over_share:.0%} of it, may be an unknown label.",
         "rebuilt",
     )

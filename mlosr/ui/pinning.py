@@ -4,6 +4,7 @@ import math
 
 import streamlit as st
 
+from mlosr._core.wording import counted
 from mlosr.data.spreadsheets import to_csv
 from mlosr.experiments.parameters import PARAMETERS
 from mlosr.experiments.pins import Pin, as_table, differing_settings, make_pin
@@ -22,7 +23,7 @@ def pin_button(settings: Settings, method: str) -> None:
         pin = make_pin(settings, method)
         if all(pin.settings != other.settings for other in pins):
             pins.append(pin)
-        st.toast(f"{text.count(len(pins), 'run')} pinned, to compare on the Sweep page.")
+        st.toast(f"{counted(len(pins), 'run')} pinned, to compare on the Sweep page.")
 
 
 def show_pins(method: str) -> None:

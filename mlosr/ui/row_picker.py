@@ -7,10 +7,11 @@ import numpy as np
 import streamlit as st
 
 from mlosr._core.arrays import Array
+from mlosr._core.wording import counted
 from mlosr.experiments.inspection import Decisions
 from mlosr.experiments.row_text import label_names
 from mlosr.experiments.settings import Settings
-from mlosr.ui import controls, state, text
+from mlosr.ui import controls, state
 
 MAP_KEY = "map"
 
@@ -45,7 +46,7 @@ def pick(decisions: Decisions, settings: Settings) -> tuple[Array, int]:
     )
     cut = f"The top {_MAX_LISTED} of " * bool(listed.sum() > _MAX_LISTED)
     stale = f" Row {wanted} is not a test row in this split." * bool(wanted and not len(found))
-    st.caption(f"{cut}{text.count(listed.sum(), 'row')} listed.{stale}")
+    st.caption(f"{cut}{counted(listed.sum(), 'row')} listed.{stale}")
     st.button(
         "List all rows", on_click=_choose_cell, args=("all",), disabled=bool(listed.all()), width="stretch"
     )

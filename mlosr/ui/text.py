@@ -3,6 +3,8 @@
 import math
 import re
 
+from mlosr._core.wording import counted
+
 
 def plain(text: str) -> str:
     """Text from the data or the address, kept from being read as Markdown, HTML, a link or an emoji."""
@@ -15,13 +17,9 @@ def figure(value: float) -> str:
     return "–" if math.isnan(value) else f"{value:.3f}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def sample(shown: int, total: int, noun: str) -> str:
     return (
-        f"All {count(total, noun)}"
+        f"All {counted(total, noun)}"
         if shown == total
-        else f"A sample of {shown:,} of the {count(total, noun)}"
+        else f"A sample of {shown:,} of the {counted(total, noun)}"
     )

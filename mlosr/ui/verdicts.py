@@ -3,6 +3,7 @@
 import math
 
 from mlosr._core.arrays import Array
+from mlosr._core.wording import counted
 from mlosr.detection.batch import EVIDENCE_LEVEL
 from mlosr.detection.scan import Scan
 from mlosr.experiments.inspection import Decisions
@@ -29,7 +30,7 @@ def detection(name: str, scores: Scores, is_unknown: Array) -> str:
         return (
             f"{NOTHING_TO_FIND} {name} flags **{scores['false_alarm_rate']:.0%}** of the rows all the same."
         )
-    unknown, known = text.count(is_unknown.sum(), "unknown row"), text.count((~is_unknown).sum(), "known row")
+    unknown, known = counted(is_unknown.sum(), "unknown row"), counted((~is_unknown).sum(), "known row")
     return (
         f"{name} catches **{scores['detection_rate']:.0%}** of the :orange[{unknown}] and "
         f"wrongly flags **{scores['false_alarm_rate']:.0%}** of the :blue[{known}]. "
@@ -64,7 +65,7 @@ def evidence(scan: Scan) -> str:
 
 def candidate_count(scan: Scan) -> str:
     found = len(scan.candidates)
-    return f" **{text.count(found, 'group')}** of its rows may share a label that you lack:" if found else ""
+    return f" **{counted(found, 'group')}** of its rows may share a label that you lack:" if found else ""
 
 
 def row_outcome(detector: str, decisions: Decisions, position: int) -> str:

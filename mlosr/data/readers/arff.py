@@ -10,6 +10,7 @@ from scipy import sparse
 from mlosr._core.arrays import Matrix
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
+from mlosr._core.wording import excerpt
 from mlosr.data.readers.arff_columns import Column, declared_column
 from mlosr.data.readers.arff_syntax import (
     LineError,
@@ -19,7 +20,6 @@ from mlosr.data.readers.arff_syntax import (
 )
 from mlosr.data.readers.encodings import decode
 from mlosr.data.readers.limits import check_limit, check_lines
-from mlosr.data.readers.notes import excerpt
 from mlosr.data.readers.options import ReadOptions
 from mlosr.data.readers.table import Table
 

@@ -3,6 +3,7 @@
 import math
 import re
 
+from mlosr._core.wording import excerpt
 from mlosr.data.readers.arff_syntax import (
     QUOTED,
     LineError,
@@ -10,7 +11,6 @@ from mlosr.data.readers.arff_syntax import (
     split_at_spaces,
     unquote,
 )
-from mlosr.data.readers.notes import excerpt
 from mlosr.data.readers.table import Words
 
 _DECLARATION = re.compile(rf"({QUOTED}|[^\s{{]++)\s*(.+)")

@@ -2,7 +2,7 @@
 
 import re
 
-from mlosr.data.readers.notes import excerpt
+from mlosr._core.wording import excerpt
 
 QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # A quote opens only at the start of a value, so that O'Brien needs none.

@@ -3,7 +3,7 @@
 import difflib
 
 from mlosr._core.checks import InputError
-from mlosr.data.readers.notes import listed
+from mlosr._core.wording import listed
 from mlosr.data.readers.options import option
 from mlosr.data.readers.spelling import folded
 from mlosr.data.readers.table import Table

@@ -12,8 +12,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from mlosr._core.checks import InputError
+from mlosr._core.files import looking_at
+from mlosr._core.wording import listed
 from mlosr.data.readers.limits import LIMITS, check_limit
-from mlosr.data.readers.notes import listed
 
 _OPENERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -27,17 +28,15 @@ ZIP_MARK = b"PK\x03\x04"
 
 
 def read_bytes(path: Path) -> bytes:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name one of the files in it.")
-    try:
+    with looking_at(path):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name one of the files in it.")
+        if not path.exists():
+            raise InputError(f"There is no file {path}. Check its name and folder.")
         check_limit(path.name, path.stat().st_size, "bytes")
         with path.open("rb") as file:
             # A pipe states no size.
             return _read_within(file, path.name, "bytes")
-    except FileNotFoundError:
-        raise InputError(f"There is no file {path}. Check its name and folder.") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be opened ({error.strerror}). Check that you may read it.") from None
 
 
 def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:

@@ -12,9 +12,10 @@ from typing import Any
 
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
+from mlosr._core.wording import counted, excerpt, listed
 from mlosr.data.readers.grid import Row, table_of_rows
 from mlosr.data.readers.limits import check_limit, check_table
-from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
+from mlosr.data.readers.notes import Note, doubt
 from mlosr.data.readers.options import ReadOptions, option
 from mlosr.data.readers.spelling import folded, spell
 from mlosr.data.readers.table import Table

@@ -9,9 +9,10 @@ import pandas as pd
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
+from mlosr._core.wording import counted, excerpt, listed
 from mlosr.data.feature_columns import TEXT_COLUMNS
 from mlosr.data.readers.fields import Field, read_numbers
-from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
+from mlosr.data.readers.notes import Note, doubt
 from mlosr.data.readers.options import option
 from mlosr.data.readers.roles import CHOSEN, Roles
 from mlosr.data.readers.spelling import GAPS_AMONG_NUMBERS, usual_spellings

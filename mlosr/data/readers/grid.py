@@ -10,10 +10,11 @@ import numpy as np
 
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
+from mlosr._core.wording import counted, excerpt, listed
 from mlosr.data.readers.fields import make_field
 from mlosr.data.readers.header import judge_header, kind_of, usual_kind
 from mlosr.data.readers.limits import check_table
-from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
+from mlosr.data.readers.notes import Note, doubt
 from mlosr.data.readers.options import ReadOptions, option
 from mlosr.data.readers.spelling import GAPS, folded, spell
 from mlosr.data.readers.table import Table

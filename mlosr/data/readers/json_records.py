@@ -10,10 +10,11 @@ import numpy as np
 
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
+from mlosr._core.wording import counted, excerpt, listed
 from mlosr.data.readers.encodings import decode
 from mlosr.data.readers.grid import Row, table_of_rows
 from mlosr.data.readers.limits import check_limit, check_table
-from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
+from mlosr.data.readers.notes import Note, doubt
 from mlosr.data.readers.options import ReadOptions
 from mlosr.data.readers.records import NamedColumn, columns_of, table_of_nested
 from mlosr.data.readers.table import Table

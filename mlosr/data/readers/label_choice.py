@@ -8,9 +8,10 @@ import numpy as np
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
+from mlosr._core.wording import excerpt, listed
 from mlosr.data.readers.column_finder import ColumnFinder
 from mlosr.data.readers.labels import HOW_TO_CHOOSE, nothing_to_learn
-from mlosr.data.readers.notes import Note, doubt, excerpt, listed
+from mlosr.data.readers.notes import Note, doubt
 from mlosr.data.readers.options import ReadOptions, is_whole, option
 from mlosr.data.readers.spelling import folded
 from mlosr.data.readers.table import Table

@@ -6,8 +6,9 @@ import numpy as np
 
 from mlosr._core.arrays import Array, dense
 from mlosr._core.checks import InputError
+from mlosr._core.wording import counted, excerpt
 from mlosr.data.readers.limits import check_label_count
-from mlosr.data.readers.notes import Note, counted, doubt, excerpt
+from mlosr.data.readers.notes import Note, doubt
 from mlosr.data.readers.spelling import TRUTHS, may_be_truth, spell, to_number
 from mlosr.data.readers.table import Table
 

@@ -9,9 +9,10 @@ from scipy import sparse
 
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
+from mlosr._core.wording import counted, excerpt
 from mlosr.data.readers.encodings import decode
 from mlosr.data.readers.limits import check_label_count, check_limit, check_lines
-from mlosr.data.readers.notes import Note, counted, excerpt
+from mlosr.data.readers.notes import Note
 from mlosr.data.readers.options import ReadOptions
 from mlosr.data.readers.table import Table, numbered
 

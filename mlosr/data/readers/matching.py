@@ -9,9 +9,10 @@ from scipy import sparse
 
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
+from mlosr._core.wording import counted, listed
 from mlosr.data.readers.column_finder import ColumnFinder
 from mlosr.data.readers.limits import check_limit
-from mlosr.data.readers.notes import Note, counted, listed
+from mlosr.data.readers.notes import Note
 from mlosr.data.readers.options import option
 from mlosr.data.readers.roles import FEATURE_ROLES, Column
 from mlosr.data.readers.spelling import value_key

@@ -12,10 +12,11 @@ from scipy.io import loadmat
 from mlosr._core.arrays import Matrix, dense, stack_rows
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
+from mlosr._core.wording import listed
 from mlosr.data.readers.limits import check_label_count, check_limit
 from mlosr.data.readers.matlab_elements import keep_real_matrices
 from mlosr.data.readers.matlab_hdf5 import load_hdf5
-from mlosr.data.readers.notes import Note, listed
+from mlosr.data.readers.notes import Note
 from mlosr.data.readers.options import ReadOptions
 from mlosr.data.readers.table import Table, numbered
 

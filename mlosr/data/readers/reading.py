@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlosr._core.checks import InputError
+from mlosr._core.wording import listed
 from mlosr.data.dataset import Dataset
 from mlosr.data.readers.content import unpacked_name
 from mlosr.data.readers.content_digest import content_digest
@@ -16,7 +17,7 @@ from mlosr.data.readers.formats import read_table
 from mlosr.data.readers.label_choice import label_columns
 from mlosr.data.readers.labels import hold_tags, label_matrix, nothing_to_learn
 from mlosr.data.readers.matching import match_columns, with_kinds_of
-from mlosr.data.readers.notes import Note, listed
+from mlosr.data.readers.notes import Note
 from mlosr.data.readers.options import ReadOptions, option
 from mlosr.data.readers.roles import (
     CHOSEN,

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from mlosr._core.wording import excerpt
 from mlosr.data.readers.grid import table_of_columns
 from mlosr.data.readers.limits import check_table
-from mlosr.data.readers.notes import Note, excerpt
+from mlosr.data.readers.notes import Note
 from mlosr.data.readers.spelling import folded
 from mlosr.data.readers.table import Table
 

@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from mlosr._core.checks import InputError
+from mlosr._core.wording import listed
 from mlosr.data.readers.column_finder import ColumnFinder
 from mlosr.data.readers.fields import DATE, IDENTIFIER, Role, are_codes
-from mlosr.data.readers.notes import Note, listed
+from mlosr.data.readers.notes import Note
 from mlosr.data.readers.options import ReadOptions, option
 from mlosr.data.readers.spelling import spell
 from mlosr.data.readers.table import Table

@@ -9,7 +9,8 @@ from collections import Counter
 from decimal import Decimal
 from typing import Any
 
-from mlosr.data.readers.notes import Note, counted, excerpt
+from mlosr._core.wording import counted, excerpt
+from mlosr.data.readers.notes import Note
 
 GAPS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "(null)", "\\n"}

@@ -9,9 +9,10 @@ import numpy as np
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
+from mlosr._core.wording import counted, excerpt, listed
 from mlosr.data.readers.arff_syntax import QUOTED
 from mlosr.data.readers.limits import LIMITS, check_label_count
-from mlosr.data.readers.notes import Note, counted, doubt, excerpt, listed
+from mlosr.data.readers.notes import Note, doubt
 from mlosr.data.readers.options import option
 from mlosr.data.readers.spelling import GAPS, folded, spell, usual_spellings
 from mlosr.data.readers.table import Table, numbered

@@ -10,7 +10,7 @@ from typing import Any
 
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
-from mlosr._core.files import write_whole
+from mlosr._core.files import looking_at, write_whole
 from mlosr.experiments.benchmark.cells import Cell
 
 VERSION = 1
@@ -21,14 +21,17 @@ _SETTINGS = "benchmark.json"
 def read_settings(folder: Path) -> dict[str, Any] | None:
     """None for a folder that is new or empty."""
     path = folder / _SETTINGS
-    if not path.is_file():
-        if folder.is_file() or (folder.is_dir() and any(one.suffix != ".part" for one in folder.iterdir())):
-            raise InputError(
-                f"{folder} holds something other than a benchmark. Choose a new or empty folder."
-            )
-        return None
+    with looking_at(folder):
+        if not path.is_file():
+            is_in_use = folder.is_dir() and any(one.suffix != ".part" for one in folder.iterdir())
+            if is_in_use or folder.is_file():
+                raise InputError(
+                    f"{folder} holds something other than a benchmark. Choose a new or empty folder."
+                )
+            return None
+        content = path.read_bytes()
     try:
-        settings = json.loads(path.read_bytes())
+        settings = json.loads(content)
         found = settings["version"]
     except (ValueError, TypeError, KeyError) as error:
         raise InputError(f"{path} is damaged. Restore it, or choose a new folder.") from error
