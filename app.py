@@ -30,7 +30,7 @@ def main() -> None:
         ],
         "Your own data": [st.Page(PAGES / "scan.py", title="Scan: check a new batch")],
     }
-    shell.run(st.navigation(sections, position="top"))
+    shell.run(sections)
 
 
 # With a plain script, a direct link to a page would skip this file on a fresh server.

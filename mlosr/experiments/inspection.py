@@ -101,9 +101,9 @@ def _map_rows(settings: Settings, method: str) -> RowMap:
     if is_planar(problem):
         return RowMap(everything, problem.split.X_test, problem.data.feature_names)
     if method == "pca":
-        return RowMap(everything, project(problem.X_test, method), ("PC 1", "PC 2"))
+        return RowMap(everything, project(problem.X_test, method), ("PCA axis 1", "PCA axis 2"))
     positions = sample_rows(len(everything), MAX_POINTS[method])
-    return RowMap(positions, project(problem.X_test[positions], method), ("t-SNE 1", "t-SNE 2"))
+    return RowMap(positions, project(problem.X_test[positions], method), ("t-SNE axis 1", "t-SNE axis 2"))
 
 
 def rejected_region(settings: Settings, key: str) -> Region:

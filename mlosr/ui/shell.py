@@ -16,10 +16,13 @@ from mlosr.ui.work import CACHE, errors_in_words, working
 _PAGES_WITH_THEIR_OWN_DATA = ("learn", "scan")
 
 
-def run(page: Page) -> None:
+def run(sections: dict[str, list[Page]]) -> None:
+    """`sections` are the navigation's menus. The first has no name, and its pages stand on their own."""
+    page = st.navigation(sections, position="top")
     # Pages say a model's cautions in their own words; the console need not repeat them.
     warnings.filterwarnings("ignore", category=UserWarning, module=r"mlosr\.|sklearn\.pipeline")
     st.html(Path(__file__).with_name("style.css"))
+    _mark_menu(sections, page)
     state.read_address()
     controls.open_page(page.url_path)
     with caching(CACHE), working():
@@ -28,6 +31,15 @@ def run(page: Page) -> None:
         else:
             _show_experiment(page)
     state.write_address()
+
+
+def _mark_menu(sections: dict[str, list[Page]], page: Page) -> None:
+    """Streamlit marks the open page, but not the menu that it is folded into."""
+    alone, *menus = sections.values()
+    for place, menu in enumerate(menus, start=len(alone) + 1):
+        if any(one.url_path == page.url_path for one in menu):
+            button = f'[data-testid="stTopNav"] > :nth-child({place}) button'
+            st.html(f"<style>{button} {{ background: #8883; }} {button} p {{ font-weight: 600; }}</style>")
 
 
 def _show_experiment(page: Page) -> None:

@@ -86,6 +86,20 @@ def test_text_from_the_address_stays_text(visit):
     assert warning.locator("a, strong, b, img, .katex").count() == 0
 
 
+def test_the_menu_that_holds_the_open_page_is_marked(visit):
+    def marked():
+        return page.get_by_test_id("stTopNavSection").evaluate_all(
+            """menus => menus.map(menu => menu.querySelector('p'))
+                .filter(title => getComputedStyle(title).fontWeight > 500).map(title => title.innerText)"""
+        )
+
+    page = visit("data?data.name=discs")
+    assert marked() == ["Experiment"]
+    for title, menus in (("Compare", ["Study"]), ("Scan", ["Your own data"]), ("Overview", [])):
+        go_to(page, title)
+        assert marked() == menus
+
+
 def test_a_control_that_pages_share_shows_its_setting_on_each(visit):
     def slider(name):
         return widget(page, name).inner_text().split("\n\n")[1]
