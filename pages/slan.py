@@ -24,7 +24,9 @@ with results:
     run = run_slan(settings)
     split = run.problem.split
     recognition = run.recognition_table()
-    display.answer(verdicts.detection("SLAN", recognition["SLAN"], split.is_unknown))
+    flags_nothing = split.is_unknown.any() and not run.flagged.any()
+    advice = " No row gets enough votes: the Detect page has other methods." if flags_nothing else ""
+    display.answer(verdicts.detection("SLAN", recognition["SLAN"], split.is_unknown) + advice)
     display.cautions([*run.problem.cautions(), *run.cautions()])
     display.notes(display.approximations(run.model.approximations_))
     display.metric_table(

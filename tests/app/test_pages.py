@@ -87,6 +87,11 @@ def test_a_row_is_explained_whatever_the_features(visit, view, name, kind):
     assert_finished(visit("inspect_rows", {"data.name": name, "view.inspect": view, **features, **SMALL}))
 
 
+@pytest.mark.parametrize(("name", "is_advised"), [("tickets", True), ("spectra", False)])
+def test_a_vote_that_flags_nothing_says_where_to_go(visit, name, is_advised):
+    assert ("Detect page" in words(visit("slan", {"data.name": name}).markdown)) == is_advised
+
+
 def test_a_link_to_a_detector_that_this_server_lacks_says_so(visit):
     assert "no detector 'own-Gone'" in words(
         visit("inspect_rows", {"detect.method": "own-Gone", **SMALL}).warning
