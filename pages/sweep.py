@@ -60,13 +60,12 @@ with results:
             f"The best {title}{' so far' * (len(table) < n_steps)} is **{best[1]:.3f}**, at "
             f"**{in_words(sweep.changes(best[0]))}**. A point picked on test rows flatters itself. {again}"
         )
-    state_of_work = " Stopped." * progress.stopped
-    st.progress(len(table) / n_steps, f"{len(table)} of {n_steps} fits.{state_of_work}")
+    if was_waiting:
+        st.progress(len(table) / n_steps, f"{len(table)} of {n_steps} fits.{' Stopped.' * progress.stopped}")
     subject = "SLAN" if sweep.method == "slan" else "ML-kNN under the learned metric"
     display.chart(
         sweep_figure(sweep, sweep.summary(progress.results, metric), display.heading(columns[metric])),
-        f"{subject}: mean and standard deviation over {counted(sweep.n_splits, 'split')} of the same "
-        "rows. "
+        f"{subject}: mean and standard deviation over {counted(sweep.n_splits, 'split')} of the same rows. "
         "Click a point to make it your setting.",
         sweeping.CHART_KEY,
         on_select=lambda: sweeping.apply_clicked(sweep),

@@ -71,9 +71,13 @@ class Sweep:
         return [(first + number) % _N_SEEDS for number in range(self.n_splits)]
 
     def steps(self) -> Iterator[tuple[Point, int]]:
-        """A whole curve on one split before the next, so that a first picture comes early."""
+        """For an early first picture: a whole curve on one split before the next, from its middle outwards.
+
+        A range's far ends are often its slowest fits.
+        """
+        outwards = [_from_the_middle(values) for values in self.values.values()]
         for seed in self.seeds():
-            yield from ((point, seed) for point in itertools.product(*self.values.values()))
+            yield from ((point, seed) for point in itertools.product(*outwards))
 
     def changes(self, point: Point) -> dict[str, float]:
         return dict(zip(self.values, point, strict=True))
@@ -83,7 +87,7 @@ class Sweep:
 
     def table(self, results: Results) -> pd.DataFrame:
         """A line for each step that is done."""
-        done = (step for step in self.steps() if step in results)
+        done = sorted(step for step in self.steps() if step in results)
         lines = [self.changes(point) | {"seed": seed} | results[point, seed] for point, seed in done]
         return pd.DataFrame(lines, columns=[*self.values, "seed", *columns_of(self.method)])
 
@@ -106,6 +110,10 @@ class Sweep:
 def partners(parameter: str) -> list[str]:
     """The parameters that can be swept along with this one."""
     return [name for name in SWEEPABLE if name != parameter and method_of(name) == method_of(parameter)]
+
+
+def _from_the_middle(values: list[float]) -> list[float]:
+    return sorted(values, key=lambda value: abs(values.index(value) - len(values) // 2))
 
 
 def _values(name: str, n_features: int) -> list[float]:

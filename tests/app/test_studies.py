@@ -25,6 +25,13 @@ def test_every_parameter_can_be_swept(name):
     assert all(0 <= sweep.run((value,), 0)["macro_auc"] <= 1 for value in (values[0], values[-1]))
 
 
+def test_a_sweep_starts_in_the_middle_and_lists_its_points_in_order():
+    sweep = Sweep.of(Settings({"data.name": "discs", "data.rows": 100, "sweep.splits": 2}))
+    steps = list(sweep.steps())
+    assert [point for (point,), _ in steps] == [0.1, 0.02, 0.5, 0.005, 2, 0.001, 10] * 2
+    assert sweep.table({step: {} for step in steps})["slan.mu0"].is_monotonic_increasing
+
+
 def test_the_best_point_is_scored_again_on_splits_that_did_not_choose_it(visit):
     app = visit("sweep", TINY | {"sweep.x": "slan.tau", "sweep.metric": "f_unknown"})
     base = Settings({"data.name": "discs", "data.rows": 100})
