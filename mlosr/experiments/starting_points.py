@@ -20,7 +20,7 @@ STARTING_POINTS = {
     ),
     "SLAN struggles": StartingPoint(
         "slan",
-        "On real genes, with one function hidden, its vote is close to chance.",
+        "On real genes, with function Class11 hidden, its vote is close to chance.",
         Settings({"data.name": "yeast", "split.unknown": ["Class11"]}),
     ),
     "LSMM helps": StartingPoint(

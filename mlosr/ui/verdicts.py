@@ -97,7 +97,7 @@ def metric_learning(table: dict[str, Scores], learner: str) -> str:
         return "No known label is both present and absent among the rows scored. Score more rows."
     titles = {"macro_auc": "macro AUC", "average_precision": "average precision"}
     measured = [name for name in titles if not math.isnan(after[name])]
-    gains, loses = (any(sign * (after[name] - before[name]) >= 0.01 for name in measured) for sign in (1, -1))
+    gains, loses = (any(sign * (after[name] - before[name]) >= 0.02 for name in measured) for sign in (1, -1))
     verdict = [["makes little difference", "hurts"], ["helps", "has a mixed effect"]][gains][loses]
     changes = " and ".join(
         f"{titles[name]} from {before[name]:.3f} to **{after[name]:.3f}**" for name in measured

@@ -14,10 +14,10 @@ from mlosr.ui import comparison, verdicts
 @pytest.mark.parametrize(
     ("auc", "precision", "verdict"),
     [
-        (0.705, 0.605, "makes little difference"),
+        (0.714, 0.596, "makes little difference"),
         (0.695, 0.63, "helps"),
-        (0.68, 0.6, "hurts"),
-        (0.68, 0.63, "has a mixed effect"),
+        (0.67, 0.6, "hurts"),
+        (0.67, 0.63, "has a mixed effect"),
         (0.75, np.nan, "helps"),
     ],
 )
