@@ -7,15 +7,13 @@ import json
 import sys
 from pathlib import Path
 
-import pandas as pd
-
 from mlosr.experiments.benchmark import folder as storage
 from mlosr.experiments.benchmark import tables
-from mlosr.experiments.benchmark.published import FOLDER
+from mlosr.experiments.benchmark.published import FOLDER, stored
 
 
-def store(folder: Path, commands: list[str]) -> tuple[str, pd.DataFrame]:
-    """Keeps only the methods that have every split of a data set."""
+def store(folder: Path, commands: list[str]) -> str:
+    """Keeps only the methods that have every split of a data set. Returns the protocol."""
     settings = storage.read_settings(folder)
     assert settings, f"{folder} holds no benchmark"
     protocol = settings["protocol"]
@@ -29,10 +27,12 @@ def store(folder: Path, commands: list[str]) -> tuple[str, pd.DataFrame]:
     versions = sorted({json.loads(path.read_bytes())["mlosr"] for path in folder.glob("cells/*.json")})
     origin = json.dumps({"commands": commands, "versions": versions}, indent=2)
     (FOLDER / f"{protocol}-origin.json").write_text(origin + "\n", encoding="utf-8")
-    return protocol, splits
+    return protocol
 
 
-def print_headlines(protocol: str, splits: pd.DataFrame) -> None:
+def headlines(protocol: str) -> str:
+    """LSMM's methods are too many for one table, so BR-kNN's get their own."""
+    splits, _ = stored(protocol)
     comparison = tables.compare(protocol, splits)
     shown = comparison["metric"] == "average_precision"
     if protocol == "slan":
@@ -41,9 +41,10 @@ def print_headlines(protocol: str, splits: pd.DataFrame) -> None:
             comparison["unknown_labels"] == largest
         )
         shown = (shown & (comparison["unknown_labels"] == 0)) | detection
-    ran = comparison["method"].isin(splits["method"])
-    print(tables.to_markdown(protocol, comparison[shown & ran]))
+    part = comparison[shown & comparison["method"].isin(splits["method"])]
+    groups = part.groupby(part["method"].str.startswith("BR-KNN"))
+    return "\n".join(tables.to_markdown(protocol, group) for _, group in groups)
 
 
 if __name__ == "__main__":
-    print_headlines(*store(Path(sys.argv[1]), sys.argv[2:]))
+    print(headlines(store(Path(sys.argv[1]), sys.argv[2:])))

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from docs import make_api
+from docs import make_api, make_results
 from mlosr import load_dataset
 from mlosr.cli import main
 from mlosr.experiments.links import from_query
@@ -114,3 +114,10 @@ def test_links_lead_to_a_file_and_a_heading(path):
 
 def test_the_reference_is_that_of_the_docstrings():
     assert DOCUMENTS[make_api.PATH] == make_api.reference(), "run `make api`"
+
+
+@pytest.mark.parametrize("protocol", ["slan", "lsmm"])
+def test_the_tables_of_results_are_those_of_the_stored_run(protocol):
+    rows = re.findall(r"^\|.*", make_results.headlines(protocol), re.MULTILINE)
+    assert len(rows) > 20
+    assert [row for row in rows if row not in DOCUMENTS[ROOT / "docs" / "results.md"]] == []
