@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import streamlit as st
 
 from mlosr.ui import controls, display, state
@@ -26,7 +28,7 @@ with sliders:
     st.success(f"**Try this.** {lesson.to_try}")
     script, title = lesson.page
     if st.button(f"Open this in {title}", on_click=state.replace, args=(settings,), width="stretch"):
-        st.switch_page(f"pages/{script}.py")
+        st.switch_page(Path(__file__).with_name(f"{script}.py"))
     if numbers[name] < len(LESSONS):
         controls.set_button("Next lesson", {"learn.lesson": list(LESSONS)[numbers[name]]}, width="stretch")
 

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import streamlit as st
 
 from mlosr._core.wording import counted
@@ -23,7 +25,7 @@ with picture:
 for column, (title, start) in zip(st.columns(len(STARTING_POINTS)), STARTING_POINTS.items(), strict=True):
     with column.container(border=True, height="stretch", gap="xsmall"):
         if st.button(title, type="primary", width="stretch", on_click=state.replace, args=(start.settings,)):
-            st.switch_page(f"pages/{start.page}.py")
+            st.switch_page(Path(__file__).with_name(f"{start.page}.py"))
         st.markdown(start.about)
 
 with st.container(horizontal=True, horizontal_alignment="distribute"):
@@ -32,7 +34,7 @@ with st.container(horizontal=True, horizontal_alignment="distribute"):
         ("data", "Set up an experiment, starting with its data"),
         ("scan", "Look for new labels in your own files"),
     ):
-        st.page_link(f"pages/{script}.py", label=f":primary[{label} →]")
+        st.page_link(Path(__file__).with_name(f"{script}.py"), label=f":primary[{label} →]")
 
 settings = state.current()
 run = run_slan(settings)

@@ -129,11 +129,11 @@ def test_every_end_of_a_lessons_controls_gives_a_result(visit, lesson, name):
         assert_finished(visit("learn", {"learn.lesson": lesson, name: str(value)}))
 
 
-def test_data_that_is_too_large_is_refused_with_a_subsample_on_offer(visit, monkeypatch):
-    monkeypatch.setattr(memory, "MEMORY_LIMIT", 1)
-    app = visit("slan", {"data.name": "yeast", "seed": "11"})
+def test_data_that_is_too_large_is_refused_with_a_subsample_on_offer(visit):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(memory, "MEMORY_LIMIT", 1)
+        app = visit("slan", {"data.name": "yeast", "seed": "11"})
     assert "of memory" in words(app.error)
-    monkeypatch.undo()
     assert_finished(
         next(button for button in app.button if "subsample of 1,208" in button.label).click().run()
     )
