@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,18 @@ def shared():
 @pytest.fixture(autouse=True)
 def empty_data_folder(monkeypatch, tmp_path):
     monkeypatch.setenv("MLOSR_DATA", str(tmp_path / "downloads"))
+
+
+@pytest.fixture(autouse=True)
+def own_modules_are_forgotten(monkeypatch):
+    """Loading a user's class puts its folder on the path, and later tests reuse its module's name."""
+    before, during = set(sys.path), list(sys.path)
+    monkeypatch.setattr(sys, "path", during)
+    yield
+    for folder in set(during) - before:
+        for file in Path(folder).glob("*.py"):
+            if getattr(sys.modules.get(file.stem), "__file__", None) == str(file):
+                del sys.modules[file.stem]
 
 
 @pytest.fixture

@@ -31,7 +31,6 @@ HEADER = """@relation 'x: -C 2'
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
 
 
 def run(*arguments, **options):

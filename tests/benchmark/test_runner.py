@@ -43,11 +43,9 @@ def data():
 
 
 @pytest.fixture
-def own(tmp_path, monkeypatch):
+def own(tmp_path):
     (tmp_path / "own_methods.py").write_text(OWN, encoding="utf-8")
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    yield lambda name: f"{tmp_path / 'own_methods.py'}:{name}"
-    sys.modules.pop("own_methods", None)
+    return lambda name: f"{tmp_path / 'own_methods.py'}:{name}"
 
 
 def command(*arguments):

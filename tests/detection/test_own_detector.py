@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -31,13 +30,9 @@ instance = Seeded()
 @pytest.fixture(autouse=True)
 def in_a_folder_of_modules(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
     files = {"mine": MINE, "theirs": MINE, "json": MINE, "broken": "1 / 0", "quits": "raise SystemExit"}
     for name, code in files.items():
         Path(f"{name}.py").write_text(code, encoding="utf-8")
-    yield
-    for name in ("mine", "theirs", "own_detector"):
-        sys.modules.pop(name, None)
 
 
 def test_the_example_joins_the_table_and_finds_an_unseen_compound(monkeypatch):
