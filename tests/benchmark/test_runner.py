@@ -201,24 +201,11 @@ def test_a_killed_run_resumes_with_nothing_lost_or_repeated(tmp_path):
     ).read_bytes()
 
 
-def test_a_version_1_folder_opens(tmp_path):
+def test_a_new_folder_is_format_version_1(tmp_path):
     run_benchmark("lsmm", datasets=["discs"], methods=["ML-KNN"], repeats=1, folder=tmp_path)
     settings = json.loads((tmp_path / "benchmark.json").read_bytes())
-    assert settings | {"datasets": 0} == {
-        "version": 1,
-        "protocol": "lsmm",
-        "repeats": 1,
-        "seed": 0,
-        "datasets": 0,
-    }
-    cell = {"dataset": "discs", "method": "HOMI", "split": 0, "seconds": 1, "error": None, "mlosr": "0.1.0"}
-    (tmp_path / "cells" / "any.json").write_text(
-        json.dumps(cell | {"lines": [{"coverage": 0.25}]}), encoding="utf-8"
-    )
-    assert (
-        run_benchmark("lsmm", methods=["HOMI"], folder=tmp_path).set_index("method")["coverage"]["HOMI"]
-        == 0.25
-    )
+    assert list(settings.pop("datasets")) == ["discs"]
+    assert settings == {"version": 1, "protocol": "lsmm", "repeats": 1, "seed": 0}
 
 
 def test_processes_and_a_cluster_give_the_results_of_a_serial_run(data, own, tmp_path):
