@@ -7,9 +7,9 @@ import json
 import sys
 from pathlib import Path
 
-from mlosr.experiments.benchmark import folder as storage
-from mlosr.experiments.benchmark import tables
-from mlosr.experiments.benchmark.published import FOLDER, stored
+from mlosr.benchmark import folder as storage
+from mlosr.benchmark import tables
+from mlosr.benchmark.published import FOLDER, stored
 
 
 def store(folder: Path, commands: list[str]) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mlosr._core.checks import InputError
+    from mlosr.benchmark.runner import run_benchmark
     from mlosr.data.dataset import Dataset
     from mlosr.data.features import Features
     from mlosr.data.loading import load_dataset
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from mlosr.detection.batch import BatchDetector
     from mlosr.detection.row_detector import RowDetector
     from mlosr.detection.scan import Candidate, Scan
-    from mlosr.experiments.benchmark.runner import run_benchmark
     from mlosr.lsmm.estimator import LSMM
     from mlosr.neighbors import BRkNN, MLkNN
     from mlosr.slan.estimator import SLAN
@@ -53,7 +53,7 @@ _HOMES = {
     "Scan": "detection.scan",
     "load_dataset": "data.loading",
     "open_set_split": "data.splits",
-    "run_benchmark": "experiments.benchmark.runner",
+    "run_benchmark": "benchmark.runner",
     "slan_paper_split": "data.slan_protocol",
 }
 

@@ -1,9 +1,9 @@
 import streamlit as st
 
 from mlosr._core.digest import digest
-from mlosr.experiments.benchmark import live, tables
-from mlosr.experiments.benchmark.methods import METHODS
-from mlosr.experiments.benchmark.published import stored
+from mlosr.benchmark import live, tables
+from mlosr.benchmark.methods import METHODS
+from mlosr.benchmark.published import stored
 from mlosr.experiments.sources import describe_source, load_data
 from mlosr.ui import comparison, controls, display, state, text
 

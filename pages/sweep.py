@@ -2,9 +2,9 @@ import numpy as np
 import streamlit as st
 
 from mlosr._core.wording import counted
-from mlosr.data.spreadsheets import to_csv
 from mlosr.experiments.parameters import PARAMETERS
 from mlosr.experiments.sweep import Sweep, columns_of, partners
+from mlosr.io.spreadsheets import to_csv
 from mlosr.plots.sweeps import sweep_figure
 from mlosr.ui import controls, display, downloads, pinning, state, sweeping
 

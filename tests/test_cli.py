@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from mlosr._core.locations import app_folder
 from mlosr.cli import main
 from mlosr.data.download import cache_folder, is_at_hand
-from mlosr.data.readers.reading import ReadOptions, read_file
+from mlosr.data.reading import ReadOptions, read_file
 from mlosr.experiments.detectors import detectors
 from mlosr.experiments.uploads import Upload, to_setting
 from tests.data.local_server import serving_toy_set

@@ -11,7 +11,7 @@ from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
     from mlosr.data.dataset import Dataset
-    from mlosr.data.readers.options import ReadOptions
+    from mlosr.io.options import ReadOptions
 
 
 @click.command()
@@ -57,7 +57,7 @@ def benchmark(
     A cell is one method on one split of one data set. Finished cells are kept in DIR and are not run again.
     The options for reading apply to the files among --datasets.
     """
-    from mlosr.experiments.benchmark.runner import run_benchmark
+    from mlosr.benchmark.runner import run_benchmark
 
     with progress_bar():
         splits = run_benchmark(
@@ -84,7 +84,7 @@ def benchmark(
 
 def _with_files_read(sources: list[str], options: "ReadOptions") -> list["str | Dataset"]:
     from mlosr.data.loading import is_named, read_path
-    from mlosr.data.readers.options import ReadOptions
+    from mlosr.io.options import ReadOptions
 
     readings = {source: read_path(source, options) for source in sources if not is_named(source)}
     if not readings and options != ReadOptions():

@@ -11,7 +11,7 @@ from mlosr.cli.console import progress_bar
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
-    from mlosr.data.readers.options import ReadOptions
+    from mlosr.io.options import ReadOptions
 
 _LONGEST_RUN_SHOWN = 12
 
@@ -25,8 +25,8 @@ def info(source: str, options: "ReadOptions", as_json: bool) -> None:
 
     DATA is a set's name, such as yeast, or a file. The options for reading apply only to a file.
     """
+    from mlosr.data.content_digest import content_digest
     from mlosr.data.loading import is_named, load_named, read_path
-    from mlosr.data.readers.content_digest import content_digest
 
     with progress_bar():
         reading = None if is_named(source) else read_path(source, options)

@@ -31,7 +31,7 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def with_options(**arguments: Any) -> None:
-        from mlosr.data.readers.options import ReadOptions
+        from mlosr.io.options import ReadOptions
 
         given = {name: _split(values) for name in _NAME_LISTS if (values := arguments.pop(name))}
         command(options=ReadOptions(**given, **{name: arguments.pop(name) for name in _VALUES}), **arguments)

@@ -51,11 +51,11 @@ def run(
     from mlosr._core.cache import StageCache, caching
     from mlosr._core.checks import InputError
     from mlosr._core.files import write_whole
-    from mlosr.data.spreadsheets import to_csv
     from mlosr.experiments import results, uploads
     from mlosr.experiments.parameters import UPLOAD
     from mlosr.experiments.settings_file import from_json
     from mlosr.experiments.sources import complete
+    from mlosr.io.spreadsheets import to_csv
 
     if output:
         check_output(output, [".csv"], [Path(file.name), data])
@@ -94,9 +94,9 @@ def run(
 
 
 def _as_upload(path: Path, settings: "Settings") -> "Upload":
-    from mlosr.data.readers.content import read_bytes
-    from mlosr.data.readers.reading import read_file
+    from mlosr.data.reading import read_file
     from mlosr.experiments.uploads import Upload, from_setting
+    from mlosr.io.content import read_bytes
 
     # With the app's guesses, as no option records some of them. The settings' digest vouches for the result.
     reading = read_file(read_bytes(path), path.name, from_setting(settings["data.reading"]), guess=True)

@@ -11,8 +11,8 @@ from mlosr.cli.output import check_output
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
-    from mlosr.data.readers.options import ReadOptions
     from mlosr.experiments.scan_run import Findings, Pair
+    from mlosr.io.options import ReadOptions
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -55,9 +55,9 @@ def scan(
     to both, except --sheet.
     """
     from mlosr._core.files import write_whole
-    from mlosr.data.spreadsheets import to_csv, to_excel
     from mlosr.experiments.rehearsal import TOP, rehearse
     from mlosr.experiments.scan_run import annotated, scan_pair
+    from mlosr.io.spreadsheets import to_csv, to_excel
 
     if (new is None) != blank_is_new:
         raise click.UsageError("Give either a second file or --blank-is-new.")

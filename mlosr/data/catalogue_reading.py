@@ -14,10 +14,10 @@ from mlosr._core.arrays import stack_rows
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
 from mlosr.data.download import fetch
-from mlosr.data.readers.content import read_bytes, unpacked_name
-from mlosr.data.readers.formats import read_table
-from mlosr.data.readers.options import ReadOptions
-from mlosr.data.readers.reading import assign_roles
+from mlosr.data.reading import assign_roles
+from mlosr.io.content import read_bytes, unpacked_name
+from mlosr.io.formats import read_table
+from mlosr.io.options import ReadOptions
 
 _ENRON_ITEM = re.compile(r"^([1-4])\.(\d+) (.+?)(?: \(.*\))? *$", re.MULTILINE)
 

@@ -13,11 +13,11 @@ from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.catalogue_reading import read_catalogue_set
 from mlosr.data.dataset import Dataset
-from mlosr.data.readers.content import read_bytes, unpacked_name
-from mlosr.data.readers.formats import read_table
-from mlosr.data.readers.mulan import label_list_beside, read_label_list
-from mlosr.data.readers.reading import Reading, ReadOptions, assign_roles
+from mlosr.data.reading import Reading, ReadOptions, assign_roles
 from mlosr.data.splits import subsample
+from mlosr.io.content import read_bytes, unpacked_name
+from mlosr.io.formats import read_table
+from mlosr.io.mulan import label_list_beside, read_label_list
 
 
 def load_dataset(

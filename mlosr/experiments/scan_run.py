@@ -13,7 +13,7 @@ from mlosr._core.ridge import predict
 from mlosr.baselines.row_scores import default_ridge
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
-from mlosr.data.readers.reading import Reading
+from mlosr.data.reading import Reading
 from mlosr.data.splits import take_rows
 from mlosr.detection.batch import EVIDENCE_LEVEL, BatchDetector
 from mlosr.detection.scan import Scan

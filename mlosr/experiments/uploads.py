@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from mlosr._core.checks import InputError
-from mlosr.data.readers.reading import Reading, ReadOptions
+from mlosr.data.reading import Reading, ReadOptions
 
 UPLOADS_VARIABLE = "MLOSR_UPLOADS"
 

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from mlosr.data.spreadsheets import to_csv
-from mlosr.experiments.benchmark import tables
-from mlosr.experiments.benchmark.methods import reference_for
+from mlosr.benchmark import tables
+from mlosr.benchmark.methods import reference_for
+from mlosr.io.spreadsheets import to_csv
 from mlosr.ui import display, downloads, text
 
 

@@ -7,12 +7,12 @@ import streamlit as st
 
 from mlosr._core.checks import InputError
 from mlosr._core.progress import listening
-from mlosr.data.spreadsheets import to_csv
 from mlosr.experiments import results
 from mlosr.experiments.script import to_script
 from mlosr.experiments.settings import Settings
 from mlosr.experiments.settings_file import from_json, to_json
 from mlosr.experiments.uploads import are_allowed
+from mlosr.io.spreadsheets import to_csv
 from mlosr.ui import state, text
 
 _PART_OF_PAGE = {"lsmm": "lsmm", "detect": "detect", "inspect": "detect"}

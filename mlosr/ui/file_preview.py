@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mlosr.data.readers.reading import Reading, ReadOptions
+from mlosr.data.reading import Reading, ReadOptions
 from mlosr.ui import state, text
 from mlosr.ui.files import File
 

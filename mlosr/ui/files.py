@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from mlosr._core.checks import InputError
-from mlosr.data.readers.reading import Reading, ReadOptions, read_file
+from mlosr.data.reading import Reading, ReadOptions, read_file
 from mlosr.experiments.uploads import are_allowed
 
 LABELLED, NEW = "labelled", "new"

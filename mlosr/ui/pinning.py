@@ -5,11 +5,11 @@ import math
 import streamlit as st
 
 from mlosr._core.wording import counted
-from mlosr.data.spreadsheets import to_csv
 from mlosr.experiments.parameters import PARAMETERS
 from mlosr.experiments.pins import Pin, as_table, differing_settings, make_pin
 from mlosr.experiments.settings import Settings
 from mlosr.experiments.sweep import columns_of
+from mlosr.io.spreadsheets import to_csv
 from mlosr.ui import display, downloads, text
 
 _MOST_PINS = 6

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mlosr._core.checks import InputError
-from mlosr.data.readers.reading import Reading, ReadOptions
+from mlosr.data.reading import Reading, ReadOptions
 from mlosr.data.samples import tickets_file
 from mlosr.experiments.scan_run import Pair
 from mlosr.experiments.uploads import are_allowed

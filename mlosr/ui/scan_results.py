@@ -5,10 +5,10 @@ import pandas as pd
 import streamlit as st
 
 from mlosr._core.digest import digest
-from mlosr.data.spreadsheets import to_csv, to_excel
 from mlosr.experiments import rehearsal
 from mlosr.experiments.row_text import describe_row, row_view_of
 from mlosr.experiments.scan_run import Findings, Pair, annotated
+from mlosr.io.spreadsheets import to_csv, to_excel
 from mlosr.ui import display, downloads, text
 from mlosr.ui.files import File
 

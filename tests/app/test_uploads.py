@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from mlosr.cli import main
-from mlosr.data.readers.reading import ReadOptions, read_file
+from mlosr.data.reading import ReadOptions, read_file
 from mlosr.data.samples import tickets_file
 from mlosr.experiments import uploads
 from mlosr.experiments.links import to_query

@@ -12,9 +12,9 @@ from scipy import sparse
 from sklearn.model_selection import KFold
 
 from mlosr import SLAN, Features, MLkNN, load_dataset, metrics, run_benchmark, slan_paper_split
+from mlosr.benchmark import tuning
+from mlosr.benchmark.methods import METHODS
 from mlosr.cli import main
-from mlosr.experiments.benchmark import tuning
-from mlosr.experiments.benchmark.methods import METHODS
 
 OWN = """
 import numpy as np

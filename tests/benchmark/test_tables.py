@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import ttest_rel
 
-from mlosr.experiments.benchmark import tables
-from mlosr.experiments.benchmark.published import published, stored
-from mlosr.experiments.benchmark.runner import PAPERS_SETS
+from mlosr.benchmark import tables
+from mlosr.benchmark.published import published, stored
+from mlosr.benchmark.runner import PAPERS_SETS
 
 
 def splits(dataset="arts", **methods):

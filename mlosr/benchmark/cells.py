@@ -1,0 +1,54 @@
+"""One method on one split of one data set: the unit that is run, stored and resumed."""
+
+import time
+from dataclasses import dataclass
+
+from mlosr._core.arrays import Matrix
+from mlosr._core.cache import stage
+from mlosr._core.progress import report
+from mlosr.benchmark import protocols
+from mlosr.benchmark.methods import Method
+from mlosr.data.dataset import Dataset
+from mlosr.data.features import Features
+from mlosr.experiments.scoring import Scores
+
+
+@dataclass(frozen=True)
+class Cell:
+    dataset: str
+    method: str
+    split: int
+    lines: list[Scores]
+    seconds: float
+    error: str | None = None
+
+
+def run_cells(protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, Method]) -> list[Cell]:
+    """`data` is the result of `protocols.select`. A method that fails gives a cell with its error."""
+    cells = []
+    for name, method in methods.items():
+        report(f"Running {name} on {data.name}, split {number + 1}")
+        started, lines, error = time.perf_counter(), [], None
+        try:
+            lines = _lines(protocol, data, number, seed, method)
+        except Exception as failure:
+            error = f"{type(failure).__name__}: {failure}"
+        cells.append(Cell(data.name, name, number, lines, time.perf_counter() - started, error))
+    return cells
+
+
+def _lines(protocol: str, data: Dataset, number: int, seed: int, method: Method) -> list[Scores]:
+    split = protocols.make_split(protocol, data, number, seed)
+    features = (
+        Features(kind="standardise") if method.standardised else protocols.make_features(protocol, data)
+    )
+    X_train, X_test = _transformed(features.get_params(), split.X_train, split.X_test)
+    return protocols.measure(
+        protocol, data.name, split, method.run(X_train, split.Y_train, X_test, seed + number)
+    )
+
+
+@stage
+def _transformed(arguments: dict[str, object], X_train: object, X_test: object) -> tuple[Matrix, Matrix]:
+    features = Features().set_params(**arguments)
+    return features.fit_transform(X_train), features.transform(X_test)

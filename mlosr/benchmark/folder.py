@@ -1,0 +1,98 @@
+"""A benchmark's folder, format version 1: its settings, a file for each finished cell, and the tables."""
+
+import dataclasses
+import json
+import math
+import re
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from mlosr._core.checks import InputError
+from mlosr._core.digest import digest
+from mlosr._core.files import looking_at, write_whole
+from mlosr.benchmark.cells import Cell
+
+VERSION = 1
+
+_SETTINGS = "benchmark.json"
+
+
+def read_settings(folder: Path) -> dict[str, Any] | None:
+    """None for a folder that is new or empty."""
+    path = folder / _SETTINGS
+    with looking_at(folder):
+        if not path.is_file():
+            is_in_use = folder.is_dir() and any(one.suffix != ".part" for one in folder.iterdir())
+            if is_in_use or folder.is_file():
+                raise InputError(
+                    f"{folder} holds something other than a benchmark. Choose a new or empty folder."
+                )
+            return None
+        content = path.read_bytes()
+    try:
+        settings = json.loads(content)
+        found = settings["version"]
+    except (ValueError, TypeError, KeyError) as error:
+        raise InputError(f"{path} is damaged. Restore it, or choose a new folder.") from error
+    if found != VERSION:
+        raise InputError(
+            f"{folder} has format version {found!r}, but this mlosr reads {VERSION}. Upgrade mlosr."
+        )
+    return settings
+
+
+def open_folder(folder: Path, wanted: dict[str, Any]) -> list[Cell]:
+    """Starts the folder, or checks that it is the same experiment. Returns the cells that it holds."""
+    if (settings := read_settings(folder)) is None:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{folder} cannot be made ({error.strerror}). Choose another folder.") from error
+        _write(folder / _SETTINGS, {"version": VERSION, **wanted})
+        return []
+    remedy = "Only methods can be added to a folder; choose a new one."
+    for name in ("protocol", "repeats", "seed"):
+        if settings[name] != wanted[name]:
+            raise InputError(f"{folder} was run with {name} {settings[name]}, not {wanted[name]}. {remedy}")
+    for name, content in wanted["datasets"].items():
+        if settings["datasets"].get(name) != content:
+            difference = "other content in" if name in settings["datasets"] else "no data set"
+            raise InputError(f"{folder} was run with {difference} {name}. {remedy}")
+    cells = map(_read_cell, sorted(folder.glob("cells/*.json")))
+    return [cell for cell in cells if cell]
+
+
+def save_cell(folder: Path, cell: Cell) -> None:
+    # The digest keeps names apart that differ only in case, or in what a file's name cannot hold.
+    name = re.sub(r"[^A-Za-z0-9-]+", "-", f"{cell.dataset[:40]}--{cell.method[:40]}--{cell.split}")
+    lines = [
+        {metric: None if math.isnan(value) else value for metric, value in line.items()}
+        for line in cell.lines
+    ]
+    (folder / "cells").mkdir(exist_ok=True)
+    path = folder / "cells" / f"{name}--{digest((cell.dataset, cell.method))[:8]}.json"
+    _write(path, dataclasses.asdict(cell) | {"lines": lines, "mlosr": version("mlosr")})
+
+
+def _read_cell(path: Path) -> Cell | None:
+    """None if a power cut left it unreadable, so that it is run again."""
+    try:
+        content = json.loads(path.read_bytes())
+        lines = [
+            {name: math.nan if v is None else v for name, v in line.items()} for line in content["lines"]
+        ]
+        return Cell(
+            content["dataset"],
+            content["method"],
+            content["split"],
+            lines,
+            content["seconds"],
+            content["error"],
+        )
+    except (ValueError, TypeError, KeyError):
+        return None
+
+
+def _write(path: Path, content: dict[str, Any]) -> None:
+    write_whole(path, json.dumps(content, indent=1).encode())

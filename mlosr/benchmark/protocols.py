@@ -1,0 +1,103 @@
+"""How each paper divides a data set, and what it measures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import KFold
+
+from mlosr import metrics
+from mlosr._core.arrays import Array
+from mlosr._core.checks import InputError
+from mlosr.benchmark.published import published
+from mlosr.data.dataset import Dataset
+from mlosr.data.features import Features
+from mlosr.data.slan_protocol import paper_split, paper_subset
+from mlosr.data.splits import OpenSetSplit, take_rows
+from mlosr.experiments.scoring import Scores, classification_scores
+
+PROTOCOLS = ("slan", "lsmm")
+N_FOLDS = 10
+
+_WITHOUT_PCA = ("emotions", "birds")
+
+
+@dataclass(frozen=True, eq=False)
+class Outputs:
+    """What a method says of the test rows. It may lack either half."""
+
+    label_scores: Array | None = None
+    predicted: Array | None = None
+    unknown_scores: Array | None = None
+    flagged: Array | None = None
+
+
+def select(protocol: str, data: Dataset) -> Dataset:
+    """The part of a data set that the paper uses."""
+    if protocol == "slan":
+        return paper_subset(data)
+    if len(data.Y) < 2 * N_FOLDS:
+        raise InputError(f"{data.name} has {len(data.Y)} rows. Ten folds need at least {2 * N_FOLDS}.")
+    if data.name == "birds" and isinstance(data.X, pd.DataFrame):
+        X = data.X.drop(columns=["location", "hasSegments"], errors="ignore")
+        return Dataset(X, data.Y, tuple(X.columns), data.label_names, data.name)
+    return data
+
+
+def make_split(protocol: str, data: Dataset, number: int, seed: int) -> OpenSetSplit:
+    if protocol == "slan":
+        return paper_split(data, random_state=seed + number)
+    train, test = list(KFold(N_FOLDS, shuffle=True, random_state=seed).split(data.Y))[number]
+    positives = data.Y[train].sum(axis=0)
+    kept = np.flatnonzero((positives >= 2) & (positives <= len(train) - 2))
+    return OpenSetSplit(
+        X_train=take_rows(data.X, train),
+        Y_train=data.Y[np.ix_(train, kept)],
+        X_test=take_rows(data.X, test),
+        Y_test=data.Y[np.ix_(test, kept)],
+        is_unknown=np.zeros(len(test), bool),
+        train_rows=train,
+        test_rows=test,
+        known_labels=tuple(data.label_names[column] for column in kept),
+        unknown_labels=(),
+        Y_unknown=np.zeros((len(test), 0), np.int64),
+    )
+
+
+def make_features(protocol: str, data: Dataset) -> Features:
+    reduced = protocol == "lsmm" and data.name not in _WITHOUT_PCA
+    return Features(kind="none", n_components=0.95 if reduced else None)
+
+
+def measure(protocol: str, name: str, split: OpenSetSplit, outputs: Outputs) -> list[Scores]:
+    """One line for the LSMM paper, and one for each #label for the SLAN paper."""
+    if protocol == "lsmm":
+        scores = classification_scores(
+            split.Y_test, np.asarray(outputs.label_scores), np.asarray(outputs.predicted)
+        )
+        return [
+            scores | {"coverage": metrics.coverage(split.Y_test, outputs.label_scores, count_unlabelled=True)}
+        ]
+    lines = []
+    for count in _batch_sizes(name, len(split.unknown_labels)):
+        rows = ~split.Y_unknown[:, count:].any(axis=1)
+        line: Scores = {}
+        if outputs.label_scores is not None and outputs.predicted is not None:
+            line |= classification_scores(
+                split.Y_test[rows], outputs.label_scores[rows], outputs.predicted[rows]
+            )
+        if count and outputs.unknown_scores is not None and outputs.flagged is not None:
+            line["f_measure"] = metrics.f_measure(
+                split.is_unknown[rows], outputs.flagged[rows], positive="known"
+            )
+            line["auroc"] = metrics.auroc(split.is_unknown[rows], outputs.unknown_scores[rows])
+        if line:
+            lines.append({"unknown_labels": count} | line)
+    return lines
+
+
+def _batch_sizes(name: str, n_unknown: int) -> list[int]:
+    """The paper's, for one of its sets. For any other: none, half and all."""
+    table = published("slan")
+    papers = sorted(set(table["unknown_labels"][table["dataset"] == name].tolist()))
+    return papers if papers and papers[-1] == n_unknown else sorted({0, (n_unknown + 1) // 2, n_unknown})

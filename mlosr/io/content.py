@@ -1,0 +1,91 @@
+"""From a file to its bytes, unpacked."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from mlosr._core.checks import InputError
+from mlosr._core.files import looking_at
+from mlosr._core.wording import listed
+from mlosr.io.limits import LIMITS, check_limit
+
+_OPENERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ\x00": lzma.open,
+}
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
+_CHUNK_BYTES = 1 << 22
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+ZIP_MARK = b"PK\x03\x04"
+
+
+def read_bytes(path: Path) -> bytes:
+    with looking_at(path):
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name one of the files in it.")
+        if not path.exists():
+            raise InputError(f"There is no file {path}. Check its name and folder.")
+        check_limit(path.name, path.stat().st_size, "bytes")
+        with path.open("rb") as file:
+            # A pipe states no size.
+            return _read_within(file, path.name, "bytes")
+
+
+def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:
+    """The content and its suffix. Goes by the first bytes: browsers unpack downloads without renaming."""
+    suffix = unpacked_name(file_name).suffix.lower()
+    try:
+        for mark, opener in _OPENERS.items():
+            if re.match(mark, content):
+                with opener(io.BytesIO(content)) as file:
+                    return _read_within(file, file_name, "bytes when unpacked"), suffix
+        if content.startswith(ZIP_MARK):
+            return _only_member(content, file_name) or (content, ".xlsx")
+    except InputError:
+        raise
+    except _DAMAGE:
+        raise InputError(
+            f"{file_name} cannot be unpacked: it is damaged, cut short or locked with a password. "
+            "Copy or download it again."
+        ) from None
+    return content, suffix
+
+
+def unpacked_name(file_name: str) -> Path:
+    name = Path(file_name)
+    return name.with_suffix("") if name.suffix.lower() in PACKED_SUFFIXES else name
+
+
+def _only_member(content: bytes, file_name: str) -> tuple[bytes, str] | None:
+    """None for a workbook, which is a zip file too."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
+            return None
+        members = [
+            name
+            for name in archive.namelist()
+            if not name.endswith("/") and not PurePosixPath(name).name.startswith(".")
+        ]
+        if len(members) != 1:
+            raise InputError(
+                f"{file_name} holds {len(members)} files ({listed(members)}). Pack the data file by itself."
+            )
+        check_limit(file_name, archive.getinfo(members[0]).file_size, "bytes when unpacked")
+        with archive.open(members[0]) as file:
+            return _read_within(file, file_name, "bytes when unpacked"), Path(members[0]).suffix.lower()
+
+
+def _read_within(file: Any, file_name: str, limit: str) -> bytes:
+    gathered = io.BytesIO()
+    while chunk := file.read(min(_CHUNK_BYTES, LIMITS[limit] + 1)):
+        check_limit(file_name, gathered.tell() + len(chunk), limit)
+        gathered.write(chunk)
+    return gathered.getvalue()

@@ -1,0 +1,91 @@
+"""Picks the reader for a file."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
+from mlosr._core.checks import InputError
+from mlosr.io.arff import read_arff
+from mlosr.io.content import ZIP_MARK, unpack
+from mlosr.io.delimited import read_delimited
+from mlosr.io.excel import read_excel
+from mlosr.io.json_records import read_json
+from mlosr.io.libsvm import looks_like_libsvm, read_libsvm
+from mlosr.io.limits import check_limit
+from mlosr.io.matlab import read_matlab
+from mlosr.io.options import ReadOptions
+from mlosr.io.parquet import read_parquet
+from mlosr.io.table import Table
+
+Reader = Callable[[bytes, str, ReadOptions], Table]
+
+_BY_SUFFIX: dict[str, Reader] = {
+    ".arff": read_arff,
+    ".mat": read_matlab,
+    ".xlsx": read_excel,
+    ".parquet": read_parquet,
+    **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
+    **dict.fromkeys([".json", ".jsonl", ".ndjson"], read_json),
+    **dict.fromkeys([".svm", ".libsvm", ".svmlight"], read_libsvm),
+}
+_BY_FIRST_BYTES: dict[bytes, Reader] = {
+    rb"MATLAB \d\.\d MAT": read_matlab,
+    rb"PAR1\x15": read_parquet,
+    re.escape(ZIP_MARK): read_excel,
+}
+# Exports named .xls are often text.
+_OPEN_SUFFIXES = ("", ".txt", ".dat", ".data", ".xls")
+_OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
+
+
+def read_table(content: bytes, file_name: str, options: ReadOptions) -> Table:
+    """Takes bytes rather than a path, so that a file need not be on disk."""
+    check_limit(file_name, len(content), "bytes")
+    layout = ReadOptions(
+        sheet=options.sheet,
+        header=options.header,
+        skip_rows=options.skip_rows,
+        delimiter=options.delimiter,
+        encoding=options.encoding,
+    )
+    return parse(np.frombuffer(content, dtype=np.uint8), file_name, layout)
+
+
+@stage
+def parse(packed: Array, file_name: str, layout: ReadOptions) -> Table:
+    content, suffix = unpack(packed.tobytes(), file_name)
+    if not content or content.isspace():
+        raise InputError(f"{file_name} is empty. Copy or save it again.")
+    table = _choose_reader(content, suffix, file_name)(content, file_name, layout)
+    check_limit(file_name, table.n_rows, "rows")
+    return table
+
+
+def _choose_reader(content: bytes, suffix: str, file_name: str) -> Reader:
+    for mark, reader in _BY_FIRST_BYTES.items():
+        if re.match(mark, content):
+            return reader
+    if content.startswith(_OLD_OFFICE_MARK):
+        raise InputError(
+            f"{file_name} is an old Excel workbook, or locked with a password. "
+            "Save it as a plain .xlsx or CSV."
+        )
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    # Only ASCII matters here, and without its zero bytes UTF-16 is ASCII too.
+    start = content[:65536].replace(b"\0", b"").decode("ascii", "ignore")
+    if re.search(r"^\s{0,20}@attribute\s", start, re.IGNORECASE | re.MULTILINE):
+        return read_arff
+    if looks_like_libsvm(start):
+        return read_libsvm
+    if re.match(r'\s*(\[\s*)?\{\s*"', start):
+        return read_json
+    if suffix in _OPEN_SUFFIXES and not start.lstrip().startswith("<"):
+        return read_delimited
+    raise InputError(
+        f"{file_name} is not in a format that can be read. Use CSV, TSV, Excel (.xlsx), Parquet, JSON, "
+        "JSON Lines, ARFF, MATLAB or LIBSVM, with its usual ending."
+    )

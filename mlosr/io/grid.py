@@ -1,0 +1,269 @@
+"""Finds the table in the rows of a text file or a sheet: under any title, above any total."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mlosr._core.checks import InputError
+from mlosr._core.progress import report
+from mlosr._core.wording import counted, excerpt, listed
+from mlosr.io.fields import make_field
+from mlosr.io.header import judge_header, kind_of, usual_kind
+from mlosr.io.limits import check_table
+from mlosr.io.notes import Note, doubt
+from mlosr.io.options import ReadOptions, option
+from mlosr.io.spelling import GAPS, folded, spell
+from mlosr.io.table import Table
+
+_SAMPLE_ROWS = 100
+_MOST_TITLE_ROWS = 30
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|summe|gesamt|average:?", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: Sequence[Any]
+    follows_blank: bool = False
+
+    def texts(self) -> list[str]:
+        return list(map(spell, self.cells))
+
+    def filled(self) -> list[str]:
+        return [text for text in self.texts() if text]
+
+
+def table_of_columns(
+    file_name: str, names: Sequence[str], columns: Sequence[Sequence[Any]], notes: Sequence[Note] = ()
+) -> Table:
+    """Gives every column a name of its own, and works out what it holds."""
+    if not columns or not len(columns[0]):
+        raise InputError(f"{file_name} has no rows of data. Add some, or check that it is the right file.")
+    unique: dict[str, None] = {}
+    notes, fields = list(notes), []
+    for position, (written, cells) in enumerate(zip(names, columns, strict=True)):
+        report(f"Reading {file_name}", position / len(names))
+        name = wanted = " ".join(spell(written).split()) or f"column {position + 1}"
+        copy = 1
+        while name in unique:
+            copy += 1
+            name = f"{wanted} ({copy})"
+        if copy > 1:
+            notes.append(
+                Note(f"Another column is named {excerpt(wanted)}; it is called {excerpt(name)} here.")
+            )
+        unique[name] = None
+        fields.append(make_field(name, cells))
+    return Table(file_name, tuple(unique), fields=tuple(fields), notes=tuple(notes))
+
+
+def table_of_rows(file_name: str, rows: list[Row], options: ReadOptions, *, unit: str) -> Table:
+    """`rows` are those below `options.skip_rows`. The `unit` of a sheet is "row", and of text "line"."""
+    grid = _Grid(file_name, unit, rows)
+    skip_rows = grid.skip_title(options.header) if options.skip_rows is None else options.skip_rows
+    names = grid.take_header(options.header)
+    grid.skip_asides(names)
+    names, columns = grid.columns(names)
+    table = table_of_columns(file_name, names or [""] * len(columns), columns, grid.notes)
+    return replace(
+        table,
+        naming="name" if names else "position",
+        lines=np.array([row.line for row in grid.rows]),
+        unit=unit,
+        options=ReadOptions(header=bool(names), skip_rows=skip_rows),
+    )
+
+
+class _Grid:
+    def __init__(self, file_name: str, unit: str, rows: list[Row]) -> None:
+        self.file_name, self.unit = file_name, unit
+        self.notes: list[Note] = []
+        self.rows: list[Row] = []
+        blanks: list[Row] = []
+        follows_blank = False
+        for row in rows:
+            if any(text.strip("-=").lower() not in GAPS for text in map(spell, row.cells)):
+                self.rows.append(row._replace(follows_blank=True) if follows_blank else row)
+                follows_blank = False
+            else:
+                blanks.append(row)
+                follows_blank = True
+        self._need_rows()
+        self._note_skipped([row for row in blanks if row.line < self.rows[-1].line], "empty {}")
+
+    def skip_title(self, header: bool | None) -> int:
+        sample = self.rows[:_SAMPLE_ROWS]
+        counts = [len(row.filled()) for row in sample]
+        full = sorted(counts)[len(counts) * 3 // 4]
+        width = Counter(len(row.cells) for row in sample[len(sample) // 2 :]).most_common(1)[0][0]
+
+        def is_sparse(at: int) -> bool:
+            is_comment = sample[at].filled()[0].startswith("# ") and len(sample[at].cells) != width
+            return is_comment or counts[at] <= full / 2
+
+        last = min(_MOST_TITLE_ROWS, len(sample) - 1)
+        start = next((at for at in range(last) if not is_sparse(at)), 0)
+        for at in range(start + 1, min(last, 10)):
+            if sample[at].follows_blank and counts[at] > max(counts[:at]):
+                start = at
+        if start and header is not False and self._judge(start) == (False, True):
+            # What stands above rows of data is a header with gaps, or data itself, unless it is cut short.
+            while start and len(sample[start - 1].cells) == width:
+                if sample[start].follows_blank and is_sparse(start - 1):
+                    break
+                start -= 1
+        elif header is False:
+            start = next(at for at in range(start + 1) if at == start or len(sample[at].cells) == width)
+        self._note_skipped(self.rows[:start], "{} above the table")
+        self.rows = self.rows[start:]
+        return self.rows[0].line - 1
+
+    def take_header(self, header: bool | None) -> list[str]:
+        first = self.rows[0]
+        if header is None:
+            header, is_certain = self._judge(0)
+            if not is_certain:
+                self.notes.append(
+                    doubt(
+                        f"{self._place(first)} ({listed(first.filled(), 3)}) could be column names or data.",
+                        f"It was read as {'names' if header else 'data'}.",
+                        f"Pass {option('header', True)} or {option('header', False)}.",
+                    )
+                )
+            elif not header:
+                self.notes.append(Note("There is no header, so the columns are numbered."))
+        if header:
+            self.rows = self.rows[1:]
+            self._need_rows()
+        return first.texts() if header else []
+
+    def skip_asides(self, names: list[str]) -> None:
+        """Repeated headers, comments, units, totals and footnotes."""
+        keys = list(map(folded, names))
+        width = len(names or self.rows[0].cells)
+
+        def is_header(row: Row) -> bool:
+            if len(row.cells) != len(keys) or folded(spell(row.cells[-1])) != keys[-1]:
+                return False
+            return list(map(folded, row.texts())) == keys and any(kind_of(name) == "words" for name in names)
+
+        def is_comment(row: Row) -> bool:
+            return len(row.cells) == 1 < width and spell(row.cells[0]).startswith("#")
+
+        for is_aside, what in ((is_header, "repeated header {}"), (is_comment, "comment {}")):
+            if asides := [row for row in self.rows if is_aside(row)]:
+                self._note_skipped(asides, what)
+                self.rows = [row for row in self.rows if not is_aside(row)]
+        self._need_rows()
+        kinds = self._kinds(width)
+        if names and _holds_units(self.rows[0], kinds):
+            self._note_skipped(self.rows[:1], "{} of units")
+            self.rows = self.rows[1:]
+        end = len(self.rows)
+        while end > max(1, len(self.rows) - 10) and self._is_footer(end - 1, width, kinds):
+            end -= 1
+        self._note_skipped(self.rows[end:], "{} below the table")
+        self.rows = self.rows[:end]
+
+    def columns(self, names: list[str]) -> tuple[list[str], list[Sequence[Any]]]:
+        """Leaves out the columns that have neither a name nor a value."""
+        lengths = Counter(len(row.cells) for row in self.rows)
+        width = len(names) or lengths.most_common(1)[0][0]
+        if names and set(lengths) == {width + 1} and self._have_row_names():
+            names, width = ["row id", *names], width + 1
+            self.notes.append(
+                Note("The header is one name short, so the first column is taken for row names.")
+            )
+        check_table(self.file_name, len(self.rows), width)
+        self._check_lengths(width)
+        padded = (
+            row.cells if len(row.cells) == width else [*row.cells, *[""] * width][:width] for row in self.rows
+        )
+        columns = list(zip(*padded, strict=True))
+        used = [at for at in range(width) if (names and names[at]) or any(map(spell, columns[at]))]
+        if not names:
+            # Without names, only its position tells which column is which.
+            used = list(range(used[0] if self.unit == "row" else 0, used[-1] + 1))
+        return [names[at] for at in used] if names else [], [columns[at] for at in used]
+
+    def _have_row_names(self) -> bool:
+        firsts = {spell(row.cells[0]) for row in self.rows}
+        numbers = {str(number) for number in range(1, len(self.rows) + 1)}
+        return len(firsts) > 2 and firsts == numbers and any(spell(row.cells[-1]) for row in self.rows)
+
+    def _check_lengths(self, width: int) -> None:
+        short = [row for row in self.rows if len(row.cells) < width]
+        wrong = [row for row in self.rows if any(map(spell, row.cells[width:]))]
+        if short and not wrong:
+            # Some programs leave off the empty cells that end a row, but then they do so in every row.
+            kinds = self._kinds(width)
+            is_habit = all(spell(row.cells[-1]) for row in self.rows if len(row.cells) == width)
+            wrong = [row for row in short if not (is_habit and _fits(row, kinds))]
+        if wrong:
+            raise InputError(
+                f"{self._place(wrong[0])}: the row has {counted(len(wrong[0].cells), 'value')}, but the "
+                f"table has {counted(width, 'column')}. Give each column one value, in double quotes if it "
+                f"holds the delimiter or a line break, or set {option('delimiter')} or {option('skip_rows')}."
+            )
+        if short:
+            text = (
+                f"{counted(len(short), 'row')} ended early, first on {self.unit} {short[0].line}; "
+                "the missing cells were read as gaps."
+            )
+            self.notes.append(Note(text, is_warning=True))
+
+    def _is_footer(self, at: int, width: int, kinds: list[str]) -> bool:
+        row = self.rows[at]
+        filled, earlier = row.filled(), self.rows[:at]
+        if _TOTAL.fullmatch(filled[0]) and set(map(kind_of, filled[1:])) - {"gap"} == {"number"}:
+            return not any(spell(other.cells[0]) == filled[0] for other in earlier)
+        if len(filled) > 1 or width == 1 or not spell(row.cells[0]):
+            return False
+        if not _fits(row, kinds):
+            return True
+        # A lone value is a row with gaps if there are others like it.
+        recent = self.rows[max(at - 4, 0) : at + 1]
+        n_above = next((n for n, other in enumerate(reversed(recent)) if len(other.filled()) > 1), 0)
+        body = self.rows[: at + 1 - n_above]
+        is_set_apart = self.rows[len(body)].follows_blank if n_above else False
+        return is_set_apart and not any(other.follows_blank for other in body[1:])
+
+    def _kinds(self, width: int) -> list[str]:
+        sample = [row.texts() for row in self.rows[:_SAMPLE_ROWS] if len(row.cells) >= width]
+        return [usual_kind([texts[at] for texts in sample]) for at in range(width)]
+
+    def _judge(self, at: int) -> tuple[bool, bool]:
+        first, *below = (row.texts() for row in self.rows[at : at + _SAMPLE_ROWS])
+        return judge_header(first, below)
+
+    def _note_skipped(self, rows: list[Row], what: str) -> None:
+        if rows:
+            noun = what.format(self.unit if len(rows) == 1 else f"{self.unit}s")
+            where = f"{self.unit} {rows[0].line}" + "".join(f": {excerpt(t)}" for t in rows[0].filled()[:1])
+            self.notes.append(Note(f"Skipped {len(rows):,} {noun} ({'from ' * (len(rows) > 1)}{where})."))
+
+    def _need_rows(self) -> None:
+        if not self.rows:
+            raise InputError(
+                f"{self.file_name} has no rows of data. Add some, or check {option('header')} and "
+                f"{option('skip_rows')}."
+            )
+
+    def _place(self, row: Row) -> str:
+        return f"{self.file_name}, {self.unit} {row.line}"
+
+
+def _holds_units(row: Row, kinds: list[str]) -> bool:
+    """Whether it has only short words over the numbers, and no other value."""
+    pairs = [(text, kind) for text, kind in zip(row.texts(), kinds, strict=False) if kind_of(text) != "gap"]
+    return bool(pairs) and all(
+        kind != "words" and kind_of(text) == "words" and len(text) <= 12 for text, kind in pairs
+    )
+
+
+def _fits(row: Row, kinds: list[str]) -> bool:
+    pairs = zip(row.texts(), kinds, strict=False)
+    return all(kind == "words" or kind_of(text) in (kind, "gap") for text, kind in pairs)

@@ -1,0 +1,74 @@
+"""Whether the first row of a table holds names or data."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from mlosr.io.fields import are_codes
+from mlosr.io.spelling import GAPS_AMONG_NUMBERS, TRUTHS, folded, is_date, is_number, to_number
+
+_USUAL_NAMES = re.compile(r"id|texts?|tags?|labels?|title|name|description|category|class|comment|message")
+
+
+def kind_of(text: str) -> str:
+    if text.lower() in GAPS_AMONG_NUMBERS:
+        return "gap"
+    if is_number(text) or (len(text) > 1 and text.lower() in TRUTHS):
+        return "number"
+    return "date" if is_date(text) else "words"
+
+
+def usual_kind(texts: Sequence[str]) -> str:
+    kinds = Counter(kind for kind in map(kind_of, texts) if kind != "gap")
+    return next((kind for kind, count in kinds.items() if count > 0.7 * kinds.total()), "words")
+
+
+def judge_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> tuple[bool, bool]:
+    """Whether `first` is a header, and whether that is certain."""
+    below = [row for row in below if list(map(folded, row)) != list(map(folded, first))]
+    votes: Counter[str] = Counter(
+        _vote(cell, [row[at] for row in below if at < len(row) and row[at]]) for at, cell in enumerate(first)
+    )
+    numbers = [number for cell in first if (number := to_number(cell, ".")) is not None]
+    steps = {round(after - before, 6) for before, after in pairwise(numbers)}
+    # Columns are often named 0, 1, 2, or by year or wavelength.
+    are_counted = len(numbers) > 2 and steps == {1}
+    are_ordered = len(numbers) > 2 and (min(steps) > 0 or max(steps) < 0)
+    if votes["name"]:
+        is_clear = votes["name"] + votes["short"] > votes["data"] or are_ordered
+        return is_clear or 2 * votes["name"] >= votes["data"], is_clear
+    if are_counted:
+        return True, len(numbers) > 4
+    if votes["data"]:
+        looks_named = votes["short"] > votes["data"] + votes["sentence"]
+        return looks_named, not looks_named
+    return not votes["sentence"], not votes["sentence"]
+
+
+def _vote(cell: str, column: list[str]) -> str:
+    kind, usual = kind_of(cell), usual_kind(column)
+    if kind == "gap":
+        return "none"
+    if usual != "words":
+        is_binary = len(column) >= 20 and set(column) <= {"0", "1", "-1"}
+        return "data" if kind == usual and not (is_binary and cell not in ("0", "1", "-1")) else "name"
+    if set(_pieces(cell)) & {piece for text in column for piece in _pieces(text)}:
+        return "short" if _USUAL_NAMES.fullmatch(cell.lower()) else "data"
+    if _USUAL_NAMES.fullmatch(cell.lower()):
+        return "name"
+    if kind != "words":
+        return "data"
+    if are_codes(list(set(column))):
+        return "data" if _shape(cell) in map(_shape, column) else "name"
+    if len(cell.split()) >= 4 or len(cell) > 40:
+        return "sentence" if not column or len(cell) < 3 * max(map(len, column)) else "name"
+    return "short"
+
+
+def _pieces(text: str) -> list[str]:
+    return [folded(piece) for piece in re.split("[,;|]", text) if piece.strip()]
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", text)

@@ -1,0 +1,154 @@
+"""Which columns are the labels: as the user says, as the file says, or by their looks."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlosr._core.arrays import Array
+from mlosr._core.checks import InputError
+from mlosr._core.wording import excerpt, listed
+from mlosr.io.column_finder import ColumnFinder
+from mlosr.io.labels import HOW_TO_CHOOSE, nothing_to_learn
+from mlosr.io.notes import Note, doubt
+from mlosr.io.options import ReadOptions, is_whole, option
+from mlosr.io.spelling import folded
+from mlosr.io.table import Table
+from mlosr.io.tags import likely_tags
+
+_PLAINLY_LABELS = re.compile(r"tags|labels")
+_LABEL_NAME = re.compile(
+    r"(?<![a-z])(tag|label|genre|topic|intent|categor(y|ie)|class(e)?|keyword|target)s?(?![a-z])"
+)
+
+
+def label_columns(
+    table: Table, options: ReadOptions, taken: set[int], notes: list[Note], *, labelled: bool
+) -> list[int]:
+    """The user's choice overrides the file's own. A guess passes over the `taken` columns."""
+    if options.labels is not None:
+        return _by_name(table, options.labels, labelled)
+    if options.n_labels is not None:
+        return _by_count(table, options.n_labels)
+    if table.n_labels:
+        columns = _by_count(table, table.n_labels)
+        if labelled and table.naming == "name":
+            notes.extend(_warn_if_implausible(table, table.n_labels))
+        return [column for column in columns if column not in taken] or columns
+    if labelled and table.n_labels == 0 and table.naming != "name":
+        raise nothing_to_learn(table)
+    return _guess(table, taken, notes) if labelled else []
+
+
+def _by_name(table: Table, labels: Sequence[str], must_exist: bool) -> list[int]:
+    finder = ColumnFinder(table)
+    if not must_exist:
+        return [column for column in map(finder.get, labels) if column is not None]
+    if not labels:
+        raise InputError("The list of labels is empty. Name at least one column.")
+    columns = list(map(finder.find, labels))
+    column, count = Counter(columns).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"The label {table.names[column]!r} is named {count} times. Name each column once.")
+    return columns
+
+
+def _by_count(table: Table, count: int) -> list[int]:
+    n_columns = len(table.names)
+    if not is_whole(count) or not 0 < abs(count) < n_columns:
+        raise InputError(
+            f"{table.file_name} has {n_columns} columns, so {count!r} cannot be its number of labels. "
+            "Set n_labels (--n-labels on the command line) to a whole number that leaves some features: "
+            "6 for the first six columns, -6 for the last six."
+        )
+    return list(range(count) if count > 0 else range(n_columns + count, n_columns))
+
+
+def _warn_if_implausible(table: Table, count: int) -> list[Note]:
+    """Catches a header that points at the wrong end of the columns."""
+    size = abs(count)
+    declared, opposite = _by_count(table, count), _by_count(table, -count)
+    if size < 3 or 2 * size >= len(table.names) or not _are_binary(table)[opposite].all():
+        return []
+    middle = table.names[size:-size]
+    stems = [
+        {name.rstrip("0123456789") for name in names}
+        for names in (middle, table.names[:size], table.names[-size:])
+    ]
+    of_declared, of_opposite = stems[1:] if count > 0 else stems[:0:-1]
+    per_row = [(table.cells[:, columns] == 1).sum() / table.n_rows for columns in (declared, opposite)]
+    if len(stems[0]) == 1 and of_declared == stems[0] and of_opposite.isdisjoint(stems[0]):
+        sign = "they are named like the features"
+    elif per_row[0] > 10 and 0.5 < per_row[1] < per_row[0] / 5:
+        sign = f"a row would have {per_row[0]:.0f} of them on average"
+    else:
+        return []
+    here, there = ("first", "last") if count > 0 else ("last", "first")
+    text = (
+        f"The header of {table.file_name} says that the {here} {size} columns are the labels, but {sign}, "
+        f"and the {there} {size} look more like labels. If they are, pass {option('n_labels', -count)}."
+    )
+    return [Note(text, is_warning=True)]
+
+
+def _guess(table: Table, taken: set[int], notes: list[Note]) -> list[int]:
+    cause = f"{table.file_name} does not say which columns are labels."
+    free = [column for column in range(len(table.names)) if column not in taken]
+    plain = [column for column in free if _PLAINLY_LABELS.fullmatch(folded(table.names[column]))]
+    if len(plain) == 1:
+        notes.append(Note(f"The labels were taken from the column {excerpt(table.names[plain[0]])}."))
+        return plain
+    scores = {column: _tag_score(table, column) for column in free if table.fields or column in table.words}
+    best = max(reversed(scores), key=scores.__getitem__, default=None)
+    run = _binary_run(table, taken)
+    if best is not None and scores[best] > (1 if len(run) > 1 else 0):
+        columns, advice = [best], option("labels", table.names[best])
+    elif run:
+        columns, advice = run, HOW_TO_CHOOSE
+        if run[-1] == len(table.names) - 1 or run[0] == 0:
+            advice = option("n_labels", -len(run) if run[0] else len(run))
+    else:
+        raise InputError(f"{cause} Choose them with {HOW_TO_CHOOSE}.")
+    names = listed([table.names[column] for column in columns], 3)
+    other = "" if advice == HOW_TO_CHOOSE else f", or choose others with {HOW_TO_CHOOSE}"
+    notes.append(doubt(cause, f"The best guess is {names}.", f"For {names}, pass {advice}{other}."))
+    return columns
+
+
+def _tag_score(table: Table, column: int) -> float:
+    """Above 1 for a column that is named like tags or holds several to a cell, and 1 for any category."""
+    field = table.as_field(column)
+    is_named = bool(_LABEL_NAME.search(folded(table.names[column])))
+    if field.role == "ignored" or (field.role == "number" and not is_named) or field.why == "yes or no":
+        return 0
+    rows = [likely_tags(text) for text in field.texts.iloc[:: table.n_rows // 2000 + 1] if text]
+    tags = Counter(folded(tag) for row in rows for tag in row)
+    if len(tags) < 2 or set(tags) <= {"0", "1", "-1"}:
+        return 0
+    recur = len(tags) <= tags.total() / 2 and np.mean([len(tag.split()) for tag in tags]) <= 3
+    are_several = recur and sum(len(row) > 1 for row in rows) > len(rows) / 20
+    return float(2 * is_named + 2 * are_several + (recur or field.role == "category"))
+
+
+def _binary_run(table: Table, taken: set[int]) -> list[int]:
+    """The longest run of yes-or-no columns that leaves a feature."""
+    is_binary = _are_binary(table)
+    is_binary[list(taken)] = False
+    edges = np.flatnonzero(np.diff(is_binary, prepend=False, append=False)).reshape(-1, 2).tolist()
+    runs = [range(start, end) for start, end in edges if end - start < len(table.names)]
+    return list(max(reversed(runs), key=len, default=()))
+
+
+def _are_binary(table: Table) -> Array:
+    def is_binary(column: int) -> bool:
+        readings = table.as_field(column).numbers.values()
+        return any(np.isin(values[~np.isnan(values)], (-1, 0, 1)).all() for values in readings)
+
+    if table.fields:
+        return np.array(list(map(is_binary, range(len(table.names)))))
+    counts = [np.asarray(cells.sum(axis=0)) for cells in (table.cells != 0, abs(table.cells) == 1)]
+    verdicts = counts[0] == counts[1]
+    for column in table.words:
+        verdicts[column] = len(table.words[column].values) <= 2 and is_binary(column)
+    return verdicts

@@ -1,0 +1,107 @@
+"""Turns the label columns into a matrix of 0 and 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mlosr._core.arrays import Array, dense
+from mlosr._core.checks import InputError
+from mlosr._core.wording import counted, excerpt
+from mlosr.io.limits import check_label_count
+from mlosr.io.notes import Note, doubt
+from mlosr.io.spelling import TRUTHS, may_be_truth, spell, to_number
+from mlosr.io.table import Table
+
+HOW_TO_CHOOSE = "labels or n_labels (--labels or --n-labels on the command line)"
+
+
+def hold_tags(table: Table, columns: Sequence[int]) -> bool:
+    """Whether these columns name labels, rather than each saying yes or no to one."""
+    if not table.fields and not (len(columns) == 1 and columns[0] in table.words):
+        return False
+    verdicts = []
+    for column in columns:
+        field = table.as_field(column)
+        counts = field.texts[field.texts != ""].value_counts()
+        if counts.empty:
+            continue
+        words = set(counts.index.str.lower())
+        is_binary = np.array(
+            [_meaning(text) in (-1, 0, 1) and may_be_truth(text, words) for text in counts.index]
+        )
+        numbers = [to_number(text, ".") for text in counts.index]
+        if is_binary.all():
+            verdicts.append(False)
+        elif None not in numbers:
+            verdicts.append(len(columns) == 1 and all((number or 0.0).is_integer() for number in numbers))
+        else:
+            has_lists = counts.index.str.contains(r"[,;|\s\[]").any() and len(columns) == 1
+            verdicts.append(has_lists or counts[is_binary].sum() < counts.sum() / 2)
+        if not verdicts[-1]:
+            return False
+    return bool(verdicts)
+
+
+def label_matrix(table: Table, columns: Sequence[int], notes: list[Note], *, expect_blanks: bool) -> Array:
+    check_label_count(table.file_name, table.n_rows, len(columns))
+    values = _values(table, columns)
+    gaps = np.isnan(values)
+    if gaps.all():
+        raise nothing_to_learn(table)
+    # A -1 among zeros often means "not known", so the two ways to say "absent" may not mix.
+    absent = -1 if (values == -1).sum() > (values == 0).sum() else 0
+    wrong = (values != 1) & (values != absent) & ~gaps
+    if wrong.any():
+        row, position = np.argwhere(wrong)[0]
+        cell = table.series([columns[position]])[0].iloc[row]
+        raise InputError(
+            f"{table.place(row)}: the label {table.names[columns[position]]!r} is "
+            f"{excerpt(cell) if isinstance(cell, str) else spell(cell)}, but labels must be 0 and 1 "
+            f"throughout, or -1 and +1. Recode it, or choose other columns with {HOW_TO_CHOOSE}."
+        )
+    if gaps.any():
+        notes.append(_note_on_gaps(table, columns, values, expect_blanks))
+    return np.ascontiguousarray(values == 1, dtype=np.int64)
+
+
+def nothing_to_learn(table: Table) -> InputError:
+    return InputError(
+        f"Every label in {table.file_name} is missing, so there is nothing to learn from. "
+        "Use a file whose rows are labelled."
+    )
+
+
+def _note_on_gaps(table: Table, columns: Sequence[int], values: Array, expect_blanks: bool) -> Note:
+    gaps = np.isnan(values)
+    only_ticks = (values[~gaps] == 1).all()
+    if table.fields and only_ticks and not any(table.fields[column].gap_marks for column in columns):
+        return Note("The label columns mark only the labels that apply, so a blank was read as no.")
+    unlabelled = np.asarray(gaps.all(axis=1))
+    partial = gaps & ~unlabelled[:, None]
+    row, position = np.argwhere(partial if partial.any() else gaps)[0]
+    cause = f"{table.place(row)}: the label {table.names[columns[position]]!r} is missing."
+    remedy = "Fill it in or remove the row."
+    if partial.any():
+        raise InputError(f"{cause} {remedy}")
+    outcome = f"{counted(int(unlabelled.sum()), 'row')} with only blanks got no label."
+    return Note(outcome) if expect_blanks else doubt(cause, outcome, remedy)
+
+
+def _values(table: Table, columns: Sequence[int]) -> Array:
+    """NaN for a gap, and infinity for a word that says neither yes nor no."""
+    if table.fields:
+        values = np.empty((table.n_rows, len(columns)))
+    else:
+        values = np.array(dense(table.cells[:, columns]), dtype=float)
+    for position, column in enumerate(columns):
+        if table.fields or column in table.words:
+            codes, texts = table.as_field(column).texts.factorize()
+            values[:, position] = np.take([_meaning(text) for text in texts], codes)
+    return values
+
+
+def _meaning(text: str) -> float:
+    if not text:
+        return np.nan
+    readings = TRUTHS.get(text.lower()), to_number(text, "."), to_number(text, ",")
+    return next((reading for reading in readings if reading in (-1, 0, 1)), np.inf)

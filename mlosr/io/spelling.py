@@ -1,0 +1,139 @@
+"""How people write gaps, numbers, truth values, dates and names."""
+
+import datetime
+import json
+import math
+import re
+import unicodedata
+from collections import Counter
+from decimal import Decimal
+from typing import Any
+
+from mlosr._core.wording import counted, excerpt
+from mlosr.io.notes import Note
+
+GAPS = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "(null)", "\\n"}
+    | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "?", "-", "--", "–", "—"}
+)
+GAPS_AMONG_NUMBERS = GAPS | {"none", "nil", "missing", "unknown", ".", "..", "(blank)"}
+TRUTHS = {
+    **dict.fromkeys(["true", "yes", "y", "t", "x", "✓", "✔", "wahr", "ja", "vrai", "oui", "verdadero"], 1.0),
+    **dict.fromkeys(["false", "no", "n", "f", "falsch", "nein", "faux", "non", "falso"], 0.0),
+}
+
+_INVISIBLE = " \t\n\r\x0b\x0c\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY)"
+_DRESSED = re.compile(
+    rf"([+-]?) ?(?:{_CURRENCY} ?)?([+-]?)([\d.,][\d.,' ]*?)([eE][+-]?\d+)? ?(%|{_CURRENCY})?(-?)"
+)
+_DIGITS = {
+    decimal: re.compile(
+        rf"(?:\d*|[1-9]\d{{0,2}}(?:[{group}' ]\d{{3}})+|[1-9]\d?(?:{re.escape(group)}\d\d)+[{group}]\d{{3}})"
+        rf"(?:[{decimal}]\d*)?"
+    )
+    for decimal, group in (".,", ",.")
+}
+_PLAIN = re.compile(r"[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?")
+_MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mär|mai|okt|dez|fév|avr|jui|aoû|déc|ene|abr|ago|dic)"
+    r"[a-zéû]{0,6}\.?"
+)
+_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
+_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:[a-z]{1,4})? ?(?:[+-]\d\d:?(?:\d\d)?)?"
+_DATE = re.compile(
+    rf"(?:[a-z]{{2,9}}\.?,? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.]) ?\d\d?\2 ?(?:\d{{4}}|\d\d)"
+    rf"|{_DAY}[- /]?{_MONTH}(?:,?[- /]?\d{{2,4}})?|{_MONTH}[- ]{_DAY}(?:,? \d{{4}})?|{_MONTH}[- ]\d{{4}}"
+    rf"|(?:19|20)\d\d-[01]\d|\d{{4}}[年년] ?\d\d?[月월] ?\d\d?[日일])"
+    rf"(?:(?:t|,? (?:at )?){_TIME}(?: \d{{4}})?)?"
+    rf"|{_TIME}|\d{{8}}t\d{{6}}z?",
+    re.IGNORECASE,
+)
+
+
+def spell(cell: Any) -> str:
+    """A cell of any type as text, without stray spaces. A list becomes JSON."""
+    if isinstance(cell, str):
+        text = cell.strip(_INVISIBLE)
+        return text if text.isascii() else unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    if isinstance(cell, float):
+        return repr(float(cell)).removesuffix(".0")
+    if isinstance(cell, list | tuple | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str) if cell else ""
+    if isinstance(cell, datetime.timedelta):
+        return spell(cell / datetime.timedelta(days=1))
+    return str(cell)
+
+
+def is_native_number(cell: Any) -> bool:
+    """Whether the format stored it as a number, so that no decimal mark is in question."""
+    return isinstance(cell, int | float | Decimal | datetime.timedelta) and not isinstance(cell, bool)
+
+
+def to_number(text: str, decimal: str) -> float | None:
+    """Allows grouped digits, a currency, a percentage and an accountant's minus."""
+    if decimal == "." and _PLAIN.fullmatch(text):
+        return _finite(float(text))
+    if len(text) > 60:
+        return None
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-").replace("’", "'")
+    text = text.removeprefix("'")
+    if text.startswith('="') and text.endswith('"'):
+        text = text[2:-1]
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    if not (match := _DRESSED.fullmatch(text)):
+        return None
+    before, after, digits, exponent, unit, trailing = match.groups("")
+    sign = before + after + trailing
+    if len(sign) > 1 or digits == decimal or not _DIGITS[decimal].fullmatch(digits):
+        return None
+    whole, _, fraction = digits.partition(decimal)
+    power = int(exponent[1:] or 0) - (2 if unit == "%" else 0)
+    return _finite(float(f"{sign}0{''.join(filter(str.isdigit, whole))}.{fraction}e{power}"))
+
+
+def may_be_truth(text: str, column: set[str]) -> bool:
+    """A letter such as x, y or t says yes or no only if the column, in lower case, has no other kind."""
+    is_letter = len(text) == 1 and text.isalpha()
+    return not is_letter or any(column <= pair for pair in ({"y", "n", "yes", "no"}, {"t", "f"}, {"x"}))
+
+
+def is_number(text: str) -> bool:
+    return to_number(text, ".") is not None or to_number(text, ",") is not None
+
+
+def is_date(text: str) -> bool:
+    return len(text) < 60 and _DATE.fullmatch(text) is not None
+
+
+def folded(name: str) -> str:
+    """What two spellings share if they differ only in case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def value_key(value: str) -> str:
+    """What two spellings of a tag or category share if they differ only in case, spacing or a full stop."""
+    return folded(value).removesuffix(".") or value
+
+
+def usual_spellings(counts: Counter[str], place: str, notes: list[Note]) -> dict[str, str]:
+    """Maps each spelling to the commonest of those that mean the same."""
+    chosen: dict[str, str] = {}
+    for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling.swapcase())):
+        chosen.setdefault(value_key(spelling), spelling)
+    usual = {spelling: chosen[value_key(spelling)] for spelling in counts}
+    if merged := [spelling for spelling in counts if usual[spelling] != spelling]:
+        notes.append(
+            Note(
+                f"In {place}, merged {counted(len(merged), 'spelling')} of the same value, "
+                f"such as {excerpt(merged[0])} with {excerpt(usual[merged[0]])}."
+            )
+        )
+    return usual
+
+
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None

@@ -1,0 +1,138 @@
+"""What is particular to workbooks, JSON, LIBSVM, MATLAB 7.3 and packed files."""
+
+import bz2
+import datetime
+import gzip
+import io
+import json
+import lzma
+import zipfile
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+
+from mlosr._core.checks import InputError
+from tests.io.files import (
+    TABLE_WRITERS,
+    TICKETS,
+    as_csv,
+    as_matlab_73,
+    as_workbook,
+    label_sets,
+    read,
+    records,
+    roles,
+)
+
+CLEAN = as_csv(TICKETS).encode()
+DIGEST = read(CLEAN).digest
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", TABLE_WRITERS)
+def test_every_format_gives_the_same_data_packed_or_not(name):
+    content = TABLE_WRITERS[name](TICKETS)
+    files = {
+        name: content,
+        "misnamed.txt": content,
+        f"{name}.gz": gzip.compress(content),
+        f"{name}.bz2": bz2.compress(content),
+        f"{name}.xz": lzma.compress(content, preset=0),
+        "export.zip": zipped({f"folder/{name}": content, f"__MACOSX/._{name}": b"?"}),
+    }
+    assert {read(content, name).digest for name, content in files.items()} == {DIGEST}
+
+
+def test_sheets_are_chosen_by_name_or_by_content():
+    assert read(as_workbook(About=[["Exported in March"]], Data=TICKETS), "a.xlsx").digest == DIGEST
+    content = as_workbook(Small=TICKETS[:3], Large=TICKETS)
+    with pytest.raises(InputError, match="--sheet 'Large'"):
+        read(content, "a.xlsx")
+    guessed = read(content, "a.xlsx", guess=True)
+    assert (guessed.sheets, guessed.options.sheet, guessed.options.delimiter) == (
+        ("Small", "Large"),
+        "Large",
+        None,
+    )
+    assert len(read(content, "a.xlsx", sheet="small").data.Y) == 2
+
+
+def test_a_sheet_is_read_as_it_looks():
+    def edit(sheet):
+        sheet.merge_cells("D2:D3")
+        sheet["A2"].number_format = "000"
+
+    day = datetime.datetime(2024, 3, 1)
+    rows = [["id", "day", "x", "tags"], [7, day, 1.234, "a"], [8, day, "2,5", None], [9, day, 1, "b"]]
+    reading = read(as_workbook(edit, Data=rows), "a.xlsx")
+    assert label_sets(reading) == [{"a"}, {"a"}, {"b"}]
+    assert reading.data.X.tolist() == [[1.234], [2.5], [1]]
+    assert reading.original().iloc[0].tolist() == ["007", day, 1.234, "a"]
+
+
+@pytest.mark.parametrize("orient", ["records", "columns", "index", "split", "table"])
+def test_each_layout_of_pandas_json_is_read(orient):
+    assert read(pd.DataFrame(records(TICKETS)).to_json(orient=orient), "a.json").digest == DIGEST
+
+
+@pytest.mark.parametrize("name", ["demo.jsonl", "demo.parquet"])
+def test_nested_cells_are_spread_over_columns(name):
+    rows = [["user", "vector", "tags"], [{"age": 30}, [0.5, 1.0], ["a,b", "c"]], [None, [1.5, 2.0], []]]
+    reading = read(TABLE_WRITERS[name](rows), name)
+    assert list(roles(reading)) == ["user.age", "vector[0]", "vector[1]", "tags"]
+    np.testing.assert_array_equal(reading.data.X, [[30, 0.5, 1], [np.nan, 1.5, 2]])
+    assert label_sets(reading) == [{"a,b", "c"}, set()]
+
+
+def test_half_an_emoji_in_json_is_replaced():
+    content = json.dumps([{"text": "cut \ud83d whole \U0001f600 \\ud83d", "tags": "a"}])
+    assert read(content, "a.json").data.X["text"][0] == "cut \ufffd whole \U0001f600 \\ud83d"
+
+
+def test_a_matlab_variable_is_never_fetched_from_another_file(tmp_path):
+    with h5py.File(tmp_path / "other.h5", "w") as other:
+        other["X"] = np.ones((2, 4))
+    (tmp_path / "raw").write_bytes(bytes(64))
+    for edit in (
+        lambda root: root.update(X=h5py.ExternalLink(str(tmp_path / "other.h5"), "X")),
+        lambda root: root.create_dataset("X", (2, 4), "f8", external=[(str(tmp_path / "raw"), 0, 64)]),
+    ):
+        with pytest.raises(InputError, match=r"'X' .* not a matrix"):
+            read(as_matlab_73(edit, Y=np.eye(4, 3)), "a.mat")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.zip", zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "holds 2 files"),
+        ("a.csv.gz", gzip.compress(CLEAN)[:-9], "cut short"),
+        ("a.xlsx", as_workbook(Data=[["x", "tags"], ["=1+1", "a"]]), "cell A2: the formula"),
+        ("a.xlsx", CLEAN, "not an Excel workbook"),
+        ("a.parquet", CLEAN, "not a Parquet file"),
+        ("a.pkl", b"\x80\x04N.", "not in a format"),
+        ("a.jsonl", '{"x": 1}\n{"x": }', "line 2, column 7"),
+        ("a.jsonl", '{"x": 1}\n{"x": 1, "x": 2}', "line 2: .*'x' twice"),
+        ("a.jsonl", '{"x": 1}\n7', "line 2: this is not an object"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.json", '{"x": [1, 2], "tags": ["a"]}', "differ in length"),
+        ("a.json", '[{"x": 1, "tags": [{"name": "a"}]}]', "not a plain list"),
+        ("a.svm", "1 1:2\n0.5 1:2", "line 2: '0.5' is not a label"),
+        ("a.svm", "1 1:2 1:3", "feature 1 twice"),
+        ("a.svm", "1 qid:2 1:3", "'qid:2' is not a feature"),
+        ("a.txt", "3 2 2\n1 1:2\n", "promises 3 rows"),
+        ("a.txt", "2 2 2\n1 0:2\n1 5:1\n", "line 3: there is no feature 5"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
+)
+def test_a_bad_file_is_explained(name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content, name)

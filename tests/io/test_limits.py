@@ -1,0 +1,69 @@
+import gzip
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from mlosr._core.checks import InputError
+from mlosr.io.limits import LIMITS
+from tests.io.files import (
+    TABLE_WRITERS,
+    TICKETS,
+    as_matlab,
+    as_matlab_73,
+    as_parquet,
+    as_workbook,
+    read,
+)
+
+
+def as_packed_matlab(**variables):
+    return as_matlab(variables, do_compression=True)
+
+
+@pytest.mark.parametrize("name", TABLE_WRITERS)
+@pytest.mark.parametrize(
+    "limit", ["bytes", "rows", "columns of a table", "cells of a table", "labels", "rows × labels"]
+)
+def test_every_table_is_held_to_every_limit(monkeypatch, name, limit):
+    monkeypatch.setitem(LIMITS, limit, 2)
+    with pytest.raises(InputError, match=f"limit of 2 {limit}"):
+        read(TABLE_WRITERS[name](TICKETS), name)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a.csv.gz", lambda: gzip.compress(bytes(10**6))),
+        ("a.xlsx", lambda: as_workbook(Data=[[f"{row}" + "a" * 30_000] for row in range(9)])),
+        ("a.parquet", lambda: as_parquet([["text"], *[["a" * 30_000]] * 4])),
+        ("a.mat", lambda: as_packed_matlab(X=np.zeros((500, 500)), Y=np.eye(500, 2))),
+        ("b.mat", lambda: as_matlab_73(X=np.zeros((500, 500)), Y=np.eye(500, 2))),
+    ],
+)
+def test_unpacked_bytes_are_limited(monkeypatch, name, write):
+    monkeypatch.setitem(LIMITS, "bytes when unpacked", 100_000)
+    with pytest.raises(InputError, match="100,000 bytes when unpacked"):
+        read(write(), name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.svm", "1 999999999999:1"),
+        ("a.txt", "1 999999999 2\n1 0:1"),
+        ("b.txt", "1 2 999999999\n1 0:1"),
+        ("a.mat", as_packed_matlab(X=sparse.csc_array((10**9, 2)), Y=sparse.csc_array((10**9, 1)))),
+        ("b.mat", as_matlab_73(lambda root: root.create_dataset("X", (10**6, 10**6), "f8", chunks=(9, 9)))),
+    ],
+    ids=lambda value: value if len(value) < 6 else "",
+)
+def test_a_small_file_that_claims_to_be_huge_takes_no_memory(name, content):
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match="over the limit"):
+            read(content, name)
+        assert tracemalloc.get_traced_memory()[1] < 10**7
+    finally:
+        tracemalloc.stop()
