@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from mlosr.ui import shell
+from mlosr.workbench.shell import frame, warm_up
 
 PAGES = Path(__file__).resolve().parent / "pages"
 
@@ -30,8 +30,8 @@ def main() -> None:
         ],
         "Your own data": [st.Page(PAGES / "scan.py", title="Scan: check a new batch")],
     }
-    shell.run(sections)
+    frame.run(sections)
 
 
 # With a plain script, a direct link to a page would skip this file on a fresh server.
-app = st.App(main)
+app = st.App(main, lifespan=warm_up.in_background)

@@ -17,11 +17,13 @@ from websockets.sync.client import ClientConnection, connect
 
 from mlosr._core.cache import StageCache, caching
 from mlosr.data.builtin import BUILT_IN
-from mlosr.experiments.links import from_query
-from mlosr.experiments.lsmm_run import run_lsmm
-from mlosr.experiments.settings import Settings
-from mlosr.experiments.slan_run import run_slan
-from mlosr.ui import verdicts
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.lsmm.run import run_lsmm
+from mlosr.workbench.lsmm.view import sentences
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.settings.links import from_query
+from mlosr.workbench.shell import verdicts
+from mlosr.workbench.slan.run import run_slan
 from tests.browser import driver
 
 CACHE_MB = 200
@@ -56,10 +58,12 @@ class Visitor:
                 self.waits.append(time.perf_counter() - started)
 
     def expected_answer(self) -> str:
+        experiment = Experiment.open(self.settings)
         if self.page == "lsmm":
-            return verdicts.metric_learning(run_lsmm(self.settings).table("all"))
-        run = run_slan(self.settings)
-        return verdicts.detection("SLAN", run.recognition_table()["SLAN"], run.problem.split.is_unknown)
+            lsmm = run_lsmm(experiment)
+            return sentences.verdict("LSMM", lsmm.scores("euclidean"), lsmm.scores("learned"))
+        run = run_slan(experiment)
+        return verdicts.detection("SLAN", run.recognition(), run.problem.split.is_unknown)
 
     def _rerun(self, socket: ClientConnection, change: dict[str, float]) -> None:
         self.settings |= change

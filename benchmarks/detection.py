@@ -26,8 +26,8 @@ from mlosr.data.slan_protocol import paper_split, paper_subset
 from mlosr.data.splits import OpenSetSplit, draw_unknown_labels, take_rows
 from mlosr.detection.batch import EVIDENCE_LEVEL, BatchDetector
 from mlosr.detection.scan import Scan
-from mlosr.experiments.detectors import detectors
-from mlosr.experiments.settings import Settings
+from mlosr.methods import detectors
+from mlosr.workbench.settings import Settings
 
 CHOOSING_SETS = ("llog", "slashdot", "arts", "rcv1subset2")
 OTHER_SETS = ("enron", "recreation", "corel5k", "education", "bibtex")
@@ -99,7 +99,7 @@ def shares() -> None:
         row_scores = {}
         for key, method in detectors().items():
             if not method.sees_batch and key != "muenlforest":
-                detector = method.build(Settings({"seed": seed}), Features())
+                detector = method.configured(Settings({"seed": seed})).make_detector(Features())
                 row_scores[method.title] = np.zeros(len(split.is_unknown))
                 found = scan(replace(split, X_test=take_rows(split.X_test, largest)), detector)
                 row_scores[method.title][largest] = found.scores
@@ -204,7 +204,7 @@ def lsmm() -> None:
             split = draw_split(name, seed)
             with caching(StageCache(10**9)):
                 for method, (choice, features) in product(methods, choices.items()):
-                    found = scan(split, method.build(Settings({"seed": seed}), features))
+                    found = scan(split, method.configured(Settings({"seed": seed})).make_detector(features))
                     results[method.title, choice].append(quality(split, found)[0])
         return [name, *(" → ".join(f"{np.mean(results[m.title, c]):.2f}" for c in choices) for m in methods)]
 

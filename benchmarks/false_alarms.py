@@ -14,8 +14,8 @@ from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.loading import load_dataset
 from mlosr.data.splits import take_rows
-from mlosr.experiments.detectors import detectors
-from mlosr.experiments.settings import Settings
+from mlosr.methods import detectors
+from mlosr.workbench.settings import Settings
 
 DATA_SETS = ("banking", "slashdot", "yeast", "digits")
 BATCH_SIZES = (20, 100, 1000)
@@ -33,7 +33,7 @@ def flags(data: Dataset, n_train: int, n_copies: int, seed: int) -> Iterator[tup
     X, Y = take_rows(data.X, train), data.Y[train][:, commonest]
     for method in detectors().values():
         if not method.sees_batch:
-            detector = method.build(Settings({"seed": seed}), Features()).fit(X, Y)
+            detector = method.configured(Settings({"seed": seed})).make_detector(Features()).fit(X, Y)
             yield method.title, detector.scan(take_rows(data.X, batch)).flagged(ASKED_RATE)
 
 

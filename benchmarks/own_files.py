@@ -11,7 +11,7 @@ import pandas as pd
 
 from mlosr import Dataset, load_dataset, metrics, open_set_split
 from mlosr._core.arrays import Array
-from mlosr.experiments.row_text import label_names
+from mlosr.workbench.experiment.row_text import label_names
 
 STATUSES = {
     "text and tags only": None,

@@ -40,6 +40,9 @@ def _feed(hasher: Any, value: Any) -> None:
         hasher.update(f"sequence {len(value)};".encode())
         for item in value:
             _feed(hasher, item)
+    elif hasattr(value, "cache_key"):
+        # A large object that knows what determines it need not be read whole.
+        _feed(hasher, (type(value).__qualname__, value.cache_key))
     elif dataclasses.is_dataclass(value):
         fields = [getattr(value, field.name) for field in dataclasses.fields(value)]
         _feed(hasher, (type(value).__qualname__, fields))

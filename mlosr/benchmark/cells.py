@@ -7,10 +7,10 @@ from mlosr._core.arrays import Matrix
 from mlosr._core.cache import stage
 from mlosr._core.progress import report
 from mlosr.benchmark import protocols
-from mlosr.benchmark.methods import Method
+from mlosr.benchmark.lineup import Entrant
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
-from mlosr.experiments.scoring import Scores
+from mlosr.scoring import Scores
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,10 @@ class Cell:
     error: str | None = None
 
 
-def run_cells(protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, Method]) -> list[Cell]:
-    """`data` is the result of `protocols.select`. A method that fails gives a cell with its error."""
+def run_cells(
+    protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, Entrant]
+) -> list[Cell]:
+    """A cell for each method, on data from `protocols.select`. One that fails holds its error."""
     cells = []
     for name, method in methods.items():
         report(f"Running {name} on {data.name}, split {number + 1}")
@@ -37,7 +39,7 @@ def run_cells(protocol: str, data: Dataset, number: int, seed: int, methods: dic
     return cells
 
 
-def _lines(protocol: str, data: Dataset, number: int, seed: int, method: Method) -> list[Scores]:
+def _lines(protocol: str, data: Dataset, number: int, seed: int, method: Entrant) -> list[Scores]:
     split = protocols.make_split(protocol, data, number, seed)
     features = (
         Features(kind="standardise") if method.standardised else protocols.make_features(protocol, data)

@@ -19,7 +19,7 @@ _SETTINGS = "benchmark.json"
 
 
 def read_settings(folder: Path) -> dict[str, Any] | None:
-    """None for a folder that is new or empty."""
+    """The folder's settings, or None if it is new or empty."""
     path = folder / _SETTINGS
     with looking_at(folder):
         if not path.is_file():
@@ -76,7 +76,7 @@ def save_cell(folder: Path, cell: Cell) -> None:
 
 
 def _read_cell(path: Path) -> Cell | None:
-    """None if a power cut left it unreadable, so that it is run again."""
+    """A stored cell, or None if a power cut left it unreadable, so that it is run again."""
     try:
         content = json.loads(path.read_bytes())
         lines = [

@@ -14,7 +14,7 @@ from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.slan_protocol import paper_split, paper_subset
 from mlosr.data.splits import OpenSetSplit, take_rows
-from mlosr.experiments.scoring import Scores, classification_scores
+from mlosr.scoring import Scores, classification_scores
 
 PROTOCOLS = ("slan", "lsmm")
 N_FOLDS = 10
@@ -70,7 +70,7 @@ def make_features(protocol: str, data: Dataset) -> Features:
 
 
 def measure(protocol: str, name: str, split: OpenSetSplit, outputs: Outputs) -> list[Scores]:
-    """One line for the LSMM paper, and one for each #label for the SLAN paper."""
+    """The scores: one line for the LSMM paper, and one for each #label for the SLAN paper."""
     if protocol == "lsmm":
         scores = classification_scores(
             split.Y_test, np.asarray(outputs.label_scores), np.asarray(outputs.predicted)
@@ -97,7 +97,7 @@ def measure(protocol: str, name: str, split: OpenSetSplit, outputs: Outputs) -> 
 
 
 def _batch_sizes(name: str, n_unknown: int) -> list[int]:
-    """The paper's, for one of its sets. For any other: none, half and all."""
+    """The values of #label: the paper's for one of its sets, and none, half and all for any other."""
     table = published("slan")
     papers = sorted(set(table["unknown_labels"][table["dataset"] == name].tolist()))
     return papers if papers and papers[-1] == n_unknown else sorted({0, (n_unknown + 1) // 2, n_unknown})

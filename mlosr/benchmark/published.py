@@ -11,7 +11,7 @@ FOLDER = Path(__file__).with_name("figures")
 
 @functools.cache
 def published(protocol: str) -> pd.DataFrame:
-    """Do not change the result."""
+    """The paper's figures. All callers share the frame, so do not change it."""
     return pd.read_csv(FOLDER / f"{protocol}-published.csv", encoding="utf-8")
 
 

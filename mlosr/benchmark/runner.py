@@ -17,15 +17,15 @@ import pandas as pd
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.checks import InputError, check_choice, check_number
 from mlosr._core.files import write_whole
+from mlosr._core.own_classes import load_class, make_instance
 from mlosr._core.progress import report
 from mlosr.benchmark import folder as storage
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
-from mlosr.benchmark.methods import METHODS, Method, any_estimator, check_own
+from mlosr.benchmark.lineup import Entrant, any_estimator, check_own, lineup
 from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
 from mlosr.data.loading import load_dataset
-from mlosr.experiments.own_classes import load_class, make_instance
 from mlosr.io.spreadsheets import to_csv
 
 PAPERS_SETS = {
@@ -93,7 +93,7 @@ def run_benchmark(
         "repeats", repeats, low=1, high=protocols.N_FOLDS if protocol == "lsmm" else 1000, whole=True
     )
     check_number("random_state", seed, low=0, high=10**9, whole=True)
-    chosen = _methods(protocol, methods or list(METHODS[protocol]))
+    chosen = _methods(protocol, methods or list(lineup(protocol)))
     data = _data(protocol, datasets or list(kept.get("datasets", PAPERS_SETS[protocol])))
 
     digests = {name: content_digest(one) for name, one in data.items()}
@@ -123,29 +123,29 @@ def run_benchmark(
 def _work(
     protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, bytes | None]
 ) -> list[Cell]:
-    resolved = {name: _own(own) if own else METHODS[protocol][name] for name, own in methods.items()}
+    resolved = {name: _own(own) if own else lineup(protocol)[name] for name, own in methods.items()}
     # Hundreds of fits would each repeat their cautions about convergence.
     with caching(StageCache(10**9)), warnings.catch_warnings(action="ignore", category=UserWarning):
         return run_cells(protocol, data, number, seed, resolved)
 
 
-def _own(pickled: bytes) -> Method:
+def _own(pickled: bytes) -> Entrant:
     return any_estimator(lambda seed: make_instance(cloudpickle.loads(pickled), seed))
 
 
 def _methods(protocol: str, wanted: Sequence[str | type]) -> dict[str, bytes | None]:
-    """By name: None for one of ours, or the user's class in a form that needs no file on the worker."""
+    """The methods by name: None for one of ours, or the user's class, pickled to need no file."""
     chosen: dict[str, bytes | None] = {}
     for method in [wanted] if isinstance(wanted, str) else wanted:
         if isinstance(method, str) and ":" not in method:
-            name = {name.casefold(): name for name in METHODS[protocol]}.get(method.casefold(), method)
-            check_choice("The method", name, METHODS[protocol])
+            name = {name.casefold(): name for name in lineup(protocol)}.get(method.casefold(), method)
+            check_choice("The method", name, lineup(protocol))
             chosen[name] = None
             continue
         own = load_class(method) if isinstance(method, str) else method
         if not isinstance(own, type):
             raise InputError(f"The method {own!r} is not a class. Pass the class itself, without calling it.")
-        if own.__name__ in METHODS[protocol] or own.__name__ in chosen:
+        if own.__name__ in lineup(protocol) or own.__name__ in chosen:
             raise InputError(f"Two methods are called {own.__name__}. Rename your class.")
         check_own(protocol, own.__name__, make_instance(own, 0))
         chosen[own.__name__] = _pickled(own)
@@ -185,7 +185,7 @@ def _data(protocol: str, sources: Sequence[str | Path | Dataset]) -> dict[str, D
 def _groups(protocol: str, names: dict[str, Any]) -> list[list[str]]:
     groups: dict[str, list[str]] = {}
     for name in names:
-        groups.setdefault(getattr(METHODS[protocol].get(name), "shares", "") or name, []).append(name)
+        groups.setdefault(getattr(lineup(protocol).get(name), "metric", "") or name, []).append(name)
     return list(groups.values())
 
 

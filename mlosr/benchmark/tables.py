@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import stats
 
 from mlosr.benchmark.cells import Cell
-from mlosr.benchmark.methods import METHODS, reference_for
+from mlosr.benchmark.lineup import lineup, reference_for
 from mlosr.benchmark.published import published
-from mlosr.experiments.scoring import CLASSIFICATION_COLUMNS, DETECTION_COLUMNS, Column
+from mlosr.scoring import CLASSIFICATION_COLUMNS, DETECTION_COLUMNS, Column
 
 COLUMNS: dict[str, Column] = CLASSIFICATION_COLUMNS | {
     "f_measure": DETECTION_COLUMNS["f_known"],
@@ -62,9 +62,9 @@ def compare(protocol: str, splits: pd.DataFrame) -> pd.DataFrame:
 
 
 def in_order(protocol: str, methods: Iterable[str]) -> list[str]:
-    """Each once: ours as they are listed, and then the others by name."""
-    present = set(methods)
-    return [name for name in METHODS[protocol] if name in present] + sorted(present - set(METHODS[protocol]))
+    """The distinct methods: ours as they are listed, and then the others by name."""
+    present, listed = set(methods), lineup(protocol)
+    return [name for name in listed if name in present] + sorted(present - set(listed))
 
 
 def like_published(protocol: str, comparison: pd.DataFrame) -> pd.DataFrame:

@@ -17,7 +17,7 @@ _SHORT_FIT = {"n_components": 16, "max_iter": 20}
 
 
 def tuned_lsmm(partition: str, X: Matrix, Y: Array, seed: int) -> LSMM:
-    """Not yet fitted. It is exact, as the approximations count on a high λ₁."""
+    """An unfitted LSMM with the best penalties. It is exact, as the approximations count on a high λ₁."""
     max_iter = 200 if Y.size <= _MOST_CELLS_FOR_LONG_FIT else 50
     lsmm = LSMM(partition=partition, max_iter=max_iter, approximate=False, random_state=seed)
     return lsmm.set_params(**_best_penalties(lsmm.get_params() | _SHORT_FIT, X, Y))
@@ -32,7 +32,7 @@ def candidate_penalties(X: Matrix) -> list[dict[str, float]]:
 
 @stage
 def _best_penalties(arguments: dict[str, object], X: Matrix, Y: Array) -> dict[str, float]:
-    """By ML-kNN's average precision on a held-out quarter of the rows."""
+    """The penalties that give ML-kNN the best average precision on a held-out quarter of the rows."""
     held_out, fitted = np.split(np.random.default_rng(0).permutation(len(Y)), [len(Y) // 4])
 
     def precision(penalties: dict[str, float]) -> float:

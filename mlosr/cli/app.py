@@ -28,10 +28,10 @@ def app(
     if not address.strip():
         raise click.BadParameter("it is empty, which would listen everywhere.", param_hint="--address")
     if own_detectors:
-        from mlosr.experiments.detectors import OWN_DETECTORS_VARIABLE, own_methods
+        from mlosr import methods
 
-        own_methods(own_detectors)
-        os.environ[OWN_DETECTORS_VARIABLE] = "\n".join(own_detectors)
+        methods.own_detectors(own_detectors)
+        os.environ[methods.OWN_DETECTORS_VARIABLE] = "\n".join(own_detectors)
     options = {
         "server.address": address,
         "browser.gatherUsageStats": "false",
@@ -41,7 +41,7 @@ def app(
         # Streamlit would otherwise ask an outside service for this machine's public address.
         options["browser.serverAddress"] = "localhost"
     if no_uploads:
-        from mlosr.experiments.uploads import UPLOADS_VARIABLE
+        from mlosr.workbench.experiment.uploads import UPLOADS_VARIABLE
 
         os.environ[UPLOADS_VARIABLE] = "off"
         options["server.maxUploadSize"] = "0"

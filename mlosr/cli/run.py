@@ -12,8 +12,8 @@ from mlosr.cli.console import progress_bar
 from mlosr.cli.output import check_output
 
 if TYPE_CHECKING:
-    from mlosr.experiments.settings import Settings
-    from mlosr.experiments.uploads import Upload
+    from mlosr.workbench.experiment.uploads import Upload
+    from mlosr.workbench.settings import Settings
 
 _PARTS = ("slan", "lsmm", "detect")
 
@@ -51,11 +51,11 @@ def run(
     from mlosr._core.cache import StageCache, caching
     from mlosr._core.checks import InputError
     from mlosr._core.files import write_whole
-    from mlosr.experiments import results, uploads
-    from mlosr.experiments.parameters import UPLOAD
-    from mlosr.experiments.settings_file import from_json
-    from mlosr.experiments.sources import complete
     from mlosr.io.spreadsheets import to_csv
+    from mlosr.workbench.experiment import Experiment
+    from mlosr.workbench.export.tables import metric_tables, per_row
+    from mlosr.workbench.settings.file import from_json
+    from mlosr.workbench.settings.parameters import UPLOAD
 
     if output:
         check_output(output, [".csv"], [Path(file.name), data])
@@ -67,16 +67,15 @@ def run(
     # The models' warnings are among the remarks below.
     with (
         caching(StageCache(10**9)),
-        uploads.holding(upload),
         progress_bar(),
         warnings.catch_warnings(action="ignore", category=UserWarning),
     ):
-        settings, mistakes = complete(settings)
-        if mistakes:
-            raise InputError(f"In {file.name}: {mistakes[0]}")
-        tables, remarks = results.metric_tables(settings, parts)
+        experiment = Experiment.open(settings, upload)
+        if experiment.complaints:
+            raise InputError(f"In {file.name}: {experiment.complaints[0]}")
+        tables, remarks = metric_tables(experiment, parts)
         if output:
-            write_whole(output, to_csv(results.per_row(settings, parts)))
+            write_whole(output, to_csv(per_row(experiment, parts)))
     for remark in remarks:
         click.echo(f"Note: {remark}", err=True)
     if as_json:
@@ -95,8 +94,8 @@ def run(
 
 def _as_upload(path: Path, settings: "Settings") -> "Upload":
     from mlosr.data.reading import read_file
-    from mlosr.experiments.uploads import Upload, from_setting
     from mlosr.io.content import read_bytes
+    from mlosr.workbench.experiment.uploads import Upload, from_setting
 
     # With the app's guesses, as no option records some of them. The settings' digest vouches for the result.
     reading = read_file(read_bytes(path), path.name, from_setting(settings["data.reading"]), guess=True)

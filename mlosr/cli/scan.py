@@ -11,8 +11,8 @@ from mlosr.cli.output import check_output
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
-    from mlosr.experiments.scan_run import Findings, Pair
     from mlosr.io.options import ReadOptions
+    from mlosr.workbench.scan.run import Findings, Pair
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -55,9 +55,9 @@ def scan(
     to both, except --sheet.
     """
     from mlosr._core.files import write_whole
-    from mlosr.experiments.rehearsal import TOP, rehearse
-    from mlosr.experiments.scan_run import annotated, scan_pair
     from mlosr.io.spreadsheets import to_csv, to_excel
+    from mlosr.workbench.scan.rehearsal import TOP, rehearse
+    from mlosr.workbench.scan.run import annotated, scan_pair
 
     if (new is None) != blank_is_new:
         raise click.UsageError("Give either a second file or --blank-is-new.")
@@ -83,7 +83,7 @@ def scan(
 
 def _read(path: Path, new: Path | None, options: "ReadOptions", new_sheet: str | None) -> "Pair":
     from mlosr.data.loading import read_path
-    from mlosr.experiments.scan_run import Pair
+    from mlosr.workbench.scan.run import Pair
 
     labelled = read_path(path, options, expect_blanks=new is None)
     readings = [labelled]

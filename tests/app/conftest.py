@@ -1,6 +1,8 @@
 import sys
+from unittest.mock import patch
 
 import pytest
+from streamlit.navigation.page import Page
 from streamlit.testing.v1 import AppTest
 
 from tests.conftest import ROOT
@@ -17,9 +19,10 @@ def visit(tmp_path, monkeypatch):
     def open_page(page, settings=None):
         app = AppTest.from_file(str(entry), default_timeout=120)
         app.query_params.update(settings or {})
-        app.run()
-        if page != "overview":
-            app.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
+        # AppTest learns of the pages from a first run, which need not draw one.
+        with patch.object(Page, "run"):
+            app.run()
+        app.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
         assert not app.exception
         return app
 

@@ -4,10 +4,10 @@ import pytest
 
 from mlosr._core import memory
 from mlosr.data.builtin import BUILT_IN
-from mlosr.experiments import inspection
-from mlosr.experiments.parameter_kinds import Choice, Number
-from mlosr.experiments.parameters import PARAMETERS
-from mlosr.ui.lessons import LESSONS
+from mlosr.workbench.inspect import run as inspection
+from mlosr.workbench.learn.view import LESSONS
+from mlosr.workbench.settings.kinds import Choice, Number
+from mlosr.workbench.settings.parameters import PARAMETERS
 from tests.conftest import ROOT
 
 PAGES = sorted(

@@ -10,11 +10,11 @@ from click.testing import CliRunner
 
 from mlosr import metrics
 from mlosr.cli import main
-from mlosr.experiments.links import to_query
-from mlosr.experiments.script import to_script
-from mlosr.experiments.settings import Settings
-from mlosr.experiments.settings_file import to_json
-from mlosr.experiments.sources import complete
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.export.script import to_script
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.settings.file import to_json
+from mlosr.workbench.settings.links import to_query
 
 EXPERIMENTS = {
     "generated": {
@@ -61,7 +61,8 @@ def run(tmp_path, content, *options):
 def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, part):
     if experiment == "text":
         request.getfixturevalue("catalogue_at_hand")
-    settings = complete(Settings(EXPERIMENTS[experiment]))[0]
+    opened = Experiment.open(Settings(EXPERIMENTS[experiment]))
+    settings = opened.settings
     command = json.loads(run(tmp_path, to_json(settings), "--part", part, "--json").stdout)
 
     shown = [table.value for table in visit(part, to_query(settings)).table]
@@ -71,7 +72,7 @@ def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, p
         assert on_page == [["–" if v is None else f"{v:.3f}" for v in row.values()] for row in table.values()]
 
     script = tmp_path / "experiment.py"
-    script.write_text(to_script(settings, part), encoding="utf-8")
+    script.write_text(to_script(opened, part), encoding="utf-8")
     assert set(re.findall(r"from (mlosr\S*) import", script.read_text(encoding="utf-8"))) <= {
         "mlosr",
         "mlosr.baselines",

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from mlosr.experiments.parameters import SWEEPABLE
-from mlosr.experiments.settings import Settings
-from mlosr.experiments.slan_run import run_slan
-from mlosr.experiments.sweep import Sweep
+from mlosr import LSMM, SLAN, Features, MLkNN, load_dataset, open_set_split
+from mlosr.workbench.settings.parameters import SWEEPABLE
+from mlosr.workbench.slan.run import run_slan
+from mlosr.workbench.sweep.run import Sweep
 from tests.app.test_pages import assert_finished, words
+from tests.workbench import experiment
 
 TINY = {"data.name": "discs", "data.rows": "100", "sweep.splits": "2", "lsmm.max_iter": "2"}
 
@@ -18,15 +20,31 @@ def press(app, label):
 
 @pytest.mark.filterwarnings("ignore:The graph is nearly empty")
 @pytest.mark.parametrize("name", SWEEPABLE)
-def test_every_parameter_can_be_swept(name):
-    sweep = Sweep.of(Settings({"data.name": "discs", "data.rows": 100, "lsmm.max_iter": 1, "sweep.x": name}))
+def test_both_ends_of_a_sweep_give_the_librarys_scores(name):
+    sweep = Sweep.of(
+        experiment({"data.name": "stripes", "data.rows": 100, "lsmm.max_iter": 2, "sweep.x": name})
+    )
     values = sweep.values[name]
     assert values == sorted(set(values))
-    assert all(0 <= sweep.run((value,), 0)["macro_auc"] <= 1 for value in (values[0], values[-1]))
+    split = open_set_split(load_dataset("stripes", n_rows=100), unknown_labels=["Spot"], random_state=4)
+    features = Features().fit(split.X_train)
+    X, X_test = features.transform(split.X_train), features.transform(split.X_test)
+    section, argument = name.split(".")
+    lsmm = LSMM(max_iter=2, partition="cluster" if argument == "n_clusters" else "semantic", random_state=4)
+    for value in (values[0], values[-1]):
+        model = SLAN() if section == "slan" else MLkNN(metric=lsmm)
+        model.set_params(**{f"metric__{argument}" if section == "lsmm" else argument: value})
+        scores = sweep.run((value,), 4)
+        label_scores = model.fit(X, split.Y_train).decision_function(X_test)
+        assert scores["macro_auc"] == pytest.approx(roc_auc_score(split.Y_test, label_scores))
+        if section == "slan":
+            assert scores["auroc"] == pytest.approx(
+                roc_auc_score(split.is_unknown, model.unknown_score(X_test))
+            )
 
 
 def test_a_sweep_starts_in_the_middle_and_lists_its_points_in_order():
-    sweep = Sweep.of(Settings({"data.name": "discs", "data.rows": 100, "sweep.splits": 2}))
+    sweep = Sweep.of(experiment({"data.name": "discs", "data.rows": 100, "sweep.splits": 2}))
     steps = list(sweep.steps())
     assert [point for (point,), _ in steps] == [0.1, 0.02, 0.5, 0.005, 2, 0.001, 10] * 2
     assert sweep.table({step: {} for step in steps})["slan.mu0"].is_monotonic_increasing
@@ -34,11 +52,11 @@ def test_a_sweep_starts_in_the_middle_and_lists_its_points_in_order():
 
 def test_the_best_point_is_scored_again_on_splits_that_did_not_choose_it(visit):
     app = visit("sweep", TINY | {"sweep.x": "slan.tau", "sweep.metric": "f_unknown"})
-    base = Settings({"data.name": "discs", "data.rows": 100})
+    base = experiment({"data.name": "discs", "data.rows": 100})
 
     def mean(tau, seeds):
-        runs = (run_slan(base | {"slan.tau": tau, "seed": seed}) for seed in seeds)
-        return np.mean([run.recognition_table()["SLAN"]["f_unknown"] for run in runs])
+        runs = (run_slan(base.varied({"slan.tau": tau, "seed": seed})) for seed in seeds)
+        return np.mean([run.recognition()["f_unknown"] for run in runs])
 
     best = max(np.arange(11) / 10, key=lambda tau: mean(tau, [0, 1]))
     expected = [
@@ -69,8 +87,8 @@ def test_pinned_runs_show_what_differs_and_each_change(visit):
     table = press(app, "Pin this run").table[0].value.set_index("Run")
     assert table.iloc[0].tolist() == ["0", "9"]
     assert table.index[0] == "Seed"
-    base = Settings({"data.name": "discs", "data.rows": 100})
-    first, second = (run_slan(base | {"seed": seed}).recognition_table()["SLAN"]["auroc"] for seed in (0, 9))
+    base = experiment({"data.name": "discs", "data.rows": 100})
+    first, second = (run_slan(base.varied({"seed": seed})).recognition()["auroc"] for seed in (0, 9))
     assert f"({second - first:+.3f})" in table.iloc[1, 1]
 
 

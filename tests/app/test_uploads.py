@@ -7,13 +7,12 @@ from click.testing import CliRunner
 from mlosr.cli import main
 from mlosr.data.reading import ReadOptions, read_file
 from mlosr.data.samples import tickets_file
-from mlosr.experiments import uploads
-from mlosr.experiments.links import to_query
-from mlosr.experiments.parameters import PARAMETERS
-from mlosr.experiments.script import to_script
-from mlosr.experiments.settings import Settings
-from mlosr.experiments.settings_file import to_json
-from mlosr.experiments.sources import complete
+from mlosr.workbench.experiment import Experiment, uploads
+from mlosr.workbench.export.script import to_script
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.settings.file import to_json
+from mlosr.workbench.settings.links import to_query
+from mlosr.workbench.settings.parameters import PARAMETERS
 from tests.app.test_pages import PAGES, assert_finished, words
 from tests.conftest import ROOT
 
@@ -61,6 +60,13 @@ def test_a_link_shows_a_stranger_nothing_until_they_give_the_same_file(visit):
     assert "not the data that the link was made with" in words(other.warning)
 
 
+def test_two_visitors_with_the_same_content_each_see_their_own_files_name(visit):
+    for name in ("first", "second"):
+        app = give(visit("data", {"data.name": "upload", "split.unknown": "Gone"}), name=f"{name}.csv")
+        assert f"{name} has no label 'Gone'" in words(app.warning)
+        assert words(app.title) == f"Data: {name}.csv"
+
+
 def test_a_bad_file_is_explained_and_can_be_corrected_or_replaced(visit):
     app = give(visit("data", {"data.name": "upload"}), b"")
     assert "mine.csv is empty" in words(app.error)
@@ -95,10 +101,9 @@ def test_the_command_line_and_the_script_take_the_file_in_place_of_the_upload(tm
         "data.digest": upload.digest,
         "data.reading": uploads.to_setting(upload.reading.options),
     }
-    with uploads.holding(upload):
-        settings = complete(Settings(named))[0]
-        (tmp_path / "script.py").write_text(to_script(settings, "slan"), encoding="utf-8")
-    (tmp_path / "settings.json").write_text(to_json(settings), encoding="utf-8")
+    experiment = Experiment.open(Settings(named), upload)
+    (tmp_path / "script.py").write_text(to_script(experiment, "slan"), encoding="utf-8")
+    (tmp_path / "settings.json").write_text(to_json(experiment.settings), encoding="utf-8")
 
     command = ["run", "settings.json", "--part", "slan", "--json"]
     assert "Give that file with --data" in CliRunner().invoke(main, command).stderr

@@ -6,9 +6,10 @@ import pytest
 from scipy import sparse
 
 from mlosr import Dataset
-from mlosr.experiments.row_text import describe_row
-from mlosr.experiments.scoring import skipped_note
-from mlosr.ui import comparison, verdicts
+from mlosr.scoring import skipped_note
+from mlosr.workbench.compare import view as comparison
+from mlosr.workbench.experiment.row_text import describe_row
+from mlosr.workbench.lsmm.view import sentences
 
 
 @pytest.mark.parametrize(
@@ -22,11 +23,8 @@ from mlosr.ui import comparison, verdicts
     ],
 )
 def test_a_metric_is_judged_by_both_macro_auc_and_average_precision(auc, precision, verdict):
-    table = {
-        "ML-kNN, Euclidean": {"macro_auc": 0.7, "average_precision": 0.6},
-        "ML-kNN, LSMM": {"macro_auc": auc, "average_precision": precision},
-    }
-    sentence = verdicts.metric_learning(table, "LSMM")
+    before, after = ({"macro_auc": a, "average_precision": p} for a, p in ((0.7, 0.6), (auc, precision)))
+    sentence = sentences.verdict("LSMM", before, after)
     assert f"**{verdict}**" in sentence
     assert "nan" not in sentence
 

@@ -13,7 +13,7 @@ from sklearn.model_selection import KFold
 
 from mlosr import SLAN, Features, MLkNN, load_dataset, metrics, run_benchmark, slan_paper_split
 from mlosr.benchmark import tuning
-from mlosr.benchmark.methods import METHODS
+from mlosr.benchmark.lineup import lineup
 from mlosr.cli import main
 
 OWN = """
@@ -113,10 +113,10 @@ def test_the_candidate_penalties_follow_the_features_total_variance(form):
     )
 
 
-@pytest.mark.parametrize("protocol", METHODS)
+@pytest.mark.parametrize("protocol", ["slan", "lsmm"])
 def test_every_method_runs(protocol):
     table = run_benchmark(protocol, datasets=[load_dataset("discs", n_rows=150)], repeats=1)
-    assert set(table["method"]) == set(METHODS[protocol])
+    assert set(table["method"]) == set(lineup(protocol))
     assert table["error"].isna().all()
     assert (table.groupby("method")["macro_auc"].first().dropna() > 0.7).all()
 

@@ -12,8 +12,8 @@ def browser():
         yield browser
 
 
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
     with driver.serve(MLOSR_DATA=str(tmp_path_factory.mktemp("downloads"))) as (address, _):
         yield address
 

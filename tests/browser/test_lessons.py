@@ -1,4 +1,4 @@
-"""Each link of the running order, opened on a fresh server, shows what the manual says of it."""
+"""Each link of the running order, opened by a new visitor, shows what the manual says of it."""
 
 import re
 from urllib.parse import urlsplit
@@ -140,13 +140,11 @@ def test_the_running_order_is_covered():
 
 
 @pytest.mark.parametrize("title", EFFECTS)
-def test_a_link_shows_its_effect(browser, title):
-    with driver.serve() as (address, _):
-        page = driver.open_page(browser, f"{address}/{LINKS[title]}")
-        assert not problems(page)
-        assert page.locator(".katex-error").count() == 0
-        EFFECTS[title](page)
-        page.close()
+def test_a_link_shows_its_effect(visit, title):
+    page = visit(LINKS[title])
+    assert not problems(page)
+    assert page.locator(".katex-error").count() == 0
+    EFFECTS[title](page)
 
 
 def test_a_lesson_leaves_the_visitors_experiment_alone(visit):

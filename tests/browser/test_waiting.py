@@ -4,20 +4,19 @@ from tests.browser import driver
 from tests.browser.driver import table, widget
 
 
-def test_a_long_fit_shows_a_first_picture_and_progress_and_can_be_superseded(browser):
-    with driver.serve() as (address, _):
-        page = browser.new_page()
-        page.set_default_timeout(120_000)
-        long = "data.name=digits&data.rows=5000&lsmm.max_iter=300&lsmm.n_components=192&lsmm.init=random"
-        page.goto(f"{address}/lsmm?{long}")
-        page.get_by_text("A first picture, after 4 of 300").wait_for()
-        widget(page, "embeddings").locator(".main-svg").first.wait_for()
-        widget(page, "status").get_by_text("out of date").wait_for()
-        assert len(table(page, "classification")) == 4
+def test_a_long_fit_shows_a_first_picture_and_progress_and_can_be_superseded(browser, server):
+    page = browser.new_page()
+    page.set_default_timeout(120_000)
+    long = "data.name=digits&data.rows=5000&lsmm.max_iter=300&lsmm.n_components=192&lsmm.init=random"
+    page.goto(f"{server}/lsmm?{long}")
+    page.get_by_text("A first picture, after 4 of 300").wait_for()
+    widget(page, "embeddings").locator(".main-svg").first.wait_for()
+    widget(page, "status").get_by_text("out of date").wait_for()
+    assert len(table(page, "classification")) == 4
 
-        driver.click_slider(page, "lsmm.max_iter", 0)
-        page.wait_for_url(lambda url: "max_iter=300" not in url)
-        driver.settle(page)
-        assert "A first picture" not in page.inner_text("body")
-        assert widget(page, "status").locator('[data-testid="stProgress"]').count() == 0
-        page.close()
+    driver.click_slider(page, "lsmm.max_iter", 0)
+    page.wait_for_url(lambda url: "max_iter=300" not in url)
+    driver.settle(page)
+    assert "A first picture" not in page.inner_text("body")
+    assert widget(page, "status").locator('[data-testid="stProgress"]').count() == 0
+    page.close()

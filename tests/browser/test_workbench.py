@@ -14,18 +14,14 @@ PATHS = [
 
 
 @pytest.mark.parametrize("path", PATHS)
-def test_a_page_opens_cold_from_its_own_address(browser, path):
-    with driver.serve() as (address, _):
-        page = driver.open_page(browser, f"{address}/{path}?v=1&data.name=discs&seed=7")
-        assert not problems(page)
-        assert widget(page, "answer").is_visible()
-        assert path == "scan" or widget(page, "seed").locator("input").input_value() == "7"
-        assert urlsplit(page.url).path == f"/{path}"
-        hosts = page.evaluate(
-            "performance.getEntriesByType('resource').map(entry => new URL(entry.name).origin)"
-        )
-        assert set(hosts) == {address}
-        page.close()
+def test_a_page_opens_from_its_own_address(visit, server, path):
+    page = visit(f"{path}?v=1&data.name=discs&seed=7")
+    assert not problems(page)
+    assert widget(page, "answer").is_visible()
+    assert path == "scan" or widget(page, "seed").locator("input").input_value() == "7"
+    assert urlsplit(page.url).path == f"/{path}"
+    hosts = page.evaluate("performance.getEntriesByType('resource').map(entry => new URL(entry.name).origin)")
+    assert set(hosts) == {server}
 
 
 def test_moving_tau_moves_the_lines_and_the_table(visit):
@@ -50,11 +46,11 @@ def test_settings_survive_a_trip_and_a_link_gives_the_same_numbers_on_a_fresh_se
     assert urlsplit(page.url).query == urlsplit(address).query
     go_to(page, "SLAN")
     assert (table(page, "recognition"), page.url) == (numbers, address)
+    # A server's very first request is the one that could skip app.py.
     with driver.serve() as (fresh, _):
-        assert (
-            table(driver.open_page(browser, f"{fresh}/slan?{urlsplit(address).query}"), "recognition")
-            == numbers
-        )
+        cold = driver.open_page(browser, f"{fresh}/slan?{urlsplit(address).query}")
+        assert table(cold, "recognition") == numbers
+        assert cold.url.removeprefix(fresh) == f"/slan?{urlsplit(address).query}"
 
 
 def test_the_back_button_restores_the_setting_before(visit):

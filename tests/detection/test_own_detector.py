@@ -9,8 +9,8 @@ from mlosr._core.checks import InputError
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.features import Features
 from mlosr.data.splits import open_set_split
-from mlosr.experiments.detectors import detectors, own_methods
-from mlosr.experiments.settings import Settings
+from mlosr.methods import detectors, own_detectors
+from mlosr.workbench.settings import Settings
 from tests.conftest import ROOT
 
 EXAMPLE = ROOT / "docs" / "examples" / "own_detector.py"
@@ -43,22 +43,22 @@ def test_the_example_joins_the_table_and_finds_an_unseen_compound(monkeypatch):
     assert (method.title, method.sees_batch) == ("LeftOver", False)
     assert method.about.startswith("Flags a row")
     split = open_set_split(BUILT_IN["spectra"].load(), unknown_labels=BUILT_IN["spectra"].unknown_labels)
-    scan = method.build(Settings(), Features()).fit(split.X_train, split.Y_train).scan(split.X_test)
+    scan = method.make_detector(Features()).fit(split.X_train, split.Y_train).scan(split.X_test)
     assert roc_auc_score(split.is_unknown, scan.scores) > 0.95
 
 
 def test_the_example_takes_sparse_features():
-    (method,) = own_methods([f"{EXAMPLE}:LeftOver"]).values()
+    (method,) = own_detectors([f"{EXAMPLE}:LeftOver"]).values()
     Y = np.tile(np.eye(3, dtype=int), (10, 1))
     X = sparse.csr_array(np.column_stack([Y * np.linspace(0.9, 1.1, 30)[:, None], np.zeros(30)]))
-    scan = method.build(Settings(), Features(kind="none")).fit(X, Y).scan(sparse.eye_array(4))
+    scan = method.make_detector(Features(kind="none")).fit(X, Y).scan(sparse.eye_array(4))
     assert scan.flagged(0.1).tolist() == [False, False, False, True]
 
 
 @pytest.mark.parametrize("reference", ["mine:Seeded", "mine.py:Seeded", "sklearn.ensemble:IsolationForest"])
 def test_a_file_or_an_installed_module_is_found_and_given_the_seed(reference):
-    (method,) = own_methods([reference, reference]).values()
-    assert method.build(Settings({"seed": 5}), Features()).estimator[-1].random_state == 5
+    (method,) = own_detectors([reference, reference]).values()
+    assert method.configured(Settings({"seed": 5})).make_detector(Features()).estimator[-1].random_state == 5
 
 
 @pytest.mark.parametrize(
@@ -80,4 +80,4 @@ def test_a_file_or_an_installed_module_is_found_and_given_the_seed(reference):
 )
 def test_a_bad_reference_says_what_to_mend(references, message):
     with pytest.raises(InputError, match=message):
-        own_methods(references)
+        own_detectors(references)

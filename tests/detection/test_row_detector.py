@@ -15,9 +15,9 @@ from mlosr.data.builtin import BUILT_IN
 from mlosr.data.features import Features
 from mlosr.data.splits import open_set_split
 from mlosr.detection.row_detector import RowDetector
-from mlosr.experiments.detectors import detectors
-from mlosr.experiments.settings import Settings
 from mlosr.lsmm.estimator import LSMM
+from mlosr.methods import detectors
+from mlosr.workbench.settings import Settings
 
 PER_ROW = ["slan", "maxlogit", "jointenergy", "variance", "knn", "ocsvm", "iforest", "muenlforest"]
 LINE = np.arange(30.0)[:, None]
@@ -108,7 +108,7 @@ def test_features_learn_nothing_from_held_out_text(form):
 def test_an_approximate_metric_is_named_from_within_a_nested_pipeline():
     X = np.random.default_rng(0).normal(size=(60, 70))
     features = make_pipeline(Features(), LSMM(approximate=True, max_iter=0))
-    scan = detectors()["knn"].build(Settings(), features).fit(X, X[:, :2] > 0).scan(X)
+    scan = detectors()["knn"].make_detector(features).fit(X, X[:, :2] > 0).scan(X)
     assert scan.approximations == ("local corrections limited to 64 principal axes",)
 
 
@@ -163,14 +163,22 @@ def test_the_table_says_who_sees_the_batch_and_who_reads_settings(monkeypatch):
     table = detectors()
     assert list(table) == ["batch", *PER_ROW]
     assert [key for key, method in table.items() if method.sees_batch] == ["batch"]
-    assert {key: method.sections for key, method in table.items() if method.sections} == {"slan": ("slan",)}
-    assert table["slan"].build(Settings({"slan.mu0": 0.5}), Features()).estimator[-1].mu0 == 0.5
-    assert {method.build(Settings({"seed": 7}), Features()).random_state for method in table.values()} == {7}
+    assert {key: {*one.parameters} for key, one in table.items() if one.parameters} == {
+        "slan": {*Settings().section("slan")}
+    }
+    assert (
+        table["slan"].configured(Settings({"slan.mu0": 0.5})).make_detector(Features()).estimator[-1].mu0
+        == 0.5
+    )
+    assert {
+        method.configured(Settings({"seed": 7})).make_detector(Features()).random_state
+        for method in table.values()
+    } == {7}
 
 
 @pytest.mark.parametrize("key", ["batch", *PER_ROW])
 def test_every_detector_finds_an_unseen_compound(key, spectra):
-    detector = detectors()[key].build(Settings(), Features()).fit(spectra.X_train, spectra.Y_train)
+    detector = detectors()[key].make_detector(Features()).fit(spectra.X_train, spectra.Y_train)
     floor = 0.65 if key in ("jointenergy", "iforest") else 0.9
     assert roc_auc_score(spectra.is_unknown, detector.scan(spectra.X_test).scores) > floor
 
@@ -179,7 +187,7 @@ def test_every_detector_finds_an_unseen_compound(key, spectra):
 @pytest.mark.parametrize("key", PER_ROW)
 def test_every_detector_takes_text_and_a_learned_metric(key, with_metric):
     features = make_pipeline(Features(), LSMM(max_iter=2)) if with_metric else Features()
-    scan = detectors()[key].build(Settings(), features).fit(TEXTS[:45], TEXT_LABELS[:45]).scan(TEXTS[45:])
+    scan = detectors()[key].make_detector(features).fit(TEXTS[:45], TEXT_LABELS[:45]).scan(TEXTS[45:])
     # MuENLForest's score is a count of trees, so its rows can tie.
     assert len(np.unique(scan.scores)) >= (2 if key == "muenlforest" else 15)
 
@@ -188,6 +196,6 @@ def test_every_detector_takes_text_and_a_learned_metric(key, with_metric):
 def test_scikit_learns_detectors_take_sparse_rows_with_wide_indices(key):
     X = sparse.csr_array(cloud(60))
     X.indices, X.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
-    detector = detectors()[key].build(Settings(), Features(kind="none"))
+    detector = detectors()[key].make_detector(Features(kind="none"))
     expected = detector.fit(X.toarray(), TEXT_LABELS).scan(X.toarray()).scores
     np.testing.assert_allclose(detector.fit(X, TEXT_LABELS).scan(X).scores, expected)

@@ -15,8 +15,8 @@ from click.testing import CliRunner
 
 from mlosr import run_benchmark
 from mlosr.cli import main
-from mlosr.experiments.links import from_query
-from mlosr.experiments.settings_file import from_json
+from mlosr.workbench.settings.file import from_json
+from mlosr.workbench.settings.links import from_query
 
 SAMPLES = Path(__file__).with_name("samples")
 INTERFACE, DIGESTS, RESULTS = (

@@ -1,1 +1,0 @@
-"""Settings, and the runs that pages, links and the command line all go through."""

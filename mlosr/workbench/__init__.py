@@ -1,0 +1,1 @@
+"""The app: a folder for each page, and what the pages share."""

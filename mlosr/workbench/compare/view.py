@@ -1,0 +1,128 @@
+"""The widgets and words of the Compare page."""
+
+import pandas as pd
+import streamlit as st
+
+from mlosr._core.digest import digest
+from mlosr.benchmark import tables
+from mlosr.benchmark.lineup import lineup, reference_for
+from mlosr.benchmark.published import stored
+from mlosr.io.spreadsheets import to_csv
+from mlosr.workbench.compare import run
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.shell import controls, display, downloads, state, text
+
+
+def show(experiment: Experiment) -> None:
+    st.title("Compare: do the papers' tables hold up?")
+    settings, protocol = experiment.settings, experiment.settings["compare.paper"]
+    metrics = [name for name in tables.COLUMNS if name in stored(protocol)[0]]
+    metric = settings["compare.metric"] if settings["compare.metric"] in metrics else metrics[0]
+    is_detection = metric in ("f_measure", "auroc")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controls.control("compare.paper")
+        controls.menu_of(
+            "compare.metric",
+            metrics,
+            metric,
+            format_func=lambda name: display.heading(tables.COLUMNS[name]),
+            width=230,
+        )
+        if protocol == "slan" and not is_detection:
+            controls.control("compare.batch")
+    batch = "all" if is_detection else settings["compare.batch"]
+    _stored_results(protocol, metric, batch)
+    _small_run(experiment, protocol, metric, batch)
+
+
+def _stored_results(protocol: str, metric: str, batch: str) -> None:
+    full, origin = run.stored_comparison(protocol), stored(protocol)[1]
+    part = run.shown_part(full, metric, batch)
+    display.answer(verdict(protocol, part, metric))
+    st.caption(
+        "Our mean ± standard deviation over ten splits, and *in grey italics the published one*. "
+        f"{tables.LEGEND}"
+    )
+    _table(protocol, part, "stored")
+    _download_buttons(protocol, full, f"{protocol}-comparison")
+    with st.expander(f"These results are stored, from mlosr {', '.join(origin['versions'])}. The commands:"):
+        st.code("\n".join(origin["commands"]), language="bash", wrap_lines=True)
+
+
+def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -> None:
+    source, seed = experiment.source, experiment.settings["seed"]
+    st.header(f"Try it on {text.plain(source.title)}")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        methods = st.multiselect(
+            "Methods", lineup(protocol), run.QUICK_METHODS[protocol], key=f"methods_{protocol}"
+        )
+        request = digest((protocol, methods, source, seed))
+        label = f"Run {run.N_SPLITS} splits of up to {run.N_ROWS} rows"
+        st.button(
+            label, on_click=state.assign, args=({"_compared": request},), disabled=not methods, key="run"
+        )
+    if st.session_state.get("_compared") != request:
+        return
+    splits = run.run_small(protocol, source.data, methods, seed)
+    failed = splits.dropna(subset="error").drop_duplicates("method")
+    display.cautions([f"{line.method} failed. {line.error}" for line in failed.itertuples()])
+    result = tables.compare(protocol, splits)
+    _table(protocol, run.shown_part(result, metric, batch), "live")
+    st.caption(
+        f"{tables.COLUMNS[metric].title}, for the methods that have one. So few splits seldom earn a mark."
+    )
+    _download_buttons(protocol, result, f"{protocol}-small")
+
+
+def verdict(protocol: str, part: pd.DataFrame, metric: str) -> str:
+    method, column = reference_for(protocol, ""), tables.COLUMNS[metric]
+    own = part[part["method"] == method].dropna(subset="mean")
+    both = own.dropna(subset="published_mean")
+    if own.empty:
+        return f"{method} has no {column.title} here."
+    if both.empty:
+        return (
+            f"{method}'s {column.title} averages **{own['mean'].mean():.3f}**. "
+            "No figure is published for this."
+        )
+    shortfall = (both["published_mean"] - both["mean"]) * (1 if column.higher_is_better else -1)
+    below, above = ((sign * shortfall > both["published_std"]).sum() for sign in (1, -1))
+    sentence = (
+        f"{column.title} of our {method}, against the paper's: within one published standard deviation on "
+        f"**{len(both) - below - above}** of the data sets, better on **{above}** and worse on **{below}**."
+    )
+    trivial = part[part["method"] == "Always known"]["mean"]
+    if metric == "f_measure" and len(trivial):
+        sentence += (
+            f" It averages {own['mean'].mean():.3f}, and answering “known” every time {trivial.mean():.3f}."
+        )
+    return sentence
+
+
+def _table(protocol: str, part: pd.DataFrame, key: str) -> None:
+    """Shows one metric, with a row for each method and a column for each data set."""
+    datasets = list(dict.fromkeys(part["dataset"]))
+    rows = []
+    for method in tables.in_order(protocol, part["method"]):
+        lines = part[part["method"] == method]
+        cells = {line["dataset"]: _cell(line) for _, line in lines.iterrows()}
+        figures = {text.plain(name): cells.get(name, "") for name in datasets}
+        rows.append(
+            {"Method": text.plain(method)} | figures | {"Win/tie/loss": tables.tally(lines["outcome"])}
+        )
+    if rows:
+        display.table(rows, key=key)
+
+
+def _download_buttons(protocol: str, comparison: pd.DataFrame, name: str) -> None:
+    with st.container(horizontal=True):
+        downloads.button("All metrics as CSV", f"{name}.csv", lambda: to_csv(comparison))
+        downloads.button("As Markdown", f"{name}.md", lambda: tables.to_markdown(protocol, comparison))
+        downloads.button("As LaTeX", f"{name}.tex", lambda: tables.to_latex(protocol, comparison))
+
+
+def _cell(line: pd.Series) -> str:
+    ours, theirs = (
+        figure(line).replace(" ± 0", "±").replace(" ", "") for figure in (tables.ours, tables.theirs)
+    )
+    return "  \n".join(filter(None, [ours, theirs and f":gray[*{theirs}*]"]))

@@ -1,0 +1,1 @@
+"""The Data page: a data set, and how it is split."""

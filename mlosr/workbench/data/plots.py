@@ -1,0 +1,107 @@
+"""A data set's labels, and where a split sends its rows."""
+
+from collections.abc import Collection
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mlosr._core.arrays import Array
+from mlosr.data.dataset import Dataset
+from mlosr.data.statistics import cooccurrence
+from mlosr.workbench.figures import style
+
+MAX_LABELS = 20
+
+
+def row_counts(counts: dict[str, int]) -> go.Figure:
+    looks = {
+        "training": (style.NEUTRAL, ""),
+        "known-only": (style.KNOWN, ""),
+        "mixed": (style.UNKNOWN, "/"),
+        "unknown-only": (style.UNKNOWN, ""),
+    }
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": f"{counts[kind]:,} {kind}" + ("" if kind == "training" else " test"),
+            "x": [counts[kind]],
+            "marker": {
+                "color": colour,
+                "pattern": {"shape": hatch, "bgcolor": colour, "fgcolor": style.KNOWN},
+            },
+            "hovertemplate": "%{x:,} rows<extra></extra>",
+        }
+        for kind, (colour, hatch) in looks.items()
+    ]
+    figure = style.figure(
+        traces,
+        130,
+        x=style.axis("Rows"),
+        y={"visible": False},
+        barmode="stack",
+        margin=style.margin(bottom=55),
+    )
+    figure.layout.legend.traceorder = "normal"
+    return figure
+
+
+def frequencies(data: Dataset, unknown: Collection[str]) -> go.Figure:
+    columns = _shown(data, unknown)
+    counts, is_unknown = (
+        data.Y.sum(axis=0)[columns],
+        np.array([data.label_names[c] in unknown for c in columns]),
+    )
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": role,
+            "x": counts[members],
+            "y": np.flatnonzero(members),
+            "width": 0.8,
+            "marker": {"color": style.ROLES[role]},
+            "hovertemplate": "%{x:,} rows",
+        }
+        for role, members in (("known", ~is_unknown), ("unknown", is_unknown))
+    ]
+    y = style.axis("Label", autorange="reversed", **_ticks(data, columns, 30))
+    return style.figure(traces, _height(columns), x=style.axis("Rows with the label"), y=y, barmode="overlay")
+
+
+def cooccurrences(data: Dataset, unknown: Collection[str]) -> go.Figure:
+    columns = _shown(data, unknown)
+    together = cooccurrence(data.Y[:, columns])
+    shares = together / np.maximum(together.diagonal(), 1)[:, None]
+    np.fill_diagonal(shares, np.nan)
+    trace = {
+        "type": "heatmap",
+        "z": shares,
+        "zmin": 0,
+        "zmax": np.nanmax(shares, initial=0.01),
+        "colorscale": [[0, style.translucent(style.ACCENT, 0.04)], [1, style.ACCENT]],
+        "colorbar": {"tickformat": ".0%", "thickness": 10},
+        "hovertemplate": "%{z:.0%} of the rows with %{y} have %{x}<extra></extra>",
+    }
+    ticks = _ticks(data, columns, 14) | {"showgrid": False, "zeroline": False}
+    x, y = (
+        style.axis("…the share that also have", **ticks),
+        style.axis("Of the rows with…", autorange="reversed", **ticks),
+    )
+    return style.figure([trace], _height(columns), x=x, y=y)
+
+
+def _shown(data: Dataset, unknown: Collection[str]) -> Array:
+    """The labels drawn, commonest first. Unknown ones are sure of up to half of the places."""
+    commonest = np.argsort(-data.Y.sum(axis=0), kind="stable")
+    hidden = [column for column in commonest if data.label_names[column] in unknown][: MAX_LABELS // 2]
+    shown = list(dict.fromkeys([*hidden, *commonest]))[:MAX_LABELS]
+    return commonest[np.isin(commonest, shown)]
+
+
+def _ticks(data: Dataset, columns: Array, limit: int) -> style.Spec:
+    return style.named_ticks((data.label_names[column] for column in columns), limit)
+
+
+def _height(columns: Array) -> int:
+    return max(270, 130 + 19 * len(columns))

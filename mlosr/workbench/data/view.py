@@ -1,0 +1,97 @@
+"""The widgets and words of the Data page."""
+
+import streamlit as st
+
+from mlosr._core.arrays import sample_rows
+from mlosr.data.dataset import Dataset
+from mlosr.data.statistics import describe
+from mlosr.workbench.data import plots
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.problem import Problem, protocol_unknown_count
+from mlosr.workbench.experiment.sources import Source
+from mlosr.workbench.settings.parameters import UPLOAD
+from mlosr.workbench.shell import controls, display, own_data, row_views, state, text
+
+
+def show(experiment: Experiment) -> None:
+    _heading(experiment.source)
+    summary, choices = st.columns([2.4, 1], gap="medium")
+    if experiment.settings["data.name"] == UPLOAD:
+        own_data.show_reading()
+    with choices.container(border=True, gap="xsmall"):
+        _split_controls(experiment)
+
+    problem = experiment.problem
+    with summary.container(gap="xsmall"):
+        _split(problem)
+    _statistics(problem.data)
+    _labels(problem)
+    st.header("Sample rows")
+    row_views.show_rows(problem, sample_rows(len(problem.data.Y), 6), key="sample")
+    st.header("Features")
+    st.markdown(
+        f"{text.plain(problem.features.description_)} The methods see {problem.X_train.shape[1]:,} columns."
+    )
+
+
+def _heading(source: Source) -> None:
+    badge = " :gray-badge[generated]" if source.generated else ""
+    credit = f" :gray[({text.plain(source.credit)})]" if source.credit else ""
+    st.title(f"Data: {text.plain(source.title)}{badge}")
+    st.markdown(text.plain(source.about) + credit)
+
+
+def _split_controls(experiment: Experiment) -> None:
+    controls.control("split.protocol", on_change=_adopt_the_papers_choices)
+    if experiment.settings["split.protocol"]:
+        controls.slider_up_to("split.batch_labels", protocol_unknown_count(experiment.source))
+    else:
+        st.caption("Drops rare labels, hides a random half of the rest, and takes the features as they are.")
+
+
+def _adopt_the_papers_choices() -> None:
+    if st.session_state["split.protocol"]:
+        state.assign({"features.kind": "none", "split.train_share": 0.6})
+    elif st.session_state["features.kind"] == "none":
+        state.assign({"features.kind": "auto"})
+
+
+def _split(problem: Problem) -> None:
+    split, counts = problem.split, problem.row_counts()
+    display.answer(
+        f"**{counts['training']:,}** rows train. Of the {len(split.test_rows):,} test rows, "
+        f"**{split.is_unknown.sum():,}** have :orange[an unknown label]."
+    )
+    display.cautions(problem.cautions())
+    display.chart(
+        plots.row_counts(counts),
+        "No row with an unknown label trains. A mixed row has both known and unknown labels.",
+        key="split",
+    )
+
+
+def _statistics(data: Dataset) -> None:
+    figures = describe(data)
+    table = {
+        "Rows": f"{figures.n_rows:,}",
+        "Features": f"{figures.n_features:,}",
+        "Labels": f"{figures.n_labels:,}",
+        "Labels a row (LCard)": text.figure(figures.cardinality),
+        "Label density (LDen)": text.figure(figures.density),
+        "Distinct label sets (DL)": f"{figures.n_label_sets:,}",
+        "Label sets a row (PDL)": text.figure(figures.label_set_share),
+    }
+    display.table([table], key="statistics")
+
+
+def _labels(problem: Problem) -> None:
+    data, unknown = problem.data, problem.split.unknown_labels
+    left, right = st.columns(2, gap="medium")
+    with left:
+        how_to_read = "How common each label is."
+        if len(data.label_names) > plots.MAX_LABELS:
+            how_to_read += f" {plots.MAX_LABELS} of the {len(data.label_names)} labels are shown."
+        display.chart(plots.frequencies(data, unknown), how_to_read, key="frequencies")
+    with right:
+        how_to_read = "A strong cell means that the row's label often comes with the column's."
+        display.chart(plots.cooccurrences(data, unknown), how_to_read, key="cooccurrence")

@@ -1,0 +1,1 @@
+"""The Detect page: every detector on one split."""

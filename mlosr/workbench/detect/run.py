@@ -1,0 +1,128 @@
+"""Every detector on one split."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+
+from mlosr import metrics, scoring
+from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
+from mlosr._core.checks import InputError
+from mlosr._core.memory import TooLargeError
+from mlosr._core.progress import report
+from mlosr.data.splits import OpenSetSplit
+from mlosr.detection.scan import Candidate, Scan
+from mlosr.methods import Method, detectors
+from mlosr.scoring import Scores
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.problem import Problem
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, eq=False)
+class DetectRun:
+    problem: Problem
+    methods: dict[str, Method]
+    scans: dict[str, Scan]
+    """The scans by the detector's key, the highest AUROC first."""
+    false_alarm_rate: float
+    cautions: list[str]
+
+    def flags(self, key: str) -> Array:
+        return self.scans[key].flagged(self.false_alarm_rate)
+
+    def titled(self, by_key: Mapping[str, Value]) -> dict[str, Value]:
+        """The same values under the detectors' titles, for showing."""
+        return {self.methods[key].title: value for key, value in by_key.items()}
+
+    def approximations(self) -> list[str]:
+        users: dict[str, list[str]] = {}
+        for title, scan in self.titled(self.scans).items():
+            for way in scan.approximations:
+                users.setdefault(way, []).append(title)
+        return [f"{way} ({', '.join(titles)})" for way, titles in users.items()]
+
+    def scores(self) -> dict[str, Scores]:
+        is_unknown = self.problem.split.is_unknown
+        return {
+            key: scoring.detection_scores(is_unknown, scan.scores, self.flags(key))
+            for key, scan in self.scans.items()
+        }
+
+    def trivial_answers(self) -> dict[str, Scores]:
+        is_unknown = self.problem.split.is_unknown
+        return {
+            "Chance": scoring.chance(is_unknown, self.false_alarm_rate),
+            "Always known": scoring.constant_answer(is_unknown, flag=False),
+            "Always unknown": scoring.constant_answer(is_unknown, flag=True),
+        }
+
+    def caught_by_group(self) -> tuple[list[tuple[str, int]], dict[str, list[float]]]:
+        """The groups of unknown rows with their sizes, and the share of each that a detector flags."""
+        split = self.problem.split
+        has_known = split.Y_test.any(axis=1)
+        groups = [
+            ("Mixed rows", split.is_unknown & has_known),
+            ("Unknown-only rows", split.is_unknown & ~has_known),
+            *zip(split.unknown_labels, split.Y_unknown.T == 1, strict=True),
+        ]
+        groups = [(name, members) for name, members in groups if members.any()]
+        shares = {key: [self.flags(key)[members].mean() for _, members in groups] for key in self.scans}
+        return [(name, int(members.sum())) for name, members in groups], shares
+
+
+def run_detectors(experiment: Experiment) -> DetectRun:
+    """Every detector's scan of the test rows. One that cannot run is left out, with a caution."""
+    problem, methods = experiment.problem, detectors()
+    scans: dict[str, Scan] = {}
+    cautions: list[str] = []
+    for key, method in methods.items():
+        try:
+            scans[key] = scan_rows(experiment, key)
+            cautions += scans[key].cautions
+        except TooLargeError:
+            raise
+        except InputError as error:
+            cautions.append(f"{method.title} is left out. {error}")
+    auroc = {key: metrics.auroc(problem.split.is_unknown, scan.scores) for key, scan in scans.items()}
+    ranked = {key: scans[key] for key in sorted(scans, key=lambda key: -np.nan_to_num(auroc[key]))}
+    rate = experiment.settings["detect.false_alarms"]
+    return DetectRun(problem, methods, ranked, rate, list(dict.fromkeys(cautions)))
+
+
+def scan_rows(experiment: Experiment, key: str, X: Any = None) -> Scan:
+    """One detector's scan of the rows X, by default the test rows."""
+    return _scan(
+        experiment.problem, detectors()[key].configured(experiment.settings), space_of(experiment), X
+    )
+
+
+def space_of(experiment: Experiment) -> Method | None:
+    """The metric learner under whose global metric the detectors look at the rows, if any."""
+    return experiment.method("LSMM") if experiment.settings["detect.space"] == "lsmm" else None
+
+
+@stage
+def _scan(problem: Problem, method: Method, space: Method | None, X: Any) -> Scan:
+    split, features = problem.split, clone(problem.features)
+    report(f"Running {method.title}")
+    names = {"feature_names": problem.data.feature_names} if method.sees_batch else {}
+    try:
+        detector = method.make_detector(make_pipeline(features, space.make()) if space else features)
+        return detector.fit(split.X_train, split.Y_train, **names).scan(split.X_test if X is None else X)
+    except Exception as error:
+        if not method.is_own or isinstance(error, InputError):
+            raise
+        raise InputError(f"Its own code failed with {error!r}. Mend it, and start the app again.") from error
+
+
+def hidden_label_of(candidate: Candidate, split: OpenSetSplit) -> tuple[str | None, float]:
+    """The hidden label that most of a candidate's rows have, if any, and the commonest one's share."""
+    shares = split.Y_unknown[candidate.rows].mean(axis=0)
+    share = float(shares.max(initial=0))
+    return split.unknown_labels[shares.argmax()] if share > 0.5 else None, share

@@ -1,0 +1,123 @@
+"""The widgets and words of the Detect page."""
+
+import numpy as np
+import streamlit as st
+
+from mlosr import scoring
+from mlosr.detection.scan import Scan
+from mlosr.workbench.detect import plots
+from mlosr.workbench.detect.run import DetectRun, hidden_label_of, run_detectors
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.problem import Problem
+from mlosr.workbench.experiment.row_text import describe_row
+from mlosr.workbench.figures import roc
+from mlosr.workbench.figures import rows as row_plots
+from mlosr.workbench.shell import controls, display, row_views, text, verdicts
+
+_N_TYPICAL = 2
+
+
+def show(experiment: Experiment) -> None:
+    st.title("Detect: which method finds the unknown rows best?")
+    sliders, results = display.controls_and_results()
+    with sliders:
+        _controls()
+    with results:
+        run = run_detectors(experiment)
+        _scores(run)
+        _picture(run)
+        with st.expander("What the detectors do"):
+            lines = (
+                f"- **{text.plain(one.title)}**: {text.plain(one.about)}" for one in run.methods.values()
+            )
+            st.markdown("\n".join(lines))
+        display.glossary(scoring.DETECTION_COLUMNS)
+
+
+def _controls() -> None:
+    controls.control("detect.false_alarms")
+    controls.control("detect.space", width="stretch")
+    st.space("xsmall")
+    st.caption(
+        "The **batch detector** sees the features of all test rows at once, and none of their labels. "
+        "The others judge one row at a time: they learn from two thirds of the training rows, "
+        "and set their thresholds on the rest."
+    )
+
+
+def _scores(run: DetectRun) -> None:
+    is_unknown, table, trivial = run.problem.split.is_unknown, run.titled(run.scores()), run.trivial_answers()
+    if table:
+        title, scores = next(iter(table.items()))
+        lead = "**Best here:** " if is_unknown.any() else ""
+        display.answer(lead + verdicts.detection(text.plain(title), scores, is_unknown))
+    else:
+        display.answer("No detector could run on this split.")
+    display.cautions([*run.problem.cautions(), *run.cautions])
+    display.notes(display.approximations(run.approximations()))
+    badges = {method.title: "sees all rows" for method in run.methods.values() if method.sees_batch}
+    display.metric_table(
+        "Detector", table | trivial, scoring.DETECTION_COLUMNS, "detectors", trivial, badges=badges
+    )
+
+
+def _picture(run: DetectRun) -> None:
+    view, is_unknown = controls.tabs("view.detect"), run.problem.split.is_unknown
+    with st.container(gap="xsmall"):
+        if view == "candidates" and "batch" in run.scans:
+            _candidates(run.scans["batch"], run.problem)
+        elif view == "roc" and is_unknown.any():
+            curves = run.titled({key: (scan.scores, run.flags(key)) for key, scan in run.scans.items()})
+            how_to_read = (
+                "Nearer the top left is better, and the diagonal is chance. The slider moves the dots."
+            )
+            display.chart(
+                roc.curves(is_unknown, dict(sorted(curves.items())), height=270), how_to_read, "roc"
+            )
+        elif view == "labels" and is_unknown.any() and run.scans:
+            groups, shares = run.caught_by_group()
+            how_to_read = (
+                "The share of each kind of unknown row that is caught. Mixed rows have a known label too."
+            )
+            display.chart(plots.caught_by_group(groups, run.titled(shares)), how_to_read, "caught")
+
+
+def _candidates(scan: Scan, problem: Problem) -> None:
+    """Shows the candidate labels beside the hidden labels that they turned out to be."""
+    st.markdown(verdicts.evidence(scan))
+    if not scan.candidates:
+        st.caption("No group of suspicious rows is large and alike enough to be a candidate label.")
+        return
+    data, split, view = problem.data, problem.split, problem.row_view
+    cells, pictures, titles = [], [], []
+    for number, candidate in enumerate(scan.candidates, start=1):
+        typical = split.test_rows[candidate.rows[:_N_TYPICAL]]
+        label, share = hidden_label_of(candidate, split)
+        cell = {
+            "Candidate": str(number),
+            "Rows": f"{len(candidate.rows):,}",
+            "Turned out to be": f":orange[{text.plain(label)}] ({share:.0%})"
+            if label
+            else ":gray[no one hidden label]",
+        }
+        if view != "picture":
+            cell["Marked by"] = text.plain(", ".join(candidate.top_features[:5]))
+        if view in row_views.DRAWN_VIEWS:
+            rows = data.X[typical]
+            pictures += [candidate.profile * np.abs(rows).max() / np.abs(candidate.profile).max(), *rows]
+            titles += [
+                f"<b>What marks candidate {number}</b>",
+                *(row_views.plotly_title(problem, row) for row in typical),
+            ]
+        else:
+            cell["Typical rows"] = "  \n".join(
+                f"{row + 1}: {text.plain(describe_row(data, row, view, 3))}" for row in typical
+            )
+        cells.append(cell)
+    display.table(cells, key="candidates")
+    st.caption("Candidates are found without the hidden labels, which are looked up afterwards.")
+    if pictures:
+        figure = row_plots.gallery(np.array(pictures), titles, view, 1 + _N_TYPICAL)
+        display.chart(
+            figure, "For each candidate: what sets it apart, and its most typical rows.", "candidate_rows"
+        )

@@ -1,0 +1,107 @@
+"""From settings to the numbers that the methods see: data set, split, features."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mlosr._core.arrays import Matrix
+from mlosr._core.cache import stage
+from mlosr._core.digest import digest
+from mlosr._core.progress import report
+from mlosr.data.dataset import Dataset
+from mlosr.data.features import Features
+from mlosr.data.slan_protocol import paper_split, paper_subset
+from mlosr.data.splits import OpenSetSplit, label_to_blame, open_set_split
+from mlosr.workbench.experiment.sources import Source
+from mlosr.workbench.settings import Settings
+
+_THIN_TRAINING_ROWS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A split of a data set, with its rows turned into numbers."""
+
+    cache_key: object
+    data: Dataset
+    row_view: str
+    split: OpenSetSplit
+    features: Features
+    X_train: Matrix
+    X_test: Matrix
+
+    def label_index(self, name: str | None) -> int:
+        """The position of a known label, or that of the commonest for any other name."""
+        known = self.split.known_labels
+        return known.index(name) if name in known else int(self.split.Y_train.sum(axis=0).argmax())
+
+    def row_counts(self) -> dict[str, int]:
+        unknown, has_known = self.split.is_unknown, self.split.Y_test.any(axis=1)
+        return {
+            "training": len(self.split.train_rows),
+            "known-only": int((~unknown).sum()),
+            "mixed": int((unknown & has_known).sum()),
+            "unknown-only": int((unknown & ~has_known).sum()),
+        }
+
+    def cautions(self) -> list[str]:
+        """A warning that names the label to blame, if the unknown labels leave little to train on."""
+        split, n_rows = self.split, len(self.data.Y)
+        if len(split.train_rows) >= min(_THIN_TRAINING_ROWS, n_rows / 10) or not split.unknown_labels:
+            return []
+        label, n_freed = label_to_blame(self.data, split.unknown_labels)
+        return [
+            f"Only {len(split.train_rows)} of {n_rows:,} rows train. The unknown label {label!r} is most to "
+            f"blame: making it known frees {n_freed:,} rows."
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class _Division:
+    """A problem before its features are fitted, which a change of features leaves as it is."""
+
+    cache_key: object
+    data: Dataset
+    split: OpenSetSplit
+
+
+def make_problem(source: Source, settings: Settings) -> Problem:
+    features = {"kind": settings["features.kind"], "n_components": settings["features.components"] or None}
+    return _featurised(_divide(source, settings.only("split", "seed")), source.row_view, features)
+
+
+def protocol_unknown_count(source: Source) -> int:
+    """How many labels the SLAN paper's protocol hides."""
+    return (len(_paper_subset(source).label_names) + 1) // 2
+
+
+def batch_label_count(source: Source, wanted: int | None) -> int | None:
+    """The paper's #label, cut to what the data allows."""
+    return wanted and min(wanted, protocol_unknown_count(source))
+
+
+@stage
+def _paper_subset(source: Source) -> Dataset:
+    return paper_subset(source.data)
+
+
+@stage
+def _divide(source: Source, settings: Settings) -> _Division:
+    draw = {"train_size": settings["split.train_share"], "random_state": settings["seed"]}
+    if settings["split.protocol"]:
+        data = _paper_subset(source)
+        split = paper_split(
+            data, n_batch_labels=batch_label_count(source, settings["split.batch_labels"]), **draw
+        )
+    else:
+        data = source.data
+        split = open_set_split(data, unknown_labels=settings["split.unknown"], **draw)
+    return _Division(digest((source, settings)), data, split)
+
+
+@stage
+def _featurised(division: _Division, row_view: str, arguments: dict[str, Any]) -> Problem:
+    report("Preparing the features")
+    features, split = Features(**arguments), division.split
+    X_train = features.fit_transform(split.X_train)
+    key = (division.cache_key, arguments)
+    return Problem(key, division.data, row_view, split, features, X_train, features.transform(split.X_test))

@@ -1,0 +1,54 @@
+"""Rows of a data set, in words."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from mlosr._core.arrays import Array, dense
+from mlosr.data.dataset import Dataset
+
+
+def label_names(row: Array, names: Iterable[str]) -> list[str]:
+    return [name for name, present in zip(names, row, strict=True) if present]
+
+
+def row_view_of(data: Dataset) -> str:
+    """How to show the rows of a file, about which nothing else is known."""
+    if isinstance(data.X, pd.DataFrame):
+        return "text" if data.X.shape[1] == 1 and data.X.dtypes.iloc[0] != "category" else "values"
+    return "words" if sparse.issparse(data.X) and (data.X.data == 1).all() else "values"
+
+
+def _cell(value: object, limit: int) -> str:
+    shown = "(blank)" if pd.isna(value) else f"{value:.6g}" if isinstance(value, float) else str(value)
+    return shown if len(shown) <= limit else f"{shown[: limit - 1]}…"
+
+
+def _inverse_document_frequency(data: Dataset) -> Array:
+    return np.log((1 + len(data.Y)) / (1 + np.asarray((data.X != 0).sum(axis=0)).ravel()))
+
+
+def describe_row(data: Dataset, row: int, view: str, limit: int = 12) -> str:
+    """A row in a line: its text, its most telling words, or its first values."""
+    if isinstance(data.X, pd.DataFrame):
+        cells = data.X.iloc[row]
+        if len(cells) == 1:
+            return _cell(cells.iloc[0], 40 * limit)
+        longest_first = sorted(
+            cells.items(), key=lambda cell: -len(cell[1]) if isinstance(cell[1], str) else 0
+        )
+        parts = [f"{name} = {_cell(value, 30 * limit)}" for name, value in longest_first]
+    else:
+        values = dense(data.X[[row]])[0]
+        columns = np.flatnonzero(values)
+        if view == "words":
+            limit *= 3
+            weights = values[columns] * _inverse_document_frequency(data)[columns]
+            words = [data.feature_names[column] for column in columns[np.argsort(-weights, kind="stable")]]
+            parts = sorted(words, key=lambda word: not word.isalpha())
+        else:
+            parts = [f"{data.feature_names[column]} = {values[column]:.3g}" for column in columns]
+    more = f" and {len(parts) - limit:,} more" if len(parts) > limit else ""
+    return ", ".join(parts[:limit]) + more if parts else "(all zero)"

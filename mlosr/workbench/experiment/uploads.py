@@ -1,0 +1,54 @@
+"""A visitor's own file. Settings name it by its digest, and only the visitor who holds it can open it."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from mlosr._core.checks import InputError
+from mlosr.data.reading import Reading, ReadOptions
+
+UPLOADS_VARIABLE = "MLOSR_UPLOADS"
+
+_DIGEST_LENGTH = 20
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Upload:
+    file_name: str
+    reading: Reading
+
+    @property
+    def digest(self) -> str:
+        return self.reading.digest[:_DIGEST_LENGTH]
+
+
+def are_allowed() -> bool:
+    return os.environ.get(UPLOADS_VARIABLE, "").lower() not in ("off", "0", "false", "no")
+
+
+def to_setting(options: ReadOptions) -> tuple[str, ...]:
+    """The options that are not at their defaults, each as name=JSON."""
+    return tuple(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in chosen(options).items())
+
+
+def from_setting(texts: Iterable[str]) -> ReadOptions:
+    kinds = {"header": bool, "n_labels": int, "skip_rows": int}
+    kinds |= dict.fromkeys(["sheet", "delimiter", "decimal", "encoding", "tag_separator"], str)
+    kinds |= dict.fromkeys(["labels", "text", "ignore", "categorical", "numeric"], list)
+    values: dict[str, Any] = {}
+    for text in texts:
+        name, _, written = text.partition("=")
+        try:
+            value = json.loads(written)
+        except (ValueError, RecursionError):
+            value = None
+        if type(value) is not kinds.get(name) or (isinstance(value, list) and {*map(type, value)} - {str}):
+            raise InputError(f"data.reading has {text!r}, which is no way to read a file. Remove it.")
+        values[name] = tuple(value) if isinstance(value, list) else value
+    return ReadOptions(**values)
+
+
+def chosen(options: ReadOptions) -> dict[str, object]:
+    return {name: value for name, value in vars(options).items() if value not in (None, ())}

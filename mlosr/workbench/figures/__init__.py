@@ -1,0 +1,1 @@
+"""The look of every chart, and the figures that several pages draw."""

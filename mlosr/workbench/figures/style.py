@@ -1,0 +1,87 @@
+"""One look for every chart. The colours suit colour-blind readers, on light and dark backgrounds."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+KNOWN = "#2B8CD6"
+UNKNOWN = "#E8820C"
+THRESHOLD = "#C2479B"
+NEUTRAL = "#8A8F98"
+ACCENT = "#009E73"
+ROLES = {"known": KNOWN, "unknown": UNKNOWN, "training": NEUTRAL}
+CATEGORIES = (ACCENT, "#8E6BD9", "#D4B106", "#56B4E9", "#D55E00", "#CC79A7", "#7A9A01", "#8C613C")
+
+Spec = dict[str, Any]
+
+
+def figure(
+    traces: list[Spec], height: int, *, x: Spec | None = None, y: Spec | None = None, **layout: Any
+) -> go.Figure:
+    base: Spec = {
+        "height": height,
+        "margin": margin(),
+        "font": {"size": 14},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "xaxis": x or {},
+        "yaxis": y or {},
+    }
+    layout = base | layout
+    layout["legend"] = layout["legend"] | {"font": {"size": 14}}
+    # Validating a figure takes longer than most sliders' computations.
+    return go.Figure({"data": traces, "layout": layout}, _validate=False)
+
+
+def axis(title: str, **options: Any) -> Spec:
+    heading = {"text": title, "standoff": 12, "font": {"size": 14}}
+    return {"title": heading, "tickfont": {"size": 13}, "automargin": True, **options}
+
+
+def margin(*, top: int = 30, bottom: int = 10) -> Spec:
+    return {"l": 10, "r": 10, "t": top, "b": bottom}
+
+
+def note(text: str, **place: Any) -> Spec:
+    return {
+        "text": text,
+        "yanchor": "bottom",
+        "showarrow": False,
+        "opacity": 1,
+        "font": {"size": 14},
+        **place,
+    }
+
+
+def vertical_line(x: float, suffix: str = "") -> Spec:
+    return {
+        "type": "line",
+        "xref": f"x{suffix}",
+        "yref": f"y{suffix} domain",
+        "x0": x,
+        "x1": x,
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": THRESHOLD, "width": 3, "dash": "dash"},
+    }
+
+
+def plain(text: str, limit: int = 60) -> str:
+    """Text from the data, shortened, and kept from being read as plotly's markup."""
+    return html.escape(text if len(text) <= limit else f"{text[: limit - 1]}…", quote=False)
+
+
+def coloured(text: str, colour: str) -> str:
+    return f'<span style="color:{colour}"><b>{text}</b></span>'
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def named_ticks(names: Iterable[str], limit: int) -> Spec:
+    """Ticks for an axis that counts from 0. Names that repeat or look like numbers stay apart."""
+    shown = [plain(str(name), limit) for name in names]
+    return {"tickvals": list(range(len(shown))), "ticktext": shown}

@@ -1,0 +1,1 @@
+"""The Inspect page: why one row was flagged or missed."""

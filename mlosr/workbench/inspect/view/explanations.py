@@ -1,0 +1,72 @@
+"""The ways in which the Inspect page explains one test row, given by its position."""
+
+import streamlit as st
+
+from mlosr._core.wording import counted
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.row_text import describe_row, label_names
+from mlosr.workbench.figures import rows as row_plots
+from mlosr.workbench.inspect import explanation, plots
+from mlosr.workbench.lsmm.run import LsmmRun
+from mlosr.workbench.shell import display, row_views, text
+from mlosr.workbench.slan.plots import row_votes
+from mlosr.workbench.slan.run import SlanRun
+
+_N_HEAVIEST = 6
+_N_NEIGHBOURS = 4
+
+
+def show_row(slan: SlanRun, position: int) -> None:
+    problem, view = slan.problem, slan.problem.row_view
+    row = problem.split.test_rows[position]
+    if view in row_views.DRAWN_VIEWS:
+        itself = row_plots.gallery(problem.data.X[[row]], [f"<b>Row {row + 1}</b>"], view, 1)
+        display.picture(itself, f"Row {row + 1}", "itself")
+    else:
+        st.container(border=True, height=150).markdown(text.plain(describe_row(problem.data, row, view, 200)))
+    predicted = ", ".join(label_names(slan.predicted[position], problem.split.known_labels)) or "none"
+    st.markdown(
+        f"**True:** {row_views.markdown_labels(problem, row)}  \n**SLAN predicts:** {text.plain(predicted)}"
+    )
+
+
+def show_reconstruction(experiment: Experiment, position: int) -> None:
+    problem, view = experiment.problem, experiment.problem.row_view
+    drawn = view in row_views.DRAWN_VIEWS
+    parts = explanation.reconstruct_row(experiment, position, drawn=drawn)
+    if view == "text" and (unseen := explanation.unseen_words(problem, position)):
+        st.markdown(
+            f"Words that no training row has, and SLAN cannot see: :orange[{text.plain(', '.join(unseen))}]"
+        )
+    display.chart(
+        plots.reconstruction(parts, view) if drawn else plots.largest_left_overs(parts),
+        f"SLAN rebuilds the row from {counted(len(parts.training_rows), 'training row')}. "
+        f"What they cannot supply, {parts.left_over_share:.0%} of it, may be an unknown label.",
+        "rebuilt",
+    )
+    if len(parts.training_rows):
+        st.subheader("The training rows that weigh most")
+        weights = ("Weight", parts.weights[:_N_HEAVIEST])
+        row_views.show_rows(problem, parts.training_rows[:_N_HEAVIEST], "weights", figures=weights)
+
+
+def show_votes(slan: SlanRun, position: int) -> None:
+    display.chart(
+        row_votes(slan, position),
+        f"A label votes unknown if its residual is above ρₖ. At τ = {slan.model.tau:g}, "
+        f"{slan.votes[position]} of {len(slan.voters)} do, and SLAN's own vote needs {slan.votes_needed}.",
+        "votes",
+    )
+
+
+def show_neighbours(run: LsmmRun, position: int, label: int) -> None:
+    nearest = explanation.neighbours(run, position, label, _N_NEIGHBOURS)
+    # Tables of words need the page's whole width.
+    columns = (
+        st.columns(len(nearest), gap="medium") if run.problem.row_view in row_views.DRAWN_VIEWS else None
+    )
+    for place, (name, (rows, distances)) in enumerate(nearest.items()):
+        with (columns[place] if columns else st).container(gap="xsmall"):
+            st.subheader(f"Nearest by {name}")
+            figures = ("Distance", distances)
+            row_views.show_rows(run.problem, rows, f"near_{place}", figures=figures, n_columns=1)

@@ -1,0 +1,53 @@
+"""An F-measure that rewards doing nothing."""
+
+from mlosr import scoring
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.learn import plots
+from mlosr.workbench.learn.view.lesson import Lesson
+from mlosr.workbench.shell import display
+from mlosr.workbench.slan.run import run_slan
+
+
+def draw(experiment: Experiment) -> None:
+    settings = experiment.settings
+    run, positive = run_slan(experiment), settings["learn.positive"]
+    is_unknown = run.problem.split.is_unknown
+    table = {
+        "SLAN": run.recognition(),
+        "Always known": scoring.constant_answer(is_unknown, flag=False),
+        "Always unknown": scoring.constant_answer(is_unknown, flag=True),
+    }
+    slan, idle = table["SLAN"][f"f_{positive}"], table[f"Always {positive}"][f"f_{positive}"]
+    share = float((is_unknown == (positive == "unknown")).mean())
+    display.answer(
+        f"On real yeast genes SLAN gets an F-measure of **{slan:.2f}**. A detector that answers "
+        f"“{positive}” every time, without looking, gets **{idle:.2f}**."
+    )
+    display.chart(
+        plots.flattery(table, positive),
+        "The grey detectors ignore the data. "
+        "AUROC, how often an unknown row outscores a known one, exposes them.",
+        "flattery",
+    )
+    display.equation(
+        rf"F = \frac{{2PR}}{{P + R}}, "
+        rf"\qquad \text{{always {positive}: }} R = 1,\ P = \boxed{{s = {share:.2f}}},"
+        rf"\ F = \frac{{2s}}{{1 + s}} = {idle:.2f}",
+        f"Recall $R$ is the share of the {positive} rows that are called {positive}, and precision $P$ the "
+        f"share of those calls that are right. $s$ is the share of the test rows that are {positive}.",
+    )
+
+
+LESSON = Lesson(
+    question="Can a detector that does nothing get a good score?",
+    controls=("learn.hidden", "learn.positive", "learn.tau"),
+    experiment=lambda chosen: {
+        "data.name": "yeast",
+        "split.unknown": [chosen["learn.hidden"]],
+        "slan.tau": chosen["learn.tau"],
+    },
+    page=("slan", "SLAN"),
+    to_try="Hide the rare label, and doing nothing looks almost perfect. "
+    "Then make unknown the positive class.",
+    draw=draw,
+)

@@ -1,0 +1,1 @@
+"""The LSMM page: the kNN classifiers and the rows under learned metrics."""

@@ -1,0 +1,89 @@
+"""What LSMM's metrics do to the rows and to the features."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlosr._core.arrays import Array, Matrix, dense, sample_rows
+from mlosr._core.cache import stage
+from mlosr._core.search import nearest
+from mlosr.lsmm.clusters import find_clusters
+from mlosr.methods import Method
+from mlosr.workbench.experiment.problem import Problem
+from mlosr.workbench.experiment.projection import MAX_POINTS, project, rotate_to_match
+from mlosr.workbench.lsmm.run import LsmmRun, fitted_metric, group_names
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    title: str
+    points: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Embeddings:
+    rows: Array
+    """The test rows shown, by position."""
+    panels: list[Panel]
+
+
+@stage
+def embed(problem: Problem, learner: Method, label: int, projection: str) -> Embeddings:
+    """The test rows under each metric. A panel maps them all by one matrix, so no label moves a row."""
+    X_test = problem.X_test
+    rows = sample_rows(X_test.shape[0], MAX_POINTS[projection])
+    reference = project(X_test[rows], projection)
+    panels = [
+        Panel(title, rotate_to_match(project(X_test[rows] @ matrix.T, projection), reference))
+        for title, matrix in _maps(fitted_metric(problem, learner), label).items()
+    ]
+    return Embeddings(rows, [Panel("Euclidean", reference), *panels])
+
+
+def colour_groups(
+    problem: Problem, rows: Array, colour_by: str, label: int, lsmm: Method
+) -> dict[str, Array]:
+    """Which of the rows shown belong to each colour, by the colour's name."""
+    split = problem.split
+    if colour_by == "unknown":
+        return {"known": ~split.is_unknown[rows], "unknown": split.is_unknown[rows]}
+    if colour_by == "label":
+        has_label, name = split.Y_test[rows, label] == 1, split.known_labels[label]
+        return {f"without {name}": ~has_label, f"with {name}": has_label}
+    X_train = problem.X_train
+    clusters = find_clusters(X_train, lsmm.arguments["n_clusters"], lsmm.seed)
+    used = np.unique(clusters)
+    centres = np.vstack([X_train[clusters == cluster].mean(axis=0) for cluster in used])
+    closest = nearest(problem.X_test[rows], centres, 1)[1][:, 0]
+    return {f"cluster {cluster + 1}": closest == position for position, cluster in enumerate(used)}
+
+
+def stressed_features(run: LsmmRun, label: int, count: int = 10) -> tuple[list[str], dict[str, Array]]:
+    """The features that count most under any metric, and each one's share of each metric's spread.
+
+    A feature's part is its variance times the squared length of its column of the map.
+    """
+    problem = run.problem
+    variances = _variances(problem.X_train)
+    parts = {"Euclidean": variances}
+    parts |= {
+        title: variances * np.sum(matrix**2, axis=0) for title, matrix in _maps(run.metric, label).items()
+    }
+    shares = {title: part / (part.sum() or 1) for title, part in parts.items()}
+    top = np.argsort(-np.max(list(shares.values())[1:], axis=0), kind="stable")[:count]
+    names = problem.features.get_feature_names_out(problem.data.feature_names)
+    return [str(names[column]) for column in top], {title: share[top] for title, share in shares.items()}
+
+
+def _maps(metric: Any, label: int) -> dict[str, Array]:
+    """The global map, and the label's local ones if the metric has any."""
+    maps, names = {"Global": metric.components_}, group_names(metric)
+    if names:
+        local = metric.components_ + metric.local_components_[label]
+        maps |= dict(zip(names, local, strict=True))
+    return maps
+
+
+def _variances(X: Matrix) -> Array:
+    return np.maximum(dense((X * X).mean(axis=0)) - dense(X.mean(axis=0)) ** 2, 0)

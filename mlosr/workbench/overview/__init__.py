@@ -1,0 +1,1 @@
+"""The Overview page: the problem in a picture, and where to start."""

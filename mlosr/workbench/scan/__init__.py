@@ -1,0 +1,1 @@
+"""The Scan page: a batch for which nobody holds the answers."""

@@ -1,0 +1,101 @@
+"""The files of the Scan page: the visitor's own, or else the sample tickets."""
+
+import streamlit as st
+
+from mlosr._core.checks import InputError
+from mlosr.data.reading import Reading, ReadOptions
+from mlosr.data.samples import tickets_file
+from mlosr.workbench.experiment.uploads import are_allowed
+from mlosr.workbench.scan.run import Pair
+from mlosr.workbench.shell import file_preview, files, own_data, text
+from mlosr.workbench.shell.files import LABELLED, NEW, File
+from mlosr.workbench.shell.waiting import show_error
+
+_BLANK_IS_NEW = "blank_is_new"
+
+
+def sidebar() -> None:
+    if not are_allowed():
+        st.caption("The host of this app has turned uploads off.")
+        return
+    _slot(LABELLED, "1\\. Your labelled file")
+    if not st.session_state.get(_BLANK_IS_NEW):
+        _slot(NEW, "2\\. Your new file")
+    st.toggle("One file: blank tags mean new rows", key=_BLANK_IS_NEW, persist_state="session")
+    if using_samples():
+        st.caption("Until you give a file, this page scans invented support tickets.")
+    else:
+        st.button("Back to the sample tickets", on_click=_forget_files, width="stretch")
+
+
+def using_samples() -> bool:
+    return files.held(LABELLED) is None and files.held(NEW) is None
+
+
+def labelled_file() -> File | None:
+    return _sample(LABELLED) if using_samples() else files.held(LABELLED)
+
+
+def new_file() -> File | None:
+    return (
+        _sample(NEW) if using_samples() else None if st.session_state.get(_BLANK_IS_NEW) else files.held(NEW)
+    )
+
+
+def read_pair() -> Pair | None:
+    """The two sets of rows. If a file is missing or cannot be read, says what to do instead."""
+    old, new = labelled_file(), new_file()
+    if old is None:
+        st.info("Now add your labelled file in the sidebar.")
+        return None
+    labelled = _read(old, None)
+    if labelled is None:
+        return None
+    if new is not None:
+        batch = _read(new, labelled)
+        return Pair.of_files(labelled, batch) if batch else None
+    if st.session_state.get(_BLANK_IS_NEW):
+        return Pair.of_blank_tags(labelled)
+    st.info("Now add your new file in the sidebar, or say there that blank tags mark the new rows.")
+    return None
+
+
+def warnings() -> list[str]:
+    readings = (file.last_reading for file in (labelled_file(), new_file()) if file)
+    return [warning for reading in readings if reading for warning in reading.warnings]
+
+
+def previews(*, expanded: bool) -> None:
+    for slot, file in ((LABELLED, labelled_file()), (NEW, new_file())):
+        if file is not None and (slot == LABELLED or getattr(labelled_file(), "is_read", False)):
+            with st.expander(f"How {text.plain(file.name)} was read", expanded=expanded):
+                file_preview.show(file, slot, labelled=slot == LABELLED)
+
+
+def _read(file: File, like: Reading | None) -> Reading | None:
+    try:
+        return file.read(like)
+    except InputError as error:
+        show_error(error)
+        return None
+
+
+def _slot(slot: str, label: str) -> None:
+    files.upload_box(slot, label, help=own_data.FORMATS)
+    if file := files.held(slot):
+        st.markdown(f":primary[:material/check_circle: **{text.plain(file.name)}**]")
+
+
+def _sample(slot: str) -> File:
+    file = files.held(f"sample_{slot}")
+    if file is None:
+        path = tickets_file(slot)
+        options = ReadOptions(labels=("tags",), ignore=("status",)) if slot == LABELLED else ReadOptions()
+        file = File(path.name, path.read_bytes(), options)
+        files.hold(f"sample_{slot}", file)
+    return file
+
+
+def _forget_files() -> None:
+    files.hold(LABELLED, None)
+    files.hold(NEW, None)

@@ -1,0 +1,114 @@
+"""The parts of the Scan page."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mlosr._core.digest import digest
+from mlosr.io.spreadsheets import to_csv, to_excel
+from mlosr.workbench.experiment.row_text import describe_row, row_view_of
+from mlosr.workbench.scan import rehearsal
+from mlosr.workbench.scan.run import Findings, Pair, annotated
+from mlosr.workbench.shell import display, downloads, state, text
+from mlosr.workbench.shell.files import File
+
+_MAX_LISTED = 500
+_MAX_NAMED = 5
+
+
+def offer_to_leave_out(columns: list[str], file: File) -> None:
+    def leave_out() -> None:
+        for column in columns:
+            file.set_role(column, "ignore")
+
+    with st.container():
+        if columns:
+            named = ", ".join(f"**{text.plain(column)}**" for column in columns[:_MAX_NAMED])
+            more = f" and {len(columns) - _MAX_NAMED} more" if len(columns) > _MAX_NAMED else ""
+            st.warning(
+                f"One column is enough to tell the new rows from the labelled ones: {named}{more}. "
+                "Unless that marks a new label, it spoils everything below.",
+                icon=":material/warning:",
+            )
+            st.button(
+                f"Leave {'it' if len(columns) == 1 else 'them'} out", type="primary", on_click=leave_out
+            )
+
+
+def candidates(pair: Pair, findings: Findings) -> None:
+    view = row_view_of(pair.labelled)
+    cells = [
+        {
+            "Candidate": str(number),
+            "Rows": f"{len(found.rows):,}",
+            "Marked by": f"**{text.plain(', '.join(found.top_features[:5]))}**",
+            "Typical rows": "  \n".join(
+                text.plain(describe_row(pair.batch, row, view, 3)) for row in found.rows[:2]
+            ),
+        }
+        for number, found in enumerate(findings.scan.candidates, start=1)
+    ]
+    with st.container():
+        if cells:
+            display.table(cells, key="candidates")
+
+
+def ranked_rows(pair: Pair, findings: Findings, rate: float) -> None:
+    top, view = np.argsort(-findings.scan.scores, kind="stable")[:_MAX_LISTED], row_view_of(pair.labelled)
+    found = findings.columns(rate).iloc[top].reset_index(drop=True)
+    table = pd.DataFrame(
+        {
+            "Row": pair.batch_rows[top] + 1,
+            "Score": found["unknown_score"].round(2),
+            "p-value": found["p_value"].round(3),
+            "Flagged": found["flagged"],
+            "Candidate": found["candidate"].astype("string").fillna(""),
+            "Predicted labels": found["predicted_labels"],
+            "Content": [describe_row(pair.batch, row, view, 8) for row in top],
+        }
+    )
+    st.dataframe(table, hide_index=True, height=250, row_height=28, key="ranked")
+    cut = (
+        f" These are the top {_MAX_LISTED}; the download has all."
+        if len(findings.scan.scores) > _MAX_LISTED
+        else ""
+    )
+    st.caption(f"The most suspicious first. A p-value is the share of labelled rows that score as high.{cut}")
+
+
+def download_buttons(pair: Pair, findings: Findings, rate: float) -> None:
+    name = f"{pair.batch.name}-scanned"
+    downloads.button("Download CSV", f"{name}.csv", lambda: to_csv(annotated(pair, findings, rate)))
+    downloads.button("Download Excel", f"{name}.xlsx", lambda: to_excel(annotated(pair, findings, rate)))
+
+
+def how_well(pair: Pair) -> None:
+    st.header("How well would this work on my data?")
+    data = digest(pair.labelled)
+    if st.session_state.get("_rehearsed") != data:
+        st.markdown("This hides some of your own labels in turn, and sees whether a scan finds them again.")
+        st.button("Check", on_click=state.assign, args=({"_rehearsed": data},))
+        return
+    trials = rehearsal.rehearse(pair.labelled)
+    precision = np.mean([trial.top_precision for trial in trials])
+    st.markdown(
+        f"**{sum(trial.found for trial in trials)} of {len(trials)}** hidden labels came out as a candidate. "
+        f"On average, **{precision:.0%}** of the top {rehearsal.TOP} rows had the hidden label."
+    )
+    cells = [
+        {
+            "Hidden label": text.plain(trial.label),
+            "Rows with it": f"{trial.n_new:,} of {trial.n_batch:,}",
+            "Found": "yes" if trial.found else "no",
+            f"Precision of the top {rehearsal.TOP} ↑": f"{trial.top_precision:.0%}",
+            "By chance": f"{trial.n_new / trial.n_batch:.0%}",
+            "At best": f"{min(1, trial.n_new / min(rehearsal.TOP, trial.n_batch)):.0%}",
+            "AUROC ↑": text.figure(trial.auroc),
+        }
+        for trial in trials
+    ]
+    display.table(cells, key="rehearsal")
+    st.caption(
+        f"On at most {rehearsal.MAX_ROWS:,} labelled rows. A label on under a tenth of a batch seldom comes "
+        "out as a candidate, even if its rows rank high."
+    )

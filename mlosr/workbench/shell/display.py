@@ -1,0 +1,115 @@
+"""The parts that pages are made of."""
+
+import math
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mlosr.scoring import Column, Scores
+from mlosr.workbench.shell import text
+
+
+def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """A narrow column that stays in view as the wide one beside it scrolls."""
+    left, right = st.columns([1, 3.7], gap="medium")
+    return left.container(key="controls", gap="xxsmall"), right.container(gap="xsmall")
+
+
+def answer(markdown: str) -> None:
+    st.container(key="answer").markdown(markdown)
+
+
+def chart(figure: go.Figure, how_to_read: str, key: str, **options: Any) -> None:
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False}, alt=how_to_read, **options)
+    st.caption(how_to_read)
+
+
+def picture(figure: go.Figure, alt: str, key: str) -> None:
+    """A drawing that needs no guide, and does not react to the mouse."""
+    st.plotly_chart(figure, key=key, config={"staticPlot": True}, alt=alt)
+
+
+def equation(latex: str, meaning: str) -> None:
+    """An equation and its meaning. A symbol in a box is one that a control sets."""
+    with st.container(border=True, gap="xxsmall", key="equation"):
+        st.latex(latex)
+        st.markdown(meaning)
+
+
+def table(rows: list[dict[str, str]], key: str) -> None:
+    """A table whose cells are Markdown."""
+    st.container(key=f"table_{key}").table(pd.DataFrame(rows), border="horizontal", hide_index=True)
+
+
+def heading(column: Column) -> str:
+    return f"{column.title}\u00a0{'↑' if column.higher_is_better else '↓'}"
+
+
+def keep_readable(wanted: bool = True) -> None:
+    """Keeps Streamlit from fading what a run has not yet redrawn, for a result that is only growing."""
+    rule = "[data-stale=true] { opacity: 1 !important; }" if wanted else ""
+    st.html(f"<style>{rule}</style>")
+
+
+def metric_table(
+    corner: str,
+    rows: Mapping[str, Scores],
+    columns: Mapping[str, Column],
+    key: str,
+    baselines: Collection[str] = (),
+    *,
+    mark_best: bool = True,
+    badges: Mapping[str, str] | None = None,
+) -> None:
+    """A table of scores. Baselines are grey, and where other rows compete the best of a column is bold."""
+    cells = [
+        {corner: f":gray[{text.plain(name)}]" if name in baselines else text.plain(name)} for name in rows
+    ]
+    for cell, name in zip(cells, rows, strict=True):
+        if badges and name in badges:
+            cell[corner] += f" :violet-badge[{badges[name]}]"
+    for metric, column in columns.items():
+        rivals = [
+            row[metric] for name, row in rows.items() if name not in baselines and not math.isnan(row[metric])
+        ]
+        best = (max if column.higher_is_better else min)(rivals, default=math.nan)
+        for cell, (name, row) in zip(cells, rows.items(), strict=True):
+            shown = text.figure(row[metric])
+            # False alarms are asked for, not won: flagging nothing would have the fewest.
+            is_contest = mark_best and len(rivals) > 1 and metric != "false_alarm_rate"
+            is_best = is_contest and shown == text.figure(best)
+            cell[heading(column)] = (
+                f":gray[{shown}]" if name in baselines else f"**{shown}**" if is_best else shown
+            )
+    table(cells, key)
+
+
+def glossary(*tables: Mapping[str, Column]) -> None:
+    with st.expander("What the metrics mean"):
+        lines = [
+            f"- **{column.title}**: {column.meaning}" for columns in tables for column in columns.values()
+        ]
+        st.markdown(
+            "\n".join(["↑ marks a metric where higher is better, and ↓ one where lower is.\n", *lines])
+        )
+
+
+def cautions(messages: Collection[str]) -> None:
+    # One container whatever their number, so that the elements after it keep their places.
+    with st.container():
+        for message in messages:
+            st.warning(text.plain(message), icon=":material/warning:")
+
+
+def notes(messages: Collection[str]) -> None:
+    with st.container():
+        if messages:
+            st.caption(f":material/info: {text.plain(' '.join(messages))}")
+
+
+def approximations(used: Collection[str]) -> list[str]:
+    return [f"Approximated for size: {'; '.join(used)}."] if used else []

@@ -1,0 +1,118 @@
+"""How a file was read, with the means to correct each guess."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mlosr.data.reading import Reading, ReadOptions
+from mlosr.workbench.shell import state, text
+from mlosr.workbench.shell.files import File
+
+_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
+_FORMAT: dict[str, tuple[str, Mapping[Any, str]]] = {
+    "delimiter": ("Between columns", _SEPARATORS),
+    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+    "header": ("First row", {True: "Names", False: "Data"}),
+    "skip_rows": ("Rows to skip above it", {count: str(count) for count in range(21)}),
+    "encoding": (
+        "Encoding",
+        {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "shift_jis")},
+    ),
+    "tag_separator": ("Between tags", _SEPARATORS | {"/": "Slash"}),
+}
+_ROLES = {"number": "numeric", "category": "categorical", "text": "text", "ignored": "ignore"}
+_MAX_SHOWN = 500
+
+
+def show(file: File, key: str, *, labelled: bool = True) -> None:
+    reading = file.last_reading
+    if reading and file.is_read and reading.notes:
+        st.markdown("\n".join(f"- {text.plain(note)}" for note in reading.notes))
+    _format_controls(file, key, labelled)
+    if labelled:
+        _role_controls(file, key)
+    if reading and file.is_read:
+        _tables(reading, labelled)
+    if file.options != ReadOptions():
+        st.button(
+            "Forget my corrections",
+            key=f"{key}_forget",
+            on_click=setattr,
+            args=(file, "options", ReadOptions()),
+        )
+
+
+def _format_controls(file: File, key: str, labelled: bool) -> None:
+    reading = file.last_reading
+    menus = _FORMAT | ({"sheet": ("Sheet", {name: name for name in reading.sheets})} if reading else {})
+    with st.container(horizontal=True, gap="xsmall"):
+        for option, (title, choices) in menus.items():
+            value = getattr(file.options, option)
+            if value is None and reading:
+                value = getattr(reading.options, option)
+            # With no reading yet, any of them may be the remedy.
+            if (value is not None or not reading) and (labelled or option != "tag_separator"):
+                words = {**choices} if value is None else {value: str(value), **choices}
+                st.selectbox(
+                    title,
+                    list(words),
+                    index=None,
+                    format_func=words.__getitem__,
+                    placeholder="Guess",
+                    width=150,
+                    **_showing(
+                        f"{key}_{option}",
+                        value,
+                        lambda picked, option=option: file.correct(**{option: picked}),
+                    ),
+                )
+
+
+def _role_controls(file: File, key: str) -> None:
+    columns = file.last_reading.columns if file.last_reading else ()
+    labels = list(
+        file.options.labels or (column.name for column in columns if column.role in ("label", "tags"))
+    )
+    features = {column.name: column.role for column in columns if column.name not in labels}
+    left, middle, right = st.columns([2, 1, 1], gap="xsmall")
+    left.multiselect(
+        "Label columns, or one column of tags",
+        [*labels, *features],
+        accept_new_options=not columns,
+        select_all=False,
+        wrap=True,
+        **_showing(f"{key}_labels", labels, lambda picked: file.correct(labels=tuple(picked) or None)),
+    )
+    if features:
+        name = middle.selectbox("Read the column", features, key=f"{key}_column")
+        role = features[name] if features[name] in _ROLES else None
+        right.selectbox(
+            "as",
+            _ROLES,
+            index=None,
+            **_showing(
+                f"{key}_role", role, lambda picked: file.set_role(name, _ROLES[picked]) if picked else None
+            ),
+        )
+
+
+def _tables(reading: Reading, labelled: bool) -> None:
+    left, right = st.columns([2.6, 1]) if labelled else (st.container(), None)
+    # Of thousands of columns, the plain numbers are the ones that need no look.
+    shown = reading.columns
+    if len(shown) > _MAX_SHOWN:
+        shown = tuple(sorted(shown, key=lambda column: column.role == "number")[:_MAX_SHOWN])
+        st.caption(f"{_MAX_SHOWN} of the {len(reading.columns):,} columns are listed.")
+    rows = [(column.name, column.role, column.why, str(column.example), column.n_gaps) for column in shown]
+    table = pd.DataFrame(rows, columns=["Column", "Role", "Why", "Example", "Gaps"])
+    left.dataframe(table, hide_index=True, height=215 if len(rows) > 5 else "content")
+    if right:
+        counts = pd.DataFrame({"Label": reading.data.label_names, "Rows": reading.data.Y.sum(axis=0)})
+        right.dataframe(counts.sort_values("Rows", ascending=False), hide_index=True, height=215)
+
+
+def _showing(key: str, value: Any, adopt: Callable[..., object]) -> dict[str, Any]:
+    state.assign({key: value})
+    return {"key": key, "on_change": lambda: adopt(st.session_state[key])}

@@ -1,0 +1,81 @@
+"""A visitor's uploaded files. They live in the visitor's own session, and outlast a change of page."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from mlosr._core.checks import InputError
+from mlosr.data.reading import Reading, ReadOptions, read_file
+from mlosr.workbench.experiment.uploads import are_allowed
+
+LABELLED, NEW = "labelled", "new"
+
+
+@dataclass(eq=False)
+class File:
+    """An uploaded file, and how it was last read."""
+
+    name: str
+    content: bytes
+    options: ReadOptions = field(default_factory=ReadOptions)
+    """The visitor's corrections."""
+    last_reading: Reading | None = None
+    """The last reading, kept after a failure so that its columns can still be corrected."""
+    _read_with: tuple[ReadOptions, Reading | None] | None = None
+
+    @property
+    def is_read(self) -> bool:
+        return self._read_with is not None
+
+    def read(self, like: Reading | None = None) -> Reading:
+        """The file under its present options. With `like`, as a new batch for that labelled file."""
+        if self.last_reading and self._read_with == (self.options, like):
+            return self.last_reading
+        self._read_with = None
+        parse = partial(read_file, self.content, self.name, self.options, guess=True)
+        try:
+            self.last_reading = parse(labelled=like is None, like=like)
+        except InputError:
+            # If only the labels are at fault, this gives the columns to choose them from.
+            with suppress(InputError):
+                self.last_reading = parse(labelled=False)
+            raise
+        self._read_with = (self.options, like)
+        return self.last_reading
+
+    def correct(self, **changes: Any) -> None:
+        self.options = replace(self.options, **changes)
+
+    def set_role(self, column: str, option: str) -> None:
+        """Moves a column to the list `option` of `ReadOptions`."""
+        roles = {name: getattr(self.options, name) for name in ("text", "ignore", "categorical", "numeric")}
+        roles = {
+            name: tuple(other for other in columns if other != column) for name, columns in roles.items()
+        }
+        self.correct(**roles | {option: (*roles[option], column)})
+
+
+def held(slot: str) -> File | None:
+    return st.session_state.get(f"_file_{slot}")
+
+
+def hold(slot: str, file: File | None) -> None:
+    st.session_state[f"_file_{slot}"] = file
+
+
+def upload_box(slot: str, label: str, **options: Any) -> None:
+    if not are_allowed():
+        raise InputError("The host of this app has turned uploads off. Choose another data set.")
+    # Streamlit's box forgets its file on another page, so it only ever passes one on, and starts afresh.
+    turn = st.session_state.setdefault(f"_turn_{slot}", 0)
+    key = f"upload_{slot}_{turn}"
+
+    def take() -> None:
+        if (file := st.session_state[key]) is not None:
+            hold(slot, File(file.name, file.getvalue()))
+            st.session_state[f"_turn_{slot}"] += 1
+
+    st.file_uploader(label, key=key, on_change=take, **options)

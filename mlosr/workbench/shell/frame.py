@@ -1,0 +1,79 @@
+"""What happens around every page: the address, the sidebar, the cache and errors."""
+
+import warnings
+from collections.abc import Iterable
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import Page
+
+from mlosr._core.cache import caching
+from mlosr._core.memory import TooLargeError
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.settings.parameters import UPLOAD
+from mlosr.workbench.shell import controls, display, downloads, own_data, sidebar, state
+from mlosr.workbench.shell.waiting import CACHE, show_error, working
+
+_PAGES_WITH_THEIR_OWN_DATA = ("learn", "scan")
+_EXPERIMENT = "_experiment"
+
+
+def run(sections: dict[str, list[Page]]) -> None:
+    """Runs the open page. `sections` are the navigation's menus; the first has no name, and is unfolded."""
+    page = st.navigation(sections, position="top")
+    # Pages say a model's cautions in their own words; the console need not repeat them.
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"mlosr\.|sklearn\.pipeline")
+    st.html(Path(__file__).with_name("style.css"))
+    _mark_menu(sections, page)
+    state.read_address()
+    controls.open_page(page.url_path)
+    with caching(CACHE), working():
+        if page.url_path in _PAGES_WITH_THEIR_OWN_DATA:
+            _begin_page(())
+            page.run()
+        else:
+            _run_on_experiment(page)
+    state.write_address()
+
+
+def take_experiment() -> Experiment:
+    """The experiment that the shell opened for this page. Streamlit gives a page's script no arguments."""
+    return st.session_state.pop(_EXPERIMENT)
+
+
+def _run_on_experiment(page: Page) -> None:
+    """Draws the sidebar and then the page. Outside a page, the sidebar's widgets are the same on all."""
+    with st.sidebar:
+        sidebar.data_picker()
+    is_upload = state.current()["data.name"] == UPLOAD
+    upload = own_data.open_upload() if is_upload else None
+    if is_upload and upload is None:
+        return
+    experiment = Experiment.open(state.current(), upload)
+    state.assign(experiment.settings)
+    state.complain(experiment.complaints)
+    try:
+        with st.sidebar:
+            sidebar.experiment_choices(experiment)
+            downloads.take_it_away(experiment, page.url_path)
+        _begin_page(upload.reading.warnings if upload else ())
+        st.session_state[_EXPERIMENT] = experiment
+        page.run()
+    except TooLargeError as error:
+        show_error(error)
+        half = len(experiment.source.data.Y) // 2
+        controls.set_button(f"Use a subsample of {half:,} rows", {"data.sample": half}, type="primary")
+
+
+def _begin_page(warnings_of_file: Iterable[str]) -> None:
+    state.write_address()
+    display.cautions([*state.complaints(), *warnings_of_file])
+
+
+def _mark_menu(sections: dict[str, list[Page]], page: Page) -> None:
+    """Highlights the menu that holds the open page, which Streamlit does not."""
+    alone, *menus = sections.values()
+    for place, menu in enumerate(menus, start=len(alone) + 1):
+        if any(one.url_path == page.url_path for one in menu):
+            button = f'[data-testid="stTopNav"] > :nth-child({place}) button'
+            st.html(f"<style>{button} {{ background: #8883; }} {button} p {{ font-weight: 600; }}</style>")

@@ -1,0 +1,57 @@
+"""Rows of the data set, shown in the way that suits them."""
+
+from collections.abc import Sequence
+
+from mlosr._core.arrays import Array
+from mlosr.workbench.experiment.problem import Problem
+from mlosr.workbench.experiment.row_text import describe_row, label_names
+from mlosr.workbench.figures import rows as row_plots
+from mlosr.workbench.figures import style
+from mlosr.workbench.shell import display, text
+
+DRAWN_VIEWS = ("curve", "picture")
+
+
+def show_rows(
+    problem: Problem,
+    rows: Array,
+    key: str,
+    *,
+    figures: tuple[str, Array] | None = None,
+    n_columns: int = 3,
+) -> None:
+    """Draws or lists rows, given by position in the data set. `figures` is a name and a number for each."""
+    data, view = problem.data, problem.row_view
+    if view in DRAWN_VIEWS:
+        notes = (
+            [f"<br>{figures[0].lower()} {value:.2f}" for value in figures[1]] if figures else [""] * len(rows)
+        )
+        titles = [plotly_title(problem, row) + note for row, note in zip(rows, notes, strict=True)]
+        how_to_read = f"Each {view} is one row, under its labels: :blue[known] and :orange[unknown]."
+        display.chart(row_plots.gallery(data.X[rows], titles, view, n_columns), how_to_read, key=key)
+        return
+    cells = [
+        {"Row": str(row + 1)}
+        | ({figures[0]: f"{figures[1][place]:.2f}"} if figures else {})
+        | {
+            "Labels": markdown_labels(problem, row),
+            view.capitalize(): text.plain(describe_row(data, row, view, 4 if figures else 12)),
+        }
+        for place, row in enumerate(rows)
+    ]
+    display.table(cells, key=key)
+
+
+def markdown_labels(problem: Problem, row: int) -> str:
+    colours = {"known": "blue", "unknown": "orange"}
+    return ", ".join(f":{colours[role]}[{text.plain(name)}]" for name, role in _roles(problem, row)) or "none"
+
+
+def plotly_title(problem: Problem, row: int) -> str:
+    labels = (style.coloured(style.plain(name), style.ROLES[role]) for name, role in _roles(problem, row))
+    return f"Row {row + 1}: {', '.join(labels)}"
+
+
+def _roles(problem: Problem, row: int) -> Sequence[tuple[str, str]]:
+    names = label_names(problem.data.Y[row], problem.data.label_names)
+    return [(name, "unknown" if name in problem.split.unknown_labels else "known") for name in names]

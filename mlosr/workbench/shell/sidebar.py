@@ -1,0 +1,82 @@
+"""The choices that hold on every page: data, unknown labels, features and seed."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from mlosr._core.checks import InputError
+from mlosr.data.builtin import BUILT_IN
+from mlosr.data.catalogue import CATALOGUE
+from mlosr.data.dataset import Dataset
+from mlosr.data.download import is_at_hand
+from mlosr.data.splits import draw_unknown_labels
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.uploads import are_allowed
+from mlosr.workbench.settings.parameters import UPLOAD
+from mlosr.workbench.shell import controls, state, text
+
+
+def data_picker() -> None:
+    controls.menu("data.name", _with_availability)
+
+
+def experiment_choices(experiment: Experiment) -> None:
+    settings, source = experiment.settings, experiment.source
+    if settings["split.protocol"]:
+        st.caption("The SLAN paper's protocol hides half of the labels, drawn by the seed.")
+        controls.set_button("Choose them myself", {"split.protocol": False}, width="stretch")
+    else:
+        st.multiselect(
+            options=source.data.label_names,
+            placeholder="None",
+            select_all=False,
+            wrap=True,
+            **controls.common("split.unknown"),
+        )
+        st.button(
+            "Draw at random",
+            icon=":material/casino:",
+            on_click=_draw,
+            args=(source.data, len(settings["split.unknown"])),
+            width="stretch",
+        )
+    controls.control("split.train_share")
+    controls.menu("features.kind")
+    chosen = st.empty()
+    controls.number_box("seed")
+    in_use = bool(settings["data.sample"] or settings["features.components"])
+    with st.expander("Size, noise and PCA" if source.generated else "Size and PCA", expanded=in_use):
+        if source.generated:
+            controls.control("data.rows")
+            controls.control("data.noise")
+        else:
+            controls.number_box("data.sample")
+        controls.number_box("features.components")
+    # A split that fails is the page's to report, after the controls that can mend it are drawn.
+    with suppress(InputError):
+        features = experiment.problem.features
+        if settings["features.kind"] == "auto":
+            chosen.caption(
+                f"Auto chose: {controls.words('features.kind', features.kind_)}",
+                help=text.plain(features.description_),
+            )
+
+
+def _with_availability(name: str) -> str:
+    if name == UPLOAD:
+        return "Your own file…" if are_allowed() else "Your own file · turned off"
+    if name not in CATALOGUE:
+        source = BUILT_IN[name]
+        return f"{source.title} · {'generated' if source.generated else 'built in'}"
+    return f"{name} · {'at hand' if is_at_hand(name) else f'download {CATALOGUE[name].n_bytes / 1e6:.1f} MB'}"
+
+
+def _draw(data: Dataset, n_hidden: int) -> None:
+    # As many as are hidden now, or fewer if that many leave too little to train on.
+    for count in range(max(n_hidden, 1), 0, -1):
+        try:
+            state.assign({"split.unknown": draw_unknown_labels(data, count, random_state=None)})
+        except InputError:
+            continue
+        return
+    st.toast("Every label is too common to hide. Use more rows.")

@@ -1,0 +1,66 @@
+"""A visitor's settings: held under their widgets' keys, and mirrored in the address."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from mlosr.workbench.experiment.sources import DEPENDS_ON_DATA
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.settings.links import Query, from_query, to_query
+from mlosr.workbench.settings.parameters import PARAMETERS
+
+_WRITTEN, _COMPLAINTS, _OPEN_DATA = "_written_query", "_complaints", "_open_data"
+
+
+def current() -> Settings:
+    return Settings({name: st.session_state.get(name) for name in PARAMETERS})
+
+
+def assign(values: Mapping[str, Any]) -> None:
+    """Sets widgets' values. Call it before they are drawn, or from a callback."""
+    for name, value in values.items():
+        held = list(value) if isinstance(value, tuple) else value
+        if name not in st.session_state or st.session_state[name] != held:
+            st.session_state[name] = held
+
+
+def replace(settings: Settings) -> None:
+    assign(settings)
+    st.session_state[_OPEN_DATA] = settings["data.name"]
+
+
+def read_address() -> None:
+    """Takes the settings from the address on a first visit, and after the Back button."""
+    address, written = _address(), st.session_state.get(_WRITTEN)
+    unchanged = written is not None and to_query(current()) == written
+    # A page switch empties the address, and a quick rerun can carry an old one.
+    if written is None or (unchanged and address and address != written):
+        settings, mistakes = from_query(address)
+        replace(settings)
+        st.session_state[_COMPLAINTS] = []
+        complain(mistakes)
+    elif not unchanged:
+        st.session_state[_COMPLAINTS] = []
+    if st.session_state["data.name"] != st.session_state[_OPEN_DATA]:
+        replace(current() | dict.fromkeys(DEPENDS_ON_DATA))
+
+
+def write_address() -> None:
+    wanted = to_query(current())
+    if wanted != _address() or wanted != st.session_state.get(_WRITTEN):
+        st.query_params.from_dict(wanted)
+        st.session_state[_WRITTEN] = wanted
+
+
+def complaints() -> list[str]:
+    return st.session_state[_COMPLAINTS]
+
+
+def complain(mistakes: Iterable[str]) -> None:
+    """Names settings that were passed over, until another one changes."""
+    st.session_state[_COMPLAINTS] += [f"A setting was passed over. {mistake}" for mistake in mistakes]
+
+
+def _address() -> Query:
+    return {name: st.query_params.get_all(name) for name in st.query_params}

@@ -1,0 +1,34 @@
+"""Compiling the solvers while the server starts, so that the first visitor does not wait for it."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from mlosr._core.cache import caching
+from mlosr.workbench.detect.run import run_detectors
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.lsmm.run import run_lsmm
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.shell.waiting import CACHE
+from mlosr.workbench.slan.run import run_slan
+
+# Dense rows first, as the app opens on them, and then sparse ones.
+_TINY_DATA = ({"data.rows": 100}, {"data.name": "tickets", "data.sample": 100})
+
+
+@asynccontextmanager
+async def in_background(app: object) -> AsyncIterator[None]:
+    """The server's lifespan."""
+    threading.Thread(target=compile_solvers, name="warm-up", daemon=True).start()
+    yield
+
+
+def compile_solvers() -> None:
+    """Fits each method on a few rows. Numba compiles on first use, and keeps the result on disk."""
+    # Arrays from the cache are read-only, which Numba compiles for separately.
+    with caching(CACHE):
+        for data in _TINY_DATA:
+            experiment = Experiment.open(Settings({**data, "lsmm.max_iter": 1}))
+            run_slan(experiment)
+            run_lsmm(experiment)
+            run_detectors(experiment)

@@ -1,0 +1,1 @@
+"""The SLAN page: residuals against their thresholds, and the vote."""

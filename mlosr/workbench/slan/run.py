@@ -1,0 +1,85 @@
+"""SLAN on one split."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlosr import scoring
+from mlosr._core.arrays import Array
+from mlosr.scoring import Scores
+from mlosr.slan import vote
+from mlosr.slan.estimator import SLAN, cautions
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class SlanRun:
+    problem: Problem
+    model: SLAN
+    label_scores: Array
+    predicted: Array
+    residuals: Array
+    unknown_scores: Array
+    flagged: Array
+
+    @property
+    def votes(self) -> Array:
+        """The number of labels that vote unknown, for each test row."""
+        return (self.residuals > self.model.thresholds_).sum(axis=1)
+
+    @property
+    def voters(self) -> Array:
+        return np.flatnonzero(np.isfinite(self.model.thresholds_))
+
+    @property
+    def votes_needed(self) -> int:
+        return vote.votes_needed(self.model.thresholds_)
+
+    def cautions(self) -> list[str]:
+        return [str(caution) for caution in cautions(self.model)]
+
+    def residual_groups(self, label: int) -> dict[str, Array]:
+        """One label's residuals: of the training rows that set ρₖ, and of known and unknown test rows."""
+        split = self.problem.split
+        return {
+            "training": self.model.training_residuals_[split.Y_train[:, label] == 1, label],
+            "known": self.residuals[~split.is_unknown, label],
+            "unknown": self.residuals[split.is_unknown, label],
+        }
+
+    def recognition(self) -> Scores:
+        return scoring.detection_scores(self.problem.split.is_unknown, self.unknown_scores, self.flagged)
+
+    def classification(self, rows: Array | slice = slice(None)) -> Scores:
+        Y = self.problem.split.Y_test
+        return scoring.classification_scores(Y[rows], self.label_scores[rows], self.predicted[rows])
+
+    def recognition_table(self) -> dict[str, Scores]:
+        """The vote's scores and then the trivial answers', by the titles that are shown."""
+        is_unknown = self.problem.split.is_unknown
+        return {
+            "SLAN": self.recognition(),
+            "Always known": scoring.constant_answer(is_unknown, flag=False),
+            "Chance, as many flags": scoring.chance(is_unknown, float(self.flagged.mean())),
+        }
+
+    def classification_table(self) -> dict[str, Scores]:
+        split = self.problem.split
+        subsets: dict[str, Array | slice] = {
+            "known-only": ~split.is_unknown,
+            "all rows": slice(None),
+        }
+        table = {}
+        for name, rows in subsets.items():
+            table[f"SLAN, {name}"] = self.classification(rows)
+            table[f"Frequency, {name}"] = scoring.frequency_baseline(split, rows)
+        return table
+
+
+def run_slan(experiment: Experiment) -> SlanRun:
+    problem = experiment.problem
+    model = experiment.method("slan").make().fit(problem.X_train, problem.split.Y_train)
+    label_scores, residuals = model.decision_function(problem.X_test), model.residuals(problem.X_test)
+    ratios = vote.deciding_ratio(residuals, model.thresholds_)
+    return SlanRun(problem, model, label_scores, label_scores >= 0, residuals, ratios, ratios > 1)

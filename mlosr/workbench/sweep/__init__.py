@@ -1,0 +1,1 @@
+"""The Sweep page: a score over a range of parameter values."""

@@ -1,0 +1,156 @@
+"""One or two parameters over a range of values, on several splits."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlosr import scoring
+from mlosr.methods import METHODS, Method, of_kind
+from mlosr.scoring import Column, Scores
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.lsmm.run import run_lsmm
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.settings.kinds import Number
+from mlosr.workbench.settings.parameters import PARAMETERS, SWEEPABLE
+from mlosr.workbench.slan.run import run_slan
+
+Point = tuple[float, ...]
+Results = Mapping[tuple[Point, int], Scores]
+"""The scores, by the swept values and the seed."""
+
+_N_VALUES = 7
+_N_SEEDS = 1_000_000
+_NEEDED_FOR_EFFECT = {
+    "lsmm.n_clusters": {"lsmm.partition": "cluster"},
+    "slan.kernel_width": {"slan.kernel": "rbf"},
+}
+
+
+def parameters_of(method: Method) -> tuple[str, ...]:
+    """The settings that a method's score depends on, beyond those of the problem."""
+    if method.kind == "metric learner":
+        return ("metric.learner", *method.parameters, "knn.n_neighbors")
+    return method.parameters
+
+
+def method_of(parameter: str, learner: str) -> Method:
+    """The method that a parameter is swept on: the chosen metric learner if it reads it, else its owner."""
+    candidates = (METHODS["slan"], METHODS[learner], *of_kind("metric learner").values())
+    return next(method for method in candidates if parameter in parameters_of(method))
+
+
+def partners(parameter: str, method: Method) -> list[str]:
+    """The parameters that can be swept along with this one."""
+    return [name for name in SWEEPABLE if name != parameter and name in parameters_of(method)]
+
+
+def columns_of(method: Method) -> dict[str, Column]:
+    return (scoring.DETECTION_COLUMNS if method.kind == "detector" else {}) | scoring.CLASSIFICATION_COLUMNS
+
+
+def read_by(settings: Settings, method: Method) -> Settings:
+    """The settings with all that do not bear on the method's score at their defaults."""
+    own = {name: settings[name] for name in parameters_of(method)}
+    if method.kind == "metric learner":
+        own["metric.learner"] = method.key
+    return settings.only("data", "split", "features", "seed") | own
+
+
+def score(experiment: Experiment, method: Method) -> Scores:
+    """SLAN's scores, or ML-kNN's under a learned metric, as their pages show them for all test rows."""
+    if method.kind == "metric learner":
+        return run_lsmm(experiment.varied({"metric.learner": method.key})).scores("learned")
+    run = run_slan(experiment)
+    return run.recognition() | run.classification()
+
+
+@dataclass(frozen=True)
+class Sweep:
+    base: Experiment
+    method: Method
+    values: dict[str, list[float]]
+    n_splits: int
+
+    @classmethod
+    def of(cls, experiment: Experiment) -> "Sweep":
+        settings = experiment.settings
+        first, second = settings["sweep.x"], settings["sweep.y"]
+        method = method_of(first, settings["metric.learner"])
+        names = [first, second] if second in partners(first, method) else [first]
+        # Without the swept values, so that applying a point leaves it the same sweep.
+        base = read_by(settings, method) | dict.fromkeys(names) | _needed(method, names)
+        values = {name: _values(name, experiment.problem.X_train.shape[1]) for name in names}
+        return cls(Experiment(base, experiment.source), method, values, settings["sweep.splits"])
+
+    def seeds(self, *, fresh: bool = False) -> list[int]:
+        """The splits' seeds. The fresh ones are as far from the sweep's own as seeds can be."""
+        first = self.base.settings["seed"] + (_N_SEEDS // 2 if fresh else 0)
+        return [(first + number) % _N_SEEDS for number in range(self.n_splits)]
+
+    def steps(self) -> Iterator[tuple[Point, int]]:
+        """The fits in order: a whole curve on one split before the next, from its middle outwards.
+
+        That gives an early picture, as a range's far ends are often its slowest fits.
+        """
+        outwards = [_from_the_middle(values) for values in self.values.values()]
+        for seed in self.seeds():
+            yield from ((point, seed) for point in itertools.product(*outwards))
+
+    def changes(self, point: Point) -> dict[str, float]:
+        return dict(zip(self.values, point, strict=True))
+
+    def settings_at(self, point: Point) -> dict[str, Any]:
+        """The settings under which the method's page shows this point."""
+        return self.changes(point) | _needed(self.method, self.values)
+
+    def run(self, point: Point, seed: int) -> Scores:
+        return score(self.base.varied(self.changes(point) | {"seed": seed}), self.method)
+
+    def table(self, results: Results) -> pd.DataFrame:
+        """A line for each step that is done."""
+        done = sorted(step for step in self.steps() if step in results)
+        lines = [self.changes(point) | {"seed": seed} | results[point, seed] for point, seed in done]
+        return pd.DataFrame(lines, columns=[*self.values, "seed", *columns_of(self.method)])
+
+    def summary(self, results: Results, metric: str) -> pd.DataFrame:
+        """The swept values, and the metric's `mean` and `std` over the splits so far."""
+        table = self.table(results).astype({metric: float})
+        return (
+            table.groupby(list(self.values))[metric].agg(["mean", "std"]).dropna(subset="mean").reset_index()
+        )
+
+    def best(self, results: Results, metric: str) -> tuple[Point, float] | None:
+        summary = self.summary(results, metric)
+        if summary.empty:
+            return None
+        means = summary["mean"]
+        line = means.idxmax() if columns_of(self.method)[metric].higher_is_better else means.idxmin()
+        return tuple(summary[name][line].item() for name in self.values), float(means[line])
+
+
+def _needed(method: Method, names: Iterable[str]) -> dict[str, Any]:
+    """The other settings without which these parameters would have no effect."""
+    needed = {"metric.learner": method.key} if method.kind == "metric learner" else {}
+    for name in names:
+        needed |= _NEEDED_FOR_EFFECT.get(name, {})
+    return needed
+
+
+def _from_the_middle(values: list[float]) -> list[float]:
+    return sorted(values, key=lambda value: abs(values.index(value) - len(values) // 2))
+
+
+def _values(name: str, n_features: int) -> list[float]:
+    parameter = PARAMETERS[name]
+    assert isinstance(parameter, Number)
+    if parameter.step is None:
+        stops = np.array(parameter.log_stops())
+        return stops[np.linspace(0, len(stops) - 1, _N_VALUES).round().astype(int)].tolist()
+    if not parameter.whole:
+        return np.linspace(parameter.low, parameter.high, 11).round(2).tolist()
+    high = min(n_features, 128) if name == "lsmm.n_components" else parameter.high
+    return np.unique(np.geomspace(1, high, _N_VALUES).round().astype(int)).tolist()

@@ -1,0 +1,50 @@
+"""The table that compares pinned runs."""
+
+import math
+
+import streamlit as st
+
+from mlosr.io.spreadsheets import to_csv
+from mlosr.methods import Method
+from mlosr.workbench.settings.parameters import PARAMETERS
+from mlosr.workbench.shell import display, downloads, text
+from mlosr.workbench.shell.pinning import pins_of
+from mlosr.workbench.sweep.pins import as_table, differing_settings
+from mlosr.workbench.sweep.run import columns_of
+
+
+def show_pins(method: Method) -> None:
+    pins = pins_of(method)
+    st.header(f"Pinned runs of {'metric learners' if method.kind == 'metric learner' else method.title}")
+    if not pins:
+        st.caption("Pin a run, change a setting and pin another, to see what changed.")
+        return
+    rows = {
+        PARAMETERS[name].title: list(map(text.plain, values))
+        for name, values in differing_settings(pins).items()
+    }
+    for metric, column in columns_of(method).items():
+        values = [pin.scores[metric] for pin in pins]
+        changes = ["", *(_change(value - values[0], column.higher_is_better) for value in values[1:])]
+        rows[display.heading(column)] = [
+            text.figure(v) + change for v, change in zip(values, changes, strict=True)
+        ]
+    cells = [
+        {"Run": name} | {str(n): value for n, value in enumerate(values, 1)} for name, values in rows.items()
+    ]
+    display.table(cells, key="pins")
+    st.caption(
+        "First the settings that differ. In brackets is each metric's change from run 1, in green if better."
+    )
+    with st.container(horizontal=True):
+        downloads.button(
+            "Pinned runs (CSV)", f"{method.key.lower()}-pinned.csv", lambda: to_csv(as_table(pins))
+        )
+        st.button("Clear the pins", on_click=pins.clear, width="stretch")
+
+
+def _change(change: float, higher_is_better: bool) -> str:
+    if math.isnan(change):
+        return ""
+    colour = "gray" if abs(change) < 5e-4 else "green" if (change > 0) == higher_is_better else "red"
+    return f" :{colour}[({change:+.3f})]"
