@@ -1,13 +1,9 @@
 """The cache folder of the catalogue's sets, and the downloads that fill it."""
 
 import contextlib
-import hashlib
-import io
+import logging
 import os
-import uuid
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import pooch
 
@@ -16,9 +12,12 @@ from mlosr._core.progress import report
 from mlosr.data.catalogue import CATALOGUE, RemoteFile
 
 _TIMEOUT_SECONDS = 30
+_RETRIES = 2
+_CHUNK_BYTES = 16384
 
 
 def cache_folder() -> Path:
+    """The folder that MLOSR_DATA names, or else the user's cache folder."""
     chosen = os.environ.get("MLOSR_DATA")
     return Path(chosen).expanduser().absolute() if chosen else pooch.os_cache("mlosr")
 
@@ -36,95 +35,97 @@ def is_at_hand(name: str) -> bool:
 def fetch(name: str) -> Path:
     """The folder of a catalogue set, after downloading any file that is absent or fails its checksum."""
     check_choice("The data set", name, CATALOGUE)
-    folder = cache_folder() / name
-    needed = [file for file in CATALOGUE[name].files if not _is_intact(folder / file.name, file)]
-    total, received = sum(file.n_bytes for file in needed), 0
-
-    def advance(n_bytes: int) -> None:
-        nonlocal received
-        received += n_bytes
-        report(f"Downloading {name}", min(received / total, 1))
-
-    for position, file in enumerate(needed):
-        advance(0)
+    folder, files = cache_folder() / name, CATALOGUE[name].files
+    store = pooch.Pooch(
+        folder,
+        base_url="",
+        registry={file.name: file.sha256 for file in files},
+        urls={file.name: file.url for file in files},
+        retry_if_failed=_RETRIES,
+    )
+    # The library never prints, and pooch would announce every file.
+    pooch.get_logger().setLevel(logging.WARNING)
+    for position, file in enumerate(files):
         try:
-            _download(file, folder / file.name, advance)
-        except _DownloadError as error:
-            raise InputError(_advice(name, str(error), needed[position:], folder)) from error
+            store.fetch(file.name, downloader=_Downloader(name, position))
+        except (OSError, ValueError) as error:
+            raise InputError(_advice(name, _cause(error), files[position:], folder)) from error
     return folder
 
 
-class _DownloadError(Exception):
-    """Its message is the cause."""
+class _TooLongError(OSError):
+    """The server went on sending past the file's known size."""
 
 
-class _Receiver(io.BytesIO):
-    """Holds a download in memory, so that only a checked file reaches the disk."""
+class _Downloader:
+    """pooch's downloader for one file of a set. It is its own progress bar, and reports the set's share."""
 
-    def __init__(self, limit: int, advance: Callable[[int], None]) -> None:
-        super().__init__()
-        self._limit = limit
-        self._advance = advance
+    total = 0
 
-    def write(self, chunk: Any, /) -> int:
-        if self.tell() + len(chunk) > self._limit:
-            raise _DownloadError("the server sent a different, longer file")
-        self._advance(len(chunk))
-        return super().write(chunk)
+    def __init__(self, name: str, position: int) -> None:
+        files = CATALOGUE[name].files
+        self._task, self._set_bytes = f"Downloading {name}", CATALOGUE[name].n_bytes
+        self._start = sum(file.n_bytes for file in files[:position])
+        self._end = self._start + files[position].n_bytes
 
+    def __call__(self, url: str, temporary: str, store: pooch.Pooch) -> None:
+        # Only its owner can read the file that pooch made, and a class may share the folder.
+        Path(temporary).unlink()
+        self._temporary = Path(temporary)
+        report(self._task, self._start / self._set_bytes)
+        with contextlib.ExitStack() as responses:
+            download = pooch.HTTPDownloader(
+                progressbar=self,
+                chunk_size=_CHUNK_BYTES,
+                timeout=_TIMEOUT_SECONDS,
+                # pooch leaves the connection open when a download fails or is cancelled.
+                hooks={"response": lambda response, **_: responses.enter_context(response)},
+            )
+            download(url, temporary, store)
 
-def _is_intact(path: Path, file: RemoteFile) -> bool:
-    try:
-        return _matches(path.read_bytes(), file)
-    except OSError:
-        return False
+    def update(self, _: int) -> None:
+        received = self._start + self._temporary.stat().st_size
+        if received > self._end:
+            raise _TooLongError
+        report(self._task, received / self._set_bytes)
 
+    def reset(self) -> None:
+        pass
 
-def _matches(content: bytes, file: RemoteFile) -> bool:
-    return hashlib.sha256(content).hexdigest() == file.sha256
-
-
-def _download(file: RemoteFile, path: Path, advance: Callable[[int], None]) -> None:
-    # Each caller has a name of its own, as two browser tabs may fetch one set at once.
-    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.touch()
-        partial.write_bytes(_receive(file, advance))
-        partial.replace(path)
-    except OSError as error:
-        # Windows refuses to replace a file that another caller has just fetched and is reading.
-        if not _is_intact(path, file):
-            raise _DownloadError(
-                f"the folder cannot be written to ({error.strerror}); MLOSR_DATA can name another"
-            ) from error
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
+    def close(self) -> None:
+        pass
 
 
-def _receive(file: RemoteFile, advance: Callable[[int], None]) -> bytes:
-    receiver = _Receiver(file.n_bytes, advance)
-    # pooch's downloader alone: its `retrieve` logs, and leaves files that only their owner can read.
-    with contextlib.ExitStack() as responses:
-        downloader = pooch.HTTPDownloader(
-            chunk_size=16384,
-            timeout=_TIMEOUT_SECONDS,
-            hooks={"response": lambda response, **_: responses.enter_context(response)},
-        )
-        try:
-            downloader(file.url, receiver, None)
-        except OSError as error:
-            response = getattr(error, "response", None)
-            if response is not None:
-                raise _DownloadError(f"the server answered {response.status_code}") from error
-            raise _DownloadError("the connection failed") from error
-    if not _matches(receiver.getvalue(), file):
-        raise _DownloadError("the file that arrived has the wrong checksum")
-    return receiver.getvalue()
+def _cause(error: OSError | ValueError) -> str:
+    """Why a download failed, as a clause."""
+    from requests import exceptions  # Slow to import, and pooch has done so only if it went online.
+
+    match error:
+        case exceptions.SSLError():
+            return "the server's certificate could not be verified; REQUESTS_CA_BUNDLE can name ones to trust"
+        case exceptions.ProxyError() | exceptions.HTTPError() if _needs_proxy_login(error):
+            return "the proxy wants a user name and password (407); put them in HTTPS_PROXY"
+        case exceptions.ProxyError():
+            return "the proxy could not be reached, or refused; check HTTPS_PROXY"
+        case exceptions.HTTPError(response=response) if response is not None:
+            return f"the server answered {response.status_code}"
+        case exceptions.RequestException():
+            return "the connection failed"
+        case _TooLongError():
+            return "the server sent a different, longer file"
+        case OSError():
+            reason = error.strerror or "Permission denied"
+            return f"the folder cannot be written to ({reason}); MLOSR_DATA can name another"
+    return "the file that arrived has the wrong checksum"
 
 
-def _advice(name: str, cause: str, files: list[RemoteFile], folder: Path) -> str:
+def _needs_proxy_login(error: Exception) -> bool:
+    # A refused tunnel has no response object, so its status is only in the message.
+    return "Tunnel connection failed: 407" in str(error) or str(error).startswith("407 ")
+
+
+def _advice(name: str, cause: str, files: tuple[RemoteFile, ...], folder: Path) -> str:
+    """The message for a failed download: its cause, and which files to save where."""
     first, *others = files
     path = folder / first.name
     message = f"{name} could not be downloaded: {cause}. "

@@ -5,6 +5,7 @@ import threading
 from contextlib import contextmanager
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 from mlosr.data.catalogue import CATALOGUE, RemoteFile
 
@@ -18,6 +19,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         name = self.path.lstrip("/")
         self.server.requested.append(name)
+        if self.server.statuses:
+            self.send_error(self.server.statuses.pop(0))
+            return
         content = self.server.files.get(name)
         if content is None:
             self.send_error(404)
@@ -26,6 +30,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         self.wfile.write(content[: self.server.hang_up_after])
+
+    def do_CONNECT(self):
+        self.send_error(407)
 
     def log_message(self, *args):
         pass
@@ -36,6 +43,8 @@ def serving_toy_set(monkeypatch):
     """Leaves one set, toy, in the catalogue, so that no test can reach a real address."""
     with HTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.files, server.requested, server.hang_up_after = dict(FILES), [], None
+        server.statuses, server.pauses = [], []
+        monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=server.pauses.append))
         server.url = f"http://127.0.0.1:{server.server_port}"
         files = tuple(
             RemoteFile(name, f"{server.url}/{name}", hashlib.sha256(content).hexdigest(), len(content))

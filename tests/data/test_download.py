@@ -1,11 +1,14 @@
 import logging
+import ssl
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pooch
 import pytest
 
 from mlosr._core.checks import InputError
 from mlosr._core.progress import listening
+from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.download import cache_folder, fetch, is_at_hand
 from mlosr.data.loading import load_dataset
 from tests.data.local_server import FILES, serving_toy_set
@@ -93,6 +96,53 @@ def test_a_failed_download_says_which_file_to_put_where(server, content, hang_up
     assert f"save {server.url}/toy.arff as {cache_folder() / 'toy' / 'toy.arff'}" in str(caught.value)
     assert "toy.xml" in str(caught.value)
     assert cached_files() == {}
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_server_is_asked_again_after_a_pause(server, status):
+    server.statuses = [status, status]
+    fetch("toy")
+    assert cached_files() == FILES
+    assert server.pauses == [1, 2]
+
+
+def test_a_server_that_stays_busy_is_given_up_on(server):
+    server.statuses = [503] * 10
+    with pytest.raises(InputError, match="answered 503"):
+        fetch("toy")
+    assert server.requested == ["toy.arff"] * 3
+
+
+def use_https(monkeypatch):
+    files = tuple(replace(file, url=file.url.replace("http:", "https:")) for file in CATALOGUE["toy"].files)
+    monkeypatch.setitem(CATALOGUE, "toy", replace(CATALOGUE["toy"], files=files))
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_proxy_that_wants_a_password_is_named(server, monkeypatch, scheme):
+    server.statuses = [407] * 3
+    if scheme == "https":
+        use_https(monkeypatch)
+    monkeypatch.delenv("no_proxy")
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    monkeypatch.setenv(f"{scheme}_proxy", server.url)
+    with pytest.raises(InputError, match=r"proxy wants a user name and password \(407\)"):
+        fetch("toy")
+
+
+def test_a_certificate_that_is_not_trusted_is_named(server, monkeypatch):
+    def refuse(*args, **kwargs):
+        raise ssl.SSLCertVerificationError(1, "certificate verify failed: self-signed certificate")
+
+    use_https(monkeypatch)
+    monkeypatch.setattr(ssl.SSLContext, "wrap_socket", refuse)
+    with pytest.raises(InputError, match="certificate could not be verified"):
+        fetch("toy")
+
+
+def test_a_download_is_as_readable_as_any_other_new_file(server, tmp_path):
+    (tmp_path / "other").touch()
+    assert (fetch("toy") / "toy.xml").stat().st_mode == (tmp_path / "other").stat().st_mode
 
 
 def test_a_folder_that_cannot_be_written_is_found_before_downloading(server):
