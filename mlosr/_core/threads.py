@@ -59,3 +59,10 @@ def one_blas_thread() -> Iterator[None]:
             _blas_holders -= 1
             if _blas_holders == 0:
                 _blas_limit.close()
+
+
+@contextmanager
+def one_openmp_thread() -> Iterator[None]:
+    """Keeps scikit-learn's loops in the calling thread, so that their sums are taken in one order."""
+    with _find_thread_pools().select(user_api="openmp").limit(limits=1):
+        yield

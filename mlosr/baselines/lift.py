@@ -6,18 +6,18 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
-from sklearn.cluster import kmeans_plusplus
+from sklearn.metrics.pairwise import euclidean_distances
 
 from mlosr._core.arrays import Array, Matrix, by_density, dense, row_blocks, squared_norms
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
+from mlosr._core.clustering import k_means
 from mlosr._core.estimators import MultiLabelClassifier, draw_seed
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
-from mlosr._core.threads import map_in_threads, one_blas_thread
+from mlosr._core.threads import one_blas_thread
 from mlosr.baselines.linear_svm import calibrated_svm, draw_folds
 
-_MAX_ROUNDS = 100
 _BLOCK_ROWS = 2048
 
 
@@ -97,7 +97,7 @@ class LIFT(MultiLabelClassifier):
             norms = squared_norms(block)
             for label, (centres, w, b) in enumerate(self._models):
                 report("Scoring rows", rows.start / X.shape[0])
-                logits[rows, label] = np.sqrt(_squared_distances(block, norms, centres)) @ w + b
+                logits[rows, label] = _distances(block, norms, centres) @ w + b
         return expit(logits)
 
     def decision_function(self, X: Any) -> Array:
@@ -117,37 +117,21 @@ def fit_labels(X: Matrix, Y: Array, counts: list[int], C: float, seed: int) -> l
                 _LabelModel(np.empty((0, X.shape[1])), np.empty(0), np.inf if has_label[0] else -np.inf)
             )
             continue
-        centres = np.vstack([k_means(X[rows], m, seed) for rows in (has_label, ~has_label)])
-        Phi = np.sqrt(_squared_distances(X, norms, centres))
+        centres = np.vstack([cluster_centres(X[rows], m, seed) for rows in (has_label, ~has_label)])
+        Phi = _distances(X, norms, centres)
         folds = draw_folds(len(Y), np.random.default_rng(seed))
         models.append(_LabelModel(centres, *calibrated_svm(Phi, 2.0 * has_label - 1, C, folds)))
     return models
 
 
-def k_means(X: Matrix, m: int, seed: int) -> Array:
-    """m centres by Lloyd's rounds. An empty cluster starts again at the row farthest from its centre."""
-    n, norms, task = X.shape[0], squared_norms(X), "Clustering rows"
-    # The seeding cannot report, so this thread does while it waits.
-    (centres,) = map_in_threads(
-        lambda rows: kmeans_plusplus(rows, m, random_state=seed, n_local_trials=1)[0], [X], task
-    )
-    clusters = np.full(n, -1)
-    for _ in range(_MAX_ROUNDS):
-        report(task)
-        distances = _squared_distances(X, norms, centres)
-        closest = distances.argmin(axis=1)
-        if np.array_equal(closest, clusters):
-            break
-        clusters, sizes = closest, np.bincount(closest, minlength=m)
-        centres = dense(sparse.csr_array((1 / sizes[clusters], (clusters, np.arange(n))), shape=(m, n)) @ X)
-        if len(empty := np.flatnonzero(sizes == 0)):
-            centres[empty] = dense(X[np.argsort(-distances.min(axis=1), kind="stable")[: len(empty)]])
-    return centres
+def cluster_centres(X: Matrix, m: int, seed: int) -> Array:
+    """m centres by k-means. With fewer distinct rows than that, the centres repeat."""
+    centres = k_means(X, m, seed, greedy_start=False).centres
+    return centres[np.arange(m) % len(centres)]
 
 
-def _squared_distances(X: Matrix, norms: Array, centres: Array) -> Array:
-    """Takes the rows' squared norms, which every label and round would otherwise compute again."""
-    distances = X @ (-2 * centres.T)
-    distances += norms[:, None]
-    distances += squared_norms(centres)
-    return np.maximum(distances, 0, out=distances)
+def _distances(X: Matrix, norms: Array, centres: Array) -> Array:
+    """φ(x) for each row. `norms` are the rows' squared lengths, which all labels share."""
+    if len(centres) == 0:
+        return np.empty((X.shape[0], 0))
+    return euclidean_distances(X, centres, X_norm_squared=norms)

@@ -7,7 +7,7 @@ from sklearn.model_selection import PredefinedSplit
 from sklearn.svm import SVC
 
 from mlosr.baselines import LIFT
-from mlosr.baselines.lift import k_means
+from mlosr.baselines.lift import cluster_centres
 from mlosr.baselines.linear_svm import draw_folds, linear_svm
 
 RANDOM = np.random.default_rng(0)
@@ -40,7 +40,7 @@ def test_a_label_with_one_class_is_predicted_as_that_class():
     assert LIFT().fit(X, [[0, 1]] * len(X)).predict_proba(X_NEW).tolist() == [[0, 1]] * len(X_NEW)
 
 
-def test_spare_clusters_restart_on_rows():
-    centres = k_means(np.repeat([[1.0], [5.0]], 10, axis=0), 4, seed=0)
+def test_spare_centres_repeat_the_distinct_rows():
+    centres = cluster_centres(np.repeat([[1.0], [5.0]], 10, axis=0), 4, seed=0)
     assert len(centres) == 4
     assert set(centres.ravel().round(9)) == {1, 5}
