@@ -232,12 +232,14 @@ CLASSIFICATION_METRICS: dict[str, Metric] = {
 
 
 class Skipped(NamedTuple):
+    """How many rows and labels each metric leaves out."""
+
     rows: int
-    """With no label or every label: left out of ranking loss, one-error and average precision."""
+    """Rows with no label or every label: left out of ranking loss, one-error and average precision."""
     auc_labels: int
-    """On no row or on every row: left out of macro AUC."""
+    """Labels on no row or on every row: left out of macro AUC."""
     f1_labels: int
-    """Never true and never predicted: left out of macro-F1."""
+    """Labels never true and never predicted: left out of macro-F1."""
 
 
 def skipped(Y: Matrix, predicted: Matrix) -> Skipped:
@@ -273,7 +275,10 @@ def get_scorer(name: str) -> Callable[[Any, Any, Matrix], float]:
 
 @dataclass(frozen=True)
 class _Scorer:
-    """Not `make_scorer`, which takes the probabilities of two labels for those of one binary target."""
+    """A metric as a scikit-learn scorer.
+
+    `make_scorer` would take the probabilities of two labels for those of one binary target.
+    """
 
     name: str
 

@@ -31,7 +31,7 @@ _SHORTEST_SHORTLIST = 200
 
 @dataclass
 class _Search:
-    """The cache knows a search by its `name` alone, so a hit need not map any rows."""
+    """A neighbour search that the cache knows by its `name` alone, so that a hit need not map any rows."""
 
     name: object
     function: InitVar[Callable[[], tuple[Array, Array]]]
@@ -42,12 +42,12 @@ class _Search:
 
 @stage
 def find_neighbours(search: _Search) -> tuple[Array, Array]:
-    """Squared distances and indices."""
+    """The squared distances and indices that the search finds."""
     return search.run()
 
 
 class _NeighbourClassifier(MultiLabelClassifier):
-    """Finds each label's neighbours. A subclass turns them into a score."""
+    """Base of the kNN classifiers. It finds each label's neighbours, and a subclass scores them."""
 
     n_neighbors: int
     metric: Any
@@ -57,7 +57,7 @@ class _NeighbourClassifier(MultiLabelClassifier):
     def decision_function(self, X: Any) -> Array:
         """`predict_proba` less one half: above 0 for a predicted label, and below 0 for any other."""
         scores = self.predict_proba(X) - 0.5
-        # An exact tie goes a hair to its side, so that cutting at > 0 and at ≥ 0 agree.
+        # An exact tie is moved just off 0, so that cutting at > 0 and at ≥ 0 agree.
         scores[scores == 0] = 1e-20 if self._predicts_at_half else -1e-20
         return scores
 
@@ -134,17 +134,20 @@ class _NeighbourClassifier(MultiLabelClassifier):
             yield label, distances, self._Y[:, label].take(indices)
 
     def _searcher(self, X: Matrix | None) -> Callable[[int | None], tuple[Array, Array]]:
-        """From a label, or None for the global metric, to the neighbours of X or of the training rows."""
+        """A function from a label (None for the global metric) to the neighbours of X.
+
+        If X is None, they are those of the training rows.
+        """
         k, is_exact = self._k, self._n_listed is None
         width = max(k, _FEWEST_SEARCHED) if is_exact else k
-        maps = "euclidean" if isinstance(self.metric, str) else getattr(self.metric_, "_maps_digest", None)
+        maps = "euclidean" if isinstance(self.metric, str) else getattr(self.metric_, "maps_digest_", None)
         name = maps and digest((type(self.metric_).__qualname__, maps, X, self._X))
 
         @one_blas_thread()
         def run(
             label: int | None, inputs: Callable[[], Any], search: Callable[..., Any], **options: Any
         ) -> Any:
-            """A metric that has no digest of its maps is known by the rows that it returns."""
+            """One cached search. A metric with no digest of its maps is known by the rows it returns."""
             if name:
                 return find_neighbours(_Search((name, label, options), lambda: search(*inputs(), **options)))
             given = inputs()

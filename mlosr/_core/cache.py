@@ -22,7 +22,7 @@ Key = tuple[str, str]
 
 
 class StageCache:
-    """Safe under threads. The least recently used results go first."""
+    """A thread-safe store of the stages' results, which drops the least recently used first."""
 
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes = max_bytes
@@ -34,7 +34,10 @@ class StageCache:
         self._lock = threading.Lock()
 
     def get(self, key: Key, compute: Callable[[], Result]) -> Result:
-        """One caller computes a key while the others wait, and take over if it fails or is cancelled."""
+        """The result stored under `key`, computed first if there is none.
+
+        One caller computes a key while the others wait, and take over if it fails or is cancelled.
+        """
         while True:
             with self._lock:
                 if key in self._entries:
@@ -77,6 +80,7 @@ _active: ContextVar[StageCache | None] = ContextVar("stage_cache", default=None)
 
 @contextmanager
 def caching(cache: StageCache | None) -> Iterator[None]:
+    """Makes `cache` the one that stages use inside the block. None turns caching off."""
     token = _active.set(cache)
     try:
         yield
@@ -112,6 +116,7 @@ def _key(function: Callable[..., Any], args: object, kwargs: object) -> Key:
 
 
 def _freeze_and_measure(value: Any, seen: set[int]) -> int:
+    """Makes the arrays in `value` read-only, and returns about how many bytes it holds."""
     if id(value) in seen:
         return 0
     seen.add(id(value))

@@ -11,7 +11,7 @@ from scipy import sparse
 
 
 def digest(value: object) -> str:
-    """Equal for equal content. Takes plain values, arrays, frames, and containers of them."""
+    """A SHA-256 of the content of plain values, arrays, frames, and containers of them."""
     hasher = hashlib.sha256()
     _feed(hasher, value)
     return hasher.hexdigest()

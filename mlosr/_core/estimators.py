@@ -16,7 +16,7 @@ _LARGEST_SEED = 2**32 - 1
 
 
 def draw_seed(random_state: int | np.random.RandomState | None) -> int:
-    """A plain number, which a stage can be cached by."""
+    """An integer seed from a `random_state` argument, so that a stage can be cached by it."""
     if not isinstance(random_state, np.random.RandomState | None):
         check_number("random_state", random_state, low=0, high=_LARGEST_SEED, whole=True)
     if isinstance(random_state, Integral):
@@ -25,14 +25,14 @@ def draw_seed(random_state: int | np.random.RandomState | None) -> int:
 
 
 def approximations_of(fitted: Any) -> tuple[str, ...]:
-    """Those of an estimator, or of every step of a pipeline, however deeply it is nested."""
+    """The approximations that a fitted estimator used, or all the steps of a pipeline did."""
     if isinstance(fitted, Pipeline):
         return tuple(way for _, step in fitted.steps for way in approximations_of(step))
     return tuple(getattr(fitted, "approximations_", ()))
 
 
 class LearnsFromLabels(BaseEstimator):
-    """Takes dense or sparse rows, and needs a matrix of labels."""
+    """Base of the estimators that take dense or sparse rows, and need a matrix of labels."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -44,6 +44,8 @@ class LearnsFromLabels(BaseEstimator):
 
 
 class MultiLabelClassifier(ClassifierMixin, LearnsFromLabels, ABC):
+    """Base of the classifiers, which predict a label where `decision_function` is above 0."""
+
     @abstractmethod
     def decision_function(self, X: Any) -> Array:
         """A score for each row and label, above 0 for a predicted label."""
@@ -67,7 +69,7 @@ class MultiLabelClassifier(ClassifierMixin, LearnsFromLabels, ABC):
 
 
 class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LearnsFromLabels):
-    """A metric that is, or includes, one linear map for all labels."""
+    """Base of the metric learners whose metric is, or includes, one linear map for all labels."""
 
     n_components: int | None
     max_iter: int
@@ -78,7 +80,7 @@ class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LearnsFrom
         return check_new_rows(self, X, "components_") @ self.components_.T
 
     def _check_training_rows(self, X: Any, y: Any) -> tuple[Matrix, Array, int]:
-        """X, Y and the rank of the map."""
+        """The checked X and Y, and the rank of the map."""
         check_number("max_iter", self.max_iter, low=0, whole=True)
         if self.n_components is not None:
             check_number("n_components", self.n_components, low=1, whole=True)

@@ -1,4 +1,4 @@
-"""Paths that the system refuses, and files that are whole or absent."""
+"""File access that fails with a clear message, and never leaves half a file."""
 
 import contextlib
 import uuid
@@ -10,7 +10,10 @@ from mlosr._core.checks import InputError
 
 @contextlib.contextmanager
 def looking_at(path: Path) -> Iterator[None]:
-    """Even asking whether a file exists fails for a name that is too long, or in a folder that is barred."""
+    """Turns an `OSError` inside the block into an `InputError` that names `path`.
+
+    Even asking whether a file exists fails for a name that is too long, or in a folder that is barred.
+    """
     try:
         yield
     except OSError as error:
@@ -20,7 +23,7 @@ def looking_at(path: Path) -> Iterator[None]:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """Whatever happens, `path` holds either all of the content or what it held before."""
+    """Writes a file atomically: `path` holds either all of the content or what it held before."""
     partial = path.with_name(f"{uuid.uuid4().hex}.part")
     try:
         partial.write_bytes(content)

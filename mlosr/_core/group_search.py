@@ -19,7 +19,7 @@ def nearest_by_group(
     exact: bool,
     exclude_self: bool,
 ) -> tuple[Array, Array]:
-    """As `search.nearest`, where query i is at `queries[c, i]` for the references of group c.
+    """Squared distances and indices as from `search.nearest`, with query i at `queries[c, i]` for group c.
 
     Query i is compared with the references in `shortlists[i]` and then, if `exact`, with all the others,
     few of which get past a good shortlist. There are no more columns than `shortlists` has.

@@ -31,7 +31,7 @@ def product_blocks(A: Matrix, B: Matrix, task: str, width: int = 1) -> Iterator[
 
 @dataclass(frozen=True)
 class Kernel:
-    """exp(−‖x − x′‖² / scale), or the inner product if `scale` is None."""
+    """The RBF kernel exp(−‖x − x′‖² / scale), or the linear kernel if `scale` is None."""
 
     scale: float | None
 
@@ -43,7 +43,7 @@ class Kernel:
         return np.exp(values, out=values)
 
     def matrix(self, X: Matrix, task: str) -> Array:
-        """k(X, X), reporting progress."""
+        """The kernel matrix k(X, X), computed in blocks that report progress."""
         K = np.empty((X.shape[0], X.shape[0]))
         for rows in product_blocks(X, X, task):
             K[rows] = self(X[rows], X)
@@ -69,5 +69,5 @@ def mean_distance(X: Matrix, sampled: bool = False) -> float:
 
 
 def rbf_kernel(X: Matrix, width: float, *, sampled: bool) -> Kernel:
-    """exp(−‖x − x′‖² / 2σ²), with σ `width` times the mean distance between X's rows."""
+    """The kernel exp(−‖x − x′‖² / 2σ²), with σ `width` times the mean distance between X's rows."""
     return Kernel(2 * (width * mean_distance(X, sampled)) ** 2)

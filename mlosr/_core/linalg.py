@@ -10,7 +10,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 
 _TILE = 384
-"""Matrices are worked through in tiles of this side, as one LAPACK call could not be cancelled."""
+"""The width of the square tiles that a matrix is worked through in, as a LAPACK call cannot be cancelled."""
 
 
 def inverse_factor(matrix: Array, task: str) -> Array:

@@ -9,7 +9,7 @@ MEMORY_LIMIT = 4e9
 
 
 class TooLargeError(InputError):
-    """The app answers this one with a button that takes a subsample."""
+    """A fit that would pass the memory limit. The app answers it with an offer to subsample."""
 
 
 def check_memory(who: str, needed: float, remedy: str) -> None:

@@ -15,7 +15,7 @@ _JITTER = 1e-8
 
 @dataclass(frozen=True, eq=False)
 class NystromMap:
-    """φ(x) = k(x, landmarks) @ whitening."""
+    """The feature map φ(x) = k(x, landmarks) @ whitening."""
 
     kernel: Kernel
     landmarks: Matrix
@@ -31,7 +31,7 @@ class NystromMap:
 
 @stage
 def nystrom_map(X: Matrix, kernel: Kernel, rank: int) -> NystromMap:
-    """The landmarks are `rank` of X's rows, or all if it has fewer, and the same on every call."""
+    """The feature map whose landmarks are a fixed sample of `rank` of X's rows, or all if it has fewer."""
     task = "Choosing the kernel's landmarks"
     landmarks = X[sample_rows(X.shape[0], rank)]
     K = kernel.matrix(landmarks, task)

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 Listener = Callable[[str, float | None], None]
-"""Takes the task's name and the share of it that is done, if known. It cancels by raising."""
+"""A function of the task's name and the share that is done, if known. It cancels by raising."""
 
 _listener: ContextVar[Listener | None] = ContextVar("progress_listener", default=None)
 
 
 @contextmanager
 def listening(listener: Listener | None) -> Iterator[None]:
+    """Sends the progress that is reported inside the block to `listener`."""
     token = _listener.set(listener)
     try:
         yield
@@ -20,6 +21,7 @@ def listening(listener: Listener | None) -> Iterator[None]:
 
 
 def report(task: str, done: float | None = None) -> None:
+    """Tells the listener, if any, the task under way and the share done. It raises to cancel."""
     listener = _listener.get()
     if listener is not None:
         listener(task, done)

@@ -22,7 +22,7 @@ _BLOCK_PRODUCTS = 1_500_000_000
 
 @dataclass(frozen=True, eq=False)
 class KernelModel:
-    """o(x) = k(x, centres) @ weights + intercept."""
+    """A fitted kernel regression: o(x) = k(x, centres) @ weights + intercept."""
 
     kernel: Kernel
     centres: Matrix
@@ -32,11 +32,15 @@ class KernelModel:
 
 @stage
 def predict(model: KernelModel, X: Matrix) -> Array:
+    """The model's outputs o(x) for each row."""
     return model.kernel.weighted_sums(X, model.centres, model.weights) + model.intercept
 
 
 class Ridge:
-    """Minimises ‖Z − O‖² + penalty ‖W‖² for O = ΦW + 1b, through H = K/penalty + I (SLAN's Eq. 13)."""
+    """Exact kernel ridge regression.
+
+    Minimises ‖Z − O‖² + penalty ‖W‖² for O = ΦW + 1b, through H = K/penalty + I (SLAN's Eq. 13).
+    """
 
     def __init__(self, X: Matrix, kernel: Kernel, penalty: float) -> None:
         self._kernel, self._centres, self._penalty = kernel, X.copy(), penalty
@@ -47,16 +51,17 @@ class Ridge:
         self._inverse_sums = self._inverse.sum(axis=0)
 
     def errors(self, Z: Array) -> Array:
-        """Z − O, which is also the paper's A."""
+        """The training errors Z − O for the targets Z, which are also the paper's A."""
         return self._inverse @ (Z - self._intercept(Z))
 
     def fit(self, Z: Array) -> KernelModel:
+        """The model for the targets Z."""
         return KernelModel(self._kernel, self._centres, self.errors(Z) / self._penalty, self._intercept(Z))
 
     def variances(self, X: Matrix) -> Array:
-        """Those of a Gaussian process with noise `penalty` and a flat prior on b, for k(x, x) = 1.
+        """The predictive variances of a Gaussian process with noise `penalty` and a flat prior on b.
 
-        With C = K + penalty I, and k a row's kernel: 1 − kᵀC⁻¹k + (1 − 1ᵀC⁻¹k)² / 1ᵀC⁻¹1.
+        With k(x, x) = 1, C = K + penalty I, and k a row's kernel: 1 − kᵀC⁻¹k + (1 − 1ᵀC⁻¹k)² / 1ᵀC⁻¹1.
         """
         variances = np.empty(X.shape[0])
         for rows in product_blocks(X, self._centres, "Scoring rows", len(self._inverse)):
@@ -71,7 +76,7 @@ class Ridge:
 
 
 class LowRankRidge:
-    """The same problem and methods, with Φ the rows' Nyström features: W = (ΦᵀΦ + penalty I)⁻¹ΦᵀZ."""
+    """`Ridge` on the rows' Nyström features Φ: W = (ΦᵀΦ + penalty I)⁻¹ΦᵀZ."""
 
     def __init__(self, X: Matrix, kernel: Kernel, penalty: float, rank: int) -> None:
         self._map, self._Phi, self._mean, gram = _centred_features(X, kernel, rank)
@@ -90,7 +95,7 @@ class LowRankRidge:
         return KernelModel(features.kernel, features.landmarks, features.whitening @ W, intercept)
 
     def variances(self, X: Matrix) -> Array:
-        """What the landmarks leave out of k(x, x) = 1, and the variances of φ(x)W and of b."""
+        """The predictive variances: what the landmarks leave out of k(x, x), and those of φ(x)W and b."""
         variances = np.empty(X.shape[0])
         kernel, landmarks, whitening = self._map.kernel, self._map.landmarks, self._map.whitening
         for rows in product_blocks(X, landmarks, "Scoring rows", 2 * len(whitening)):
@@ -112,7 +117,7 @@ class LowRankRidge:
 
 @stage
 def _centred_features(X: Matrix, kernel: Kernel, rank: int) -> tuple[NystromMap, Array, Array, Array]:
-    """The map, Φ less its mean, that mean, and ΦᵀΦ. None depends on the penalty."""
+    """The map, Φ less its mean, that mean, and ΦᵀΦ, none of which depends on the penalty."""
     features = nystrom_map(X, kernel, rank)
     Phi = features.transform(X)
     mean = Phi.mean(axis=0, dtype=np.float64)
@@ -126,14 +131,16 @@ def _centred_features(X: Matrix, kernel: Kernel, rank: int) -> tuple[NystromMap,
 
 
 def automatic_rank(n_rows: int) -> int | None:
+    """The kernel's rank for that many training rows, or None for the exact kernel."""
     return AUTO_RANK if n_rows > EXACT_ROWS else None
 
 
 def ridge_bytes(n_rows: int, rank: int | None) -> float:
+    """About how much memory `prepare_ridge` needs."""
     return 8.0 * n_rows**2 if rank is None else 4.0 * n_rows * rank + 32.0 * rank**2
 
 
 @stage
 def prepare_ridge(X: Matrix, kernel: Kernel, penalty: float, rank: int | None) -> Ridge | LowRankRidge:
-    """Exact if `rank` is None."""
+    """A regression on the rows X, ready for any targets. It is exact if `rank` is None."""
     return Ridge(X, kernel, penalty) if rank is None else LowRankRidge(X, kernel, penalty, rank)

@@ -116,6 +116,8 @@ def _is_better_sparse(X: Matrix) -> bool:
 
 
 class _DenseSpace:
+    """Dense references, prepared to screen blocks of queries and to measure chosen pairs exactly."""
+
     def __init__(self, references: Matrix) -> None:
         self.references = self.convert(references)
         self.row_cells = references.shape[1] + 1
@@ -143,6 +145,8 @@ class _DenseSpace:
 
 
 class _SparseSpace:
+    """As `_DenseSpace`, for references that stay sparse."""
+
     row_cells = 1
 
     def __init__(self, references: Matrix) -> None:

@@ -24,6 +24,7 @@ _blas_holders = 0
 
 
 def n_threads() -> int:
+    """How many threads a computation may use."""
     return min(os.cpu_count() or 1, _MAX_THREADS)
 
 

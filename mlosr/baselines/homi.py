@@ -117,7 +117,7 @@ class HOMI(MultiLabelClassifier):
 def alternate(
     X: Matrix, Y: Array, weights: tuple[float, float, float], s: int, max_iter: int, tol: float, seed: int
 ) -> tuple[Array, Array, Array, Array, int]:
-    """W, z, B, t and the number of rounds. The weights are (β, γ, λ)."""
+    """HOMI's alternating minimisation: W, z, B, t and the number of rounds. The weights are (β, γ, λ)."""
     beta, gamma, lambda_ = weights
     X, Y = dense(X), Y.astype(np.float64)
     n, q = Y.shape

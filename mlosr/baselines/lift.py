@@ -22,6 +22,8 @@ _BLOCK_ROWS = 2048
 
 
 class _LabelModel(NamedTuple):
+    """One label's centres, and the weights that turn distances to them into a logit."""
+
     centres: Array
     w: Array
     b: float
@@ -110,6 +112,7 @@ class LIFT(MultiLabelClassifier):
 
 @stage
 def fit_labels(X: Matrix, Y: Array, counts: list[int], C: float, seed: int) -> list[_LabelModel]:
+    """A model for each label, with `counts` centres in each of its two classes."""
     norms, models = squared_norms(X), []
     for has_label, m in zip(Y.T == 1, counts, strict=True):
         if m == 0:

@@ -69,6 +69,8 @@ class LIMIC(LinearMetric):
         J at the start and after each iteration.
     converged_ : bool
         Whether `tol` ended the fit, as opposed to `max_iter`.
+    maps_digest_ : str
+        A hash of what was learned, by which `MLkNN` and `BRkNN` find cached neighbours.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X had column names.
@@ -133,8 +135,7 @@ class LIMIC(LinearMetric):
         self.groups_ = np.zeros_like(Y)
         self.loss_curve_ = curve.copy()
         self.n_iter_ = len(curve) - 1
-        # Lets the classifiers find their cached neighbours without mapping any rows.
-        self._maps_digest = digest((L, usable))
+        self.maps_digest_ = digest((L, usable))
         return self
 
     def local_transform(self, X: Any, *, label: int, group: int = 0) -> Array:
@@ -156,7 +157,7 @@ def learn_maps(
     max_iter: int,
     tol: float,
 ) -> tuple[Array, Array, bool]:
-    """The stack [L₀, L₁, …], the values of J, and whether they settled. Takes (λ₁, λ₂, γ)."""
+    """The stack [L₀, L₁, …], the values of J, and whether they converged. Takes (λ₁, λ₂, γ)."""
     d, q = X.shape[1], Y.shape[1]
     lambda1, lambda2, gamma = hyperparameters
     # LSMM's objective with one group, α = 1 and no penalty on L₀ is the first two terms, divided by q.

@@ -31,6 +31,7 @@ def calibrated_svm(Phi: Array, y: Array, C: float, folds: Array) -> tuple[Array,
 
 
 def draw_folds(n_rows: int, random: np.random.Generator) -> Array:
+    """Each row's fold, at random and in equal numbers."""
     return random.permutation(n_rows) % _N_FOLDS
 
 

@@ -55,6 +55,8 @@ class LJE(LinearMetric):
         can be negative.
     converged_ : bool
         Whether the loss stopped falling, as opposed to the fit being cut off at `max_iter`.
+    maps_digest_ : str
+        A hash of what was learned, by which `MLkNN` and `BRkNN` find cached neighbours.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X had column names.
@@ -86,8 +88,7 @@ class LJE(LinearMetric):
         self.components_ = A.astype(np.float64)
         self.loss_curve_ = curve.copy()
         self.n_iter_ = len(curve) - 1
-        # Lets the classifiers find their cached neighbours without mapping any rows.
-        self._maps_digest = digest(A)
+        self.maps_digest_ = digest(A)
         return self
 
 
@@ -95,7 +96,7 @@ class LJE(LinearMetric):
 def learn_map(
     X: Matrix, Y: Array, m: int, rate: float, max_iter: int, seed: int
 ) -> tuple[Array, Array, bool]:
-    """A, the losses, and whether they stopped falling."""
+    """The map A of m rows, the loss of each epoch, and whether it stopped falling."""
     n, d = X.shape
     random = np.random.default_rng(seed)
     dtype = np.float32 if squared_norms(X).max() <= _LARGEST_SQUARED_NORM_FOR_SINGLE else np.float64

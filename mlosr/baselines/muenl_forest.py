@@ -24,7 +24,7 @@ _MARGIN = 1 + 1e-9
 
 
 class _Splits(NamedTuple):
-    """A row a node. The columns count the features and then the scores."""
+    """A tree's nodes, one a row. `columns` numbers the features first, and then the label scores."""
 
     children: Array
     """The first of a node's two adjacent children or, for leaf l, −1 − l."""
@@ -33,6 +33,8 @@ class _Splits(NamedTuple):
 
 
 class _Tree(NamedTuple):
+    """A tree's nodes, and the ball of each leaf."""
+
     splits: _Splits
     centres: Matrix
     squared_radii: Array
@@ -135,6 +137,7 @@ class MuENLForest(LearnsFromLabels):
 def grow_forest(
     X: Matrix, scores: Array, g: int, psi: int, max_height: int, max_features: int, seed: int
 ) -> list[_Tree]:
+    """A forest of g trees, each grown on ψ of the rows and their label scores."""
     n, trees = X.shape[0], []
     for finished in range(g):
         report("Growing trees", finished / g)
@@ -243,12 +246,12 @@ def _two_means(points: Array, centres: Array, random: np.random.Generator) -> Ar
             lead = 0.0
             for place in range(width):
                 lead += _lead(points[i, place], centres[0, place], centres[1, place])
-            side = int(lead > 0)
+            cluster = int(lead > 0)
             has_changed |= is_second[i] != (lead > 0)
             is_second[i] = lead > 0
-            n_second += side
+            n_second += cluster
             for place in range(width):
-                sums[side, place] += points[i, place]
+                sums[cluster, place] += points[i, place]
         if not has_changed or rounds_left == 0 or n_second in (0, n):
             break
         for place in range(width):

@@ -95,7 +95,7 @@ class MuENLPLR(MultiLabelClassifier):
 
 @stage
 def sweep_labels(X: Matrix, Y: Array, C1: float, C2: float, max_iter: int, seed: int) -> tuple[Array, int]:
-    """The weights, a row a label with the intercept last, and the number of sweeps."""
+    """The fitted weights, one label a row with the intercept last, and the number of sweeps."""
     n, q = Y.shape
     X, ones = by_density(X), np.ones((n, 1))
     X = sparse.hstack([X, ones], format="csr") if sparse.issparse(X) else np.hstack([X, ones])

@@ -141,7 +141,7 @@ class KNNDistance(_RowScore):
 
 
 def default_ridge(X: Matrix) -> Ridge | LowRankRidge:
-    """The arguments are those of a default SLAN, so under a cache all four share one inverse."""
+    """The kernel regression of a default SLAN, so that under a cache these scores share its inverse."""
     rank = automatic_rank(X.shape[0])
     check_memory("The kernel classifier", ridge_bytes(X.shape[0], rank), "Train on a subsample of the rows.")
     kernel = rbf_kernel(X, _SLAN_DEFAULTS.kernel_width, sampled=rank is not None)

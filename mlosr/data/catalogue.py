@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 @dataclass(frozen=True)
 class RemoteFile:
+    """One file of a data set: where it is, and its checksum and size."""
+
     name: str
     url: str
     sha256: str
@@ -16,6 +18,8 @@ class RemoteFile:
 
 @dataclass(frozen=True)
 class Entry:
+    """A public data set's description, shape and files."""
+
     about: str
     credit: str
     licence: str
@@ -26,7 +30,7 @@ class Entry:
     """How to show a row: as the words that name its non-zero features, as raw text, or as numbers."""
     files: tuple[RemoteFile, ...]
     labels_first: bool = False
-    """The labels are the first columns, not the last. The headers of llog and medical are wrong on this."""
+    """Whether the labels are the first columns. The headers of llog and medical are wrong on this."""
 
     @property
     def n_bytes(self) -> int:

@@ -1,7 +1,8 @@
 """Principal axes of dense or sparse rows, the same on every run."""
 
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -17,19 +18,33 @@ _NO_VARIANCE = 1e-13
 
 @dataclass(frozen=True, eq=False)
 class PrincipalAxes:
+    """A fitted PCA: the rows' mean, the axes, and the share of the variance that they hold."""
+
     mean: Array
     axes: Array
-    """One axis a column."""
+    """The unit vectors, one a column, by falling variance."""
     variance_share: float
 
     def project(self, X: Matrix) -> Array:
+        """The rows' coordinates along the axes."""
         if sparse.issparse(X):
             return X @ self.axes - self.mean @ self.axes
         return (X - self.mean) @ self.axes
 
 
+def check_n_components(wanted: Any) -> None:
+    """Refuses anything but a count of axes, a share of the variance, or None."""
+    is_count = isinstance(wanted, Integral) and wanted >= 1
+    is_share = isinstance(wanted, Real) and 0 < wanted <= 1
+    if isinstance(wanted, bool) or not (wanted is None or is_count or is_share):
+        raise InputError(
+            f"n_components is {wanted!r}. Use a whole number of at least 1, a share of the variance "
+            "such as 0.95, or None for no PCA."
+        )
+
+
 def principal_axes(X: Matrix, n_components: float) -> PrincipalAxes:
-    """A count of axes, or as many as hold a share of the variance; never more than the rows span."""
+    """The PCA of X with a count of axes, or enough for a share of the variance; never more than X spans."""
     # Rows that differ only by rounding have no axes, and would stop the solvers.
     if np.allclose(dense(X.min(axis=0)), dense(X.max(axis=0)), rtol=1e-12, atol=1e-100):
         return PrincipalAxes(dense(X[:1]).ravel().copy(), np.eye(X.shape[1], 1), 1.0)

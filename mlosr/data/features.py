@@ -1,6 +1,5 @@
 """The one transformer from data as it was read to the numbers that models take."""
 
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +15,7 @@ from mlosr._core.arrays import Array, Matrix, dense, with_narrow_indices
 from mlosr._core.checks import InputError, check_choice
 from mlosr._core.wording import counted
 from mlosr.data.feature_auto import choose_kind
-from mlosr.data.feature_axes import principal_axes
+from mlosr.data.feature_axes import check_n_components, principal_axes
 from mlosr.data.feature_columns import CategoryColumn, NumberColumns, TextColumn, fit_word_column, name_column
 
 KINDS = ("auto", "none", "standardise", "unit", "tfidf")
@@ -105,7 +104,8 @@ class Features(TransformerMixin, BaseEstimator):
         InputError
             If X is empty or holds an infinity, or holds a negative number and `kind` is "tfidf".
         """
-        self._check_parameters()
+        check_choice("kind", self.kind, KINDS)
+        check_n_components(self.n_components)
         only_texts = _is_sequence(X)
         X = self._check_input(X, reset=True)
         if only_texts:
@@ -176,17 +176,6 @@ class Features(TransformerMixin, BaseEstimator):
         tags.input_tags.string = True
         tags.input_tags.positive_only = self.kind == "tfidf"
         return tags
-
-    def _check_parameters(self) -> None:
-        check_choice("kind", self.kind, KINDS)
-        wanted = self.n_components
-        is_count = isinstance(wanted, Integral) and wanted >= 1
-        is_share = isinstance(wanted, Real) and 0 < wanted <= 1
-        if isinstance(wanted, bool) or not (wanted is None or is_count or is_share):
-            raise InputError(
-                f"n_components is {wanted!r}. Use a whole number of at least 1, a share of the variance "
-                "such as 0.95, or None for no PCA."
-            )
 
     def _check_input(self, X: Any, *, reset: bool) -> Any:
         """X as a DataFrame, or as a dense or CSR matrix of numbers."""

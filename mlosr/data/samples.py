@@ -25,7 +25,7 @@ def load_yeast() -> Dataset:
 
 
 def tickets_file(part: str) -> Path:
-    """`part` is "labelled", "new" or "answers"."""
+    """The path of a file of the synthetic tickets. `part` is "labelled", "new" or "answers"."""
     return _folder() / f"synthetic_tickets_{part}.csv"
 
 

@@ -28,6 +28,7 @@ class Statistics:
 
 
 def describe(data: Dataset) -> Statistics:
+    """The size of a data set and the statistics of its labels."""
     Y = check_labels(data.Y, data.X.shape[0])
     n_rows, n_labels = Y.shape
     cardinality = int(Y.sum()) / n_rows if n_rows else math.nan
@@ -44,7 +45,7 @@ def describe(data: Dataset) -> Statistics:
 
 
 def cooccurrence(Y: Matrix) -> Array:
-    """Entry [j, k] counts the rows that have both label j and label k; the diagonal counts each label."""
+    """The matrix whose entry [j, k] counts the rows that have both label j and label k."""
     # NumPy hands only floating-point products to BLAS, and these counts are exact in them.
     present = check_labels(Y).astype(np.float64)
     return (present.T @ present).astype(np.int64)

@@ -136,7 +136,7 @@ class BatchDetector(BaseEstimator):
             min_new_share = bound_new_share(p_values[batch], len(known_scores))
             suspects = np.flatnonzero(p_values[batch] <= _SUSPECT_LEVEL)
             for group in find_groups(rows.X[batch], suspects, rows.X[: len(rows.Y)], self._seed):
-                names = tuple(readable.names[column] for column in group.marks)
+                names = tuple(readable.names[column] for column in group.top_columns)
                 candidates.append(Candidate(rows.copies_of(batch[group.rows]), names, group.profile.copy()))
         of_features = [way for step in readable.remaining_steps for way in approximations_of(step)]
         return Scan(
@@ -165,8 +165,8 @@ class BatchDetector(BaseEstimator):
         """Every distinct row's score, the scores to rank them among, and the evidence's p-value."""
         n_rows, n_known = rows.X.shape[0], len(rows.Y)
         random = np.random.default_rng(self._seed)
-        # A row found in both sets takes the side of one of its copies at random. Always giving it to the
-        # same side would make being common a mark of that side.
+        # A row found in both sets joins that of one of its copies, at random. Always giving it to the
+        # same set would make being common a sign of that set.
         in_batch = random.random(n_rows) < rows.share_in_batch
         # Rows whose labels a step has learnt from would differ from the batch for that reason alone.
         spent = np.sort(random.permutation(n_known)[: n_known // 2 if readable.needs_labels else 0])
@@ -187,7 +187,7 @@ class _DistinctRows:
     batch: Array
     """Each batch row's position in X."""
     share_in_batch: Array
-    """Of each row's copies."""
+    """For each row, the share of its copies that are in the batch."""
 
     def copies_of(self, positions: Array) -> Array:
         """The batch rows that are at these positions in X, in the same order."""

@@ -16,11 +16,12 @@ AUTO_RANK = 1000
 
 
 def resolve_rank(kernel_rank: int | str | None, n_rows: int) -> int | None:
-    """None is exact."""
+    """The kernel's rank for that many pooled rows, or None for the exact kernel."""
     return resolve_limit(kernel_rank, n_rows, automatic=AUTO_RANK, exact_rows=EXACT_ROWS)
 
 
 def describe(rank: int | None) -> tuple[str, ...]:
+    """A phrase for the approximation in use, if there is one."""
     if rank is None:
         return ()
     blocks = f"blocks of up to {block_size(rank):,} similar rows"

@@ -1,6 +1,6 @@
 """Scores that set a batch against the training rows, and what they say about the batch as a whole.
 
-No row's score uses its own side or its own labels, so a known row scores alike in either set.
+No row's score uses its own labels or whether it is in the batch, so a known row scores alike in either set.
 """
 
 from dataclasses import dataclass
@@ -29,6 +29,8 @@ _ROUNDING = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
+    """The rows' scores, and the p-value of the test that the batch differs from the training rows."""
+
     scores: Array
     evidence_p_value: float
 
@@ -68,16 +70,16 @@ def bound_new_share(p_values: Array, n_known: int) -> float:
 
 
 def _batch_likeness(pooled: Smoother, in_batch: Array, seed: int) -> tuple[Array, Array]:
-    """Each row's side as the others predict it, and how well that goes for the true and shuffled sides."""
+    """Whether each row is in the batch, as the others predict it, and the fit of true and shuffled sets."""
     random = np.random.default_rng(seed)
     orders = [in_batch]
     for _ in range(N_PERMUTATIONS):
         report(_COMPARING)
         orders.append(random.permutation(in_batch))
-    sides = np.array(orders).T.copy() - in_batch.mean()
+    memberships = np.array(orders).T.copy() - in_batch.mean()
     report(_COMPARING)
-    predicted = pooled.leave_one_out(sides)
-    return predicted[:, 0], np.einsum("ij,ij->j", sides, predicted)
+    predicted = pooled.leave_one_out(memberships)
+    return predicted[:, 0], np.einsum("ij,ij->j", memberships, predicted)
 
 
 def _strangeness(known: Smoother, X: Matrix, new_rows: Matrix, Y: Array, compared: Array) -> Array:

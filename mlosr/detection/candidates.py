@@ -18,15 +18,17 @@ _N_ROUNDS = 10
 _STEPS_PER_ROUND = 10
 _FEWEST_ROWS = 10
 _MOST_FEATURES = 2000
-_N_MARKS = 8
+_N_TOP_COLUMNS = 8
 _SAME_DIRECTION = 0.9
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
+    """Suspicious rows that are alike, and the features that they share."""
+
     rows: Array
     """Positions in the batch, the most typical first."""
-    marks: Array
+    top_columns: Array
     """The columns that set the group apart, the most distinctive first."""
     profile: Array
     """The group's mean less that of the known rows."""
@@ -52,14 +54,14 @@ def find_groups(batch: Matrix, suspects: Array, known: Matrix, seed: int) -> tup
     for members in _merge_alike(_split(weighted, seed), weighted):
         rows = suspects[members]
         means = amounts[rows].mean(axis=0)
-        marking = _excess(means, usual) * (means - usual)
-        marks = _largest(marking, _N_MARKS)
-        # False alarms form groups too, but their marks are no more common in the batch than in training.
+        distinctness = _excess(means, usual) * (means - usual)
+        top_columns = _largest(distinctness, _N_TOP_COLUMNS)
+        # False alarms form groups too, but their features are no more common in the batch than before.
         own_surplus = len(rows) * (means - usual)
-        is_surplus = marking[marks] @ (batch_surplus - own_surplus / 2)[marks] > 0
+        is_surplus = distinctness[top_columns] @ (batch_surplus - own_surplus / 2)[top_columns] > 0
         if len(rows) >= _FEWEST_ROWS and is_surplus:
-            typical_first = rows[np.argsort(-(normalize(amounts[rows]) @ marking), kind="stable")]
-            columns = np.array(list(dict.fromkeys(marks % known.shape[1])))
+            typical_first = rows[np.argsort(-(normalize(amounts[rows]) @ distinctness), kind="stable")]
+            columns = np.array(list(dict.fromkeys(top_columns % known.shape[1])))
             groups.append(Group(typical_first, columns, batch[rows].mean(axis=0) - known.mean(axis=0)))
     return tuple(sorted(groups, key=lambda group: -len(group.rows)))
 

@@ -14,7 +14,7 @@ from mlosr._core.arrays import Array, Matrix, stack_rows
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features
 from mlosr._core.progress import report
-from mlosr.data.feature_axes import principal_axes
+from mlosr.data.feature_axes import check_n_components, principal_axes
 from mlosr.data.features import Features
 
 _TASK = "Preparing features"
@@ -34,6 +34,7 @@ class Readable:
 
 
 def as_numbers(X: Any, name: str) -> Matrix:
+    """X as a float64 matrix, or an `InputError` that calls it `name`."""
     try:
         return check_features(BaseEstimator(), X, reset=True)
     except InputError as error:
@@ -45,7 +46,7 @@ def as_numbers(X: Any, name: str) -> Matrix:
 
 
 def pool(X: Any, X_new: Any) -> Any:
-    """The training rows, then the batch."""
+    """One table of the training rows, then the batch."""
     if X.shape[1:] != X_new.shape[1:]:
         raise InputError(
             f"The batch has shape {X_new.shape} and the training rows {X.shape}. Pass the same columns."
@@ -69,7 +70,7 @@ def readable_features(features: Any, pooled: Any, names: tuple[str, ...] | None)
         report(_TASK)
         step = steps.pop(0)
         if isinstance(step, Features) and step.n_components is not None:
-            step._check_parameters()
+            check_n_components(step.n_components)
             steps.insert(0, _PrincipalComponents(step.n_components))
             step.set_params(n_components=None)
         pooled = step.fit_transform(pooled)
@@ -117,6 +118,7 @@ def _needs_labels(step: Any) -> bool:
 
 
 def _projects(step: Any, X: Any) -> bool:
+    """Whether a step mixes columns or learns from labels, after which a column has no meaning of its own."""
     if _needs_labels(step):
         return True
     mixes_columns = hasattr(step, "n_components") and not isinstance(step, Features)

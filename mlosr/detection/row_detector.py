@@ -110,6 +110,7 @@ class RowDetector(BaseEstimator):
 
 
 def check_estimator_methods(estimator: Any) -> None:
+    """Refuses anything but an instance with `fit` and `score_samples`."""
     if isinstance(estimator, type):
         raise InputError(f"{estimator.__name__} is a class. Pass an instance: {estimator.__name__}().")
     if isinstance(estimator, Pipeline):
@@ -164,7 +165,7 @@ def _unknown_scores(estimator: Any, X: Any) -> Array:
 
 @stage
 def _near_copies(X: Any) -> str | None:
-    """Judged on automatic features, so that every detector gives the same warning from one search."""
+    """The caution about near-copies, if any, on automatic features so that all detectors share it."""
     try:
         numbers = Features().fit_transform(X)
     except InputError:
@@ -177,8 +178,9 @@ def _few_rows_caution(n_held_out: int) -> str | None:
     if n_held_out >= _ENOUGH_HELD_OUT:
         return None
     lowest_percent = math.ceil(1000 / (n_held_out + 1)) / 10
+    rows_are = "row is" if n_held_out == 1 else "rows are"
     return (
-        f"Only {n_held_out} training row{'s are' if n_held_out > 1 else ' is'} held out to set the "
+        f"Only {n_held_out} training {rows_are} held out to set the "
         f"threshold, so it is rough, and the lowest false-alarm rate that can flag a row is "
         f"{lowest_percent:g}%. Train on more rows."
     )

@@ -15,7 +15,7 @@ _LEAST_REPEATS = 5
 
 
 def separating_columns(X: Any, X_new: Any, names: Sequence[str]) -> list[str]:
-    """Those in which at least half of the rows would have to change for the two sets to look alike.
+    """The columns in which at least half of the rows would have to change for the two sets to look alike.
 
     A new label seldom does that to one column, and a lone column is all that there is to go on.
     """
@@ -37,7 +37,7 @@ def separating_columns(X: Any, X_new: Any, names: Sequence[str]) -> list[str]:
 
 
 def _codes(column: pd.Series) -> Array:
-    """A few groups of values. Gaps are group 0, and values that hardly repeat share group 1."""
+    """Each value's bin. Missing values are bin 0, and values that hardly repeat share bin 1."""
     if pd.api.types.is_numeric_dtype(column) and column.nunique() > _N_BINS:
         edges = np.nanquantile(column.to_numpy(float), np.linspace(0, 1, _N_BINS + 1)[1:-1])
         codes = 2 + np.searchsorted(edges, column.to_numpy(float))
@@ -48,7 +48,7 @@ def _codes(column: pd.Series) -> Array:
 
 
 def _gap(counts: Array, new_counts: Array) -> Array:
-    """The total variation distance between groups' shares, less the most that chance is likely to give."""
+    """The total variation distance between the bins' shares, less the most that chance is likely to give."""
     m, n = counts.sum(axis=0), new_counts.sum(axis=0)
     distance = np.abs(counts / m - new_counts / n).sum(axis=0) / 2
     share = (counts + new_counts) / (m + n)

@@ -1,7 +1,7 @@
 """A kernel for large data: exact within blocks of similar rows, and of low rank between them.
 
-Landmarks and blocks come from the pooled rows with no regard to side or label. The kernel is then as blind
-to them as the exact one, which keeps the p-values and the permutation test valid.
+Landmarks and blocks come from the pooled rows with no regard to their labels, or to which are in the batch.
+The kernel is then as blind to both as the exact one, which keeps the p-values and the permutation test valid.
 """
 
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ _NEGLIGIBLE = 1e-10
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
-    """Stands for the rows of X at `positions`."""
+    """The approximate kernel of all the rows X, seen through the rows at `positions`."""
 
     X: Matrix
     features: Array
@@ -46,11 +46,12 @@ class Sketch:
 
 
 def block_size(rank: int) -> int:
+    """The most rows in a block within which the kernel is exact."""
     return min(rank, _LARGEST_BLOCK)
 
 
 def make_sketch(rows: Matrix, rank: int, seed: int) -> Sketch:
-    """`rows` are in kernel units."""
+    """The sketch of `rows`, which come from `in_kernel_units`, on `rank` landmarks."""
     random = np.random.default_rng(seed)
     n_rows = rows.shape[0]
     # Shuffled, or ties would be broken by position, which tells the training rows from the batch.
@@ -70,7 +71,7 @@ def make_sketch(rows: Matrix, rank: int, seed: int) -> Sketch:
 def _landmarks(rows: Matrix, rank: int, random: np.random.Generator) -> Matrix:
     """Random rows and, for sparse data, made-up rows of one common word each.
 
-    A real text blurs the word that marks a label with a dozen that do not.
+    A real text blurs the word that signals a label with a dozen that do not.
     """
     drawn = random.permutation(rows.shape[0])[:rank]
     if not sparse.issparse(rows):

@@ -9,11 +9,11 @@ from mlosr._core.progress import report
 from mlosr.detection.sketch import Sketch
 from mlosr.detection.smoother import Smoother, kernel_values
 
-_SIDE = 1000
+_TILE = 1000
 
 
 class SketchedSmoother(Smoother):
-    """Only the kernel is approximate: leave-one-out under it is exact, so no row sees its own target.
+    """A smoother on a sketched kernel. Leave-one-out under it is exact, so no row sees its own target.
 
     K + penalty I = D + ΦΦᵀ, where D is block-diagonal. With CCᵀ = (I + ΦᵀD⁻¹Φ)⁻¹ and V = D⁻¹ΦC, Woodbury's
     identity gives the inverse as D⁻¹ − VVᵀ.
@@ -33,7 +33,7 @@ class SketchedSmoother(Smoother):
             self._D_inverse.append(_inverse(D))
             features = rows.features[own.positions]
             self._V.append(self._D_inverse[-1] @ features)
-            for part in row_blocks(rank, _SIDE):
+            for part in row_blocks(rank, _TILE):
                 report(task, done)
                 inner[part] += features.T[part] @ self._V[-1]
         self._C = inverse_factor(inner, task).T.astype(np.float32)

@@ -16,11 +16,11 @@ Band = tuple[slice, Array]
 
 
 class Smoother(ABC):
-    """The kernel is exp(−‖x − x′‖²), and the intercept is not penalised. Targets have one column each."""
+    """Kernel ridge regression with the kernel exp(−‖x − x′‖²) and a free intercept. A target is a column."""
 
     _penalty: float
     _inverse_diagonal: Array
-    """Of K + penalty I."""
+    """The diagonal of (K + penalty I)⁻¹."""
     _inverse_sums: Array
 
     def leave_one_out(self, targets: Array) -> Array:
@@ -49,7 +49,7 @@ class Smoother(ABC):
 
 
 def stays_sparse(X: Matrix) -> bool:
-    """Sparse rows cannot be centred, and single precision would lose them far from the origin."""
+    """Whether X is thin enough to keep sparse, and near enough to the origin to need no centring."""
     is_thin = sparse.issparse(X) and X.nnz < _DENSE_SHARE * X.shape[0] * X.shape[1]
     return is_thin and _variance(X) > 0.01 * squared_norms(X).mean()
 
@@ -64,7 +64,7 @@ def in_kernel_units(X: Matrix) -> Matrix:
 
 
 def kernel_values(A: Matrix, norms: Array, B: Matrix) -> Array:
-    """One column for each row of B. `norms` are the squared lengths of A's rows."""
+    """The kernel between A's rows and B's, one column for each of B's. `norms` are A's squared lengths."""
     values = dense(A @ B.T)
     values *= 2
     values -= norms[:, None]
@@ -78,13 +78,14 @@ def _variance(X: Matrix) -> float:
 
 
 class ExactSmoother(Smoother):
-    """With K + penalty I = LLᵀ, this holds L⁻¹ as bands of rows, each made from those before it.
+    """A smoother on the exact kernel.
 
+    With K + penalty I = LLᵀ, this holds L⁻¹ as bands of rows, each made from those before it.
     That takes half the memory of the inverse, and no step is too long to report on or to cancel.
     """
 
     def __init__(self, rows: Matrix, penalty: float, task: str, bands: Sequence[Band] = ()) -> None:
-        """`bands` are those of a smoother of the first rows."""
+        """Fits the rows. `bands` come from a smoother of the first of them, and are not computed again."""
         self._rows, self._penalty, self._task, self._bands = rows, penalty, task, list(bands)
         self._norms = squared_norms(rows)
         n_done, n_rows = bands[-1][0].stop if bands else 0, rows.shape[0]
@@ -120,7 +121,7 @@ class ExactSmoother(Smoother):
         return np.hstack([-corner @ self._backward(border, done).T, corner])
 
     def _kernel(self, rows: Matrix, n_fitted: int) -> Array:
-        """One column for each of `rows`, against the first fitted rows."""
+        """The kernel between the first `n_fitted` rows and `rows`, one column for each of those."""
         return kernel_values(self._rows[:n_fitted], self._norms[:n_fitted], rows)
 
     def _forward(self, columns: Array, done: float | None) -> Array:

@@ -94,6 +94,8 @@ class LSMM(LinearMetric):
         J at the start and after each iteration.
     converged_ : bool
         Whether J stopped falling, as opposed to the fit being cut off at `max_iter`.
+    maps_digest_ : str
+        A hash of what was learned, by which `MLkNN` and `BRkNN` find cached neighbours.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X had column names.
@@ -192,8 +194,7 @@ class LSMM(LinearMetric):
             self.approximations_ += (f"pairs formed around a sample of {n_anchors:,} rows",)
         if n_axes:
             self.approximations_ += (f"local corrections limited to {n_axes} principal axes",)
-        # Lets the classifiers find their cached neighbours without mapping any rows.
-        self._maps_digest = digest((solution.L0, solution.local, solution.basis, groups))
+        self.maps_digest_ = digest((solution.L0, solution.local, solution.basis, groups))
         self.groups_ = groups
         self.loss_curve_ = solution.loss_curve.copy()
         self.n_iter_ = len(self.loss_curve_) - 1

@@ -22,6 +22,8 @@ _MAX_TRIALS = 30
 
 
 class Point(NamedTuple):
+    """An argument x, with the function's value and gradient there."""
+
     x: Array
     value: float
     gradient: Array

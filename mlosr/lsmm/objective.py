@@ -19,6 +19,8 @@ _CACHE_LINE_BYTES = 64
 
 
 class Hyperparameters(NamedTuple):
+    """The constants λ₁, λ₂, α and γ of J."""
+
     lambda1: float
     lambda2: float
     alpha: float
@@ -26,7 +28,7 @@ class Hyperparameters(NamedTuple):
 
 
 class _PairSet(NamedTuple):
-    """T(p, c). `anchors` and `partners` are positions in `rows`, which is None for all rows."""
+    """The pairs T(p, c). `anchors` and `partners` are positions in `rows`, which is None for all rows."""
 
     matrix: int
     rows: Array | None
@@ -79,8 +81,8 @@ class Objective:
         rows = L.reshape(-1, r)
         return rows[:d], rows[d:].reshape(self._n_labels * self._n_groups, -1, r)
 
-    def __call__(self, L: Array, spread: Callable[..., Iterable[Any]] = map) -> tuple[float, Array]:
-        """J and ∂J/∂L. `spread` acts like `map`, and may use threads without changing a bit of the result."""
+    def __call__(self, L: Array, map_terms: Callable[..., Iterable[Any]] = map) -> tuple[float, Array]:
+        """J and ∂J/∂L. `map_terms` acts like `map`, and may use threads: the result is the same."""
         lambda1, lambda2, alpha, gamma = self._hyperparameters
         gradient = np.zeros(L.shape)
         (L0, local), (gradient0, local_gradient) = self.split(L), self.split(gradient)
@@ -91,7 +93,7 @@ class Objective:
         def term(pair_set: _PairSet) -> tuple[float, Array | None]:
             matrix, rows, anchors, partners, n_pairs = pair_set
             X = features if rows is None else features[rows]
-            Z, forces = _aligned(X.shape[0], L.shape[-1]), _aligned(X.shape[0], L.shape[-1])
+            Z, Z_gradient = _aligned(X.shape[0], L.shape[-1]), _aligned(X.shape[0], L.shape[-1])
             if Z0 is not None:
                 np.matmul(X, local[matrix], out=Z)
                 Z += Z0 if rows is None else Z0[rows]
@@ -100,16 +102,16 @@ class Objective:
             else:
                 np.matmul(X, L0 + local[matrix], out=Z)
             weight = 1 / (self._n_labels * n_pairs)
-            loss = _hinge_loss(Z, anchors, partners, self._n_targets, alpha, gamma, weight, forces)
-            local_gradient[matrix] = X.T @ forces
-            return loss, None if Z0 is None else forces
+            loss = _hinge_loss(Z, anchors, partners, self._n_targets, alpha, gamma, weight, Z_gradient)
+            local_gradient[matrix] = X.T @ Z_gradient
+            return loss, None if Z0 is None else Z_gradient
 
-        J, all_forces = 0.0, np.zeros(0 if Z0 is None else Z0.shape)
-        for pair_set, (loss, forces) in zip(self._sets, spread(term, self._sets), strict=True):
+        J, Z0_gradient = 0.0, np.zeros(0 if Z0 is None else Z0.shape)
+        for pair_set, (loss, Z_gradient) in zip(self._sets, map_terms(term, self._sets), strict=True):
             J += loss
-            if forces is not None:
-                all_forces[slice(None) if pair_set.rows is None else pair_set.rows] += forces
-        gradient0 += local_gradient.sum(axis=0) if Z0 is None else self._X.T @ all_forces
+            if Z_gradient is not None:
+                Z0_gradient[slice(None) if pair_set.rows is None else pair_set.rows] += Z_gradient
+        gradient0 += local_gradient.sum(axis=0) if Z0 is None else self._X.T @ Z0_gradient
         gradient0 += 2 * lambda2 * L0
         local_penalty = lambda1 / len(local)
         local_gradient += 2 * local_penalty * local
@@ -146,17 +148,17 @@ def _hinge_loss(
     alpha: float,
     gamma: float,
     weight: float,
-    forces: Array,
+    Z_gradient: Array,
 ) -> float:
-    """weight Σ h(u) over the pairs of projected rows Z. Writes its gradient with respect to Z to `forces`."""
-    forces.fill(0.0)
+    """The loss weight Σ h(u) over the pairs of projected rows Z. Writes ∂loss/∂Z to `Z_gradient`."""
+    Z_gradient.fill(0.0)
     total, rank, n_places = 0.0, Z.shape[1], partners.shape[1]
-    anchor, on_anchor = np.empty(rank), np.empty(rank)
-    active, pulls = np.empty(n_places, dtype=np.uint32), np.empty(n_places)
+    anchor, anchor_gradient = np.empty(rank), np.empty(rank)
+    active, slopes = np.empty(n_places, dtype=np.uint32), np.empty(n_places)
     for a in range(len(anchors)):
         i = anchors[a]
         for k in range(rank):
-            anchor[k], on_anchor[k] = Z[i, k], 0.0
+            anchor[k], anchor_gradient[k] = Z[i, k], 0.0
         # Listing the pairs that have a loss avoids a branch that the processor cannot predict.
         n_active = 0
         for place in range(n_places):
@@ -171,14 +173,14 @@ def _hinge_loss(
             u = theta * (gamma - alpha * distance)
             descent = min(max(1 - u, 0.0), 1.0)  # −h′(u)
             total += descent * (1 - u - descent / 2)  # h(u)
-            active[n_active], pulls[n_active] = j, 2 * alpha * theta * descent * weight
+            active[n_active], slopes[n_active] = j, 2 * alpha * theta * descent * weight
             n_active += descent > 0
         for place in range(n_active):
-            j, pull = active[place], pulls[place]
+            j, slope = active[place], slopes[place]
             for k in range(rank):
-                force = pull * (anchor[k] - Z[j, k])
-                on_anchor[k] += force
-                forces[j, k] -= force
+                term = slope * (anchor[k] - Z[j, k])
+                anchor_gradient[k] += term
+                Z_gradient[j, k] -= term
         for k in range(rank):
-            forces[i, k] += on_anchor[k]
+            Z_gradient[i, k] += anchor_gradient[k]
     return weight * total

@@ -13,8 +13,9 @@ NO_ROW = -1
 
 
 class Pairs(NamedTuple):
-    """`partners[p, i]` lists row i's targets for label p, then its imposters, each nearest first.
+    """Every row's partners for every label.
 
+    `partners[p, i]` lists row i's targets for label p, then its imposters, each nearest first.
     The first `n_targets` places are for targets. A place that cannot be filled holds `NO_ROW`.
     """
 
@@ -24,7 +25,7 @@ class Pairs(NamedTuple):
 
 @stage
 def find_pairs(X: Matrix, Y: Array, n_targets: int, n_imposters: int, n_anchors: int | None = None) -> Pairs:
-    """Targets are the nearest other rows that agree on the label, imposters the nearest that do not.
+    """Each row's targets (its nearest rows that agree on a label) and imposters (its nearest that do not).
 
     With `n_anchors`, only a fixed random sample of that many rows gets partners, from among all the rows.
     """

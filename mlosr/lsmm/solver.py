@@ -22,6 +22,8 @@ _FEWEST_CELLS_FOR_THREADS = 8000
 
 
 class Solution(NamedTuple):
+    """The learned maps, and the course of the fit."""
+
     L0: Array
     local: Array
     """The qC corrections Lₚᶜ or, with a basis B, the Aₚᶜ for which Lₚᶜ = B Aₚᶜ."""
@@ -65,7 +67,7 @@ def learn_metrics(
     max_iter: int,
     tol: float,
 ) -> Solution:
-    """Starts from a random L₀ if there is a seed, else from the principal axes, and from Lₚᶜ = 0.
+    """Minimises J from Lₚᶜ = 0 and a random L₀ if there is a seed, else from the principal axes.
 
     With `n_axes`, the corrections are confined to that many leading principal axes.
     """
@@ -88,12 +90,12 @@ def learn_metrics(
         np.errstate(over="ignore", invalid="ignore", divide="ignore"),
     ):
 
-        def spread(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        def map_reporting(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
             for term in map_terms(function, items):
                 tick()
                 yield term
 
-        for point in descend(lambda L: objective(L, spread), start, tick):
+        for point in descend(lambda L: objective(L, map_reporting), start, tick):
             if not losses and not np.isfinite(point.value + np.linalg.norm(point.gradient)):
                 raise InputError(
                     "LSMM's objective overflows at its start, as the features are too large or too small. "

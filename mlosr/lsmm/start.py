@@ -38,7 +38,10 @@ def principal_start(X: Matrix, pairs: Pairs, rank: int, margin: float) -> Array:
 
 @stage
 def principal_axes(X: Matrix, rank: int) -> Array:
-    """Orthonormal columns, by falling variance. Unlike PCA's, they can outnumber the rows."""
+    """The `rank` leading principal axes, as orthonormal columns.
+
+    Unlike those of scikit-learn's PCA, they can outnumber the rows, and finding them can be cancelled.
+    """
     m, d = X.shape
     if not sparse.issparse(X):
         X = X - X.mean(axis=0)

@@ -18,7 +18,7 @@ _FAST_SUMS = {"reassoc", "contract"}
 def solve_lasso(
     G: Array, b: Array, bound: float, excluded: int, support: Array, s: Array, L: Array, work: Array
 ) -> int:
-    """Fills `support` and the weights `s`, and returns how many there are: at most len(s).
+    """Solves one lasso into `support` and the weights `s`, and returns their number: at most len(s).
 
     `bound` is λ and `excluded` a row that may not be used, or −1. L (len(s) square) and `work`
     (4 × len(b) + 1) are scratch space; L holds the Cholesky factor of G on the support.

@@ -13,7 +13,10 @@ _THRESHOLD = 0.01
 
 
 class Admm:
-    """Minimises sᵀGs − 2bᵀs + μ₀‖s‖₁ for each row b. Every round is one product with P = ρ(2G + ρI)⁻¹."""
+    """A lasso solver that minimises sᵀGs − 2bᵀs + μ₀‖s‖₁ for each row b.
+
+    Every round is one product with P = ρ(2G + ρI)⁻¹.
+    """
 
     def __init__(self, G: Array, mu0: float) -> None:
         rho = mu0 / _THRESHOLD
@@ -24,7 +27,7 @@ class Admm:
         self._rho = rho
 
     def solve(self, b: Array, excluded: Array | None, task: str, done: float) -> Array:
-        """`excluded` gives for each row the weight that must stay 0."""
+        """The weights s for each row of b. `excluded` gives for each row the weight that must stay 0."""
         offset = (b @ self._P * (2 / self._rho)).astype(np.float32)
         P = self._single_P
         rows = np.arange(len(b))

@@ -234,12 +234,13 @@ class SLAN(MultiLabelClassifier):
 
 
 def sub_labels(slan: SLAN, X: Any, k: int) -> Array:
-    """Each new row's fₖ = sFₖ, over the labels other than k."""
-    return np.delete(slan.reconstruction_weights(X) @ slan._F[:, k], k, axis=1)
+    """Each new row's sub-labels fₖ = sFₖ, over the labels other than k."""
+    F = slan._F  # noqa: SLF001, RUF100 (a function of this module, to keep it out of SLAN's public methods)
+    return np.delete(slan.reconstruction_weights(X) @ F[:, k], k, axis=1)
 
 
 def cautions(slan: SLAN) -> list[Warning]:
-    """What makes a fitted model's results doubtful."""
+    """The warnings that a fitted model calls for: a nearly empty graph, or no convergence."""
     found: list[Warning] = []
     empty_share = np.mean(np.diff(slan.graph_.indptr) == 0)
     if empty_share > 0.5:

@@ -23,7 +23,7 @@ MAX_SUPPORT = 1000
 def reconstruct(
     X_train: Matrix, X_new: Matrix | None, mu0: float, dictionary_size: int | None = None
 ) -> sparse.csr_array:
-    """Row i minimises ‖xᵢ − Σⱼ Sᵢⱼ xⱼ‖² + μ₀‖Sᵢ‖₁ over the training rows xⱼ.
+    """The sparse weights S, whose row i minimises ‖xᵢ − Σⱼ Sᵢⱼ xⱼ‖² + μ₀‖Sᵢ‖₁ over the training rows xⱼ.
 
     With `X_new` None the xᵢ are the training rows themselves, and Sᵢᵢ = 0. With a `dictionary_size`, each row
     chooses among that many training rows at a time.
@@ -72,7 +72,10 @@ def _solve_exactly(
     block_size: int,
     task: str,
 ) -> sparse.csr_array:
-    """`products` gives some rows' inner products with the training rows. `excluded` is −1 for no row."""
+    """The lasso weights of every row, by the active-set method.
+
+    `products` gives some rows' inner products with the training rows. `excluded` is −1 for no row.
+    """
 
     def solve(rows: slice) -> sparse.csr_array:
         b = read_only(products(rows))

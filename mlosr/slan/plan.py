@@ -18,13 +18,14 @@ AUTO_DICTIONARY_SIZE = 128
 
 @dataclass(frozen=True)
 class Plan:
-    """None is exact."""
+    """The sizes of a fit's two approximations. None means that the part is exact."""
 
     kernel_rank: int | None
     dictionary_size: int | None
 
 
 def make_plan(n_rows: int, kernel_rank: int | str | None, dictionary_size: int | str | None) -> Plan:
+    """The plan for that many training rows, from `SLAN`'s arguments of the same names."""
     return Plan(
         resolve_limit(kernel_rank, n_rows, automatic=AUTO_RANK, exact_rows=EXACT_ROWS),
         resolve_limit(dictionary_size, n_rows, automatic=AUTO_DICTIONARY_SIZE, exact_rows=EXACT_ROWS),
@@ -32,6 +33,7 @@ def make_plan(n_rows: int, kernel_rank: int | str | None, dictionary_size: int |
 
 
 def describe(plan: Plan, n_rows: int, *, has_width: bool) -> tuple[str, ...]:
+    """A phrase for each approximation in the plan. `has_width` is whether the kernel is RBF."""
     phrases = []
     if plan.kernel_rank is not None:
         phrases.append(f"a low-rank kernel on {plan.kernel_rank:,} landmark rows")

@@ -18,9 +18,11 @@ from mlosr.slan.sublabels import SubLabels, prepare_sublabels
 
 @dataclass(frozen=True, eq=False)
 class Solution:
+    """The minimiser of Eq. 6, with the graph that it was solved on and the course of the fit."""
+
     S: sparse.csr_array
     F: Array
-    """Indexed [row, k, label]. The entries whose label is k mean nothing."""
+    """The sub-labels, indexed [row, k, label]. The entries whose label is k mean nothing."""
     classifier: KernelModel
     training_residuals: Array
     loss_curve: Array
@@ -93,7 +95,7 @@ def _follow_step(total: Array, step: Array, direction: Array, differences: Array
 def new_residuals(
     X_train: Matrix, X_new: Matrix, F: Array, classifier: KernelModel, mu0: float, dictionary_size: int | None
 ) -> Array:
-    """rₖ = ‖sFₖ − o(x)‖² over the labels other than k."""
+    """The residuals of new rows: rₖ = ‖sFₖ − o(x)‖² over the labels other than k."""
     S = reconstruct(X_train, X_new, mu0, dictionary_size)
     scores = predict(classifier, X_new)
     m, q, _ = F.shape

@@ -16,7 +16,7 @@ _TASK = "Spreading sub-labels over the graph"
 
 
 class SubLabels:
-    """Solves for every label with one large inverse.
+    """The exact solver for the sub-labels, which serves every label with one large inverse.
 
     βT + αDₖ differs from βT + αI only at the rows P that have label k. So with N = I − α(βT + αI)⁻¹,
     Woodbury's identity gives Fₖ − Z = R − NZ − N[:, P]R, where R = −N[P, P]⁻¹(NZ)[P] on the rows P.
@@ -50,5 +50,5 @@ class SubLabels:
 
 @stage
 def prepare_sublabels(S: sparse.csr_array, Y: Array, smoothness: float) -> SubLabels:
-    """`smoothness` is β/α, the only way in which the two enter Fₖ."""
+    """The solver for a graph and labels. `smoothness` is β/α, the only way in which the two enter Fₖ."""
     return SubLabels(S, Y, smoothness)

@@ -8,7 +8,7 @@ _SMALLEST_THRESHOLD = 1e-12
 
 
 def thresholds(training_residuals: Array, Y: Array, tau: float) -> Array:
-    """ρₖ: the share τ of the rows with label k lie above it. NaN for a label that no row has."""
+    """Each label's threshold ρₖ, which the share τ of its rows exceed. NaN for a label that no row has."""
     rho = np.full(Y.shape[1], np.nan)
     for k in np.flatnonzero(Y.any(axis=0)):
         rho[k] = max(np.quantile(training_residuals[Y[:, k] == 1, k], 1 - tau), _SMALLEST_THRESHOLD)
@@ -16,6 +16,7 @@ def thresholds(training_residuals: Array, Y: Array, tau: float) -> Array:
 
 
 def votes_needed(rho: Array) -> int:
+    """How many votes flag a row: half of the labels that have a threshold, rounded up."""
     return (int(np.isfinite(rho).sum()) + 1) // 2
 
 

@@ -20,7 +20,7 @@ _BLOCK_CELLS = 4_000_000
 def solve_on_working_sets(
     X_train: Matrix, X_new: Matrix | None, mu0: float, size: int, task: str
 ) -> sparse.csr_array:
-    """`size` is the number of rows in a dictionary, and is below the number of training rows."""
+    """The weights of `graph.reconstruct`, from dictionaries of `size` rows: fewer than the training rows."""
     m, d = X_train.shape
     X = X_train if X_new is None else X_new
     # Screening only ranks rows, so float32 will do, once the values are within its range.

@@ -53,7 +53,7 @@ def test_a_feature_can_mark_a_group_by_being_low(form, offset):
     suspects[:35, 2] -= 8
     suspects[35:, 4] += 8
     low, high = find_groups(form(suspects), np.arange(60), form(known), 0)
-    assert (low.marks[0], high.marks[0]) == (2, 4)
+    assert (low.top_columns[0], high.top_columns[0]) == (2, 4)
     assert low.rows.max() < 35 <= high.rows.min()
     assert (low.profile[2], high.profile[4]) == pytest.approx((-8, 8), abs=0.7)
 
