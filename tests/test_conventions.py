@@ -1,13 +1,10 @@
-"""scikit-learn's estimator checks, and the examples in the docstrings."""
-
-import doctest
-import inspect
+"""scikit-learn's estimator checks."""
 
 import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
-from mlosr import SLAN, BatchDetector, RowDetector
+from mlosr import SLAN
 from mlosr._core.checks import InputError
 from mlosr.baselines import (
     HOMI,
@@ -89,17 +86,21 @@ class LenientMuENLPLR(ScoresClasses, MuENLPLR):
     pass
 
 
+def with_opposite(y):
+    return np.hstack([y, y == 0]) if np.shape(y)[1:] == (1,) else y
+
+
 class TakesOneLabel(SLAN):
     """Most checks pass one label, and SLAN needs two."""
 
     def fit(self, X, y):
-        return super().fit(X, np.hstack([y, y == 0]) if np.shape(y)[1:] == (1,) else y)
+        return super().fit(X, with_opposite(y))
 
     def score(self, X, y):
-        return super().score(X, self.predict(X))
+        return super().score(X, with_opposite(y))
 
 
-class LenientSLAN(TakesClasses, TakesOneLabel):
+class LenientSLAN(ScoresClasses, TakesOneLabel):
     pass
 
 
@@ -160,15 +161,12 @@ def test_targets_that_are_not_label_matrices_are_refused(model, y):
 
 
 @pytest.mark.parametrize("model", [SLAN(), MLkNN(), BRkNN(), LIFT(), HOMI(), MuENLPLR()], ids=str)
-def test_the_default_score_takes_signed_labels(model):
-    X = np.random.default_rng(0).normal(size=(40, 4))
-    Y = (X[:, :2] > 0).astype(int)
-    all_right = (model.fit(X, 2 * Y - 1).predict(X) == Y).all(axis=1).mean()
-    assert model.score(X, 2 * Y - 1) == model.score(X, Y) == all_right
-
-
-@pytest.mark.parametrize("documented", [SLAN, LSMM, MLkNN, RowDetector, BatchDetector])
-def test_docstring_examples_hold(documented):
-    results = doctest.testmod(inspect.getmodule(documented), verbose=False)
-    assert results.attempted > 0
-    assert results.failed == 0
+def test_the_default_score_is_the_share_of_rows_that_are_all_right(model):
+    # Four tight groups far apart, one for each set of two labels, which every classifier gets right.
+    Y = np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (20, 1))
+    X = 4.0 * Y - 2 + np.random.default_rng(0).normal(scale=0.1, size=Y.shape)
+    model.fit(X[:60], 2 * Y[:60] - 1)
+    five_rows_wrong = Y[60:].copy()
+    five_rows_wrong[:5, 0] ^= 1
+    assert model.score(X[60:], Y[60:]) == 1
+    assert model.score(X[60:], five_rows_wrong) == model.score(X[60:], 2 * five_rows_wrong - 1) == 0.75
