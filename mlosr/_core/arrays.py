@@ -22,13 +22,14 @@ def by_density(X: Matrix) -> Matrix:
 
 
 def stack_rows(*parts: Matrix) -> Matrix:
+    """The parts' rows in one matrix, which is sparse if any part is."""
     if any(sparse.issparse(part) for part in parts):
         return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
     return np.vstack(parts)
 
 
 def with_narrow_indices(X: Matrix) -> Matrix:
-    """scikit-learn's SVMs and trees refuse sparse rows with 64-bit indices."""
+    """X with 32-bit indices if it is sparse, as scikit-learn's SVMs and trees refuse 64-bit ones."""
     if not sparse.issparse(X) or max(X.nnz, *X.shape) > np.iinfo(np.int32).max:
         return X
     return sparse.csr_array((X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32)), X.shape)
@@ -53,6 +54,7 @@ def inner_products(A: Matrix, B: Matrix) -> Array:
 
 
 def squared_distances(A: Matrix, B: Matrix) -> Array:
+    """The squared Euclidean distance from each row of A to each row of B."""
     if not (sparse.issparse(A) or sparse.issparse(B)):
         # Rows far from the origin would lose their differences to rounding.
         centre = B.mean(axis=0)
@@ -65,6 +67,7 @@ def squared_distances(A: Matrix, B: Matrix) -> Array:
 
 
 def row_blocks(n_rows: int, block_size: int) -> list[slice]:
+    """Consecutive slices of at most `block_size` rows, and at least one, that cover all the rows."""
     step = max(1, block_size)
     return [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)]
 

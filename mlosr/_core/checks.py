@@ -42,7 +42,10 @@ def check_features(estimator: Any, X: Any, *, reset: bool) -> Matrix:
 
 
 def check_new_rows(estimator: Any, X: Any, fitted: str) -> Matrix:
-    """`fitted` names an attribute that only a finished fit sets: a failed one leaves `n_features_in_`."""
+    """X as `check_features` gives it, for an estimator that has the attribute named by `fitted`.
+
+    Name one that only a finished fit sets: a failed one leaves `n_features_in_`.
+    """
     check_is_fitted(estimator, fitted)
     return check_features(estimator, X, reset=False)
 
@@ -86,7 +89,7 @@ def read_binary(values: Array) -> tuple[Array, Array]:
 def check_number(
     name: str, value: Any, *, low: float, high: float = math.inf, above: bool = False, whole: bool = False
 ) -> None:
-    """Requires low ≤ value ≤ high, or low < value if `above`."""
+    """Refuses a value that is not a number with low ≤ value ≤ high, or low < value if `above`."""
     if (
         isinstance(value, Integral if whole else Real)
         and not isinstance(value, bool)

@@ -10,6 +10,8 @@ from mlosr.data.samples import load_tickets, load_yeast
 
 @dataclass(frozen=True)
 class BuiltIn:
+    """A data set that comes with the package: its description, and the function that makes it."""
+
     title: str
     about: str
     credit: str

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy import sparse
@@ -34,8 +34,8 @@ class PrincipalAxes:
 
 def check_n_components(wanted: Any) -> None:
     """Refuses anything but a count of axes, a share of the variance, or None."""
-    is_count = isinstance(wanted, Integral) and wanted >= 1
-    is_share = isinstance(wanted, Real) and 0 < wanted <= 1
+    is_count = isinstance(wanted, Integral) and int(wanted) >= 1
+    is_share = isinstance(wanted, Real) and 0 < cast(float, wanted) <= 1
     if isinstance(wanted, bool) or not (wanted is None or is_count or is_share):
         raise InputError(
             f"n_components is {wanted!r}. Use a whole number of at least 1, a share of the variance "

@@ -71,7 +71,7 @@ class NumberColumns:
 
 
 class CategoryColumn:
-    """One feature for each value seen in training. A gap or a new value sets none of them."""
+    """A column of categories, one-hot by the values seen in training. A gap or a new value sets none."""
 
     def __init__(self, position: int, column: pd.Series) -> None:
         self.position = position
@@ -85,7 +85,7 @@ class CategoryColumn:
 
 
 class TextColumn:
-    """TF-IDF of the terms seen in training. A gap is an empty text."""
+    """A column of free text, as TF-IDF of the terms seen in training. A gap is an empty text."""
 
     def __init__(self, position: int, column: pd.Series) -> None:
         self.position = position
@@ -113,6 +113,7 @@ def fit_word_column(position: int, column: pd.Series) -> CategoryColumn | TextCo
 
 
 def name_column(X: Any, position: int) -> str:
+    """How a message refers to a column: by its name in a table, or else by its position."""
     return f"column {str(X.columns[position])!r}" if isinstance(X, pd.DataFrame) else f"column {position}"
 
 

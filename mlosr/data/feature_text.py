@@ -32,7 +32,7 @@ def reporting(texts: Iterable[str]) -> Iterator[str]:
 
 
 def terms(text: str) -> list[str]:
-    """Words and emoji. Where spaces do not mark words: each character, and each two that are adjacent."""
+    """A text's words and emoji. In a script without spaces: each character, and each adjacent two."""
     found = []
     for unspaced, word in _tokens().findall(unicodedata.normalize("NFKC", text).lower()):
         if word:

@@ -183,6 +183,7 @@ def count_training_rows(n_free_rows: int, train_size: float) -> int:
 
 
 def subsample(data: Dataset, n_rows: int | None) -> Dataset:
+    """A fixed random sample of the rows, or all of them if `n_rows` is None, 0 or too many."""
     if not n_rows or n_rows >= len(data.Y):
         return data
     rows = sample_rows(len(data.Y), n_rows)
@@ -194,6 +195,7 @@ def take_rows(X: Any, rows: Array) -> Any:
 
 
 def random_generator(random_state: Any) -> np.random.RandomState:
+    """The generator for a `random_state` argument, or an `InputError` for an invalid one."""
     try:
         return check_random_state(random_state)
     except ValueError as error:
