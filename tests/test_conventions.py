@@ -146,6 +146,7 @@ CHECKED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "expected_failures"), CHECKED.values(), ids=list(CHECKED))
 def test_only_the_expected_checks_fail(model, expected_failures):
     results = check_estimator(model, expected_failed_checks=expected_failures, on_skip=None)

@@ -9,6 +9,7 @@ from scipy.io import loadmat
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.download import is_at_hand
 from mlosr.data.loading import load_dataset
+from tests.data.read_once import read_once
 
 pytestmark = pytest.mark.usefixtures("catalogue_at_hand")
 
@@ -31,12 +32,13 @@ def test_addresses_checksums_and_credits_are_the_published_ones(published):
         assert files == published[name]["files"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", list(CATALOGUE))
 def test_each_set_loads_offline_with_its_published_shape(name, published):
     n_rows, n_features, n_labels = published[name]["rows_features_labels"]
     entry = CATALOGUE[name]
     assert is_at_hand(name)
-    data = load_dataset(name)
+    data = read_once(name)
     assert data.name == name
     assert data.X.shape == (n_rows, n_features or 1) == (entry.n_rows, entry.n_features)
     assert data.Y.shape == (n_rows, n_labels) == (entry.n_rows, entry.n_labels)
@@ -46,30 +48,31 @@ def test_each_set_loads_offline_with_its_published_shape(name, published):
     assert entry.row_view != "words" or isinstance(data.X, sparse.csr_array)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "first_label"),
     [("llog", "Errors"), ("medical", "Class-0-593_70"), ("slashdot", "Entertainment"), ("scene", "beach")],
 )
 def test_labels_come_from_the_right_end_whatever_the_header_says(name, first_label):
-    assert load_dataset(name).label_names[0] == first_label
+    assert read_once(name).label_names[0] == first_label
 
 
 @pytest.mark.parametrize(
     ("name", "file"), [("emotions", "emotions.arff"), ("corel5k", "Corel5k-sparse.arff")]
 )
 def test_labels_are_those_of_the_mulan_list(name, file, shared):
-    assert load_dataset(name).label_names == load_dataset(shared / "data" / name / file).label_names
+    assert read_once(name).label_names == load_dataset(shared / "data" / name / file).label_names
 
 
 def test_emotions_equals_its_independent_matlab_copy(shared):
     copy = loadmat(shared / "formats" / "mat_XY_emotions.mat")
-    data = load_dataset("emotions")
+    data = read_once("emotions")
     np.testing.assert_allclose(data.X, copy["X"], atol=1e-6)
     np.testing.assert_array_equal(data.Y, copy["Y"])
 
 
 def test_birds_joins_its_halves_and_keeps_the_location_a_category():
-    X = load_dataset("birds").X
+    X = read_once("birds").X
     assert X["audio-ssd1"][[0, 322]].tolist() == [0.016521, 0.132445]
     assert list(X.select_dtypes(exclude="number")) == ["location"]
 
@@ -81,7 +84,7 @@ def test_enron_labels_are_readable():
         "B.B13 Attachment(s)",
         "C.C9 alliances / partnerships",
         "D.D19 dislike / scorn",
-    } < set(load_dataset("enron").label_names)
+    } < set(read_once("enron").label_names)
 
 
 @pytest.mark.parametrize(
@@ -92,6 +95,6 @@ def test_enron_labels_are_readable():
     ],
 )
 def test_raw_texts_keep_their_tags(name, text, tags):
-    data = load_dataset(name)
+    data = read_once(name)
     row = data.X["text"].tolist().index(text)
     assert {data.label_names[column] for column in np.flatnonzero(data.Y[row])} == tags

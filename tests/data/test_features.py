@@ -19,8 +19,8 @@ from mlosr._core.checks import InputError
 from mlosr.data import feature_axes
 from mlosr.data.feature_text import terms
 from mlosr.data.features import KINDS, Features
-from mlosr.data.loading import load_dataset
 from mlosr.data.splits import draw_unknown_labels, open_set_split
+from tests.data.read_once import read_once
 
 TEXTS = ["My card was lost", "the card, the PIN and the card reader", "Where is my new PIN?"]
 
@@ -249,7 +249,7 @@ def test_auto_goes_by_values_and_not_by_storage(X, kind):
 
 
 def kinds_chosen_for(name):
-    data = load_dataset(name)
+    data = read_once(name)
     hidden = [draw_unknown_labels(data, count, 0) for count in (0, 1, min(len(data.label_names) // 2, 5))]
     return {Features().fit(open_set_split(data, unknown_labels=names).X_train).kind_ for names in hidden}
 
@@ -268,6 +268,7 @@ def test_auto_suits_the_built_in_sets(name, kind):
     assert kinds_chosen_for(name) == {kind}
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("catalogue_at_hand")
 @pytest.mark.parametrize(
     ("name", "kind"),

@@ -6,9 +6,9 @@ from numpy.testing import assert_array_equal
 
 from mlosr._core.checks import InputError
 from mlosr.data.dataset import Dataset
-from mlosr.data.loading import load_dataset
 from mlosr.data.slan_protocol import paper_split, paper_subset, slan_paper_split
 from mlosr.data.statistics import describe
+from tests.data.read_once import read_once
 
 # Wang, Hang and Zhang, "Multi-Label Open Set Recognition", NeurIPS 2024.
 TABLE_1 = {
@@ -31,10 +31,11 @@ def dataset(n_rows, positives, name="mine"):
     return Dataset(np.arange(n_rows)[:, None], Y, ("row",), tuple("abcdefg"[: len(positives)]), name)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("catalogue_at_hand")
 @pytest.mark.parametrize("name", TABLE_1)
 def test_table_1_is_reproduced(name):
-    subset = paper_subset(load_dataset(name))
+    subset = paper_subset(read_once(name))
     assert tuple(round(figure, 3) for figure in astuple(describe(subset))) == TABLE_1[name]
     assert (len(subset.feature_names), len(subset.label_names)) == TABLE_1[name][1:3]
     assert describe(paper_subset(subset)) == describe(subset)
@@ -101,7 +102,7 @@ def test_the_batch_cannot_exceed_the_unknown_labels():
 @pytest.mark.usefixtures("catalogue_at_hand")
 @pytest.mark.parametrize("name", ["llog", "slashdot"])
 def test_a_splits_rows_are_positions_in_the_callers_data_though_some_are_dropped(name):
-    data = load_dataset(name)
+    data = read_once(name)
     split = slan_paper_split(data)
     known = [data.label_names.index(label) for label in split.known_labels]
     assert np.array_equal(data.Y[np.ix_(split.train_rows, known)], split.Y_train)

@@ -73,6 +73,7 @@ def training_and_batch(case, random):
     return rows[:150], rows[150 : 170 if case == "small batch" else 200]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", ["plain", "small batch", "tripled", "shared", "words"])
 def test_nothing_new_gives_the_false_alarms_asked_for(case):
     random = np.random.default_rng(0)

@@ -80,6 +80,7 @@ def test_an_approximate_metric_is_named_before_the_kernel():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", ["numbers", "words", "learnt step"])
 def test_nothing_new_gives_the_false_alarms_asked_for_at_a_low_rank(case):
     scans = []
