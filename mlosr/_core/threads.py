@@ -24,6 +24,7 @@ _blas_holders = 0
 
 
 def n_threads() -> int:
+    """How many threads a computation may use."""
     return min(os.cpu_count() or 1, _MAX_THREADS)
 
 
@@ -59,3 +60,10 @@ def one_blas_thread() -> Iterator[None]:
             _blas_holders -= 1
             if _blas_holders == 0:
                 _blas_limit.close()
+
+
+@contextmanager
+def one_openmp_thread() -> Iterator[None]:
+    """Keeps scikit-learn's loops in the calling thread, so that their sums are taken in one order."""
+    with _find_thread_pools().select(user_api="openmp").limit(limits=1):
+        yield
