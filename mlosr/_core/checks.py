@@ -8,7 +8,6 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlosr._core.arrays import Array, Matrix, dense
 
@@ -21,6 +20,9 @@ class InputError(ValueError):
 
 def check_features(estimator: Any, X: Any, *, reset: bool) -> Matrix:
     """X as a float64 array or CSR array. `reset` is true in `fit` and false afterwards."""
+    # Imported here, as reading a file needs InputError but not scikit-learn, which is slow to load.
+    from sklearn.utils.validation import validate_data
+
     X = validate_data(
         estimator, X, reset=reset, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False
     )
@@ -43,6 +45,8 @@ def check_features(estimator: Any, X: Any, *, reset: bool) -> Matrix:
 
 def check_new_rows(estimator: Any, X: Any, fitted: str) -> Matrix:
     """`fitted` names an attribute that only a finished fit sets: a failed one leaves `n_features_in_`."""
+    from sklearn.utils.validation import check_is_fitted
+
     check_is_fitted(estimator, fitted)
     return check_features(estimator, X, reset=False)
 

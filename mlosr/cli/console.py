@@ -1,5 +1,7 @@
 """What the commands show while they work."""
 
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,6 +9,10 @@ from contextlib import contextmanager
 @contextmanager
 def progress_bar() -> Iterator[None]:
     """Shows what the library reports, on standard error and only in a terminal."""
+    if not (sys.stderr.isatty() or os.environ.get("FORCE_COLOR")):
+        yield
+        return
+
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
@@ -14,7 +20,7 @@ def progress_bar() -> Iterator[None]:
 
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+    with Progress(*columns, console=console, transient=True) as progress:
         bar = progress.add_task("", total=1, visible=False)
         with listening(
             lambda task, done: progress.update(bar, description=task, completed=done or 0, visible=True)

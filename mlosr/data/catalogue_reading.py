@@ -13,7 +13,6 @@ import pandas as pd
 from mlosr._core.arrays import stack_rows
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
-from mlosr.data.download import fetch
 from mlosr.data.reading import assign_roles
 from mlosr.io.content import read_bytes, unpacked_name
 from mlosr.io.formats import read_table
@@ -24,6 +23,8 @@ _ENRON_ITEM = re.compile(r"^([1-4])\.(\d+) (.+?)(?: \(.*\))? *$", re.MULTILINE)
 
 def read_catalogue_set(name: str) -> Dataset:
     """Downloads the set first, if need be."""
+    from mlosr.data.download import fetch
+
     entry, folder = CATALOGUE[name], fetch(name)
     paths = [folder / file.name for file in entry.files]
     if name == "banking":

@@ -11,10 +11,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import LARGEST_VALUE, InputError
-from mlosr.data.feature_text import reads_as_text, reporting, terms
-
-TEXT_COLUMNS = "text_columns"
-"""The key in a DataFrame's `attrs` that lists the columns that are text, however short."""
+from mlosr._core.text import TEXT_COLUMNS, reads_as_text
+from mlosr.data.feature_text import reporting, terms
 
 _MAX_TERMS = 20_000
 _NUMERIC_CONTENT = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_random_state
 
 from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.checks import InputError, check_labels, check_number
@@ -194,6 +193,8 @@ def take_rows(X: Any, rows: Array) -> Any:
 
 
 def random_generator(random_state: Any) -> np.random.RandomState:
+    from sklearn.utils import check_random_state
+
     try:
         return check_random_state(random_state)
     except ValueError as error:

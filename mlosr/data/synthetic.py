@@ -1,7 +1,6 @@
 """Generated data sets, each made to show one thing."""
 
 import numpy as np
-from sklearn.datasets import load_digits
 
 from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
@@ -32,6 +31,8 @@ def make_spectra(n_rows: int, noise: float) -> Dataset:
 @stage
 def handwritten_digits() -> list[Array]:
     """For each digit from 0 to 9, its images of 8 × 8 pixels from 0 to 1."""
+    from sklearn.datasets import load_digits
+
     digits = load_digits()
     return [digits.images[digits.target == digit] / 16 for digit in range(10)]
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
+from mlosr._core.text import TEXT_COLUMNS
 from mlosr._core.wording import counted, excerpt, listed
-from mlosr.data.feature_columns import TEXT_COLUMNS
 from mlosr.io.fields import Field, read_numbers
 from mlosr.io.notes import Note, doubt
 from mlosr.io.options import option

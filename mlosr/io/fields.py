@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlosr._core.arrays import Array
-from mlosr.data.feature_text import reads_as_text
+from mlosr._core.text import reads_as_text
 from mlosr.io.spelling import (
     GAPS,
     GAPS_AMONG_NUMBERS,

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.io import loadmat
 
 from mlosr._core.arrays import Matrix, dense, stack_rows
 from mlosr._core.checks import InputError
@@ -73,6 +72,8 @@ def _check_size(file_name: str, features: list[Matrix], n_labels: int) -> None:
 
 
 def _load(content: bytes, file_name: str) -> dict[str, Any]:
+    from scipy.io import loadmat
+
     try:
         if content.startswith((b"MATLAB 7.3", b"\x89HDF")):
             variables, other_names = load_hdf5(content, file_name), list[str]()
