@@ -13,16 +13,15 @@ import pandas as pd
 from mlosr._core.arrays import stack_rows
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
-from mlosr.data.reading import assign_roles
+from mlosr.data.reading import read_file
 from mlosr.io.content import read_bytes, unpacked_name
-from mlosr.io.formats import read_table
 from mlosr.io.options import ReadOptions
 
 _ENRON_ITEM = re.compile(r"^([1-4])\.(\d+) (.+?)(?: \(.*\))? *$", re.MULTILINE)
 
 
 def read_catalogue_set(name: str) -> Dataset:
-    """Downloads the set first, if need be."""
+    """A catalogue set, which is downloaded first if need be."""
     from mlosr.data.download import fetch
 
     entry, folder = CATALOGUE[name], fetch(name)
@@ -32,21 +31,22 @@ def read_catalogue_set(name: str) -> Dataset:
     if name == "goemotions":
         return _read_goemotions(*paths)
 
+    options = ReadOptions(n_labels=entry.n_labels if entry.labels_first else -entry.n_labels)
     parts = [
-        read_table(read_bytes(path), path.name, ReadOptions())
+        read_file(read_bytes(path), path.name, options, guess=False).data
         for path in paths
         if unpacked_name(path.name).suffix in (".arff", ".mat")
     ]
-    table = replace(parts[0], cells=stack_rows(*(part.cells for part in parts)), lines=None)
-    options = ReadOptions(n_labels=entry.n_labels if entry.labels_first else -entry.n_labels)
-    data = assign_roles(table, options, guess=False).data
+    Xs = [part.X for part in parts]
+    X = pd.concat(Xs, ignore_index=True) if isinstance(Xs[0], pd.DataFrame) else stack_rows(*Xs)
+    data = replace(parts[0], X=X, Y=stack_rows(*(part.Y for part in parts)))
     if name == "enron":
         return replace(data, label_names=_enron_label_names(data.label_names, folder / "categories.txt"))
     return data
 
 
 def _enron_label_names(codes: Iterable[str], categories: Path) -> tuple[str, ...]:
-    """C.C9 is taken to be item 3.9 of the categories: the 53 codes match its 53 items."""
+    """Each code with its description. C.C9 is taken for item 3.9, as the 53 codes match the 53 items."""
     descriptions = {}
     for section, item, description in _ENRON_ITEM.findall(categories.read_text(encoding="utf-8")):
         letter = "ABCD"[int(section) - 1]

@@ -9,7 +9,7 @@ from mlosr.data.dataset import Dataset
 
 
 def content_digest(data: Dataset) -> str:
-    """Covers names and values, but not the file's name or whether the numbers are stored densely."""
+    """A digest of the names and values, but not of the file's name or of whether the numbers are sparse."""
     numbers, words = data.X, {}
     if isinstance(numbers, pd.DataFrame):
         for name, column in numbers.select_dtypes(exclude=["number", "bool"]).items():

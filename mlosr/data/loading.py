@@ -82,7 +82,7 @@ def load_dataset(
         The encoding of a text file, such as "cp1251".
     tag_separator : str, optional
         What stands between the tags in a cell, or "tab", "space" or "newline", or "none" if a cell is one
-        tag. Several of the usual marks, as in ",;|", mean any one of them.
+        tag. Several of the usual ones, as in ",;|", mean any one of them.
     n_rows : int, optional
         A generated set is made with this many rows. Any other is cut to at most this many, drawn at random
         but the same on every call, and kept in their order.

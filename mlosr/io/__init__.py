@@ -1,1 +1,1 @@
-"""One reader a format. Each turns a file's bytes into a `Table`, whose labels are chosen afterwards."""
+"""Files in and out. A module for each format makes a `Table`; its labels, roles and features come next."""

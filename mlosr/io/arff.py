@@ -7,29 +7,24 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from mlosr._core.arrays import Matrix
+from mlosr._core.arrays import Matrix, dense
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr._core.wording import excerpt
-from mlosr.io.arff_columns import Column, declared_column
-from mlosr.io.arff_syntax import (
-    LineError,
-    split_at_commas,
-    split_at_spaces,
-    without_comment,
-)
-from mlosr.io.encodings import decode
+from mlosr.io.arff_attributes import Attribute, declared_attribute
+from mlosr.io.arff_syntax import LineError, split_at_commas, split_at_spaces, without_comment
 from mlosr.io.limits import check_limit, check_lines
 from mlosr.io.options import ReadOptions
 from mlosr.io.table import Table
+from mlosr.io.text import decode
 
 _MEKA_COUNT = re.compile(r"""[\s:'"]-C\s+(-?[0-9]{1,9})(?![0-9])""")
 _WEIGHT = re.compile(r".[,\s]\{[^{}'\"]*\}$")
 
 
 def read_arff(content: bytes, file_name: str, options: ReadOptions) -> Table:
-    """The cells are a CSR array if any row is written in braces."""
-    text, encoding, notes = decode(content, file_name, options.encoding)
+    """The table of an ARFF file, whose numbers are sparse if any row is written in braces."""
+    text, encoding = decode(content, file_name, options.encoding)
     check_lines(text, file_name)
     lines = _Lines(text, file_name)
     try:
@@ -45,15 +40,18 @@ def read_arff(content: bytes, file_name: str, options: ReadOptions) -> Table:
         raise InputError(f"{file_name}, line {lines.number}: {error}") from None
     if not row_lines:
         raise InputError(f"{file_name} has no rows. Add them after the @data line.")
+    numbers = rows.cells()
+    with_words = [position for position, column in enumerate(columns) if column.words]
+    check_limit(file_name, len(row_lines) * len(with_words), "cells")
+    codes = dense(numbers[:, with_words]).T
     return Table(
-        file_name=file_name,
-        names=tuple(column.name for column in columns),
-        cells=rows.cells(),
-        words={position: words for position, column in enumerate(columns) if (words := column.words())},
+        file_name,
+        tuple(column.name for column in columns),
+        numbers,
+        {at: columns[at].field(values) for at, values in zip(with_words, codes, strict=True)},
         n_labels=n_labels,
         lines=np.array(row_lines),
         options=ReadOptions(encoding=encoding),
-        notes=tuple(notes),
     )
 
 
@@ -74,8 +72,8 @@ class _Lines:
                 yield line
 
 
-def _read_header(lines: _Lines) -> tuple[list[Column], int | None]:
-    columns: dict[str, Column] = {}
+def _read_header(lines: _Lines) -> tuple[list[Attribute], int | None]:
+    columns: dict[str, Attribute] = {}
     n_labels = None
     for line in lines:
         keyword = line.split(maxsplit=1)[0].lower()
@@ -83,7 +81,7 @@ def _read_header(lines: _Lines) -> tuple[list[Column], int | None]:
             if count := _MEKA_COUNT.search(line):
                 n_labels = int(count[1])
         elif keyword == "@attribute":
-            column = declared_column(line[len(keyword) :].strip())
+            column = declared_attribute(line[len(keyword) :].strip())
             if columns.setdefault(column.name, column) is not column:
                 raise LineError(f"a second attribute is named {column.name!r}. Rename one of them.")
         elif line.lower() == "@data":
@@ -99,12 +97,12 @@ def _read_header(lines: _Lines) -> tuple[list[Column], int | None]:
 
 
 class _Rows:
-    """Gathers rows in the layout of a CSR array; with only dense rows, that of a dense one."""
+    """The rows read so far, in the layout of a CSR array. With only dense rows, it is a dense array's too."""
 
-    def __init__(self, columns: list[Column]) -> None:
+    def __init__(self, columns: list[Attribute]) -> None:
         self._columns = columns
         self._every_position = array("i", range(len(columns)))
-        self._positions_by_spelling = {str(position): position for position in self._every_position}
+        self._positions_by_text = {str(position): position for position in self._every_position}
         # An omitted nominal cell means the first declared value, which in {1,0} or {-1,1} is not zero.
         self._omitted = {
             position: column.omitted for position, column in enumerate(columns) if column.omitted
@@ -143,7 +141,7 @@ class _Rows:
                 f"the row has {len(values)} values, but the header declares {len(self._columns)}. "
                 "Separate values with commas, quote any that holds a comma or a %, and write ? for a gap."
             )
-        self._numbers.extend(map(Column.number, self._columns, values))
+        self._numbers.extend(map(Attribute.number, self._columns, values))
         self._positions.extend(self._every_position)
 
     def _add_sparse(self, line: str) -> None:
@@ -154,7 +152,7 @@ class _Rows:
         for entry in split_at_commas(line[1:-1]):
             try:
                 index, value = entry.split(maxsplit=1)
-                position = self._positions_by_spelling[index]
+                position = self._positions_by_text[index]
             except (ValueError, KeyError):
                 raise LineError(
                     f"{excerpt(entry)} is not a column number and a value. Write entries like '0 1.5', "

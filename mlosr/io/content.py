@@ -24,7 +24,7 @@ _OPENERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _CHUNK_BYTES = 1 << 22
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-ZIP_MARK = b"PK\x03\x04"
+ZIP_SIGNATURE = b"PK\x03\x04"
 
 
 def read_bytes(path: Path) -> bytes:
@@ -43,11 +43,11 @@ def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:
     """The content and its suffix. Goes by the first bytes: browsers unpack downloads without renaming."""
     suffix = unpacked_name(file_name).suffix.lower()
     try:
-        for mark, opener in _OPENERS.items():
-            if re.match(mark, content):
+        for signature, opener in _OPENERS.items():
+            if re.match(signature, content):
                 with opener(io.BytesIO(content)) as file:
                     return _read_within(file, file_name, "bytes when unpacked"), suffix
-        if content.startswith(ZIP_MARK):
+        if content.startswith(ZIP_SIGNATURE):
             return _only_member(content, file_name) or (content, ".xlsx")
     except InputError:
         raise
@@ -65,7 +65,7 @@ def unpacked_name(file_name: str) -> Path:
 
 
 def _only_member(content: bytes, file_name: str) -> tuple[bytes, str] | None:
-    """None for a workbook, which is a zip file too."""
+    """The content and suffix of the one file in a zip, or None if the zip is a workbook."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
             return None

@@ -10,13 +10,13 @@ from typing import Any
 
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
-from mlosr.io.encodings import decode
+from mlosr.io.cells import is_number
 from mlosr.io.grid import Row, table_of_rows
 from mlosr.io.limits import LIMITS, check_limit
-from mlosr.io.notes import Note, doubt
+from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions, option
-from mlosr.io.spelling import is_number
 from mlosr.io.table import Table
+from mlosr.io.text import decode
 
 _DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
@@ -24,20 +24,19 @@ _SAMPLE_LINES = 200
 
 
 def read_delimited(content: bytes, file_name: str, options: ReadOptions) -> Table:
-    text, encoding, notes = decode(content, file_name, options.encoding)
+    text, encoding = decode(content, file_name, options.encoding)
     # The default refuses a cell of 130,000 characters, which is a long paper.
     csv.field_size_limit(max(csv.field_size_limit(), LIMITS["bytes when unpacked"]))
     hint = _EXCEL_HINT.match(text)
     n_skipped = min(max(options.skip_rows or 0, 1 if hint else 0), LIMITS["rows"])
     text = "".join(text.split("\n", n_skipped)[n_skipped:])
-    delimiter = options.delimiter or (hint[1] if hint else _find_delimiter(text, file_name, notes))
-    rows = _read_rows(text, delimiter, n_skipped, file_name, notes)
+    delimiter = options.delimiter or (hint[1] if hint else _find_delimiter(text, file_name))
+    rows = _read_rows(text, delimiter, n_skipped, file_name)
     table = table_of_rows(file_name, rows, options, unit="line")
-    in_effect = replace(table.options, delimiter=delimiter, encoding=encoding)
-    return replace(table, options=in_effect, notes=(*notes, *table.notes))
+    return replace(table, options=replace(table.options, delimiter=delimiter, encoding=encoding))
 
 
-def _find_delimiter(text: str, file_name: str, notes: list[Note]) -> str:
+def _find_delimiter(text: str, file_name: str) -> str:
     lines = [line + "\n" for line in text.lstrip("\n").split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]]
     for line in lines:
         check_limit(file_name, max(map(line.count, _DELIMITERS)), "columns")
@@ -53,18 +52,16 @@ def _find_delimiter(text: str, file_name: str, notes: list[Note]) -> str:
     has_only_decimal_commas = not re.search(r"(?<!\d),|,(?!\d)", "".join(lines))
     if rivals and best != "\t" and not (rivals == [","] and has_only_decimal_commas):
         best, rival = (",", best) if "," in rivals else (best, rivals[0])
-        notes.append(
-            doubt(
-                f"The columns of {file_name} could be separated by {best!r} or by {rival!r}.",
-                f"They were split at {best!r}.",
-                f"Pass {option('delimiter', best)} or the other.",
-            )
+        note_ambiguity(
+            f"The columns of {file_name} could be separated by {best!r} or by {rival!r}.",
+            f"They were split at {best!r}.",
+            f"Pass {option('delimiter', best)} or the other.",
         )
     return best
 
 
 def _regularity(lines: list[str], delimiter: str) -> float:
-    """Higher the more rows the delimiter splits, and the more of them alike; 0 if it makes no table."""
+    """A score for a delimiter: higher the more rows it splits alike, and 0 if it makes no table."""
     rows = [
         row for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True) if "".join(row).strip()
     ]
@@ -82,9 +79,9 @@ def _regularity(lines: list[str], delimiter: str) -> float:
     return max(widths.total() + n_alike - n_broken_quotes / 2, 1) / len(rows)
 
 
-def _read_rows(text: str, delimiter: str, n_skipped: int, file_name: str, notes: list[Note]) -> list[Row]:
+def _read_rows(text: str, delimiter: str, n_skipped: int, file_name: str) -> list[Row]:
     failures = []
-    for source, dialect, note in _dialects(text, delimiter):
+    for source, dialect, remark in _dialects(text, delimiter):
         reader = csv.reader(
             io.StringIO(source), delimiter=delimiter, skipinitialspace=True, strict=True, **dialect
         )
@@ -102,7 +99,8 @@ def _read_rows(text: str, delimiter: str, n_skipped: int, file_name: str, notes:
         except csv.Error:
             failures.append(line)
         else:
-            notes.extend([Note(note)] if note else [])
+            if remark:
+                note(remark)
             return rows
     raise InputError(
         f"{file_name}, line {failures[0]}: a quoted value is not closed, or goes on after its closing quote. "

@@ -13,57 +13,42 @@ from typing import Any
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr._core.wording import counted, excerpt, listed
+from mlosr.io.cells import as_text, folded
 from mlosr.io.grid import Row, table_of_rows
 from mlosr.io.limits import check_limit, check_table
-from mlosr.io.notes import Note, doubt
+from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions, option
-from mlosr.io.spelling import folded, spell
 from mlosr.io.table import Table
 
 _PEEKED_ROWS = 200
-_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
-_HIDDEN = re.compile(rb'<(?:\w+:)?(?:row|col) [^<>]*hidden="(?:1|true)"')
-_UNCOMPUTED = re.compile(
-    rb'<c r="([A-Z]+\d+)"(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
-)
 
 
 def read_excel(content: bytes, file_name: str, options: ReadOptions) -> Table:
-    from openpyxl.reader.excel import ExcelReader
-
-    report(f"Reading {file_name}")
-    notes: list[Note] = []
-    with warnings.catch_warnings(action="ignore"):
-        with _explaining_damage(file_name), zipfile.ZipFile(io.BytesIO(content)) as archive:
-            check_limit(file_name, sum(part.file_size for part in archive.infolist()), "bytes when unpacked")
-            reader = ExcelReader(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
-            reader.read()
-            sheets = {sheet.title: sheet for sheet in reader.wb.worksheets}
-            for sheet in sheets.values():
-                # Some programs state a wrong size, which would cut the table short.
-                sheet.reset_dimensions()
-            name = _choose_sheet(sheets, options.sheet, file_name, notes)
-            parts = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
-            markup = archive.read(parts[name])
-        _check_markup(markup, file_name, notes)
-        cells = _read_cells(sheets[name], file_name)
-    with _explaining_damage(file_name):
-        _fill_merged(cells, markup, file_name, notes)
-    width = max(map(len, cells), default=0)
-    rows = [Row(number, row + [None] * (width - len(row))) for number, row in enumerate(cells, 1)]
+    """The table on one sheet of a workbook."""
+    with _explaining_damage(file_name), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_limit(file_name, sum(part.file_size for part in archive.infolist()), "bytes when unpacked")
+        sheets = _open_sheets(content, data_only=True)
+        name = _choose_sheet(sheets, options.sheet, file_name)
+        cells, stores_blanks = _read_cells(sheets[name], file_name)
+        if stores_blanks:
+            _note_uncomputed(_open_sheets(content, data_only=False)[name], cells, file_name)
+        _fill_merged(cells, content, name, file_name)
+    rows = [Row(number, row) for number, row in enumerate(cells, 1)]
     try:
         table = table_of_rows(file_name, rows[options.skip_rows :], options, unit="row")
     except InputError as error:
-        others = f" That is in the sheet {name!r}; choose another with {option('sheet')}."
-        raise InputError(f"{error}{others * (len(sheets) > 1)}") from None
-    in_effect = replace(table.options, sheet=name)
-    return replace(table, options=in_effect, sheets=tuple(sheets), notes=(*notes, *table.notes))
+        if len(sheets) == 1:
+            raise
+        remedy = f"That is in the sheet {name!r}; choose another with {option('sheet')}."
+        raise InputError(f"{error} {remedy}") from None
+    return replace(table, options=replace(table.options, sheet=name), sheets=tuple(sheets))
 
 
 @contextmanager
 def _explaining_damage(file_name: str) -> Iterator[None]:
     try:
-        yield
+        with warnings.catch_warnings(action="ignore"):
+            yield
     except (InputError, MemoryError):
         raise
     # openpyxl meets a damaged file with nearly every kind of exception.
@@ -73,7 +58,18 @@ def _explaining_damage(file_name: str) -> Iterator[None]:
         ) from error
 
 
-def _choose_sheet(sheets: dict[str, Any], wanted: str | None, file_name: str, notes: list[Note]) -> str:
+def _open_sheets(content: bytes, *, data_only: bool) -> dict[str, Any]:
+    """The sheets by name, to be read row by row. Without `data_only`, formulas replace their results."""
+    from openpyxl import load_workbook
+
+    book = load_workbook(io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False)
+    for sheet in book.worksheets:
+        # Some programs state a wrong size, which would cut the table short.
+        sheet.reset_dimensions()
+    return {sheet.title: sheet for sheet in book.worksheets}
+
+
+def _choose_sheet(sheets: dict[str, Any], wanted: str | None, file_name: str) -> str:
     if wanted is not None:
         for name in sheets:
             if folded(name) == folded(str(wanted)):
@@ -97,75 +93,76 @@ def _choose_sheet(sheets: dict[str, Any], wanted: str | None, file_name: str, no
     # A cover sheet or a page of remarks is no rival to a table.
     rivals = [name for name in shown if name != best and sum(n > 1 for n in filled[name]) > 1]
     if rivals or (len(shown) > 1 and max(filled[best], default=0) < 2):
-        notes.append(
-            doubt(
-                f"{file_name} has data on several sheets: {listed(shown)}.",
-                f"{excerpt(best)} was read.",
-                f"Choose one, as in {option('sheet', best)}.",
-            )
+        note_ambiguity(
+            f"{file_name} has data on several sheets: {listed(shown)}.",
+            f"{excerpt(best)} was read.",
+            f"Choose one, as in {option('sheet', best)}.",
         )
     elif others := [name for name in used if name != best]:
-        notes.append(Note(f"Read the sheet {excerpt(best)}, and not {listed(others)}."))
+        note(f"Read the sheet {excerpt(best)}, and not {listed(others)}.")
     return best
 
 
-def _check_markup(markup: bytes, file_name: str, notes: list[Note]) -> None:
-    check_limit(file_name, markup.count(b"</c>"), "cells of a table")
-    if formula := _UNCOMPUTED.search(markup):
-        cause = f"{file_name}, cell {formula[1].decode()}: the formula was saved without its result."
-        remedy = "Open the file in a spreadsheet program and save it again."
-        notes.append(doubt(cause, "Such cells were read as gaps.", remedy))
-    if _HIDDEN.search(markup):
-        notes.append(Note("The sheet has hidden rows or columns, which were read like the others."))
+def _read_cells(sheet: Any, file_name: str) -> tuple[list[list[Any]], bool]:
+    """The values as rows of one length, and whether any stored cell has no value."""
+    from openpyxl.cell.read_only import EMPTY_CELL
 
-
-def _read_cells(sheet: Any, file_name: str) -> list[list[Any]]:
     rows: list[list[Any]] = []
-    width = 0
-    for number, values in enumerate(_rows_of(sheet, file_name)):
+    stores_blanks = False
+    width = height = 0
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        values = list(map(_value, cells))
+        if any(value is None and cell is not EMPTY_CELL for cell, value in zip(cells, values, strict=True)):
+            stores_blanks = True
+        # Formatting alone can reach the last of a million rows.
         while values and values[-1] is None:
             values.pop()
-        width = max(width, len(values))
-        # Formatting alone can reach the last of a million rows.
-        check_table(file_name, number, width if values else 0)
+        if values:
+            width, height = max(width, len(values)), number
+        check_table(file_name, number - 1, width if values else 0)
         rows.append(values)
-        if number % 500 == 0:
+        if number % 500 == 1:
             report(f"Reading {file_name}")
-    while rows and not rows[-1]:
-        rows.pop()
-    return rows
-
-
-def _rows_of(sheet: Any, file_name: str) -> Iterator[list[Any]]:
-    with _explaining_damage(file_name):
-        for row in sheet.iter_rows():
-            yield list(map(_value, row))
+    return [row + [None] * (width - len(row)) for row in rows[:height]], stores_blanks
 
 
 def _value(cell: Any) -> Any:
+    if cell.value is None and cell.data_type == "str":
+        # A formula whose result is an empty text.
+        return ""
     if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
         return str(cell.value).zfill(len(cell.number_format))
-    if isinstance(cell.value, str) and "_x000D_" in cell.value:
-        return cell.value.replace("_x000D_", "")
-    return cell.value
+    return cell.value.replace("_x000D_", "") if isinstance(cell.value, str) else cell.value
 
 
-def _fill_merged(rows: list[list[Any]], markup: bytes, file_name: str, notes: list[Note]) -> None:
-    """A value merged down a column holds for each of its rows."""
-    from openpyxl.utils import range_boundaries
+def _note_uncomputed(formulas: Any, rows: list[list[Any]], file_name: str) -> None:
+    for cells, values in itertools.zip_longest(formulas.iter_rows(), rows, fillvalue=()):
+        pairs = itertools.zip_longest(cells, values[: len(cells)])
+        if cell := next((cell for cell, value in pairs if value is None and cell.data_type == "f"), None):
+            note_ambiguity(
+                f"{file_name}, cell {cell.coordinate}: the formula was saved without its result.",
+                "Such cells were read as gaps.",
+                "Open the file in a spreadsheet program and save it again.",
+            )
+            return
 
+
+def _fill_merged(rows: list[list[Any]], content: bytes, sheet_name: str, file_name: str) -> None:
+    """Copies a value that is merged down a column to each of its rows."""
+    # openpyxl gives the merged ranges only once it holds every cell of every sheet in memory.
+    from python_calamine import CalamineWorkbook
+
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name(sheet_name)
     n_filled = n_visited = 0
-    for reference in _MERGED.findall(markup):
-        left, top, right, bottom = range_boundaries(reference.decode())
-        if left != right or top > len(rows) or left > len(rows[top - 1]):
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left != right or top >= len(rows) or left >= len(rows[top]):
             continue
-        below = rows[top:bottom]
+        below = rows[top + 1 : bottom + 1]
         n_visited += len(below)
         check_limit(file_name, n_visited, "cells of a table")
         for row in below:
-            if any(map(spell, row)):
-                row.extend([None] * (left - len(row)))
-                row[left - 1] = rows[top - 1][left - 1]
+            if any(map(as_text, row)):
+                row[left] = rows[top][left]
                 n_filled += 1
     if n_filled:
-        notes.append(Note(f"Gave {counted(n_filled, 'cell')} the value of the merged cell that covers them."))
+        note(f"Gave {counted(n_filled, 'cell')} the value of the merged cell that covers them.")

@@ -1,8 +1,10 @@
-"""One column of a table as it was written, and what it seems to hold."""
+"""A column of cells, and the role that they suggest."""
 
+import datetime
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -10,14 +12,15 @@ import pandas as pd
 
 from mlosr._core.arrays import Array
 from mlosr._core.text import reads_as_text
-from mlosr.io.spelling import (
+from mlosr.io.cells import (
     GAPS,
     GAPS_AMONG_NUMBERS,
     TRUTHS,
+    as_text,
     is_date,
-    is_native_number,
+    is_number,
     may_be_truth,
-    spell,
+    stored_number,
     to_number,
 )
 
@@ -25,8 +28,10 @@ Role = Literal["number", "category", "text", "label", "tags", "ignored"]
 
 IDENTIFIER: tuple[Role, str] = ("ignored", "looks like an identifier")
 DATE: tuple[Role, str] = ("ignored", "looks like a date")
+EMPTY: tuple[Role, str] = ("ignored", "is empty")
 
 _SAMPLE = 500
+_DISTINCT_SHARE = 0.95
 _ONLY_PLAIN_NUMBERS = re.compile(r"[0-9.eE+\-\0]*")
 _LEADING_ZERO = re.compile(r"""(?:'|=")?0\d+"?""")
 _IDENTIFIER_NAME = re.compile(
@@ -42,104 +47,123 @@ _DATE_RANGES = ((25_000, 60_000), (19_000_101, 21_001_231), (6e8, 4e9), (6e11, 4
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    written: pd.Series
+    """One column's cells, with what they seem to hold."""
+
+    cells: pd.Series
     """The cells as the file has them."""
-    texts: pd.Series
-    """Each cell as text without stray spaces, and empty for a gap."""
-    numbers: Mapping[str, Array]
-    """The cells by each decimal mark that reads the most of them, with NaN for the rest."""
-    gap_marks: tuple[str, ...]
     role: Role
     why: str
+    numbers: Mapping[str, Array]
+    """The values by each decimal mark that reads most cells, with NaN for the rest. Words have none."""
+    gap_texts: tuple[str, ...] = ()
+    """The texts that stand for a gap here, such as N/A."""
+
+    @cached_property
+    def texts(self) -> pd.Series:
+        """Each cell as text without stray spaces, and empty for a gap."""
+        return self.texts_at(slice(None))
+
+    def texts_at(self, rows: slice | Array) -> pd.Series:
+        cells = self.cells.iloc[rows]
+        texts = pd.Series(list(map(as_text, cells.tolist())), cells.index, dtype=str)
+        return texts.mask(texts.isin(self.gap_texts), "") if self.gap_texts else texts
+
+    @property
+    def is_binary(self) -> bool:
+        return any(map(_are_binary, self.numbers.values()))
 
 
-def make_field(name: str, cells: Sequence[Any]) -> Field:
-    texts = list(map(spell, cells))
-    is_written_text = all(isinstance(cell, str) for cell in cells)
-    numbers, marks = _plain_numbers(cells, texts, is_written_text), []
+def infer_field(name: str, cells: Sequence[Any]) -> Field:
+    """The field of these cells. Stored numbers and dates keep their type, and text is interpreted."""
+    types = set(map(type, cells))
+    series = pd.Series(cells, dtype=str if types == {str} else object)
+    types.discard(type(None))
+    if types and all(issubclass(kind, datetime.date | datetime.time) for kind in types):
+        return Field(series, *DATE, numbers={})
+    if types and types <= {int, float, bool} and (values := _as_floats(cells)) is not None:
+        role = _typed_role(name, series[~np.isnan(values)].tolist(), values)
+        return Field(series, *role, numbers={".": values, ",": values})
+    texts = list(map(as_text, cells))
+    numbers, gap_texts = _plain_numbers(texts) if types == {str} else {}, []
     if not numbers:
-        distinct = dict.fromkeys(texts)
-        numbers = _dressed_numbers(cells, texts, list(distinct))
-        marks = _gap_marks(list(distinct), are_numbers=bool(numbers))
-        texts = ["" if text in marks else text for text in texts]
-    role, why = _guess_role(name, [text for text in texts if text], numbers)
-    written = pd.Series(cells, dtype=str if is_written_text else object)
-    return Field(written, pd.Series(texts, dtype=str), numbers, tuple(marks), role, why)
+        numbers = _formatted_numbers(cells, texts)
+        gap_texts = _gap_texts(texts, are_numbers=bool(numbers))
+    filled = [text for text in texts if text and text not in gap_texts]
+    return Field(series, *_written_role(name, filled, numbers), numbers, tuple(gap_texts))
 
 
 def read_numbers(cells: Sequence[Any], texts: Sequence[str], decimal: str) -> Array:
-    """NaN stands for whatever is not a number."""
-    known = {text: TRUTHS.get(text.lower(), to_number(text, decimal)) for text in set(texts)}
-    pairs = zip(cells, texts, strict=True)
-    return np.array(
-        [to_number(text, ".") if is_native_number(cell) else known[text] for cell, text in pairs], dtype=float
-    )
+    """The cells as numbers under one decimal mark, with NaN for whatever is not a number."""
+    written = {text: TRUTHS.get(text.lower(), to_number(text, decimal)) for text in set(texts)}
+    pairs = zip(map(stored_number, cells), texts, strict=True)
+    return np.array([written[text] if stored is None else stored for stored, text in pairs], dtype=float)
 
 
-def _plain_numbers(cells: Sequence[Any], texts: list[str], is_written_text: bool) -> dict[str, Array]:
-    """The quick way, for a column that needs no interpreting."""
+def _as_floats(cells: Sequence[Any]) -> Array | None:
+    try:
+        values = np.array(cells, dtype=float)
+    except (ValueError, OverflowError):
+        return None
+    return None if np.isinf(values).any() else values
+
+
+def _are_binary(values: Array) -> bool:
+    return bool(np.isin(values[~np.isnan(values)], (-1, 0, 1)).all())
+
+
+def _plain_numbers(texts: list[str]) -> dict[str, Array]:
+    """The numbers of a column that needs no interpreting, which is the quick and common case."""
     joined = "\0".join(texts)
     if not _ONLY_PLAIN_NUMBERS.fullmatch(joined) or not any(texts):
         return {}
-    try:
-        numbers = np.array([text or "nan" for text in texts], dtype=float)
-    except ValueError:
+    if (values := _as_floats([text or "nan" for text in texts])) is None:
         return {}
-    if np.isinf(numbers).any():
-        return {}
-    if "." not in joined or not (is_written_text or any(isinstance(cell, str) and cell for cell in cells)):
-        return {".": numbers, ",": numbers}
+    if "." not in joined:
+        return {".": values, ",": values}
     could_be_grouped = all(to_number(text, ",") is not None for text in texts if text)
-    return {} if could_be_grouped or not is_written_text else {".": numbers}
+    return {} if could_be_grouped else {".": values}
 
 
-def _dressed_numbers(cells: Sequence[Any], texts: list[str], distinct: list[str]) -> dict[str, Array]:
-    """Empty unless most of the cells are numbers or truth values."""
+def _formatted_numbers(cells: Sequence[Any], texts: list[str]) -> dict[str, Array]:
+    """The numbers of a column that holds mostly numbers or truth values, however they are written."""
     filled = [text for text in texts if text.lower() not in GAPS_AMONG_NUMBERS]
-    words = {text.lower() for text in distinct} - GAPS_AMONG_NUMBERS
-    sample = filled[:: len(filled) // _SAMPLE + 1]
+    words = {text.lower() for text in filled}
+    sample = _sample(filled)
     n_readable = sum(
-        (text.lower() in TRUTHS and may_be_truth(text, words))
-        or any(to_number(text, decimal) is not None for decimal in ".,")
-        for text in sample
+        (text.lower() in TRUTHS and may_be_truth(text, words)) or is_number(text) for text in sample
     )
     if n_readable <= 0.6 * len(sample):
         return {}
     readings = {decimal: read_numbers(cells, texts, decimal) for decimal in ".,"}
-    if not words.isdisjoint(TRUTHS) and not any(
-        np.isin(v[v == v], (-1, 0, 1)).all() for v in readings.values()
-    ):
+    if not words.isdisjoint(TRUTHS) and not any(map(_are_binary, readings.values())):
         is_word = np.array([text.lower() in TRUTHS for text in texts])
         readings = {decimal: np.where(is_word, np.nan, values) for decimal, values in readings.items()}
     fewest = min(np.isnan(values).sum() for values in readings.values())
     return {decimal: values for decimal, values in readings.items() if np.isnan(values).sum() == fewest}
 
 
-def _gap_marks(distinct: list[str], *, are_numbers: bool) -> list[str]:
-    marks = [
-        text for text in distinct if text and text.lower() in (GAPS_AMONG_NUMBERS if are_numbers else GAPS)
-    ]
+def _gap_texts(texts: list[str], *, are_numbers: bool) -> list[str]:
+    distinct = dict.fromkeys(filter(None, texts))
+    gaps = [text for text in distinct if text.lower() in (GAPS_AMONG_NUMBERS if are_numbers else GAPS)]
     # Among codes such as EU and US, NA is a place.
-    if not are_numbers and any(len(text) == 2 and text.isalpha() and text not in marks for text in distinct):
-        return [mark for mark in marks if mark.lower() != "na"]
-    return marks
+    if not are_numbers and any(len(text) == 2 and text.isalpha() and text not in gaps for text in distinct):
+        return [text for text in gaps if text.lower() != "na"]
+    return gaps
 
 
-def _guess_role(name: str, filled: list[str], numbers: Mapping[str, Array]) -> tuple[Role, str]:
-    if not filled:
-        return "ignored", "is empty"
+def _typed_role(name: str, filled: list[Any], values: Array) -> tuple[Role, str]:
+    if reason := _reason_to_ignore(name, len(filled), len(set(filled)), values):
+        return reason
+    return "number", "yes or no" if isinstance(filled[0], bool) else "numbers"
+
+
+def _written_role(name: str, filled: list[str], numbers: Mapping[str, Array]) -> tuple[Role, str]:
     distinct = list(dict.fromkeys(filled))
-    if _IDENTIFIER_NAME.search(name) and len(distinct) > min(2, len(filled) - 1):
-        return IDENTIFIER
-    seldom_repeats = len(distinct) > 0.95 * len(filled)
-    sample = distinct[:: len(distinct) // _SAMPLE + 1]
+    if reason := _reason_to_ignore(name, len(filled), len(distinct), next(iter(numbers.values()), None)):
+        return reason
+    seldom_repeats = len(distinct) > _DISTINCT_SHARE * len(filled)
+    sample = _sample(distinct)
     if numbers:
-        values = next(iter(numbers.values()))
-        values = values[~np.isnan(values)]
-        if _DATE_NAME.search(name) and any(a <= values.min() and values.max() <= b for a, b in _DATE_RANGES):
-            return DATE
-        if seldom_repeats and _are_serial_numbers(name, values):
-            return IDENTIFIER
         if any(map(_LEADING_ZERO.fullmatch, sample)) and all(text.strip("'=\"").isdigit() for text in sample):
             return IDENTIFIER if seldom_repeats else ("category", "codes with leading zeros")
         return "number", "numbers" if any(map(str.isdigit, filled[0])) else "yes or no"
@@ -152,8 +176,29 @@ def _guess_role(name: str, filled: list[str], numbers: Mapping[str, Array]) -> t
     return "category", "one value" if len(distinct) == 1 else f"{len(distinct):,} different values"
 
 
+def _reason_to_ignore(
+    name: str, n_filled: int, n_distinct: int, values: Array | None
+) -> tuple[Role, str] | None:
+    if not n_filled:
+        return EMPTY
+    if _IDENTIFIER_NAME.search(name) and n_distinct > min(2, n_filled - 1):
+        return IDENTIFIER
+    if values is None:
+        return None
+    values = values[~np.isnan(values)]
+    if _DATE_NAME.search(name) and any(a <= values.min() and values.max() <= b for a, b in _DATE_RANGES):
+        return DATE
+    if n_distinct > _DISTINCT_SHARE * n_filled and _are_serial_numbers(name, values):
+        return IDENTIFIER
+    return None
+
+
+def _sample(texts: list[str]) -> list[str]:
+    return texts[:: len(texts) // _SAMPLE + 1]
+
+
 def are_codes(distinct: Sequence[str]) -> bool:
-    """Such as T-1042, a hash, a file's name or an address."""
+    """Whether the values are codes, such as T-1042, hashes, file names or addresses."""
     code = re.compile(r"(?=.*[\d@/])[!-~]+|[A-Za-z]+ #?\d+")
     return len(distinct) >= 4 and sum(bool(code.fullmatch(text)) for text in distinct) >= 0.9 * len(distinct)
 

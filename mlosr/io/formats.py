@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,13 +10,14 @@ from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr.io.arff import read_arff
-from mlosr.io.content import ZIP_MARK, unpack
+from mlosr.io.content import ZIP_SIGNATURE, unpack
 from mlosr.io.delimited import read_delimited
 from mlosr.io.excel import read_excel
 from mlosr.io.json_records import read_json
 from mlosr.io.libsvm import looks_like_libsvm, read_libsvm
 from mlosr.io.limits import check_limit
 from mlosr.io.matlab import read_matlab
+from mlosr.io.notes import collecting_notes
 from mlosr.io.options import ReadOptions
 from mlosr.io.parquet import read_parquet
 from mlosr.io.table import Table
@@ -34,15 +36,15 @@ _BY_SUFFIX: dict[str, Reader] = {
 _BY_FIRST_BYTES: dict[bytes, Reader] = {
     rb"MATLAB \d\.\d MAT": read_matlab,
     rb"PAR1\x15": read_parquet,
-    re.escape(ZIP_MARK): read_excel,
+    re.escape(ZIP_SIGNATURE): read_excel,
 }
 # Exports named .xls are often text.
 _OPEN_SUFFIXES = ("", ".txt", ".dat", ".data", ".xls")
-_OLD_OFFICE_MARK = b"\xd0\xcf\x11\xe0"
+_OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 
 def read_table(content: bytes, file_name: str, options: ReadOptions) -> Table:
-    """Takes bytes rather than a path, so that a file need not be on disk."""
+    """The table in a file of any format. It is cached by the content and the options that affect parsing."""
     check_limit(file_name, len(content), "bytes")
     layout = ReadOptions(
         sheet=options.sheet,
@@ -59,16 +61,17 @@ def parse(packed: Array, file_name: str, layout: ReadOptions) -> Table:
     content, suffix = unpack(packed.tobytes(), file_name)
     if not content or content.isspace():
         raise InputError(f"{file_name} is empty. Copy or save it again.")
-    table = _choose_reader(content, suffix, file_name)(content, file_name, layout)
+    with collecting_notes(guess=True) as notes:
+        table = _choose_reader(content, suffix, file_name)(content, file_name, layout)
     check_limit(file_name, table.n_rows, "rows")
-    return table
+    return replace(table, notes=tuple(notes))
 
 
 def _choose_reader(content: bytes, suffix: str, file_name: str) -> Reader:
-    for mark, reader in _BY_FIRST_BYTES.items():
-        if re.match(mark, content):
+    for signature, reader in _BY_FIRST_BYTES.items():
+        if re.match(signature, content):
             return reader
-    if content.startswith(_OLD_OFFICE_MARK):
+    if content.startswith(_OLD_OFFICE_SIGNATURE):
         raise InputError(
             f"{file_name} is an old Excel workbook, or locked with a password. "
             "Save it as a plain .xlsx or CSV."

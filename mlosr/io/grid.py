@@ -2,22 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mlosr._core.checks import InputError
-from mlosr._core.progress import report
 from mlosr._core.wording import counted, excerpt, listed
-from mlosr.io.fields import make_field
+from mlosr.io.cells import GAPS, as_text, folded
 from mlosr.io.header import judge_header, kind_of, usual_kind
 from mlosr.io.limits import check_table
-from mlosr.io.notes import Note, doubt
+from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions, option
-from mlosr.io.spelling import GAPS, folded, spell
-from mlosr.io.table import Table
+from mlosr.io.table import Table, table_of_columns
 
 _SAMPLE_ROWS = 100
 _MOST_TITLE_ROWS = 30
@@ -25,49 +23,29 @@ _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|summe|gesamt|average:?", re.I
 
 
 class Row(NamedTuple):
+    """One row's cells, and its line in the file."""
+
     line: int
     cells: Sequence[Any]
     follows_blank: bool = False
 
     def texts(self) -> list[str]:
-        return list(map(spell, self.cells))
+        return list(map(as_text, self.cells))
 
     def filled(self) -> list[str]:
         return [text for text in self.texts() if text]
 
 
-def table_of_columns(
-    file_name: str, names: Sequence[str], columns: Sequence[Sequence[Any]], notes: Sequence[Note] = ()
-) -> Table:
-    """Gives every column a name of its own, and works out what it holds."""
-    if not columns or not len(columns[0]):
-        raise InputError(f"{file_name} has no rows of data. Add some, or check that it is the right file.")
-    unique: dict[str, None] = {}
-    notes, fields = list(notes), []
-    for position, (written, cells) in enumerate(zip(names, columns, strict=True)):
-        report(f"Reading {file_name}", position / len(names))
-        name = wanted = " ".join(spell(written).split()) or f"column {position + 1}"
-        copy = 1
-        while name in unique:
-            copy += 1
-            name = f"{wanted} ({copy})"
-        if copy > 1:
-            notes.append(
-                Note(f"Another column is named {excerpt(wanted)}; it is called {excerpt(name)} here.")
-            )
-        unique[name] = None
-        fields.append(make_field(name, cells))
-    return Table(file_name, tuple(unique), fields=tuple(fields), notes=tuple(notes))
-
-
 def table_of_rows(file_name: str, rows: list[Row], options: ReadOptions, *, unit: str) -> Table:
-    """`rows` are those below `options.skip_rows`. The `unit` of a sheet is "row", and of text "line"."""
+    """The table among the rows below `options.skip_rows`. Messages count them in `unit`s, such as lines."""
     grid = _Grid(file_name, unit, rows)
     skip_rows = grid.skip_title(options.header) if options.skip_rows is None else options.skip_rows
     names = grid.take_header(options.header)
-    grid.skip_asides(names)
+    grid.skip_repeated_headers(names)
+    grid.skip_comments(names)
+    grid.skip_units_and_footers(names)
     names, columns = grid.columns(names)
-    table = table_of_columns(file_name, names or [""] * len(columns), columns, grid.notes)
+    table = table_of_columns(file_name, names or [""] * len(columns), columns)
     return replace(
         table,
         naming="name" if names else "position",
@@ -78,14 +56,15 @@ def table_of_rows(file_name: str, rows: list[Row], options: ReadOptions, *, unit
 
 
 class _Grid:
+    """The rows that may still belong to the table. Each step takes some away, and notes it."""
+
     def __init__(self, file_name: str, unit: str, rows: list[Row]) -> None:
         self.file_name, self.unit = file_name, unit
-        self.notes: list[Note] = []
         self.rows: list[Row] = []
         blanks: list[Row] = []
         follows_blank = False
         for row in rows:
-            if any(text.strip("-=").lower() not in GAPS for text in map(spell, row.cells)):
+            if any(text.strip("-=").lower() not in GAPS for text in map(as_text, row.cells)):
                 self.rows.append(row._replace(follows_blank=True) if follows_blank else row)
                 follows_blank = False
             else:
@@ -126,38 +105,34 @@ class _Grid:
         if header is None:
             header, is_certain = self._judge(0)
             if not is_certain:
-                self.notes.append(
-                    doubt(
-                        f"{self._place(first)} ({listed(first.filled(), 3)}) could be column names or data.",
-                        f"It was read as {'names' if header else 'data'}.",
-                        f"Pass {option('header', True)} or {option('header', False)}.",
-                    )
+                note_ambiguity(
+                    f"{self._place(first)} ({listed(first.filled(), 3)}) could be column names or data.",
+                    f"It was read as {'names' if header else 'data'}.",
+                    f"Pass {option('header', True)} or {option('header', False)}.",
                 )
             elif not header:
-                self.notes.append(Note("There is no header, so the columns are numbered."))
+                note("There is no header, so the columns are numbered.")
         if header:
             self.rows = self.rows[1:]
             self._need_rows()
         return first.texts() if header else []
 
-    def skip_asides(self, names: list[str]) -> None:
-        """Repeated headers, comments, units, totals and footnotes."""
+    def skip_repeated_headers(self, names: list[str]) -> None:
         keys = list(map(folded, names))
-        width = len(names or self.rows[0].cells)
 
         def is_header(row: Row) -> bool:
-            if len(row.cells) != len(keys) or folded(spell(row.cells[-1])) != keys[-1]:
+            if len(row.cells) != len(keys) or folded(as_text(row.cells[-1])) != keys[-1]:
                 return False
             return list(map(folded, row.texts())) == keys and any(kind_of(name) == "words" for name in names)
 
-        def is_comment(row: Row) -> bool:
-            return len(row.cells) == 1 < width and spell(row.cells[0]).startswith("#")
+        self._skip(is_header, "repeated header {}")
 
-        for is_aside, what in ((is_header, "repeated header {}"), (is_comment, "comment {}")):
-            if asides := [row for row in self.rows if is_aside(row)]:
-                self._note_skipped(asides, what)
-                self.rows = [row for row in self.rows if not is_aside(row)]
-        self._need_rows()
+    def skip_comments(self, names: list[str]) -> None:
+        if len(names or self.rows[0].cells) > 1:
+            self._skip(lambda row: len(row.cells) == 1 and row.texts()[0].startswith("#"), "comment {}")
+
+    def skip_units_and_footers(self, names: list[str]) -> None:
+        width = len(names or self.rows[0].cells)
         kinds = self._kinds(width)
         if names and _holds_units(self.rows[0], kinds):
             self._note_skipped(self.rows[:1], "{} of units")
@@ -169,38 +144,36 @@ class _Grid:
         self.rows = self.rows[:end]
 
     def columns(self, names: list[str]) -> tuple[list[str], list[Sequence[Any]]]:
-        """Leaves out the columns that have neither a name nor a value."""
+        """The names and the cells of the columns that have a name or a value."""
         lengths = Counter(len(row.cells) for row in self.rows)
         width = len(names) or lengths.most_common(1)[0][0]
         if names and set(lengths) == {width + 1} and self._have_row_names():
             names, width = ["row id", *names], width + 1
-            self.notes.append(
-                Note("The header is one name short, so the first column is taken for row names.")
-            )
+            note("The header is one name short, so the first column is taken for row names.")
         check_table(self.file_name, len(self.rows), width)
         self._check_lengths(width)
         padded = (
             row.cells if len(row.cells) == width else [*row.cells, *[""] * width][:width] for row in self.rows
         )
         columns = list(zip(*padded, strict=True))
-        used = [at for at in range(width) if (names and names[at]) or any(map(spell, columns[at]))]
+        used = [at for at in range(width) if (names and names[at]) or any(map(as_text, columns[at]))]
         if not names:
             # Without names, only its position tells which column is which.
             used = list(range(used[0] if self.unit == "row" else 0, used[-1] + 1))
         return [names[at] for at in used] if names else [], [columns[at] for at in used]
 
     def _have_row_names(self) -> bool:
-        firsts = {spell(row.cells[0]) for row in self.rows}
+        firsts = {as_text(row.cells[0]) for row in self.rows}
         numbers = {str(number) for number in range(1, len(self.rows) + 1)}
-        return len(firsts) > 2 and firsts == numbers and any(spell(row.cells[-1]) for row in self.rows)
+        return len(firsts) > 2 and firsts == numbers and any(as_text(row.cells[-1]) for row in self.rows)
 
     def _check_lengths(self, width: int) -> None:
         short = [row for row in self.rows if len(row.cells) < width]
-        wrong = [row for row in self.rows if any(map(spell, row.cells[width:]))]
+        wrong = [row for row in self.rows if any(map(as_text, row.cells[width:]))]
         if short and not wrong:
             # Some programs leave off the empty cells that end a row, but then they do so in every row.
             kinds = self._kinds(width)
-            is_habit = all(spell(row.cells[-1]) for row in self.rows if len(row.cells) == width)
+            is_habit = all(as_text(row.cells[-1]) for row in self.rows if len(row.cells) == width)
             wrong = [row for row in short if not (is_habit and _fits(row, kinds))]
         if wrong:
             raise InputError(
@@ -213,14 +186,14 @@ class _Grid:
                 f"{counted(len(short), 'row')} ended early, first on {self.unit} {short[0].line}; "
                 "the missing cells were read as gaps."
             )
-            self.notes.append(Note(text, is_warning=True))
+            note(text, is_warning=True)
 
     def _is_footer(self, at: int, width: int, kinds: list[str]) -> bool:
         row = self.rows[at]
         filled, earlier = row.filled(), self.rows[:at]
         if _TOTAL.fullmatch(filled[0]) and set(map(kind_of, filled[1:])) - {"gap"} == {"number"}:
-            return not any(spell(other.cells[0]) == filled[0] for other in earlier)
-        if len(filled) > 1 or width == 1 or not spell(row.cells[0]):
+            return not any(as_text(other.cells[0]) == filled[0] for other in earlier)
+        if len(filled) > 1 or width == 1 or not as_text(row.cells[0]):
             return False
         if not _fits(row, kinds):
             return True
@@ -239,11 +212,22 @@ class _Grid:
         first, *below = (row.texts() for row in self.rows[at : at + _SAMPLE_ROWS])
         return judge_header(first, below)
 
+    def _skip(self, is_unwanted: Callable[[Row], bool], what: str) -> None:
+        if unwanted := list(filter(is_unwanted, self.rows)):
+            self._note_skipped(unwanted, what)
+            self.rows = [row for row in self.rows if not is_unwanted(row)]
+            self._need_rows()
+
     def _note_skipped(self, rows: list[Row], what: str) -> None:
-        if rows:
-            noun = what.format(self.unit if len(rows) == 1 else f"{self.unit}s")
-            where = f"{self.unit} {rows[0].line}" + "".join(f": {excerpt(t)}" for t in rows[0].filled()[:1])
-            self.notes.append(Note(f"Skipped {len(rows):,} {noun} ({'from ' * (len(rows) > 1)}{where})."))
+        if not rows:
+            return
+        where = f"{self.unit} {rows[0].line}"
+        if filled := rows[0].filled():
+            where += f": {excerpt(filled[0])}"
+        if len(rows) == 1:
+            note(f"Skipped 1 {what.format(self.unit)} ({where}).")
+        else:
+            note(f"Skipped {len(rows):,} {what.format(self.unit + 's')} (from {where}).")
 
     def _need_rows(self) -> None:
         if not self.rows:

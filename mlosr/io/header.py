@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+from mlosr.io.cells import GAPS_AMONG_NUMBERS, TRUTHS, folded, is_date, is_number, to_number
 from mlosr.io.fields import are_codes
-from mlosr.io.spelling import GAPS_AMONG_NUMBERS, TRUTHS, folded, is_date, is_number, to_number
 
 _USUAL_NAMES = re.compile(r"id|texts?|tags?|labels?|title|name|description|category|class|comment|message")
 
@@ -47,6 +47,7 @@ def judge_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> tuple[
 
 
 def _vote(cell: str, column: list[str]) -> str:
+    """What a first cell looks like above its column: a "name", "data", or just "short" or a "sentence"."""
     kind, usual = kind_of(cell), usual_kind(column)
     if kind == "gap":
         return "none"

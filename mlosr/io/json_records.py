@@ -11,13 +11,13 @@ import numpy as np
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr._core.wording import counted, excerpt, listed
-from mlosr.io.encodings import decode
 from mlosr.io.grid import Row, table_of_rows
 from mlosr.io.limits import check_limit, check_table
-from mlosr.io.notes import Note, doubt
+from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions
 from mlosr.io.records import NamedColumn, columns_of, table_of_nested
 from mlosr.io.table import Table
+from mlosr.io.text import decode
 
 _BETWEEN_VALUES = re.compile(r"[\s,\x1e]*")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
@@ -26,16 +26,16 @@ _LAYOUT = 'Write a list of records, like [{"text": "...", "tags": ["a", "b"]}], 
 
 
 def read_json(content: bytes, file_name: str, options: ReadOptions) -> Table:
-    text, encoding, notes = decode(content, file_name, options.encoding)
+    text, encoding = decode(content, file_name, options.encoding)
     check_limit(file_name, _STRING.sub("", text).count(","), "cells of a table")
     # Half of a surrogate pair, as when a text is cut inside an emoji, is no character.
     text = _ESCAPE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
     try:
         values, lines = _parse(text, file_name)
         if len(values) == 1:
-            table = _table_of_document(values[0], file_name, options, notes)
+            table = _table_of_document(values[0], file_name, options)
         else:
-            table = _table_of_list(values, lines, file_name, options, notes)
+            table = _table_of_list(values, lines, file_name, options)
     except RecursionError:
         raise InputError(f"{file_name} is nested too deeply. {_LAYOUT}") from None
     return replace(table, options=ReadOptions(header=table.options.header, encoding=encoding))
@@ -75,43 +75,43 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def _table_of_document(document: Any, file_name: str, options: ReadOptions, notes: list[Note]) -> Table:
+def _table_of_document(document: Any, file_name: str, options: ReadOptions) -> Table:
     if isinstance(document, list):
-        return _table_of_list(document, None, file_name, options, notes)
+        return _table_of_list(document, None, file_name, options)
     if not isinstance(document, dict) or not document:
         raise InputError(f"{file_name} holds no table. {_LAYOUT}")
     parts = list(document.values())
     if isinstance(names := document.get("columns"), list) and _is_list_of(document.get("data"), list):
         rows = [names, *document["data"]]
-        return _table_of_list(rows, None, file_name, replace(options, header=True), notes)
+        return _table_of_list(rows, None, file_name, replace(options, header=True))
     if holders := [key for key, part in document.items() if _is_list_of(part, dict)]:
         key = max(holders, key=lambda key: len(document[key]))
         if len(holders) > 1:
             cause = f"{file_name} has records under several keys: {listed(holders)}."
-            notes.append(doubt(cause, f"Those under {excerpt(key)} were read.", "Save one list by itself."))
+            note_ambiguity(cause, f"Those under {excerpt(key)} were read.", "Save one list by itself.")
         elif len(document) > 1:
-            notes.append(Note(f"Read the records under {excerpt(key)}, and nothing beside them."))
-        return _table_of_list(document[key], None, file_name, options, notes)
+            note(f"Read the records under {excerpt(key)}, and nothing beside them.")
+        return _table_of_list(document[key], None, file_name, options)
     if (
         len(parts) == 1
         and isinstance(parts[0], dict)
         and any(_is_list_of(p, dict) for p in parts[0].values())
     ):
-        return _table_of_document(parts[0], file_name, options, notes)
+        return _table_of_document(parts[0], file_name, options)
     if _is_list_of(parts, list):
         if len(set(map(len, parts))) > 1:
             sizes = ", ".join(f"{excerpt(key)} has {len(part):,}" for key, part in list(document.items())[:5])
             raise InputError(
                 f"The lists in {file_name} differ in length: {sizes}. Give each one value a row."
             )
-        return table_of_nested(file_name, list(document.items()), notes)
+        return table_of_nested(file_name, list(document.items()))
     if _is_list_of(parts, dict):
-        return table_of_nested(file_name, _columns_of_objects(document, file_name, notes), notes)
-    return _table_of_list([document], None, file_name, options, notes)
+        return table_of_nested(file_name, _columns_of_objects(document, file_name))
+    return _table_of_list([document], None, file_name, options)
 
 
-def _columns_of_objects(document: dict[str, Any], file_name: str, notes: list[Note]) -> list[NamedColumn]:
-    """Either columns that map row keys to cells, as pandas writes them, or records under their keys."""
+def _columns_of_objects(document: dict[str, Any], file_name: str) -> list[NamedColumn]:
+    """The columns of an object of objects: pandas' columns of cells by row, or records under their keys."""
     inner = dict.fromkeys(key for part in document.values() for key in part)
 
     def are_row_keys(keys: Any) -> bool:
@@ -120,30 +120,26 @@ def _columns_of_objects(document: dict[str, Any], file_name: str, notes: list[No
     if are_row_keys(inner) and not are_row_keys(document):
         check_table(file_name, len(inner), len(document))
         return [(name, [part.get(key) for key in inner]) for name, part in document.items()]
-    notes.append(Note("Each key at the top was read as one row, and is in the column 'row id'."))
-    return [("row id", list(document)), *columns_of(list(document.values()), file_name, notes)]
+    note("Each key at the top was read as one row, and is in the column 'row id'.")
+    return [("row id", list(document)), *columns_of(list(document.values()), file_name)]
 
 
-def _table_of_list(
-    items: list[Any], lines: list[int] | None, file_name: str, options: ReadOptions, notes: list[Note]
-) -> Table:
+def _table_of_list(items: list[Any], lines: list[int] | None, file_name: str, options: ReadOptions) -> Table:
     check_limit(file_name, len(items), "rows")
     unit = "line" if lines else "record"
     numbered = [pair for pair in zip(lines or range(1, len(items) + 1), items, strict=True) if pair[1]]
     if n_empty := len(items) - len(numbered):
-        notes.append(Note(f"Skipped {counted(n_empty, 'empty record')}."))
+        note(f"Skipped {counted(n_empty, 'empty record')}.")
     places, items = [place for place, _ in numbered], [item for _, item in numbered]
     if _is_list_of(items, list):
-        table = table_of_rows(
-            file_name, [Row(*pair) for pair in numbered], replace(options, skip_rows=0), unit=unit
-        )
-        return replace(table, notes=(*notes, *table.notes))
+        rows = [Row(*pair) for pair in numbered]
+        return table_of_rows(file_name, rows, replace(options, skip_rows=0), unit=unit)
     if _is_list_of(items, str):
         items = [{"text": item} for item in items]
     for place, item in zip(places, items, strict=True):
         if not isinstance(item, dict):
             raise InputError(f"{file_name}, {unit} {place}: this is not an object with keys. {_LAYOUT}")
-    table = table_of_nested(file_name, columns_of(items, file_name, notes), notes)
+    table = table_of_nested(file_name, columns_of(items, file_name))
     return replace(table, lines=np.array(places), unit=unit)
 
 

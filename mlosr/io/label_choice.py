@@ -9,11 +9,10 @@ import numpy as np
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr._core.wording import excerpt, listed
-from mlosr.io.column_finder import ColumnFinder
+from mlosr.io.cells import folded
 from mlosr.io.labels import HOW_TO_CHOOSE, nothing_to_learn
-from mlosr.io.notes import Note, doubt
+from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions, is_whole, option
-from mlosr.io.spelling import folded
 from mlosr.io.table import Table
 from mlosr.io.tags import likely_tags
 
@@ -23,10 +22,8 @@ _LABEL_NAME = re.compile(
 )
 
 
-def label_columns(
-    table: Table, options: ReadOptions, taken: set[int], notes: list[Note], *, labelled: bool
-) -> list[int]:
-    """The user's choice overrides the file's own. A guess passes over the `taken` columns."""
+def label_columns(table: Table, options: ReadOptions, taken: set[int], *, labelled: bool) -> list[int]:
+    """The label columns: the user's, else the file's own, else a guess among those not `taken`."""
     if options.labels is not None:
         return _by_name(table, options.labels, labelled)
     if options.n_labels is not None:
@@ -34,20 +31,19 @@ def label_columns(
     if table.n_labels:
         columns = _by_count(table, table.n_labels)
         if labelled and table.naming == "name":
-            notes.extend(_warn_if_implausible(table, table.n_labels))
+            _warn_if_implausible(table, table.n_labels)
         return [column for column in columns if column not in taken] or columns
     if labelled and table.n_labels == 0 and table.naming != "name":
         raise nothing_to_learn(table)
-    return _guess(table, taken, notes) if labelled else []
+    return _guess(table, taken) if labelled else []
 
 
 def _by_name(table: Table, labels: Sequence[str], must_exist: bool) -> list[int]:
-    finder = ColumnFinder(table)
     if not must_exist:
-        return [column for column in map(finder.get, labels) if column is not None]
+        return [column for column in map(table.position, labels) if column is not None]
     if not labels:
         raise InputError("The list of labels is empty. Name at least one column.")
-    columns = list(map(finder.find, labels))
+    columns = list(map(table.find, labels))
     column, count = Counter(columns).most_common(1)[0]
     if count > 1:
         raise InputError(f"The label {table.names[column]!r} is named {count} times. Name each column once.")
@@ -65,41 +61,41 @@ def _by_count(table: Table, count: int) -> list[int]:
     return list(range(count) if count > 0 else range(n_columns + count, n_columns))
 
 
-def _warn_if_implausible(table: Table, count: int) -> list[Note]:
-    """Catches a header that points at the wrong end of the columns."""
+def _warn_if_implausible(table: Table, count: int) -> None:
+    """Warns of a header that seems to point at the wrong end of the columns."""
     size = abs(count)
     declared, opposite = _by_count(table, count), _by_count(table, -count)
     if size < 3 or 2 * size >= len(table.names) or not _are_binary(table)[opposite].all():
-        return []
+        return
     middle = table.names[size:-size]
     stems = [
         {name.rstrip("0123456789") for name in names}
         for names in (middle, table.names[:size], table.names[-size:])
     ]
     of_declared, of_opposite = stems[1:] if count > 0 else stems[:0:-1]
-    per_row = [(table.cells[:, columns] == 1).sum() / table.n_rows for columns in (declared, opposite)]
+    per_row = [(table.numbers[:, columns] == 1).sum() / table.n_rows for columns in (declared, opposite)]
     if len(stems[0]) == 1 and of_declared == stems[0] and of_opposite.isdisjoint(stems[0]):
         sign = "they are named like the features"
     elif per_row[0] > 10 and 0.5 < per_row[1] < per_row[0] / 5:
         sign = f"a row would have {per_row[0]:.0f} of them on average"
     else:
-        return []
+        return
     here, there = ("first", "last") if count > 0 else ("last", "first")
     text = (
         f"The header of {table.file_name} says that the {here} {size} columns are the labels, but {sign}, "
         f"and the {there} {size} look more like labels. If they are, pass {option('n_labels', -count)}."
     )
-    return [Note(text, is_warning=True)]
+    note(text, is_warning=True)
 
 
-def _guess(table: Table, taken: set[int], notes: list[Note]) -> list[int]:
+def _guess(table: Table, taken: set[int]) -> list[int]:
     cause = f"{table.file_name} does not say which columns are labels."
     free = [column for column in range(len(table.names)) if column not in taken]
     plain = [column for column in free if _PLAINLY_LABELS.fullmatch(folded(table.names[column]))]
     if len(plain) == 1:
-        notes.append(Note(f"The labels were taken from the column {excerpt(table.names[plain[0]])}."))
+        note(f"The labels were taken from the column {excerpt(table.names[plain[0]])}.")
         return plain
-    scores = {column: _tag_score(table, column) for column in free if table.fields or column in table.words}
+    scores = {column: _tag_score(table, column) for column in free if column in table.fields}
     best = max(reversed(scores), key=scores.__getitem__, default=None)
     run = _binary_run(table, taken)
     if best is not None and scores[best] > (1 if len(run) > 1 else 0):
@@ -112,15 +108,16 @@ def _guess(table: Table, taken: set[int], notes: list[Note]) -> list[int]:
         raise InputError(f"{cause} Choose them with {HOW_TO_CHOOSE}.")
     names = listed([table.names[column] for column in columns], 3)
     other = "" if advice == HOW_TO_CHOOSE else f", or choose others with {HOW_TO_CHOOSE}"
-    notes.append(doubt(cause, f"The best guess is {names}.", f"For {names}, pass {advice}{other}."))
+    note_ambiguity(cause, f"The best guess is {names}.", f"For {names}, pass {advice}{other}.")
     return columns
 
 
 def _tag_score(table: Table, column: int) -> float:
-    """Above 1 for a column that is named like tags or holds several to a cell, and 1 for any category."""
-    field = table.as_field(column)
+    """How like tags a column is: above 1 if so named or with several to a cell, and 1 for any category."""
+    field = table.fields[column]
     is_named = bool(_LABEL_NAME.search(folded(table.names[column])))
-    if field.role == "ignored" or (field.role == "number" and not is_named) or field.why == "yes or no":
+    is_number = field.role == "number" or (table.is_declared and bool(field.numbers))
+    if field.role == "ignored" or (is_number and not is_named) or field.is_binary:
         return 0
     rows = [likely_tags(text) for text in field.texts.iloc[:: table.n_rows // 2000 + 1] if text]
     tags = Counter(folded(tag) for row in rows for tag in row)
@@ -141,14 +138,8 @@ def _binary_run(table: Table, taken: set[int]) -> list[int]:
 
 
 def _are_binary(table: Table) -> Array:
-    def is_binary(column: int) -> bool:
-        readings = table.as_field(column).numbers.values()
-        return any(np.isin(values[~np.isnan(values)], (-1, 0, 1)).all() for values in readings)
-
-    if table.fields:
-        return np.array(list(map(is_binary, range(len(table.names)))))
-    counts = [np.asarray(cells.sum(axis=0)) for cells in (table.cells != 0, abs(table.cells) == 1)]
-    verdicts = counts[0] == counts[1]
-    for column in table.words:
-        verdicts[column] = len(table.words[column].values) <= 2 and is_binary(column)
+    numbers = table.numbers
+    verdicts = np.asarray((numbers != 0).sum(axis=0) == (abs(numbers) == 1).sum(axis=0))
+    for column, field in table.fields.items():
+        verdicts[column] = field.is_binary
     return verdicts

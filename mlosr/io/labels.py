@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from mlosr._core.arrays import Array, dense
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted, excerpt
+from mlosr.io.cells import TRUTHS, as_text, may_be_truth, to_number
 from mlosr.io.limits import check_label_count
-from mlosr.io.notes import Note, doubt
-from mlosr.io.spelling import TRUTHS, may_be_truth, spell, to_number
+from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.table import Table
 
 HOW_TO_CHOOSE = "labels or n_labels (--labels or --n-labels on the command line)"
@@ -17,32 +18,28 @@ HOW_TO_CHOOSE = "labels or n_labels (--labels or --n-labels on the command line)
 
 def hold_tags(table: Table, columns: Sequence[int]) -> bool:
     """Whether these columns name labels, rather than each saying yes or no to one."""
-    if not table.fields and not (len(columns) == 1 and columns[0] in table.words):
+    if table.is_declared and not (len(columns) == 1 and columns[0] in table.fields):
         return False
-    verdicts = []
-    for column in columns:
-        field = table.as_field(column)
-        counts = field.texts[field.texts != ""].value_counts()
-        if counts.empty:
-            continue
-        words = set(counts.index.str.lower())
-        is_binary = np.array(
-            [_meaning(text) in (-1, 0, 1) and may_be_truth(text, words) for text in counts.index]
-        )
-        numbers = [to_number(text, ".") for text in counts.index]
-        if is_binary.all():
-            verdicts.append(False)
-        elif None not in numbers:
-            verdicts.append(len(columns) == 1 and all((number or 0.0).is_integer() for number in numbers))
-        else:
-            has_lists = counts.index.str.contains(r"[,;|\s\[]").any() and len(columns) == 1
-            verdicts.append(has_lists or counts[is_binary].sum() < counts.sum() / 2)
-        if not verdicts[-1]:
-            return False
-    return bool(verdicts)
+    filled = [texts[texts != ""] for texts in (table.fields[column].texts for column in columns)]
+    filled = [texts for texts in filled if len(texts)]
+    return bool(filled) and all(_are_tags(texts.value_counts(), len(columns) == 1) for texts in filled)
 
 
-def label_matrix(table: Table, columns: Sequence[int], notes: list[Note], *, expect_blanks: bool) -> Array:
+def _are_tags(counts: pd.Series, is_only_column: bool) -> bool:
+    words = set(counts.index.str.lower())
+    is_binary = np.array(
+        [_meaning(text) in (-1, 0, 1) and may_be_truth(text, words) for text in counts.index]
+    )
+    if is_binary.all():
+        return False
+    numbers = np.array([to_number(text, ".") for text in counts.index], dtype=float)
+    if not np.isnan(numbers).any():
+        return is_only_column and not (numbers % 1).any()
+    has_lists = is_only_column and counts.index.str.contains(r"[,;|\s\[]").any()
+    return has_lists or counts[is_binary].sum() < counts.sum() / 2
+
+
+def label_matrix(table: Table, columns: Sequence[int], *, expect_blanks: bool) -> Array:
     check_label_count(table.file_name, table.n_rows, len(columns))
     values = _values(table, columns)
     gaps = np.isnan(values)
@@ -56,11 +53,11 @@ def label_matrix(table: Table, columns: Sequence[int], notes: list[Note], *, exp
         cell = table.series([columns[position]])[0].iloc[row]
         raise InputError(
             f"{table.place(row)}: the label {table.names[columns[position]]!r} is "
-            f"{excerpt(cell) if isinstance(cell, str) else spell(cell)}, but labels must be 0 and 1 "
+            f"{excerpt(cell) if isinstance(cell, str) else as_text(cell)}, but labels must be 0 and 1 "
             f"throughout, or -1 and +1. Recode it, or choose other columns with {HOW_TO_CHOOSE}."
         )
     if gaps.any():
-        notes.append(_note_on_gaps(table, columns, values, expect_blanks))
+        _check_gaps(table, columns, values, expect_blanks)
     return np.ascontiguousarray(values == 1, dtype=np.int64)
 
 
@@ -71,11 +68,12 @@ def nothing_to_learn(table: Table) -> InputError:
     )
 
 
-def _note_on_gaps(table: Table, columns: Sequence[int], values: Array, expect_blanks: bool) -> Note:
+def _check_gaps(table: Table, columns: Sequence[int], values: Array, expect_blanks: bool) -> None:
     gaps = np.isnan(values)
     only_ticks = (values[~gaps] == 1).all()
-    if table.fields and only_ticks and not any(table.fields[column].gap_marks for column in columns):
-        return Note("The label columns mark only the labels that apply, so a blank was read as no.")
+    if only_ticks and not table.is_declared and not any(table.fields[at].gap_texts for at in columns):
+        note("The label columns mark only the labels that apply, so a blank was read as no.")
+        return
     unlabelled = np.asarray(gaps.all(axis=1))
     partial = gaps & ~unlabelled[:, None]
     row, position = np.argwhere(partial if partial.any() else gaps)[0]
@@ -84,18 +82,18 @@ def _note_on_gaps(table: Table, columns: Sequence[int], values: Array, expect_bl
     if partial.any():
         raise InputError(f"{cause} {remedy}")
     outcome = f"{counted(int(unlabelled.sum()), 'row')} with only blanks got no label."
-    return Note(outcome) if expect_blanks else doubt(cause, outcome, remedy)
+    if expect_blanks:
+        note(outcome)
+    else:
+        note_ambiguity(cause, outcome, remedy)
 
 
 def _values(table: Table, columns: Sequence[int]) -> Array:
-    """NaN for a gap, and infinity for a word that says neither yes nor no."""
-    if table.fields:
-        values = np.empty((table.n_rows, len(columns)))
-    else:
-        values = np.array(dense(table.cells[:, columns]), dtype=float)
+    """The label cells as numbers: NaN for a gap, and infinity for a word that says neither yes nor no."""
+    values = np.array(dense(table.numbers[:, columns]), dtype=float)
     for position, column in enumerate(columns):
-        if table.fields or column in table.words:
-            codes, texts = table.as_field(column).texts.factorize()
+        if column in table.fields:
+            codes, texts = table.fields[column].texts.factorize()
             values[:, position] = np.take([_meaning(text) for text in texts], codes)
     return values
 

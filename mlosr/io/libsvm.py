@@ -1,24 +1,22 @@
 """LIBSVM's multi-label text, and the extreme-classification kind that starts with a line of counts."""
 
-import math
+import io
 import re
-from array import array
 
 import numpy as np
 from scipy import sparse
 
+from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr._core.wording import counted, excerpt
-from mlosr.io.encodings import decode
 from mlosr.io.limits import check_label_count, check_limit, check_lines
-from mlosr.io.notes import Note
+from mlosr.io.notes import note
 from mlosr.io.options import ReadOptions
 from mlosr.io.table import Table, numbered
+from mlosr.io.text import decode
 
-_COUNTS = re.compile(r"\s*([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})\s*")
-_ENTRY = re.compile(r"([0-9]{1,18}):([+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?|nan)", re.IGNORECASE)
-_LABEL = re.compile(r"([+-]?[0-9]{1,18})(?:\.0*)?")
+_COUNTS = re.compile(r"([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})")
 _ROW = re.compile(r"\s*+(?:[+-]?[\d.]++(?:, ?[+-]?[\d.]++)*+\s++)?(?:\d++:[-+.\deE]++\s*+)++")
 
 
@@ -31,122 +29,107 @@ def looks_like_libsvm(start: str) -> bool:
 
 
 def read_libsvm(content: bytes, file_name: str, options: ReadOptions) -> Table:
-    """Features and labels are named by their numbers in the file."""
-    text, encoding, notes = decode(content, file_name, options.encoding)
+    """The features, then the labels, each named by its number in the file."""
+    report(f"Reading {file_name}")
+    text, encoding = decode(content, file_name, options.encoding)
     check_lines(text, file_name)
     check_limit(file_name, text.count(":"), "cells")
-    lines = [
-        (number, line.partition("#")[0])
-        for number, line in enumerate(text.removesuffix("\n").split("\n"), 1)
-        if not line.lstrip().startswith("#")
-    ]
-    filled = [(number, line) for number, line in lines if line.strip()]
-    counts = None
-    if filled and (header := _COUNTS.fullmatch(filled[0][1])):
-        counts = tuple(map(int, header.groups()))
-        check_limit(file_name, counts[0], "rows")
-        check_limit(file_name, counts[1], "columns")
-        check_label_count(file_name, counts[0], counts[2])
-        lines, filled = lines[lines.index(filled[0]) + 1 :], filled[1:]
-    # A row with no label and no feature is an empty line, which only a count can vouch for.
-    if counts is None or counts[0] != len(lines):
-        if n_empty := len(lines) - len(filled):
-            notes.append(Note(f"Skipped {counted(n_empty, 'empty line')}."))
-        lines = filled
-    if counts and counts[0] != len(lines):
-        raise InputError(
-            f"The first line of {file_name} promises {counted(counts[0], 'row')}, but it has {len(lines):,}. "
-            "Check that the file is complete, or correct that line."
-        )
-    check_limit(file_name, len(lines), "rows")
-    rows = _Rows(file_name)
-    for at, (number, line) in enumerate(lines):
-        if at % 200 == 0:
-            report(f"Reading {file_name}", at / len(lines))
-        rows.add(line, number)
-    X, feature_names = rows.features(counts[1] if counts else None)
-    Y, label_names = rows.labels(counts[2] if counts else None)
+    rows, counts = _rows_and_counts(text, file_name)
+    lines = np.array(list(rows))
+    X, labels, label_starts = _parse(rows, file_name)
+    if not X.nnz:
+        raise InputError(f"{file_name} has no features. Write each row like: 2,5 1:0.5 7:1.")
+
+    def numbering(numbers: Array, starts: Array, count: int, kind: str) -> range:
+        first = int(numbers.min() > 0 and numbers.max() == count)
+        if len(outside := np.flatnonzero((numbers < first) | (numbers >= first + count))):
+            line = lines[np.searchsorted(starts, outside[0], side="right") - 1]
+            raise InputError(
+                f"{file_name}, line {line}: there is no {kind} {numbers[outside[0]]}, as the first line "
+                f"counts {count:,} from 0. Correct one or the other."
+            )
+        return range(first, first + count)
+
+    features = range(min(X.indices.min(), 1), X.shape[1])
+    label_numbers = np.unique(labels)
+    if counts:
+        features = numbering(X.indices, X.indptr, counts[1], "feature")
+    if counts and len(labels):
+        label_numbers = np.array(numbering(labels, label_starts, counts[2], "label"))
+    check_limit(file_name, len(features), "columns")
+    check_label_count(file_name, len(rows), len(label_numbers))
+    X = sparse.csr_array((X.data, X.indices - features.start, X.indptr), (len(rows), len(features)))
+    ones = np.ones(len(labels)), np.searchsorted(label_numbers, labels), label_starts
+    Y = sparse.csr_array(ones, (len(rows), len(label_numbers)))
     return Table(
         file_name,
-        feature_names + label_names,
+        numbered("feature", len(features), features.start) + tuple(f"label {n}" for n in label_numbers),
         sparse.hstack([X, Y], format="csr"),
-        n_labels=-len(label_names),
+        n_labels=-len(label_numbers),
         naming="index",
-        lines=np.array(rows.lines),
+        lines=lines,
         options=ReadOptions(encoding=encoding),
-        notes=tuple(notes),
     )
 
 
-class _Rows:
-    def __init__(self, file_name: str) -> None:
-        self._file_name = file_name
-        self.lines: list[int] = []
-        self._values, self._indices, self._starts = array("d"), array("q"), [0]
-        self._labels, self._label_starts = array("q"), [0]
-
-    def add(self, line: str, number: int) -> None:
-        self.lines.append(number)
-        tokens = line.split()
-        n_leading = next((at for at, token in enumerate(tokens) if ":" in token), len(tokens))
-        labels = set()
-        for label in filter(None, map(str.strip, " ".join(tokens[:n_leading]).split(","))):
-            if not (match := _LABEL.fullmatch(label)):
-                raise self._error(
-                    -1, f"{excerpt(label)} is not a label. Start the row with whole numbers, like 2,5."
-                )
-            labels.add(int(match[1]))
-        row: dict[int, float] = {}
-        for token in tokens[n_leading:]:
-            if not (match := _ENTRY.fullmatch(token)) or math.isinf(value := float(match[2])):
-                raise self._error(
-                    -1, f"{excerpt(token)} is not a feature and its value. Write it like 3:0.5."
-                )
-            if int(match[1]) in row:
-                raise self._error(-1, f"the row gives feature {match[1]} twice. Keep one of the entries.")
-            row[int(match[1])] = value
-        self._indices.extend(row)
-        self._values.extend(row.values())
-        self._starts.append(len(self._values))
-        self._labels.extend(labels)
-        self._label_starts.append(len(self._labels))
-
-    def features(self, count: int | None) -> tuple[sparse.csr_array, tuple[str, ...]]:
-        indices = np.asarray(self._indices)
-        if not len(indices):
-            raise InputError(f"{self._file_name} has no features. Write each row like: 2,5 1:0.5 7:1.")
-        if count is None:
-            first = min(int(indices.min()), 1)
-            count = int(indices.max()) + 1 - first
-            check_limit(self._file_name, count, "columns")
-        else:
-            first = self._first_number(indices, self._starts, count, "feature")
-        X = sparse.csr_array(
-            (np.asarray(self._values), indices - first, self._starts), (len(self.lines), count)
+def _rows_and_counts(text: str, file_name: str) -> tuple[dict[int, str], list[int]]:
+    """The rows by line number, and the counts of rows, features and labels if the first line gives them."""
+    lines = {
+        number: " ".join(line.partition("#")[0].split())
+        for number, line in enumerate(text.removesuffix("\n").split("\n"), 1)
+        if not line.lstrip().startswith("#")
+    }
+    first = next((number for number, line in lines.items() if line), 0)
+    counts = []
+    if header := _COUNTS.fullmatch(lines.get(first, "")):
+        counts = list(map(int, header.groups()))
+        check_limit(file_name, counts[1], "columns")
+        check_label_count(file_name, counts[0], counts[2])
+        lines = {number: line for number, line in lines.items() if number > first}
+        # A row with no label and no feature is an empty line, which only a count can vouch for.
+        if counts[0] == len(lines):
+            return lines, counts
+    rows = {number: line for number, line in lines.items() if line}
+    if n_empty := len(lines) - len(rows):
+        note(f"Skipped {counted(n_empty, 'empty line')}.")
+    if counts and counts[0] != len(rows):
+        raise InputError(
+            f"The first line of {file_name} promises {counted(counts[0], 'row')}, but it has {len(rows):,}. "
+            "Check that the file is complete, or correct that line."
         )
-        return X, numbered("feature", count, first)
+    return rows, counts
 
-    def labels(self, count: int | None) -> tuple[sparse.csr_array, tuple[str, ...]]:
-        labels = np.asarray(self._labels)
-        if count is None or not len(labels):
-            numbers = np.unique(labels)
-            check_label_count(self._file_name, len(self.lines), len(numbers))
-        else:
-            numbers = np.arange(count) + self._first_number(labels, self._label_starts, count, "label")
-        cells = np.ones(len(labels)), np.searchsorted(numbers, labels), self._label_starts
-        return sparse.csr_array(cells, (len(self.lines), len(numbers))), tuple(f"label {n}" for n in numbers)
 
-    def _first_number(self, numbers: np.ndarray, starts: list[int], count: int, kind: str) -> int:
-        """0 by custom, or 1 if only that fits the count."""
-        first = int(numbers.min() > 0 and numbers.max() == count)
-        outside = np.flatnonzero((numbers < first) | (numbers >= first + count))
-        if len(outside):
-            raise self._error(
-                int(np.searchsorted(starts, outside[0], side="right")) - 1,
-                f"there is no {kind} {numbers[outside[0]]}, as the first line counts {count:,} from 0. "
-                "Correct one or the other.",
-            )
-        return first
+def _parse(rows: dict[int, str], file_name: str) -> tuple[Matrix, Array, Array]:
+    """The features, every row's labels end to end, and where each row's labels start."""
+    from sklearn.datasets import load_svmlight_file
 
-    def _error(self, row: int, message: str) -> InputError:
-        return InputError(f"{self._file_name}, line {self.lines[row]}: {message}")
+    text = "\n".join(map(_in_standard_form, rows.values()))
+    try:
+        X, label_sets = load_svmlight_file(io.BytesIO(text.encode()), multilabel=True, zero_based=True)
+        labels = np.array([label for row in label_sets for label in set(row)])
+        if np.isinf(X.data).any() or not (abs(labels) < 1e15).all() or (labels % 1).any():
+            raise ValueError("a value is infinite, or a label is not a whole number")
+    except (ValueError, OverflowError) as error:
+        numbers = list(rows)
+        if len(numbers) > 1:
+            # Its errors name no line, so the rows are halved until one is left.
+            for half in numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]:
+                _parse({number: rows[number] for number in half}, file_name)
+        raise InputError(
+            f"{file_name}, line {numbers[0]}: {excerpt(rows[numbers[0]])} is not a row of LIBSVM text "
+            f"({str(error)[:80].rstrip('.')}). Write whole numbers for the labels, then each feature "
+            "once, like: 2,5 1:0.5 7:1."
+        ) from None
+    return X, labels.astype(np.int64), np.cumsum([0, *(len(set(row)) for row in label_sets)])
+
+
+def _in_standard_form(row: str) -> str:
+    """A row as scikit-learn needs it, with its features in rising order."""
+    tokens = row.replace(", ", ",").split()
+    if not tokens:
+        # It would skip an empty line, but takes a bare query number for an empty row.
+        return "qid:0"
+    start = 0 if ":" in tokens[0] else 1
+    entries = sorted(tokens[start:], key=lambda entry: entry.partition(":")[0].replace("qid", "").zfill(10))
+    return " ".join([*tokens[:start], *entries])

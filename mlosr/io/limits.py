@@ -23,12 +23,12 @@ def check_limit(file_name: str, count: int, what: str) -> None:
 
 
 def check_lines(text: str, file_name: str) -> None:
-    """For formats with a row a line. It leaves room for a header line a column."""
+    """Checks the rows of a format with a row a line, leaving room for a header line a column."""
     check_limit(file_name, text.count("\n") - LIMITS["columns"], "rows")
 
 
 def check_table(file_name: str, n_rows: int, n_columns: int) -> None:
-    """For tables, whose cells are kept as they were written, and so take more room than numbers."""
+    """Checks the size of a table whose cells are kept as written, and so take more room than numbers."""
     check_limit(file_name, n_rows, "rows")
     check_limit(file_name, n_columns, "columns of a table")
     check_limit(file_name, n_rows * n_columns, "cells of a table")

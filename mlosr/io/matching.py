@@ -10,30 +10,27 @@ from scipy import sparse
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted, listed
-from mlosr.io.column_finder import ColumnFinder
+from mlosr.io.cells import value_key
 from mlosr.io.limits import check_limit
-from mlosr.io.notes import Note
+from mlosr.io.notes import note
 from mlosr.io.options import option
 from mlosr.io.roles import FEATURE_ROLES, Column
-from mlosr.io.spelling import value_key
 from mlosr.io.table import Table, compact
 
 
 def match_columns(
-    table: Table, known: Sequence[Column], known_naming: str, notes: list[Note]
+    table: Table, known: Sequence[Column], known_naming: str
 ) -> tuple[Table, dict[int, Column]]:
     """The batch, and the labelled file's column for each of its own that has one, in that file's order."""
     if table.naming == "index" and known_naming == "index":
         table = _with_unmentioned_columns(table, known)
     elif (table.naming, known_naming) != ("name", "name"):
-        finder = ColumnFinder(table)
         has_names = all(
-            finder.get(column.name) is not None for column in known if column.role in FEATURE_ROLES
+            table.position(column.name) is not None for column in known if column.role in FEATURE_ROLES
         )
         if table.naming != "name" or not has_names:
-            return _match_by_position(table, known, notes)
-    finder = ColumnFinder(table)
-    found = [(finder.get(column.name), column) for column in known]
+            return _match_by_position(table, known)
+    found = [(table.position(column.name), column) for column in known]
     exact = {at for at, column in found if at is not None and table.names[at] == column.name}
     matched: dict[int, Column] = {}
     for at, column in found:
@@ -66,9 +63,7 @@ def with_kinds_of(X: Any, known: Any, file_name: str) -> Any:
     return X
 
 
-def _match_by_position(
-    table: Table, known: Sequence[Column], notes: list[Note]
-) -> tuple[Table, dict[int, Column]]:
+def _match_by_position(table: Table, known: Sequence[Column]) -> tuple[Table, dict[int, Column]]:
     unlabelled = [column for column in known if column.role not in ("label", "tags")]
     features = [column for column in known if column.role in FEATURE_ROLES]
     positions = list(range(len(table.names)))
@@ -76,15 +71,13 @@ def _match_by_position(
         own = positions[table.n_labels :] if table.n_labels > 0 else positions[: table.n_labels]
         return table, dict(zip(own, unlabelled, strict=True))
     if table.n_labels == 0 and len(positions) != len(unlabelled) == table.n_rows:
-        notes.append(Note("The matrix was transposed to fit the labelled file."))
-        cells = compact(sparse.csr_array(table.cells.T)) if sparse.issparse(table.cells) else table.cells.T
+        note("The matrix was transposed to fit the labelled file.")
+        numbers = compact(table.numbers.T)
         names = tuple(column.name for column in unlabelled)
-        return replace(table, cells=cells, names=names), dict(enumerate(unlabelled))
+        return replace(table, numbers=numbers, names=names), dict(enumerate(unlabelled))
     for layout in () if table.n_labels else (known, unlabelled, features):
         if len(layout) == len(positions):
-            notes.append(
-                Note("The columns were matched by position, as one of the files does not name them.")
-            )
+            note("The columns were matched by position, as one of the files does not name them.")
             return table, dict(enumerate(layout))
     raise InputError(
         f"{table.file_name} has {counted(len(positions) - abs(table.n_labels or 0), 'column')}, but the "
@@ -96,5 +89,5 @@ def _match_by_position(
 def _with_unmentioned_columns(table: Table, known: Sequence[Column]) -> Table:
     present = set(table.names)
     absent = tuple(c.name for c in known if c.role in FEATURE_ROLES and c.name not in present)
-    cells = sparse.hstack([sparse.csr_array((table.n_rows, len(absent))), table.cells], format="csr")
-    return replace(table, names=absent + table.names, cells=cells)
+    numbers = sparse.hstack([sparse.csr_array((table.n_rows, len(absent))), table.numbers], format="csr")
+    return replace(table, names=absent + table.names, numbers=numbers)

@@ -15,7 +15,7 @@ from mlosr._core.wording import listed
 from mlosr.io.limits import check_label_count, check_limit
 from mlosr.io.matlab_elements import keep_real_matrices
 from mlosr.io.matlab_hdf5 import load_hdf5
-from mlosr.io.notes import Note
+from mlosr.io.notes import note
 from mlosr.io.options import ReadOptions
 from mlosr.io.table import Table, numbered
 
@@ -26,6 +26,8 @@ _HALVES = [("train{}", "{}train", "{}tr"), ("test{}", "{}test", "{}te", "{}t")]
 
 
 class _Part(NamedTuple):
+    """The features and labels of the whole set, or of its training or test half."""
+
     X: Matrix
     Y: Matrix
 
@@ -49,12 +51,11 @@ def read_matlab(content: bytes, file_name: str, options: ReadOptions) -> Table:
         cells = np.hstack([X, dense(Y)])
     names = numbered("feature", X.shape[1]) + numbered("label", Y.shape[1])
     used = [name for pair in pairs for name in pair]
-    notes = []
     if len(pairs) > 1:
-        notes.append(Note(f"Joined the rows of {pairs[0][0]!r} and {pairs[1][0]!r}, in that order."))
+        note(f"Joined the rows of {pairs[0][0]!r} and {pairs[1][0]!r}, in that order.")
     if unused := [name for name in variables if name not in used]:
-        notes.append(Note(f"Read the variables {listed(used)}, and not {listed(unused)}."))
-    return Table(file_name, names, cells, n_labels=-Y.shape[1], naming="position", notes=tuple(notes))
+        note(f"Read the variables {listed(used)}, and not {listed(unused)}.")
+    return Table(file_name, names, cells, n_labels=-Y.shape[1], naming="position")
 
 
 def _features_alone(variables: dict[str, Any]) -> str | None:

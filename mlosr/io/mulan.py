@@ -7,8 +7,9 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from mlosr._core.checks import InputError
 from mlosr.io.content import unpacked_name
-from mlosr.io.encodings import decode
+from mlosr.io.notes import collecting_notes
 from mlosr.io.table import Table
+from mlosr.io.text import decode
 
 _PART = re.compile(r"([-_](train|test|sparse))+$", re.IGNORECASE)
 
@@ -26,8 +27,10 @@ def label_list_beside(arff_path: Path) -> Path | None:
 
 def read_label_list(content: bytes, file_name: str, table: Table) -> list[str]:
     """The labels, nested ones too, in the order of the table's columns."""
+    with collecting_notes(guess=True):
+        text, _ = decode(content, file_name)
     try:
-        root = ElementTree.fromstring(decode(content, file_name).text.rstrip())
+        root = ElementTree.fromstring(text.rstrip())
     except ElementTree.ParseError as error:
         raise InputError(f"{file_name} is not valid XML ({error}). Correct it, or copy it again.") from None
     except DefusedXmlException:

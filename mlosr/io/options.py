@@ -5,12 +5,12 @@ from numbers import Integral
 
 from mlosr._core.checks import InputError
 
-_NAMED_MARKS = {"tab": "\t", "\\t": "\t", "space": " ", "newline": "\n", "\\n": "\n"}
+_NAMED_CHARACTERS = {"tab": "\t", "\\t": "\t", "space": " ", "newline": "\n", "\\n": "\n"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """None means that the reader works it out. `load_dataset` describes each option."""
+    """The options for reading a file, as `load_dataset` describes them. The reader works out any None."""
 
     labels: tuple[str, ...] | None = None
     n_labels: int | None = None
@@ -28,10 +28,10 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         for name in ("delimiter", "tag_separator"):
-            mark = getattr(self, name)
-            if mark is not None and not (isinstance(mark, str) and mark):
-                raise InputError(f"{option(name)} is {mark!r}. Give a character, such as ';'.")
-            object.__setattr__(self, name, _NAMED_MARKS.get(mark or "", mark))
+            character = getattr(self, name)
+            if character is not None and not (isinstance(character, str) and character):
+                raise InputError(f"{option(name)} is {character!r}. Give a character, such as ';'.")
+            object.__setattr__(self, name, _NAMED_CHARACTERS.get(character or "", character))
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise InputError(f"{option('delimiter')} is {self.delimiter!r}. Give one character, or 'tab'.")
         if self.decimal not in (None, ".", ","):

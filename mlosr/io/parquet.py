@@ -1,4 +1,4 @@
-"""Parquet files."""
+"""Parquet files, whose cells keep their types."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ def read_parquet(content: bytes, file_name: str, options: ReadOptions) -> Table:
         raise InputError(
             f"{file_name} is damaged, cut short or not a Parquet file. Copy or export it again."
         ) from error
-    return table_of_nested(file_name, columns, [])
+    return table_of_nested(file_name, columns)
 
 
 def _check_metadata(metadata: Any, file_name: str) -> None:

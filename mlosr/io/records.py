@@ -4,17 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mlosr._core.wording import excerpt
-from mlosr.io.grid import table_of_columns
+from mlosr.io.cells import folded
 from mlosr.io.limits import check_table
-from mlosr.io.notes import Note
-from mlosr.io.spelling import folded
-from mlosr.io.table import Table
+from mlosr.io.notes import note
+from mlosr.io.table import Table, table_of_columns
 
 NamedColumn = tuple[str, list[Any]]
 
 
-def columns_of(records: Sequence[Mapping[str, Any]], file_name: str, notes: list[Note]) -> list[NamedColumn]:
-    """A key that a record lacks is a gap."""
+def columns_of(records: Sequence[Mapping[str, Any]], file_name: str) -> list[NamedColumn]:
+    """The records' columns, with a gap where a record lacks a key."""
     keys = dict.fromkeys(key for record in records for key in record)
     check_table(file_name, len(records), len(keys))
     columns: dict[str, list[Any]] = {}
@@ -27,28 +26,29 @@ def columns_of(records: Sequence[Mapping[str, Any]], file_name: str, notes: list
             columns[first] = [
                 record.get(key, cell) for record, cell in zip(records, columns[first], strict=True)
             ]
-            notes.append(Note(f"The keys {excerpt(first)} and {excerpt(key)} were read as one column."))
+            note(f"The keys {excerpt(first)} and {excerpt(key)} were read as one column.")
     return list(columns.items())
 
 
-def table_of_nested(file_name: str, columns: Sequence[NamedColumn], notes: list[Note]) -> Table:
+def table_of_nested(file_name: str, columns: Sequence[NamedColumn]) -> Table:
+    """The table in which each key of an object and each entry of a vector has a column of its own."""
     flat: list[NamedColumn] = []
     for name, cells in columns:
-        for column in _flattened(name, cells, file_name, notes):
+        for column in _flattened(name, cells, file_name):
             flat.append(column)
             check_table(file_name, len(cells), len(flat))
-    return table_of_columns(file_name, [name for name, _ in flat], [cells for _, cells in flat], notes)
+    return table_of_columns(file_name, [name for name, _ in flat], [cells for _, cells in flat])
 
 
-def _flattened(name: str, cells: list[Any], file_name: str, notes: list[Note]) -> Iterator[NamedColumn]:
+def _flattened(name: str, cells: list[Any], file_name: str) -> Iterator[NamedColumn]:
     filled = [cell for cell in cells if cell is not None]
     if any(filled) and all(isinstance(cell, dict) for cell in filled):
-        for key, inner in columns_of([cell or {} for cell in cells], file_name, notes):
-            yield from _flattened(f"{name}.{key}", inner, file_name, notes)
+        for key, inner in columns_of([cell or {} for cell in cells], file_name):
+            yield from _flattened(f"{name}.{key}", inner, file_name)
     elif _are_vectors(filled):
         size = len(filled[0])
         check_table(file_name, len(cells), size)
-        notes.append(Note(f"The lists of numbers in {excerpt(name)} were spread over {size:,} columns."))
+        note(f"The lists of numbers in {excerpt(name)} were spread over {size:,} columns.")
         for at in range(size):
             yield f"{name}[{at}]", [cell and cell[at] for cell in cells]
     else:
@@ -56,7 +56,7 @@ def _flattened(name: str, cells: list[Any], file_name: str, notes: list[Note]) -
 
 
 def _are_vectors(cells: list[Any]) -> bool:
-    """Lists of whole numbers stay, as they may be labels."""
+    """Whether the cells are lists of fractions, of one length. Lists of whole numbers may be labels."""
     if not all(isinstance(cell, list) for cell in cells) or len(set(map(len, cells))) != 1:
         return False
     are_numbers = all(item is None or type(item) in (int, float) for cell in cells for item in cell)

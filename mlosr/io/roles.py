@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from mlosr._core.arrays import Array, dense
 from mlosr._core.checks import InputError
 from mlosr._core.wording import listed
-from mlosr.io.column_finder import ColumnFinder
-from mlosr.io.fields import DATE, IDENTIFIER, Role, are_codes
-from mlosr.io.notes import Note
+from mlosr.io.cells import as_text
+from mlosr.io.fields import EMPTY, IDENTIFIER, Field, Role
+from mlosr.io.label_choice import label_columns
+from mlosr.io.labels import nothing_to_learn
+from mlosr.io.notes import note
 from mlosr.io.options import ReadOptions, option
-from mlosr.io.spelling import spell
 from mlosr.io.table import Table
 
 Roles = dict[int, tuple[Role, str]]
@@ -39,11 +41,55 @@ class Column:
     n_gaps: int
 
 
-def chosen_roles(table: Table, options: ReadOptions) -> Roles:
-    finder = ColumnFinder(table)
+def own_roles(table: Table, options: ReadOptions, labelled: bool) -> tuple[Roles, list[int], dict[int, str]]:
+    """The roles of a file that is read by itself, its label columns, and its feature columns' names."""
+    chosen = _chosen_roles(table, options)
+    labels = label_columns(table, options, set(chosen), labelled=labelled)
+    if both := [table.names[column] for column in labels if column in chosen]:
+        raise InputError(
+            f"The column {both[0]!r} is a label and is given another role too. Give it one role."
+        )
+    if len(labels) == len(table.names):
+        raise InputError(f"Every column of {table.file_name} is chosen as a label. Leave some as features.")
+    why = CHOSEN if options.labels or options.n_labels else "declared" if table.n_labels else "guessed"
+    roles = _with_default_roles(table, chosen | dict.fromkeys(labels, ("label", why)))
+    features = {column: table.names[column] for column, (role, _) in roles.items() if role in FEATURE_ROLES}
+    if not features:
+        ignored = [table.names[column] for column, (role, _) in roles.items() if role == "ignored"]
+        raise InputError(
+            f"{table.file_name} has no features once {listed(ignored)} is left out. "
+            f"Give a column a role with {option('text')}, {option('categorical')} or {option('numeric')}."
+        )
+    return roles, labels, features
+
+
+def batch_roles(
+    table: Table, matched: dict[int, Column], labelled: bool
+) -> tuple[Roles, list[int], dict[int, str]]:
+    """The same as `own_roles`, for a batch whose columns are `matched` with those of a labelled file."""
+    roles: Roles = dict.fromkeys(range(len(table.names)), ("ignored", "not in the labelled file"))
+    for column, known in matched.items():
+        is_chosen_number = known.role == "number" and known.why == CHOSEN
+        roles[column] = known.role, CHOSEN if is_chosen_number else "as in the labelled file"
+    labels = [column for column, known in matched.items() if known.role in ("label", "tags")]
+    if table.naming != "name" and table.n_labels:
+        labels = label_columns(table, ReadOptions(), set(), labelled=labelled)
+        roles |= dict.fromkeys(labels, ("label", "declared"))
+    if labelled and not labels:
+        raise nothing_to_learn(table)
+    used = {*matched, *labels}
+    if extra := [name for column, name in enumerate(table.names) if column not in used]:
+        note(f"Left out {listed(extra)}, which the labelled file does not have.")
+    features = {column: known.name for column, known in matched.items() if known.role in FEATURE_ROLES}
+    if empty := [name for column, name in features.items() if _default_role(table, column) == EMPTY]:
+        note(f"{table.file_name} has no values in {listed(empty)}.", is_warning=True)
+    return roles, labels, features
+
+
+def _chosen_roles(table: Table, options: ReadOptions) -> Roles:
     chosen: dict[int, str] = {}
     for keyword in _OPTIONS:
-        for column in map(finder.find, getattr(options, keyword)):
+        for column in map(table.find, getattr(options, keyword)):
             if chosen.setdefault(column, keyword) != keyword:
                 raise InputError(
                     f"The column {table.names[column]!r} is given to both {option(chosen[column])} and "
@@ -52,7 +98,7 @@ def chosen_roles(table: Table, options: ReadOptions) -> Roles:
     return {column: (_OPTIONS[keyword], CHOSEN) for column, keyword in chosen.items()}
 
 
-def with_default_roles(table: Table, settled: Roles, notes: list[Note]) -> Roles:
+def _with_default_roles(table: Table, settled: Roles) -> Roles:
     roles = {
         column: settled.get(column) or _default_role(table, column) for column in range(len(table.names))
     }
@@ -61,45 +107,42 @@ def with_default_roles(table: Table, settled: Roles, notes: list[Note]) -> Roles
         if role == "ignored" and column not in settled:
             left_out.setdefault(why, []).append(table.names[column])
     for why, names in left_out.items():
-        notes.append(Note(f"Left out {listed(names)}, as {'it' if len(names) == 1 else 'each'} {why}."))
+        note(f"Left out {listed(names)}, as {'it' if len(names) == 1 else 'each'} {why}.")
     return roles
 
 
 def describe_columns(table: Table, roles: Roles) -> tuple[Column, ...]:
-    if table.fields:
-        filled = [field.texts[field.texts != ""] for field in table.fields]
-        examples = [texts.iloc[0] if len(texts) else "" for texts in filled]
-        n_gaps = [table.n_rows - len(texts) for texts in filled]
+    numbers = table.numbers
+    if sparse.issparse(numbers):
+        n_gaps = np.bincount(numbers.indices[np.isnan(numbers.data)], minlength=numbers.shape[1]).tolist()
     else:
-        cells = table.cells
-        if sparse.issparse(cells):
-            n_gaps = np.bincount(cells.indices[np.isnan(cells.data)], minlength=cells.shape[1]).tolist()
-            first = cells[[0]].toarray()[0]
-        else:
-            n_gaps, first = np.isnan(cells).sum(axis=0).tolist(), cells[0]
-        examples = list(map(spell, first.tolist()))
-        for column, words in table.words.items():
-            examples[column] = examples[column] and words.values[int(first[column])]
+        n_gaps = np.isnan(numbers).sum(axis=0).tolist()
+    examples = list(map(as_text, dense(numbers[[0]])[0].tolist()))
+    for column, field in table.fields.items():
+        is_gap = _gaps(field)
+        n_gaps[column] = int(is_gap.sum())
+        examples[column] = "" if is_gap.all() else as_text(field.cells.iloc[is_gap.argmin()])
     return tuple(
         Column(name, *roles[column], examples[column][:200], n_gaps[column])
         for column, name in enumerate(table.names)
     )
 
 
+def _gaps(field: Field) -> Array:
+    if not field.numbers:
+        return (field.texts == "").to_numpy()
+    is_gap = np.isnan(next(iter(field.numbers.values())))
+    if is_gap.any():
+        is_gap[is_gap] = field.texts_at(is_gap) == ""
+    return is_gap
+
+
 def _default_role(table: Table, column: int) -> tuple[Role, str]:
-    if table.fields:
-        field = table.fields[column]
-        is_index = column == 0 and table.names[0] == "column 1" and table.naming == "name"
-        return (
-            IDENTIFIER
-            if is_index and field.role != "text" and field.texts.is_unique
-            else (field.role, field.why)
-        )
-    if column not in table.words:
+    field = table.fields.get(column)
+    if field is None:
         return "number", "numbers"
-    words = table.words[column]
-    if words.kind == "date":
-        return DATE
-    if len(words.values) > table.n_rows / 2 and are_codes(words.values):
+    # pandas and R save their row index as a first column without a name.
+    is_unnamed_first = column == 0 and table.names[0] == "column 1" and table.naming == "name"
+    if is_unnamed_first and field.role != "text" and field.texts.is_unique:
         return IDENTIFIER
-    return ("category", "declared as a list of values") if words.kind == "nominal" else ("text", "free text")
+    return field.role, field.why

@@ -16,24 +16,24 @@ _NUMBER = re.compile(r"\s*[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?\s*")
 
 
 def to_csv(table: pd.DataFrame, *, mark: bool = True) -> bytes:
-    """UTF-8, with the mark that Excel needs. Text that would run as a formula gains an apostrophe."""
+    """The table as UTF-8, with the byte order `mark` that Excel needs, and an apostrophe before formulas."""
     words = table.select_dtypes(exclude=["number", "bool"]).columns
     safe = table.copy()
-    safe[words] = table[words].astype(object).map(_disarmed)
+    safe[words] = table[words].astype(object).map(_escaped)
     return (
-        safe.rename(columns=_disarmed)
+        safe.rename(columns=_escaped)
         .to_csv(index=False, lineterminator="\r\n")
         .encode("utf-8-sig" if mark else "utf-8")
     )
 
 
-def _disarmed(cell: Any) -> Any:
+def _escaped(cell: Any) -> Any:
     is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
     return f"'{cell}" if is_formula else cell
 
 
 def to_excel(table: pd.DataFrame) -> bytes:
-    """Every text is stored as text, so none needs changing unless Excel cannot hold it."""
+    """The table as a workbook. Every text is stored as text, so none can run as a formula."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE

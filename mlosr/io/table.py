@@ -1,39 +1,38 @@
-"""A file's columns as parsed, before any of them has a role."""
+"""The table that every format is read into, before any of its columns has a role."""
 
+import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from mlosr._core.arrays import Array, Matrix, dense
-from mlosr.io.fields import Field, make_field
+from mlosr._core.arrays import Array, Matrix, dense, with_narrow_indices
+from mlosr._core.checks import InputError
+from mlosr._core.progress import report
+from mlosr._core.wording import excerpt, listed
+from mlosr.io.cells import as_text, folded
+from mlosr.io.fields import Field, infer_field
 from mlosr.io.limits import check_limit
-from mlosr.io.notes import Note
-from mlosr.io.options import ReadOptions
-
-
-@dataclass(frozen=True)
-class Words:
-    """The values of a column that is not numeric. Its cells hold positions in `values`."""
-
-    values: tuple[str, ...]
-    kind: str = "nominal"
-    """Or "string", or "date"."""
+from mlosr.io.notes import Note, note
+from mlosr.io.options import ReadOptions, option
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A format that declares its types fills `cells` and `words`; any other has `fields`, one a column."""
+    """A file's named columns: a matrix of numbers, in which a column of any other cells is a `Field`."""
 
     file_name: str
     names: tuple[str, ...]
-    cells: Matrix = None
-    """A float array or CSR array with NaN for gaps."""
-    words: Mapping[int, Words] = field(default_factory=dict)
-    fields: tuple[Field, ...] = ()
+    numbers: Matrix
+    """A float array or CSR array with a column for each name, and NaN for a gap."""
+    fields: Mapping[int, Field] = field(default_factory=dict)
+    """The columns that the format does not declare as numbers, by position. `numbers` is unused there."""
+    is_declared: bool = True
+    """Whether the format declares each column's kind, so that its cells need no cleaning."""
     n_labels: int | None = None
     """How many columns the file itself calls labels: the first ones, or the last if negative."""
     naming: Literal["name", "position", "index"] = "name"
@@ -42,50 +41,90 @@ class Table:
     """Where each row is in the file, counted in `unit`s."""
     unit: str = "line"
     options: ReadOptions = field(default_factory=ReadOptions)
-    """Those that took effect in parsing."""
+    """The options that took effect in parsing."""
     sheets: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
 
     @property
     def n_rows(self) -> int:
-        return len(self.fields[0].texts) if self.fields else self.cells.shape[0]
+        return self.numbers.shape[0]
 
     def place(self, row: int) -> str:
+        """The file and line of a row, for a message."""
         position = f"row {row + 1}" if self.lines is None else f"{self.unit} {self.lines[row]}"
         return f"{self.file_name}, {position}"
 
-    def matrix(self, columns: Sequence[int]) -> Matrix:
-        cells = self.cells[:, columns]
-        return compact(cells) if sparse.issparse(cells) else np.ascontiguousarray(cells)
-
     def series(self, columns: Sequence[int]) -> list[pd.Series]:
         """The columns as the file has them."""
-        if self.fields:
-            return [self.fields[column].written for column in columns]
         check_limit(self.file_name, self.n_rows * len(columns), "cells")
-        return [
-            _decoded(values, self.words[column]) if column in self.words else pd.Series(values)
-            for column, values in zip(columns, dense(self.cells[:, columns]).T, strict=True)
-        ]
+        numbers = iter(dense(self.numbers[:, [at for at in columns if at not in self.fields]]).T)
+        return [self.fields[at].cells if at in self.fields else pd.Series(next(numbers)) for at in columns]
 
     def as_field(self, column: int) -> Field:
-        if self.fields:
-            return self.fields[column]
-        return make_field(self.names[column], self.series([column])[0].tolist())
+        return self.fields.get(column) or infer_field(self.names[column], self.series([column])[0].tolist())
+
+    def position(self, name: str) -> int | None:
+        """The column of this name, forgiving case and stray spaces if only one column then fits."""
+        if name in self._positions:
+            return self._positions[name]
+        found = self._positions_by_loose_name.get(_loose(str(name)), [])
+        return found[0] if len(found) == 1 else None
+
+    def find(self, name: str) -> int:
+        """The `position` of a column that must exist."""
+        if (column := self.position(name)) is not None:
+            return column
+        remedy = f"Use one of: {listed(self.names, 12)}."
+        if near := difflib.get_close_matches(str(name), self.names):
+            remedy = f"Did you mean {' or '.join(map(repr, near))}?"
+        if self.options.header is False:
+            remedy += f" If its first row holds the names, pass {option('header', True)}."
+        raise InputError(f"{self.file_name} has no column named {name!r}. {remedy}")
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.names)}
+
+    @cached_property
+    def _positions_by_loose_name(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for column, name in enumerate(self.names):
+            positions.setdefault(_loose(name), []).append(column)
+        return positions
+
+
+def table_of_columns(file_name: str, names: Sequence[str], columns: Sequence[Sequence[Any]]) -> Table:
+    """The table of these columns of cells, each under a name of its own."""
+    if not columns or not len(columns[0]):
+        raise InputError(f"{file_name} has no rows of data. Add some, or check that it is the right file.")
+    fields: dict[str, Field] = {}
+    for position, (written, cells) in enumerate(zip(names, columns, strict=True)):
+        report(f"Reading {file_name}", position / len(names))
+        name = wanted = " ".join(as_text(written).split()) or f"column {position + 1}"
+        copy = 1
+        while name in fields:
+            copy += 1
+            name = f"{wanted} ({copy})"
+        if copy > 1:
+            note(f"Another column is named {excerpt(wanted)}; it is called {excerpt(name)} here.")
+        fields[name] = infer_field(name, cells)
+    no_numbers = sparse.csr_array((len(columns[0]), len(columns)))
+    return Table(file_name, tuple(fields), no_numbers, dict(enumerate(fields.values())), is_declared=False)
 
 
 def numbered(kind: str, count: int, first: int = 1) -> tuple[str, ...]:
     return tuple(f"{kind} {number}" for number in range(first, first + count))
 
 
-def compact(cells: Matrix) -> Matrix:
-    cells.sum_duplicates()
-    cells.eliminate_zeros()
-    # Several of scikit-learn's estimators refuse 64-bit indices.
-    indices, starts = sparse.safely_cast_index_arrays(cells, np.int32)
-    return sparse.csr_array((cells.data, indices, starts), shape=cells.shape)
+def compact(matrix: Matrix) -> Matrix:
+    """The matrix as a contiguous array, or as a canonical CSR array without stored zeros."""
+    if not sparse.issparse(matrix):
+        return np.ascontiguousarray(matrix)
+    matrix = sparse.csr_array(matrix)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return with_narrow_indices(matrix)
 
 
-def _decoded(codes: Array, words: Words) -> pd.Series:
-    column = pd.Series(pd.Categorical.from_codes(np.nan_to_num(codes, nan=-1).astype(int), words.values))
-    return column if words.kind == "nominal" else column.astype(column.cat.categories.dtype)
+def _loose(name: str) -> str:
+    return folded(name.replace("_", " "))

@@ -11,10 +11,10 @@ from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted, excerpt, listed
 from mlosr.io.arff_syntax import QUOTED
+from mlosr.io.cells import GAPS, as_text, folded, usual_spellings
 from mlosr.io.limits import LIMITS, check_label_count
-from mlosr.io.notes import Note, doubt
+from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import option
-from mlosr.io.spelling import GAPS, folded, spell, usual_spellings
 from mlosr.io.table import Table, numbered
 
 NO_SEPARATOR = "none"
@@ -23,13 +23,14 @@ _USUAL = "|;\n\t,，；、"
 _INDICATORS = {"0": 0, "0.0": 0, "false": 0, "1": 1, "1.0": 1, "true": 1}
 _RARE = "/+& "
 _ITEM = re.compile(rf"({QUOTED})|([^,\s][^,]*)")
+_NESTED = re.compile(r"""\[\s*[\[{]|\{\s*["'][^"']*["']\s*:""")
 _LIST = re.compile(
     r"\[([^\[\]]*|\s*['\"].*['\"],?\s*)\]|\{([^{}]*)\}|c?\((\s*['\"].*['\"],?\s*|)\)", re.DOTALL
 )
 
 
 def read_tags(
-    table: Table, columns: Sequence[int], separator: str | None, notes: list[Note]
+    table: Table, columns: Sequence[int], separator: str | None
 ) -> tuple[Array, tuple[str, ...], str]:
     """The label matrix, the labels' names in alphabetical order, and the separator."""
     cells = [table.as_field(column).texts.tolist() for column in columns]
@@ -37,9 +38,7 @@ def read_tags(
     name = excerpt(table.names[columns[0]])
     lists = {text: items for text in counts if (items := _list_items(text)) is not None}
     plain = [text for text in counts if text not in lists]
-    if nested := next(
-        (text for text in counts if re.match(r"""\[\s*[\[{]|\{\s*["'][^"']*["']\s*:""", text)), ""
-    ):
+    if nested := next(filter(_NESTED.match, counts), ""):
         raise InputError(
             f"{name} in {table.file_name} holds {excerpt(nested)}, which is not a plain list of tags. "
             'Write the tags like ["a", "b"].'
@@ -47,20 +46,20 @@ def read_tags(
     if len(columns) == 1 and not plain and _are_indicators(list(lists.values())):
         size = len(next(iter(lists.values())))
         check_label_count(table.file_name, table.n_rows, size)
-        notes.append(Note(f"Each list in {name} was read as a 0 or 1 for each of {size:,} labels."))
+        note(f"Each list in {name} was read as a 0 or 1 for each of {size:,} labels.")
         ticks = [
             [_INDICATORS[item.strip().lower()] for item in lists.get(text, "0" * size)] for text in cells[0]
         ]
         return np.array(ticks, dtype=np.int64), numbered("label", size), NO_SEPARATOR
-    separator = separator or _find_separator(plain, f"{name} in {table.file_name}", notes)
+    separator = separator or _find_separator(plain, f"{name} in {table.file_name}")
     pieces = {text: _tidy(lists[text] if text in lists else _split(text, separator)) for text in counts}
     if blanks := [text for text in counts if [tag.lower() for tag in pieces[text]] == ["none"]]:
-        notes.append(Note(f"In {name}, {listed(blanks)} was read as having no tags."))
+        note(f"In {name}, {listed(blanks)} was read as having no tags.")
         pieces |= {text: [] for text in blanks}
     spellings: Counter[str] = Counter()
     for text, count in counts.items():
         spellings.update(dict.fromkeys(pieces[text], count))
-    usual = usual_spellings(spellings, name, notes)
+    usual = usual_spellings(spellings, name)
     names = sorted(set(usual.values()), key=_natural_order)
     if len(names) > LIMITS["labels"]:
         raise InputError(
@@ -75,15 +74,15 @@ def read_tags(
             for tag in pieces.get(text, ()):
                 Y[row, positions[usual[tag]]] = 1
     if n_blank := int((~Y.any(axis=1)).sum()):
-        notes.append(Note(f"{name} is blank in {counted(n_blank, 'row')}, which therefore carry no label."))
+        note(f"{name} is blank in {counted(n_blank, 'row')}, which therefore carry no label.")
     if len(names) > max(20, table.n_rows / 2) and (Y.sum(axis=0) == 1).mean() > 0.8:
         text = f"Most of the {len(names):,} tags in {name} occur once. Check the column and its separator."
-        notes.append(Note(text, is_warning=True))
+        note(text, is_warning=True)
     return Y, tuple(names), separator
 
 
 def _split(text: str, separator: str) -> list[str]:
-    """Several of the usual separators mean any one of them."""
+    """The pieces of a cell. A `separator` made of several usual ones means any one of them."""
     if separator == NO_SEPARATOR:
         return [text]
     if set(separator) <= set(_USUAL):
@@ -125,55 +124,58 @@ def _unquoted(item: str) -> str:
 
 
 def _tidy(pieces: Iterable[str]) -> list[str]:
-    return [tag for tag in map(spell, pieces) if tag.lower() not in GAPS or tag.lower() == "na"]
+    return [tag for tag in map(as_text, pieces) if tag.lower() not in GAPS or tag.lower() == "na"]
 
 
-def _find_separator(cells: list[str], place: str, notes: list[Note]) -> str:
-    present = "".join(mark for mark in _USUAL if any(mark in text for text in cells))
+def _find_separator(cells: list[str], place: str) -> str:
+    present = "".join(candidate for candidate in _USUAL if any(candidate in text for text in cells))
     if len(present) == 1:
         return present
     if present:
-        # A mark separates tags if what it sets apart also turns up without it.
-        chosen = "".join(mark for mark in present if _share_seen_apart(cells, mark, present) > 0.5)
+        # A candidate separates tags if what it sets apart also turns up without it.
+        chosen = "".join(
+            candidate for candidate in present if _share_seen_apart(cells, candidate, present) > 0.5
+        )
         if chosen == present:
-            notes.append(Note(f"The tags of {place} were split at each of {listed(present)}."))
+            note(f"The tags of {place} were split at each of {listed(present)}.")
             return chosen
         chosen = chosen or present[0]
-        notes.append(_separator_doubt(place, f"hold {listed(present)}", chosen))
+        _note_unclear_separator(place, present, chosen)
         return chosen
-    for mark in _RARE:
-        if any(mark in text for text in cells):
-            share = _share_seen_apart(cells, mark, mark)
-            n_pieces = len({folded(piece) for text in cells for piece in text.split(mark)})
+    for candidate in _RARE:
+        if any(candidate in text for text in cells):
+            share = _share_seen_apart(cells, candidate, candidate)
+            n_pieces = len({folded(piece) for text in cells for piece in text.split(candidate)})
             is_shorter = n_pieces < len(set(map(folded, cells)))
             if share > 0.8 and is_shorter:
-                notes.append(Note(f"The tags of {place} were split at {mark!r}."))
-                return mark
+                note(f"The tags of {place} were split at {candidate!r}.")
+                return candidate
             if share > 0.5 or is_shorter:
-                notes.append(_separator_doubt(place, f"hold {mark!r}", mark))
-                return mark
+                _note_unclear_separator(place, candidate, candidate)
+                return candidate
     return NO_SEPARATOR
 
 
-def _separator_doubt(place: str, finding: str, chosen: str) -> Note:
-    return doubt(
-        f"The tags of {place} {finding}, which may separate tags or be part of one.",
+def _note_unclear_separator(place: str, present: str, chosen: str) -> None:
+    note_ambiguity(
+        f"The tags of {place} hold {listed(present)}, which may separate tags or be part of one.",
         f"They were split at {listed(chosen)}.",
         f"Pass {option('tag_separator', chosen)}, or another, or {NO_SEPARATOR!r} for one tag a cell.",
     )
 
 
-def _share_seen_apart(cells: list[str], mark: str, marks: str) -> float:
+def _share_seen_apart(cells: list[str], candidate: str, candidates: str) -> float:
+    """The share of the pieces beside a `candidate` separator that also occur without it."""
     beside: set[str] = set()
     apart: set[str] = set()
     for text in cells:
-        for part in _split(text, marks.replace(mark, "") or NO_SEPARATOR):
-            pieces = {folded(piece) for piece in part.split(mark)} - {""}
-            (beside if mark in part else apart).update(pieces)
+        for part in _split(text, candidates.replace(candidate, "") or NO_SEPARATOR):
+            pieces = {folded(piece) for piece in part.split(candidate)} - {""}
+            (beside if candidate in part else apart).update(pieces)
     return len(beside & apart) / max(len(beside), 1)
 
 
 def _natural_order(tag: str) -> list[tuple[int, str]]:
-    """Puts 2 before 10."""
+    """A sort key that puts 2 before 10."""
     parts = re.findall(r"[0-9]+|[^0-9]+", folded(tag))
     return [(len(part), part) if part[0] in "0123456789" else (10**6, part) for part in parts]

@@ -80,8 +80,6 @@ def test_rows_without_their_last_empty_cells_are_read_with_a_warning():
         ('x,tags\n"1,234",a\n"2,500",b\n', "--decimal", {"decimal": ","}, 1.234),
         ("x,tags\n1,a\n2,b\nabout 3,a\n4,b\n", "line 4.*--numeric", {"numeric": ("x",)}, 1),
         ("x;y,tags\n1;2,a\n3;4,b\n", "--delimiter", {"delimiter": ","}, "1;2"),
-        ("x,tags\nПривет,a\nПока,b\n".encode("cp1251"), "--encoding", {"encoding": "cp1251"}, "Привет"),
-        ("x,tags\né,a\n".encode() + b"\xe8,b\n", "line 3.*partly UTF-8", {"encoding": "latin-1"}, "Ã©"),
         (
             "where is my new card,lost\nhow do I log in,login\n",
             "--no-header",
@@ -96,6 +94,33 @@ def test_an_ambiguity_is_refused_or_noted_and_an_option_settles_it(content, flag
     cause = str(refusal.value).split(". ")[0]
     assert any(note.startswith(cause) for note in read(content, n_labels=-1, guess=True).notes)
     assert np.asarray(read(content, n_labels=-1, **remedy).data.X)[0, 0] == first
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Привет, я потерял карту", "cp1251"),
+        ("我的账单被扣了两次", "gbk"),
+        *((text, "cp1252") for text in ("£5", "20 °C", "naïve", "Straße", "“quoted”", "Malmö Åre")),
+    ],
+)
+def test_one_row_beyond_ascii_is_read_in_its_encoding(text, encoding):
+    rows = [["text", "tags"], *[["My card was declined", "a"]] * 40, [text, "b"]]
+    assert read(as_csv(rows).encode(encoding)).data.X["text"].iloc[-1] == text
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "first"),
+    [
+        ("x,tags\ncafé noir,a\nthé,b\n".encode("mac-roman"), "mac-roman", "café noir"),
+        ("x,tags\nThe café is open,a\n".encode() + b"Jos\xe9 is here,b\n", "latin-1", "The cafÃ© is open"),
+        ("x,tags\nZażółć gęślą,a\nnie,b\n".encode("cp1250"), "cp1250", "Zażółć gęślą"),
+        ("x,tags\né,a\n".encode() + b"\xe8,b\n", "latin-1", "Ã©"),
+    ],
+)
+def test_an_unclear_encoding_draws_a_warning_and_an_option_settles_it(content, encoding, first):
+    assert "--encoding" in read(content).warnings[0]
+    assert read(content, encoding=encoding).data.X["x"][0] == first
 
 
 def test_a_clear_column_settles_the_decimal_mark_of_another():

@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import zipfile
 
 import h5py
@@ -93,6 +94,34 @@ def test_nested_cells_are_spread_over_columns(name):
     assert label_sets(reading) == [{"a,b", "c"}, set()]
 
 
+def test_sparse_text_may_have_unordered_features_query_numbers_and_empty_rows():
+    data = read("3 11 3\n0, 2 qid:7 10:5 2:1\n\n9:2 0:3\n", "a.svm").data
+    assert data.X.toarray()[:, [0, 2, 9, 10]].tolist() == [[0, 1, 0, 5], [0, 0, 0, 0], [3, 0, 2, 0]]
+    assert data.Y.tolist() == [[1, 0, 1], [0, 0, 0], [0, 0, 0]]
+
+
+@pytest.mark.parametrize("name", ["demo.xlsx", "demo.parquet"])
+def test_stored_numbers_and_dates_keep_their_types(name):
+    day = datetime.datetime(2024, 3, 1, 9, 30)
+    rows = [["x", "paid", "day", "tags"], [1.234, True, day, "a"], [None, False, day, "b"]]
+    reading = read(TABLE_WRITERS[name](rows), name, decimal=",")
+    np.testing.assert_array_equal(reading.data.X, [[1.234, 1], [np.nan, 0]])
+    assert [column.why for column in reading.columns[:3]] == ["numbers", "yes or no", "looks like a date"]
+    assert reading.original().to_numpy().tolist() == rows[1:]
+
+
+def test_a_formula_with_a_saved_result_is_no_ambiguity():
+    def edit(sheet):
+        sheet["A5"].number_format = "0.0"
+
+    rows = [["x", "tags"], ["=1+1", "a"], ['=""', "b"], [3, "a"]]
+    with zipfile.ZipFile(io.BytesIO(as_workbook(edit, Data=rows))) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    sheet = parts["xl/worksheets/sheet1.xml"].replace('<c r="A3"', '<c r="A3" t="str"')
+    parts["xl/worksheets/sheet1.xml"] = re.sub("<v ?/>|<v></v>", "<v>2</v>", sheet, count=1)
+    np.testing.assert_array_equal(read(zipped(parts), "a.xlsx").data.X, [[2], [np.nan], [3]])
+
+
 def test_half_an_emoji_in_json_is_replaced():
     content = json.dumps([{"text": "cut \ud83d whole \U0001f600 \\ud83d", "tags": "a"}])
     assert read(content, "a.json").data.X["text"][0] == "cut \ufffd whole \U0001f600 \\ud83d"
@@ -125,9 +154,11 @@ def test_a_matlab_variable_is_never_fetched_from_another_file(tmp_path):
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", '{"x": [1, 2], "tags": ["a"]}', "differ in length"),
         ("a.json", '[{"x": 1, "tags": [{"name": "a"}]}]', "not a plain list"),
-        ("a.svm", "1 1:2\n0.5 1:2", "line 2: '0.5' is not a label"),
-        ("a.svm", "1 1:2 1:3", "feature 1 twice"),
-        ("a.svm", "1 qid:2 1:3", "'qid:2' is not a feature"),
+        ("a.svm", "1 1:2\n0.5 1:2", "line 2: '0.5 1:2' .* not a whole number"),
+        ("a.svm", "1 1:2 1:3", "line 1: .* each feature once"),
+        ("a.svm", "1 1:2\n\n2 1:3\n1 x:3\n2 1:1", "line 4: '1 x:3' is not a row"),
+        ("a.svm", "1 1:inf", "line 1: .* infinite"),
+        ("a.svm", "1 999999999999:1", "line 1: .* too large"),
         ("a.txt", "3 2 2\n1 1:2\n", "promises 3 rows"),
         ("a.txt", "2 2 2\n1 0:2\n1 5:1\n", "line 3: there is no feature 5"),
     ],

@@ -8,7 +8,7 @@ from mlosr.io.table import Table
 TABLE = Table(
     file_name="pets.mat",
     names=("cat", "weight", "sign", "dog"),
-    cells=np.array([[1, 2.5, -1, 0], [0, 4, 1, 0], [0, 1, 1, 1]]),
+    numbers=np.array([[1, 2.5, -1, 0], [0, 4, 1, 0], [0, 1, 1, 1]]),
 )
 
 

@@ -51,7 +51,7 @@ def test_unpacked_bytes_are_limited(monkeypatch, name, write):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.svm", "1 999999999999:1"),
+        ("a.svm", "1 999999999:1"),
         ("a.txt", "1 999999999 2\n1 0:1"),
         ("b.txt", "1 2 999999999\n1 0:1"),
         ("a.mat", as_packed_matlab(X=sparse.csc_array((10**9, 2)), Y=sparse.csc_array((10**9, 1)))),
@@ -60,6 +60,7 @@ def test_unpacked_bytes_are_limited(monkeypatch, name, write):
     ids=lambda value: value if len(value) < 6 else "",
 )
 def test_a_small_file_that_claims_to_be_huge_takes_no_memory(name, content):
+    read("1 1:1", "loads_the_parser.svm")
     tracemalloc.start()
     try:
         with pytest.raises(InputError, match="over the limit"):

@@ -1,4 +1,4 @@
-"""How people write gaps, numbers, truth values, dates and names."""
+"""Single cells: how people write gaps, numbers, truth values, dates and names."""
 
 import datetime
 import json
@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 from mlosr._core.wording import counted, excerpt
-from mlosr.io.notes import Note
+from mlosr.io.notes import note
 
 GAPS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "(null)", "\\n"}
@@ -24,7 +24,7 @@ TRUTHS = {
 
 _INVISIBLE = " \t\n\r\x0b\x0c\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY)"
-_DRESSED = re.compile(
+_FORMATTED = re.compile(
     rf"([+-]?) ?(?:{_CURRENCY} ?)?([+-]?)([\d.,][\d.,' ]*?)([eE][+-]?\d+)? ?(%|{_CURRENCY})?(-?)"
 )
 _DIGITS = {
@@ -51,7 +51,7 @@ _DATE = re.compile(
 )
 
 
-def spell(cell: Any) -> str:
+def as_text(cell: Any) -> str:
     """A cell of any type as text, without stray spaces. A list becomes JSON."""
     if isinstance(cell, str):
         text = cell.strip(_INVISIBLE)
@@ -63,17 +63,22 @@ def spell(cell: Any) -> str:
     if isinstance(cell, list | tuple | dict):
         return json.dumps(cell, ensure_ascii=False, default=str) if cell else ""
     if isinstance(cell, datetime.timedelta):
-        return spell(cell / datetime.timedelta(days=1))
+        return as_text(stored_number(cell))
     return str(cell)
 
 
-def is_native_number(cell: Any) -> bool:
-    """Whether the format stored it as a number, so that no decimal mark is in question."""
-    return isinstance(cell, int | float | Decimal | datetime.timedelta) and not isinstance(cell, bool)
+def stored_number(cell: Any) -> float | None:
+    """The value of a cell that the format stores as a number or a duration, in days."""
+    if isinstance(cell, datetime.timedelta):
+        return cell / datetime.timedelta(days=1)
+    if isinstance(cell, int | float | Decimal) and not isinstance(cell, bool):
+        # By way of Decimal, a whole number of any size converts without an error.
+        return _finite(float(Decimal(cell)))
+    return None
 
 
 def to_number(text: str, decimal: str) -> float | None:
-    """Allows grouped digits, a currency, a percentage and an accountant's minus."""
+    """The number in a text, which may have grouped digits, a currency, a percent sign or brackets."""
     if decimal == "." and _PLAIN.fullmatch(text):
         return _finite(float(text))
     if len(text) > 60:
@@ -84,7 +89,7 @@ def to_number(text: str, decimal: str) -> float | None:
         text = text[2:-1]
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
-    if not (match := _DRESSED.fullmatch(text)):
+    if not (match := _FORMATTED.fullmatch(text)):
         return None
     before, after, digits, exponent, unit, trailing = match.groups("")
     sign = before + after + trailing
@@ -96,7 +101,7 @@ def to_number(text: str, decimal: str) -> float | None:
 
 
 def may_be_truth(text: str, column: set[str]) -> bool:
-    """A letter such as x, y or t says yes or no only if the column, in lower case, has no other kind."""
+    """Whether a text may say yes or no. A letter such as x or t does only in a column of its own kind."""
     is_letter = len(text) == 1 and text.isalpha()
     return not is_letter or any(column <= pair for pair in ({"y", "n", "yes", "no"}, {"t", "f"}, {"x"}))
 
@@ -110,27 +115,25 @@ def is_date(text: str) -> bool:
 
 
 def folded(name: str) -> str:
-    """What two spellings share if they differ only in case and spacing."""
+    """A name without differences of case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def value_key(value: str) -> str:
-    """What two spellings of a tag or category share if they differ only in case, spacing or a full stop."""
+    """A tag or category without differences of case, spacing or a final full stop."""
     return folded(value).removesuffix(".") or value
 
 
-def usual_spellings(counts: Counter[str], place: str, notes: list[Note]) -> dict[str, str]:
+def usual_spellings(counts: Counter[str], place: str) -> dict[str, str]:
     """Maps each spelling to the commonest of those that mean the same."""
     chosen: dict[str, str] = {}
     for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling.swapcase())):
         chosen.setdefault(value_key(spelling), spelling)
     usual = {spelling: chosen[value_key(spelling)] for spelling in counts}
     if merged := [spelling for spelling in counts if usual[spelling] != spelling]:
-        notes.append(
-            Note(
-                f"In {place}, merged {counted(len(merged), 'spelling')} of the same value, "
-                f"such as {excerpt(merged[0])} with {excerpt(usual[merged[0]])}."
-            )
+        note(
+            f"In {place}, merged {counted(len(merged), 'spelling')} of the same value, "
+            f"such as {excerpt(merged[0])} with {excerpt(usual[merged[0]])}."
         )
     return usual
 

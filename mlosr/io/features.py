@@ -1,0 +1,125 @@
+"""Builds X from the columns whose role is number, category or text."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlosr._core.arrays import Array
+from mlosr._core.checks import InputError
+from mlosr._core.text import TEXT_COLUMNS
+from mlosr._core.wording import counted, excerpt, listed
+from mlosr.io.cells import GAPS_AMONG_NUMBERS, as_text, usual_spellings
+from mlosr.io.fields import Field, Role, read_numbers
+from mlosr.io.notes import note, note_ambiguity
+from mlosr.io.options import option
+from mlosr.io.roles import CHOSEN, Roles
+from mlosr.io.table import Table, compact
+
+
+def build_features(
+    table: Table, names: Mapping[int, str], roles: Roles, decimal: str | None
+) -> tuple[Any, str | None]:
+    """X, with the columns in `names` in that order and under those names, and the decimal mark in effect."""
+    are_numbers = all(roles[column][0] == "number" for column in names)
+    if are_numbers and table.fields.keys().isdisjoint(names):
+        return compact(table.numbers[:, list(names)]), None
+    ready = [column for column in names if _declared_role(table, column) == roles[column][0]]
+    built: dict[int, Any] = dict(zip(ready, table.series(ready), strict=True))
+    fields = {column: table.as_field(column) for column in names if column not in built}
+    numeric = {column: field for column, field in fields.items() if roles[column][0] == "number"}
+    usual = decimal or _decimal_mark(table, numeric)
+    for column, field in fields.items():
+        role, why = roles[column]
+        if role == "number":
+            # A column that only the other mark can read is no guess, unless the user has ruled that out.
+            own = usual if decimal or usual in field.numbers else next(iter(field.numbers), usual)
+            built[column] = _numbers(table, column, field, own, why == CHOSEN)
+        else:
+            built[column] = _words(field, table.names[column], role == "category")
+    if gap_texts := list(dict.fromkeys(text for field in fields.values() for text in field.gap_texts)):
+        note(f"Read {listed(gap_texts)} as a gap.")
+    is_uniform = all(usual in field.numbers for field in numeric.values() if field.numbers)
+    in_effect = usual if not table.is_declared and (decimal or is_uniform) else None
+    if are_numbers:
+        return np.column_stack([built[column] for column in names]), in_effect
+    X = pd.DataFrame({name: built[column] for column, name in names.items()})
+    X.attrs[TEXT_COLUMNS] = tuple(name for column, name in names.items() if roles[column][0] == "text")
+    return X, in_effect
+
+
+def _declared_role(table: Table, column: int) -> Role | None:
+    """The role that a column's cells can take as they are, because the file declares their type."""
+    if column not in table.fields:
+        return "number"
+    if not table.is_declared:
+        return None
+    return "category" if table.fields[column].cells.dtype == "category" else "text"
+
+
+def _decimal_mark(table: Table, fields: Mapping[int, Field]) -> str:
+    """The table's decimal mark. A column that only one can read settles those, like 1,234, that both can."""
+    proven = {decimal for field in fields.values() if len(field.numbers) == 1 for decimal in field.numbers}
+    if len(proven) == 2:
+        note("Some columns have decimal points and others decimal commas; each was read its way.")
+    if proven == {","}:
+        note("A comma in a number was read as the decimal mark.")
+    if len(proven) == 1:
+        return proven.pop()
+    for column, field in fields.items():
+        if len(field.numbers) == 2 and (differs := abs(field.numbers["."] - field.numbers[","]) > 0).any():
+            row = int(differs.argmax())
+            text, is_european = as_text(field.cells.iloc[row]), table.options.delimiter == ";"
+            if "," in text or is_european or proven:
+                decimal = "," if is_european else "."
+                note_ambiguity(
+                    f"{table.place(row)}: {excerpt(text)} in {excerpt(table.names[column])} could be "
+                    f"{field.numbers['.'][row]:.10g} or {field.numbers[','][row]:.10g}.",
+                    f"It was read as {field.numbers[decimal][row]:.10g}.",
+                    f"Pass {option('decimal', '.')} or {option('decimal', ',')}.",
+                )
+                return decimal
+    return "."
+
+
+def _numbers(table: Table, column: int, field: Field, decimal: str, is_chosen: bool) -> Array:
+    values = field.numbers.get(decimal)
+    if values is None:
+        values = read_numbers(field.cells.tolist(), field.texts.tolist(), decimal)
+    if not np.isnan(values).any():
+        return values
+    unread = field.texts_at(np.isnan(values))
+    words = unread[~unread.str.lower().isin(GAPS_AMONG_NUMBERS)]
+    if words.empty:
+        return values
+    name = table.names[column]
+    place, value = table.place(words.index[0]), excerpt(words.iloc[0])
+    cause = f"{place}: {excerpt(name)} holds {value}, which is not a number"
+    if field.numbers and decimal not in field.numbers:
+        raise InputError(f"{cause} with {decimal!r} as the decimal mark. Change {option('decimal')}.")
+    if np.isnan(values).all():
+        raise InputError(
+            f"{cause}, nor is any other value there. Give it another role, or {option('ignore')} it."
+        )
+    outcome = f"{counted(len(words), 'such value')} became {'a gap' if len(words) == 1 else 'gaps'}."
+    remedy = (
+        f"Correct it, or pass {option('numeric', name)} to read such values as gaps, or "
+        f"{option('categorical', name)}."
+    )
+    if is_chosen:
+        note(f"{cause}. {outcome}")
+    else:
+        note_ambiguity(f"{cause}.", outcome, remedy)
+    return values
+
+
+def _words(field: Field, name: str, is_category: bool) -> pd.Series:
+    texts = field.texts.where(field.texts != "")
+    if not is_category:
+        return texts
+    # Case alone can tell short codes apart, as in the genotypes AA and Aa.
+    counts = Counter(text for text in field.texts.tolist() if len(text) > 2)
+    usual = usual_spellings(counts, excerpt(name))
+    return texts.map(lambda text: usual.get(text, text)).astype(texts.dtype).astype("category")
