@@ -40,7 +40,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:
-    """The content and its suffix. Goes by the first bytes: browsers unpack downloads without renaming."""
+    """The unpacked content and its suffix. The first bytes decide, as browsers unpack without renaming."""
     suffix = unpacked_name(file_name).suffix.lower()
     try:
         for signature, opener in _OPENERS.items():

@@ -104,7 +104,7 @@ def _as_floats(cells: Sequence[Any]) -> Array | None:
         values = np.array(cells, dtype=float)
     except (ValueError, OverflowError):
         return None
-    return None if np.isinf(values).any() else values
+    return None if np.isinf(values).any() or np.isnan(values).all() else values
 
 
 def _are_binary(values: Array) -> bool:
@@ -114,7 +114,7 @@ def _are_binary(values: Array) -> bool:
 def _plain_numbers(texts: list[str]) -> dict[str, Array]:
     """The numbers of a column that needs no interpreting, which is the quick and common case."""
     joined = "\0".join(texts)
-    if not _ONLY_PLAIN_NUMBERS.fullmatch(joined) or not any(texts):
+    if not _ONLY_PLAIN_NUMBERS.fullmatch(joined):
         return {}
     if (values := _as_floats([text or "nan" for text in texts])) is None:
         return {}

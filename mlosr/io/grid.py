@@ -74,6 +74,7 @@ class _Grid:
         self._note_skipped([row for row in blanks if row.line < self.rows[-1].line], "empty {}")
 
     def skip_title(self, header: bool | None) -> int:
+        """Drops the rows above the table, and returns how many lines stand there."""
         sample = self.rows[:_SAMPLE_ROWS]
         counts = [len(row.filled()) for row in sample]
         full = sorted(counts)[len(counts) * 3 // 4]
@@ -101,6 +102,7 @@ class _Grid:
         return self.rows[0].line - 1
 
     def take_header(self, header: bool | None) -> list[str]:
+        """Takes the first row for the names, or returns none if it is data."""
         first = self.rows[0]
         if header is None:
             header, is_certain = self._judge(0)
@@ -138,7 +140,9 @@ class _Grid:
             self._note_skipped(self.rows[:1], "{} of units")
             self.rows = self.rows[1:]
         end = len(self.rows)
-        while end > max(1, len(self.rows) - 10) and self._is_footer(end - 1, width, kinds):
+        while end > max(1, len(self.rows) - 10):
+            if not (self._is_total(end - 1) or self._is_footnote(end - 1, width, kinds)):
+                break
             end -= 1
         self._note_skipped(self.rows[end:], "{} below the table")
         self.rows = self.rows[:end]
@@ -188,12 +192,15 @@ class _Grid:
             )
             note(text, is_warning=True)
 
-    def _is_footer(self, at: int, width: int, kinds: list[str]) -> bool:
+    def _is_total(self, at: int) -> bool:
+        first, *others = self.rows[at].filled()
+        if not _TOTAL.fullmatch(first) or set(map(kind_of, others)) - {"gap"} != {"number"}:
+            return False
+        return not any(as_text(earlier.cells[0]) == first for earlier in self.rows[:at])
+
+    def _is_footnote(self, at: int, width: int, kinds: list[str]) -> bool:
         row = self.rows[at]
-        filled, earlier = row.filled(), self.rows[:at]
-        if _TOTAL.fullmatch(filled[0]) and set(map(kind_of, filled[1:])) - {"gap"} == {"number"}:
-            return not any(as_text(other.cells[0]) == filled[0] for other in earlier)
-        if len(filled) > 1 or width == 1 or not as_text(row.cells[0]):
+        if len(row.filled()) > 1 or width == 1 or not as_text(row.cells[0]):
             return False
         if not _fits(row, kinds):
             return True
@@ -241,7 +248,7 @@ class _Grid:
 
 
 def _holds_units(row: Row, kinds: list[str]) -> bool:
-    """Whether it has only short words over the numbers, and no other value."""
+    """Whether a row has only short words over the numbers, and no other value."""
     pairs = [(text, kind) for text, kind in zip(row.texts(), kinds, strict=False) if kind_of(text) != "gap"]
     return bool(pairs) and all(
         kind != "words" and kind_of(text) == "words" and len(text) <= 12 for text, kind in pairs
@@ -249,5 +256,6 @@ def _holds_units(row: Row, kinds: list[str]) -> bool:
 
 
 def _fits(row: Row, kinds: list[str]) -> bool:
+    """Whether each of a row's cells is of its column's usual kind."""
     pairs = zip(row.texts(), kinds, strict=False)
     return all(kind == "words" or kind_of(text) in (kind, "gap") for text, kind in pairs)

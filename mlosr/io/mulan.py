@@ -15,7 +15,7 @@ _PART = re.compile(r"([-_](train|test|sparse))+$", re.IGNORECASE)
 
 
 def label_list_beside(arff_path: Path) -> Path | None:
-    """birds-train.arff goes with birds-train.xml or, failing that, birds.xml."""
+    """The XML file of an ARFF file: for birds-train.arff, birds-train.xml or else birds.xml."""
     stem = unpacked_name(arff_path.name).stem
     candidates = [
         arff_path.with_name(name + suffix)

@@ -119,7 +119,7 @@ def describe_columns(table: Table, roles: Roles) -> tuple[Column, ...]:
         n_gaps = np.isnan(numbers).sum(axis=0).tolist()
     examples = list(map(as_text, dense(numbers[[0]])[0].tolist()))
     for column, field in table.fields.items():
-        is_gap = _gaps(field)
+        is_gap = field.cells.isna().to_numpy() if table.is_declared else _gaps(field)
         n_gaps[column] = int(is_gap.sum())
         examples[column] = "" if is_gap.all() else as_text(field.cells.iloc[is_gap.argmin()])
     return tuple(
