@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 
-.PHONY: app test lint bench api screenshots
+.PHONY: app test quick lint bench api screenshots
 
 app: $(READY)
 	$(BIN)/mlosr app
 
 test: $(READY)
 	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+quick: $(READY)
+	$(BIN)/python -m pytest -n 2 --dist loadfile -m "not slow" $(addprefix --ignore=tests/,app browser benchmark test_docs.py)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -7,14 +7,15 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from mlosr._core.checks import InputError
 from mlosr.io.content import unpacked_name
-from mlosr.io.encodings import decode
+from mlosr.io.notes import collecting_notes
 from mlosr.io.table import Table
+from mlosr.io.text import decode
 
 _PART = re.compile(r"([-_](train|test|sparse))+$", re.IGNORECASE)
 
 
 def label_list_beside(arff_path: Path) -> Path | None:
-    """birds-train.arff goes with birds-train.xml or, failing that, birds.xml."""
+    """The XML file of an ARFF file: for birds-train.arff, birds-train.xml or else birds.xml."""
     stem = unpacked_name(arff_path.name).stem
     candidates = [
         arff_path.with_name(name + suffix)
@@ -26,8 +27,10 @@ def label_list_beside(arff_path: Path) -> Path | None:
 
 def read_label_list(content: bytes, file_name: str, table: Table) -> list[str]:
     """The labels, nested ones too, in the order of the table's columns."""
+    with collecting_notes(guess=True):
+        text, _ = decode(content, file_name)
     try:
-        root = ElementTree.fromstring(decode(content, file_name).text.rstrip())
+        root = ElementTree.fromstring(text.rstrip())
     except ElementTree.ParseError as error:
         raise InputError(f"{file_name} is not valid XML ({error}). Correct it, or copy it again.") from None
     except DefusedXmlException:

@@ -235,7 +235,7 @@ class SLAN(MultiLabelClassifier):
 
 def sub_labels(slan: SLAN, X: Any, k: int) -> Array:
     """Each new row's sub-labels fₖ = sFₖ, over the labels other than k."""
-    F = slan._F  # noqa: SLF001, RUF100 (a function of this module, to keep it out of SLAN's public methods)
+    F = slan._F  # noqa: SLF001 (a function of this module, to keep it out of SLAN's public methods)
     return np.delete(slan.reconstruction_weights(X) @ F[:, k], k, axis=1)
 
 

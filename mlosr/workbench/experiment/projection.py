@@ -1,13 +1,12 @@
 """Rows laid out in the plane."""
 
 import numpy as np
-from scipy import sparse
 from scipy.linalg import orthogonal_procrustes
-from sklearn.decomposition import PCA
 
 from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.cache import stage
 from mlosr._core.progress import report
+from mlosr.data.feature_axes import principal_axes
 
 MAX_POINTS = {"pca": 600, "tsne": 400}
 
@@ -24,8 +23,8 @@ def project(X: Matrix, method: str) -> Array:
     elif method == "tsne" and X.shape[0] > 5:
         points = _tsne(X, project(X, "pca"))
     else:
-        solver = "arpack" if sparse.issparse(X) else "covariance_eigh" if X.shape[1] <= 100 else "randomized"
-        points = PCA(2, svd_solver=solver, random_state=0).fit_transform(X)
+        coordinates = principal_axes(X, 2).project(X)
+        points[:, : coordinates.shape[1]] = coordinates
     points = points - points.mean(axis=0)
     return points / (np.sqrt(np.mean(np.sum(points**2, axis=1))) or 1)
 

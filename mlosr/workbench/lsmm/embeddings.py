@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import StandardScaler
 
-from mlosr._core.arrays import Array, Matrix, dense, sample_rows
+from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.search import nearest
 from mlosr.lsmm.clusters import find_clusters
@@ -65,7 +66,7 @@ def stressed_features(run: LsmmRun, label: int, count: int = 10) -> tuple[list[s
     A feature's part is its variance times the squared length of its column of the map.
     """
     problem = run.problem
-    variances = _variances(problem.X_train)
+    variances = StandardScaler(with_mean=False).fit(problem.X_train).var_
     parts = {"Euclidean": variances}
     parts |= {
         title: variances * np.sum(matrix**2, axis=0) for title, matrix in _maps(run.metric, label).items()
@@ -83,7 +84,3 @@ def _maps(metric: Any, label: int) -> dict[str, Array]:
         local = metric.components_ + metric.local_components_[label]
         maps |= dict(zip(names, local, strict=True))
     return maps
-
-
-def _variances(X: Matrix) -> Array:
-    return np.maximum(dense((X * X).mean(axis=0)) - dense(X.mean(axis=0)) ** 2, 0)
