@@ -8,11 +8,15 @@ from mlosr._core.wording import excerpt
 from mlosr.io.notes import note
 from mlosr.io.options import option
 
-_ASCII_LINE = re.compile(rb"(?<![^\r\n])[\x01-\x09\x0b\x0c\x0e-\x7f]*+(?:[\r\n]|\Z)")
 _BINARY = re.compile("[\x01-\x08]")
-_WORD_BEYOND_ASCII = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f]\w*")
-_GARBLED_UTF_8 = re.compile("Ã[\xa0-\xbf]|â€")
-_LEAST_CONFIDENCE = 0.15
+_LETTERS_BEYOND_ASCII = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f]{2}\w*")
+# Those that spreadsheets and editors save in. Among all that it knows, chardet misreads short files.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *(f"cp{page}" for page in (874, 932, 949, 1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257)),
+    *("big5", "gb18030"),
+)
+_SURE_CONFIDENCE = 0.2
 
 
 def decode(content: bytes, file_name: str, encoding: str | None = None) -> tuple[str, str]:
@@ -40,28 +44,21 @@ def decode(content: bytes, file_name: str, encoding: str | None = None) -> tuple
 def _detect(content: bytes, file_name: str) -> str:
     import chardet
 
-    # Lines of plain ASCII say nothing of the encoding, and would outvote the few that do.
-    evidence = _ASCII_LINE.sub(b"", content)
-    found = chardet.detect(evidence, max_bytes=len(evidence) + 1, prefer_superset=True)
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
     encoding = codecs.lookup(found["encoding"] or "utf-8").name.removesuffix("-sig")
-    if encoding.startswith("utf"):
-        return encoding
-    if found["confidence"] >= _LEAST_CONFIDENCE:
+    if encoding == "ascii":
+        return "utf-8"
+    if not encoding.startswith("utf"):
         note(f"The text is not UTF-8, and was read as {found['encoding']}.")
-        return encoding
-    # On a few accents or a degree sign chardet is often wrong, and Excel's usual encoding is right.
-    text = evidence.decode("cp1252")
-    is_unclear = text != evidence.decode(encoding) or _GARBLED_UTF_8.search(text)
-    if is_unclear and (word := _WORD_BEYOND_ASCII.search(text)):
-        note(
-            f"{file_name} is not UTF-8, and was read as Windows-1252. If letters such as those of "
-            f"{excerpt(word[0])} are wrong, save it as UTF-8 or set {option('encoding')}; "
-            f"the likeliest by its letters is {encoding}.",
-            is_warning=True,
-        )
-    else:
-        note("The text is not UTF-8, and was read as Windows-1252.")
-    return "cp1252"
+        if found["confidence"] < _SURE_CONFIDENCE and (
+            word := _LETTERS_BEYOND_ASCII.search(content.decode(encoding))
+        ):
+            note(
+                f"{file_name} has few letters to tell its encoding by. If {excerpt(word[0])} is garbled, "
+                f"save the file as UTF-8 or set {option('encoding')}.",
+                is_warning=True,
+            )
+    return encoding
 
 
 def _not_text(file_name: str, encoding: str | None) -> InputError:

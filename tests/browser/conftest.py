@@ -4,12 +4,21 @@ from tests.browser import driver
 from tests.conftest import unavailable
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="package")
+def only_tab():
+    """A new tab would compile Streamlit's and plotly's scripts again, which takes longer than most tests."""
     if not driver.find_chromium():
         unavailable("needs Chromium or Chrome on the PATH")
     with driver.chromium() as browser:
-        yield browser
+        page = browser.new_page()
+        page.set_default_timeout(120_000)
+        yield page
+
+
+@pytest.fixture
+def tab(only_tab):
+    only_tab.set_viewport_size({"width": 1366, "height": 768})
+    return only_tab
 
 
 @pytest.fixture(scope="session")
@@ -19,7 +28,5 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def visit(browser, server):
-    yield lambda path="", **options: driver.open_page(browser, f"{server}/{path}", **options)
-    for context in browser.contexts:
-        context.close()
+def visit(tab, server):
+    return lambda path="", **options: driver.load(tab, f"{server}/{path}", **options)

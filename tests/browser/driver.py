@@ -63,7 +63,12 @@ def _listens(port):
 
 
 def open_page(browser, address, size=(1366, 768), theme="light"):
-    page = browser.new_page(viewport={"width": size[0], "height": size[1]}, color_scheme=theme)
+    return load(browser.new_page(color_scheme=theme), address, size)
+
+
+def load(page, address, size=(1366, 768)):
+    """Opens the address as a new visitor, and waits for its result."""
+    page.set_viewport_size({"width": size[0], "height": size[1]})
     page.set_default_timeout(120_000)
     page.goto(address)
     page.locator('[data-testid="stMain"] :is(h1, [data-testid="stAlert"])').first.wait_for()

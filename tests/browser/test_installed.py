@@ -14,7 +14,7 @@ def pip(*arguments):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_has_its_pages_and_sample_data(browser, tmp_path, source):
+def test_an_installed_copy_has_its_pages_and_sample_data(tab, tmp_path, source):
     if source == "wheel":
         pip("wheel", str(ROOT), "--wheel-dir", str(tmp_path))
         requirement = str(next(tmp_path.glob("*.whl")))
@@ -29,6 +29,5 @@ def test_an_installed_copy_has_its_pages_and_sample_data(browser, tmp_path, sour
     launch = f"import mlosr.cli; assert mlosr.cli.__file__.startswith({str(target)!r}); mlosr.cli.main()"
     command = [sys.executable, "-c", launch, "app", "--no-browser", "--port"]
     with driver.serve(command, tmp_path, PYTHONPATH=str(target)) as (address, _):
-        page = driver.open_page(browser, f"{address}/data?data.name=yeast")
+        page = driver.load(tab, f"{address}/data?data.name=yeast")
         assert "2,417" in driver.table(page, "statistics")
-        page.close()

@@ -22,7 +22,9 @@ def test_a_new_user_scans_two_files(visit):
     result = pd.read_csv(download(page, "Download CSV"))
     assert result["id"].tolist() == pd.read_csv(tickets_file("new"))["id"].tolist()
     assert result["candidate"].value_counts().sort_index().tolist() == [int(row[0]) for row in found.values()]
-    assert pd.read_excel(download(page, "Download Excel"))["flagged"].equals(result["flagged"])
+    assert pd.read_excel(download(page, "Download Excel"), engine="openpyxl")["flagged"].equals(
+        result["flagged"]
+    )
 
     press(page, "Check")
     assert {row[1] for row in table(page, "rehearsal").values()} == {"yes"}

@@ -7,9 +7,8 @@ from tests.browser.driver import press, widget
 from tests.browser.test_downloads import download
 
 
-def test_a_sweep_draws_as_it_goes_and_keeps_what_it_has_when_stopped(browser, server):
-    page = browser.new_page()
-    page.set_default_timeout(120_000)
+def test_a_sweep_draws_as_it_goes_and_keeps_what_it_has_when_stopped(tab, server):
+    page = tab
     page.goto(f"{server}/sweep?data.name=yeast&sweep.y=slan.alpha&sweep.splits=10")
     widget(page, "sweep").locator(".main-svg").first.wait_for()
     page.get_by_role("button", name="Stop", exact=True).last.click()
@@ -18,7 +17,6 @@ def test_a_sweep_draws_as_it_goes_and_keeps_what_it_has_when_stopped(browser, se
     done = int(re.search(r"(\d+) of 490 fits", page.inner_text("body"))[1])
     assert 0 < done < 490
     assert len(pd.read_csv(download(page, "Sweep (CSV)"))) == done
-    page.close()
 
 
 def test_a_click_applies_a_point_and_pins_compare_it(visit):

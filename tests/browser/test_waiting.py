@@ -4,9 +4,8 @@ from tests.browser import driver
 from tests.browser.driver import table, widget
 
 
-def test_a_long_fit_shows_a_first_picture_and_progress_and_can_be_superseded(browser, server):
-    page = browser.new_page()
-    page.set_default_timeout(120_000)
+def test_a_long_fit_shows_a_first_picture_and_progress_and_can_be_superseded(tab, server):
+    page = tab
     long = "data.name=digits&data.rows=5000&lsmm.max_iter=300&lsmm.n_components=192&lsmm.init=random"
     page.goto(f"{server}/lsmm?{long}")
     page.get_by_text("A first picture, after 4 of 300").wait_for()
@@ -19,4 +18,3 @@ def test_a_long_fit_shows_a_first_picture_and_progress_and_can_be_superseded(bro
     driver.settle(page)
     assert "A first picture" not in page.inner_text("body")
     assert widget(page, "status").locator('[data-testid="stProgress"]').count() == 0
-    page.close()

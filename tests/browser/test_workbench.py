@@ -34,7 +34,7 @@ def test_moving_tau_moves_the_lines_and_the_table(visit):
     assert "slan.tau=0.65" in page.url
 
 
-def test_settings_survive_a_trip_and_a_link_gives_the_same_numbers_on_a_fresh_server(browser, visit):
+def test_settings_survive_a_trip_and_a_link_gives_the_same_numbers_on_a_fresh_server(tab, visit):
     page = visit("slan")
     choose(page, "data.name", "Discs")
     choose(page, "view.label.shown", "South-west")
@@ -48,7 +48,7 @@ def test_settings_survive_a_trip_and_a_link_gives_the_same_numbers_on_a_fresh_se
     assert (table(page, "recognition"), page.url) == (numbers, address)
     # A server's very first request is the one that could skip app.py.
     with driver.serve() as (fresh, _):
-        cold = driver.open_page(browser, f"{fresh}/slan?{urlsplit(address).query}")
+        cold = driver.load(tab, f"{fresh}/slan?{urlsplit(address).query}")
         assert table(cold, "recognition") == numbers
         assert cold.url.removeprefix(fresh) == f"/slan?{urlsplit(address).query}"
 

@@ -4,6 +4,7 @@ import pytest
 from mlosr._core.checks import InputError
 from tests.io.files import TICKETS, as_csv, read, roles
 
+ENGLISH = "My card was declined,a\n" * 40
 CLEAN = as_csv(TICKETS)
 HEADER, *BODY = CLEAN.splitlines(keepends=True)
 EUROPEAN = [
@@ -99,8 +100,7 @@ def test_an_ambiguity_is_refused_or_noted_and_an_option_settles_it(content, flag
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("Привет, я потерял карту", "cp1251"),
-        ("我的账单被扣了两次", "gbk"),
+        ("Привет, я потерял карту", "utf-16"),
         *((text, "cp1252") for text in ("£5", "20 °C", "naïve", "Straße", "“quoted”", "Malmö Åre")),
     ],
 )
@@ -112,7 +112,8 @@ def test_one_row_beyond_ascii_is_read_in_its_encoding(text, encoding):
 @pytest.mark.parametrize(
     ("content", "encoding", "first"),
     [
-        ("x,tags\ncafé noir,a\nthé,b\n".encode("mac-roman"), "mac-roman", "café noir"),
+        (f"x,tags\nЯ потерял карту,b\n{ENGLISH}".encode("cp1251"), "cp1251", "Я потерял карту"),
+        (f"x,tags\n我的账单被扣了两次,b\n{ENGLISH}".encode("gbk"), "gbk", "我的账单被扣了两次"),
         ("x,tags\nThe café is open,a\n".encode() + b"Jos\xe9 is here,b\n", "latin-1", "The cafÃ© is open"),
         ("x,tags\nZażółć gęślą,a\nnie,b\n".encode("cp1250"), "cp1250", "Zażółć gęślą"),
         ("x,tags\né,a\n".encode() + b"\xe8,b\n", "latin-1", "Ã©"),
@@ -121,6 +122,21 @@ def test_one_row_beyond_ascii_is_read_in_its_encoding(text, encoding):
 def test_an_unclear_encoding_draws_a_warning_and_an_option_settles_it(content, encoding, first):
     assert "--encoding" in read(content).warnings[0]
     assert read(content, encoding=encoding).data.X["x"][0] == first
+
+
+@pytest.mark.parametrize(
+    ("texts", "encoding"),
+    [
+        (["Не могу войти", "Верните деньги", "Посылка не пришла"], "cp1251"),
+        (["无法登录账户", "请退款给我", "包裹没有送到"], "gbk"),
+        (["ログインできません", "返金してください", "荷物が届かない"], "shift-jis"),
+        (["Přístroj nefunguje", "Žádost o vrácení peněz", "Zásilka nedorazila včas"], "cp1250"),
+        (["Straße gesperrt", "café closed", "Müller called"], "mac-roman"),
+    ],
+)
+def test_a_small_file_in_its_languages_usual_encoding_is_read(texts, encoding):
+    rows = [["text", "tags"], *zip(texts, "aba", strict=True)]
+    assert read(as_csv(rows).encode(encoding)).data.X["text"].tolist() == texts
 
 
 def test_a_clear_column_settles_the_decimal_mark_of_another():
