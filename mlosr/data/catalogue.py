@@ -1,6 +1,7 @@
 """The public data sets that are known by name."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import resources
 from typing import Any, Literal
@@ -31,14 +32,17 @@ class Entry:
     files: tuple[RemoteFile, ...]
     labels_first: bool = False
     """Whether the labels are the first columns. The headers of llog and medical are wrong on this."""
+    unknown_labels: tuple[str, ...] = ()
+    """The labels that the app hides at first. Without any, it picks some by how common they are."""
 
     @property
     def n_bytes(self) -> int:
         return sum(file.n_bytes for file in self.files)
 
 
-def _entry(files: list[dict[str, Any]], **fields: Any) -> Entry:
-    return Entry(files=tuple(RemoteFile(**file) for file in files), **fields)
+def _entry(files: list[dict[str, Any]], unknown_labels: Iterable[str] = (), **fields: Any) -> Entry:
+    remote_files = tuple(RemoteFile(**file) for file in files)
+    return Entry(files=remote_files, unknown_labels=tuple(unknown_labels), **fields)
 
 
 _LISTING = resources.files("mlosr.data").joinpath("catalogue.json").read_text(encoding="utf-8")

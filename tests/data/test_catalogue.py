@@ -21,7 +21,11 @@ def no_downloads(monkeypatch):
 
 @pytest.fixture
 def published(shared):
-    return json.loads((shared / "data" / "catalogue.json").read_text(encoding="utf-8"))
+    first, added = (
+        json.loads((shared / "data" / name).read_text(encoding="utf-8"))
+        for name in ("catalogue.json", "catalogue-additions.json")
+    )
+    return first | {name: added[name] for name in ("banking77", "projects")}
 
 
 def test_addresses_checksums_and_credits_are_the_published_ones(published):
@@ -44,6 +48,7 @@ def test_each_set_loads_offline_with_its_published_shape(name, published):
     assert data.Y.shape == (n_rows, n_labels) == (entry.n_rows, entry.n_labels)
     assert (len(set(data.feature_names)), len(set(data.label_names))) == (n_features or 1, n_labels)
     assert (data.Y.dtype, np.unique(data.Y).tolist()) == (np.int64, [0, 1])
+    assert set(entry.unknown_labels) < set(data.label_names)
     assert (entry.row_view == "text") == (data.feature_names == ("text",))
     assert entry.row_view != "words" or isinstance(data.X, sparse.csr_array)
 
@@ -92,9 +97,29 @@ def test_enron_labels_are_readable():
     [
         ("banking", "How long does it usually take to get a new pin?", {"how_long", "pin", "arrival", "new"}),
         ("goemotions", 'Three words, no subtlety. "Dude. Stop. Seriously." ', {"annoyance"}),
+        ("banking77", "I am still waiting on my card?", {"card_arrival"}),
     ],
 )
 def test_raw_texts_keep_their_tags(name, text, tags):
     data = read_once(name)
     row = data.X["text"].tolist().index(text)
     assert {data.label_names[column] for column in np.flatnonzero(data.Y[row])} == tags
+
+
+def test_banking77_has_its_training_half_first_and_one_intent_a_row():
+    data = read_once("banking77")
+    assert data.X["text"][[0, 10_003]].tolist() == [
+        "I am still waiting on my card?",
+        "How do I locate my card?",
+    ]
+    assert set(data.Y.sum(axis=1)) == {1}
+    assert set(data.Y[10_003:].sum(axis=0)) == {40}
+
+
+def test_a_project_is_its_title_and_description_with_its_common_tags():
+    data = read_once("projects")
+    assert data.X["text"][1].startswith("Rasoee. A powerful web and mobile application")
+    tags = {data.label_names[column] for column in np.flatnonzero(data.Y[1])}
+    assert {"api", "pytorch", "computer-vision"} < tags
+    assert "food" not in data.label_names
+    assert data.Y.sum(axis=0).min() == 20

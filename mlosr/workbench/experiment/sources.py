@@ -117,6 +117,8 @@ def _subsampled(source: Source, n_rows: int) -> Source:
 def _opening_labels(name: str, data: Dataset) -> tuple[str, ...]:
     if name in BUILT_IN:
         return BUILT_IN[name].unknown_labels
+    if name in CATALOGUE and CATALOGUE[name].unknown_labels:
+        return CATALOGUE[name].unknown_labels
     # A label on very few rows leaves nothing to detect, and one on very many leaves little to train on.
     if len(data.label_names) <= 2:
         return ()
