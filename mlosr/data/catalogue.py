@@ -34,6 +34,8 @@ class Entry:
     """Whether the labels are the first columns. The headers of llog and medical are wrong on this."""
     unknown_labels: tuple[str, ...] = ()
     """The labels that the app hides at first. Without any, it picks some by how common they are."""
+    opening_sample: int = 0
+    """The size of the subsample that the app takes when the set is chosen, or 0 for every row."""
 
     @property
     def n_bytes(self) -> int:

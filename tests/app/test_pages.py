@@ -208,3 +208,13 @@ def test_a_failed_download_says_which_file_to_put_where(visit, monkeypatch, tmp_
     app = visit("overview", {"data.name": "scene"})
     assert str(blocked / "scene" / "Scene.arff.bz2") in words(app.error)
     assert_finished(app.selectbox(key="data.name").set_value("discs").run())
+
+
+@pytest.mark.usefixtures("catalogue_at_hand")
+def test_banking77_opens_on_a_subsample_that_can_be_lifted(visit):
+    app = visit("data")
+    app.selectbox(key="data.name").set_value("banking77").run()
+    assert app.number_input(key="data.sample").value == 3000
+    assert "age_limit" in app.multiselect(key="split.unknown").value
+    app.number_input(key="data.sample").set_value(0).run()
+    assert app.table[0].value["Rows"].tolist() == ["13,083"]

@@ -15,7 +15,7 @@ from mlosr.workbench.experiment.uploads import Upload
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.settings.parameters import UPLOAD
 
-DEPENDS_ON_DATA = (
+_DEPENDS_ON_DATA = (
     "data.rows",
     "data.noise",
     "data.sample",
@@ -24,7 +24,6 @@ DEPENDS_ON_DATA = (
     "view.label",
     "view.row",
 )
-"""The settings that start afresh when another data set is chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +48,12 @@ def open_source(settings: Settings, upload: Upload | None) -> Source:
     if size := _generated_size(settings):
         return _named(name, size["data.rows"], size["data.noise"])
     return _subsampled(_named(name, None, None), sample)
+
+
+def fresh_settings(name: str) -> dict[str, Any]:
+    """The settings that start afresh when this data set is chosen. None stands for the default."""
+    sample = CATALOGUE[name].opening_sample if name in CATALOGUE else 0
+    return dict.fromkeys(_DEPENDS_ON_DATA) | {"data.sample": sample}
 
 
 def complete(settings: Settings, source: Source) -> tuple[Settings, list[str]]:

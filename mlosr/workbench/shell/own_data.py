@@ -4,8 +4,9 @@ import streamlit as st
 
 from mlosr._core.checks import InputError
 from mlosr.workbench.experiment import uploads
-from mlosr.workbench.experiment.sources import DEPENDS_ON_DATA
+from mlosr.workbench.experiment.sources import fresh_settings
 from mlosr.workbench.experiment.uploads import Upload
+from mlosr.workbench.settings.parameters import UPLOAD
 from mlosr.workbench.shell import file_preview, files, state
 from mlosr.workbench.shell.waiting import show_error
 
@@ -37,7 +38,7 @@ def open_upload() -> Upload | None:
             [f"{file.name} is not the data that the link was made with, so the numbers will differ."]
         )
     elif upload.digest != wanted and wanted is not None:
-        state.assign(dict.fromkeys(DEPENDS_ON_DATA) | {"data.sample": 0})
+        state.assign(fresh_settings(UPLOAD))
     st.session_state[_ADOPTED] = upload.digest
     state.assign({"data.digest": upload.digest, "data.reading": uploads.to_setting(upload.reading.options)})
     return upload

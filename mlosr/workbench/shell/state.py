@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from mlosr.workbench.experiment.sources import DEPENDS_ON_DATA
+from mlosr.workbench.experiment.sources import fresh_settings
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.settings.links import Query, from_query, to_query
 from mlosr.workbench.settings.parameters import PARAMETERS
@@ -43,7 +43,7 @@ def read_address() -> None:
     elif not unchanged:
         st.session_state[_COMPLAINTS] = []
     if st.session_state["data.name"] != st.session_state[_OPEN_DATA]:
-        replace(current() | dict.fromkeys(DEPENDS_ON_DATA))
+        replace(current() | fresh_settings(st.session_state["data.name"]))
 
 
 def write_address() -> None:
