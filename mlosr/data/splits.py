@@ -12,6 +12,7 @@ import pandas as pd
 from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.checks import InputError, check_labels, check_number
 from mlosr.data.dataset import Dataset
+from mlosr.data.drift import drifted_sample
 
 MIN_TRAINING_ROWS = 10
 
@@ -60,9 +61,17 @@ class OpenSetSplit:
 
 
 def open_set_split(
-    data: Dataset, *, unknown_labels: Iterable[str], train_size: float = 0.6, random_state: Any = 0
+    data: Dataset,
+    *,
+    unknown_labels: Iterable[str],
+    train_size: float = 0.6,
+    new_share: float = 1.0,
+    drift: float = 0.0,
+    random_state: Any = 0,
 ) -> OpenSetSplit:
-    """Hides some labels, trains on a share of the rows that have none of them, and tests on all others.
+    """Hides some labels, trains on a share of the rows that have none of them, and tests on the others.
+
+    `new_share` and `drift` leave out some of the test rows. Neither changes the training rows.
 
     Parameters
     ----------
@@ -73,8 +82,17 @@ def open_set_split(
     train_size : float, default=0.6
         The share that trains, of the rows with no unknown label: above 0 and below 1. One of those rows
         always stays for testing.
+    new_share : float, default=1.0
+        The largest share of the test rows that may have an unknown label, from 0 to 1. Such rows are left out
+        at random until it holds. No other row is, so the share is lower where there are too few of them.
+        Under one seed, a larger `new_share` only adds test rows.
+    drift : float, default=0.0
+        How far the known labels' shares move: the standard deviation of a normal weight for each. Above 0,
+        half of the test rows with no unknown label are kept, each drawn in proportion to
+        exp(sum of its labels' weights / sqrt(their number)).
     random_state : int, RandomState or None, default=0
-        Decides which rows train. Under one seed, a larger `train_size` only adds training rows.
+        Decides which rows train, and which are left out. Under one seed, a larger `train_size` only adds
+        training rows.
 
     Returns
     -------
@@ -85,7 +103,8 @@ def open_set_split(
     Raises
     ------
     InputError
-        If a name is not a label, no label stays known, or fewer than 10 rows would train.
+        If a name is not a label, no label stays known, fewer than 10 rows would train, or an argument is out
+        of range.
 
     See Also
     --------
@@ -97,7 +116,11 @@ def open_set_split(
     >>> split = open_set_split(load_dataset("yeast"), unknown_labels=["Class1"])
     >>> split.Y_train.shape, split.Y_unknown.shape
     ((993, 13), (1424, 1))
+    >>> open_set_split(load_dataset("yeast"), unknown_labels=["Class1"], new_share=0.05, drift=0.7)
+    <OpenSetSplit: 993 training rows, 348 test rows (17 unknown), 13 known and 1 unknown labels>
     """
+    check_number("new_share", new_share, low=0, high=1)
+    check_number("drift", drift, low=0)
     Y = check_labels(data.Y, data.X.shape[0])
     unknown = _label_columns(data, unknown_labels)
     known = [column for column in range(Y.shape[1]) if column not in unknown]
@@ -113,9 +136,13 @@ def open_set_split(
         raise InputError(_why_too_few(data, unknown_names, train_size, has_unknown))
 
     # All rows are shuffled, not only those that may train, so that hiding one more label moves few rows.
-    shuffled = random_generator(random_state).permutation(len(Y))
-    train_rows = np.sort(shuffled[~has_unknown[shuffled]][:n_train])
-    test_rows = np.setdiff1d(np.arange(len(Y)), train_rows)
+    random = random_generator(random_state)
+    shuffled = random.permutation(len(Y))
+    free_rows, new_rows = shuffled[~has_unknown[shuffled]], shuffled[has_unknown[shuffled]]
+    train_rows, known_rows = np.sort(free_rows[:n_train]), free_rows[n_train:]
+    if drift:
+        known_rows = known_rows[drifted_sample(Y[known_rows][:, known], len(known_rows), drift, random)]
+    test_rows = np.union1d(known_rows, _within_share(new_rows, len(known_rows), new_share))
     return OpenSetSplit(
         X_train=take_rows(data.X, train_rows),
         Y_train=Y[train_rows].take(known, axis=1),
@@ -203,6 +230,12 @@ def random_generator(random_state: Any) -> np.random.RandomState:
         raise InputError(
             f"random_state is {random_state!r}. Use a whole number from 0 to {2**32 - 1}, or None."
         ) from error
+
+
+def _within_share(new_rows: Array, n_known_rows: int, share: float) -> Array:
+    """As many of the first new rows as make up at most this share, beside that many known rows."""
+    counts = np.arange(1, len(new_rows) + 1)
+    return new_rows[counts / (counts + n_known_rows) <= share]
 
 
 def _label_columns(data: Dataset, names: Iterable[str]) -> list[int]:

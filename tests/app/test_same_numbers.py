@@ -21,6 +21,8 @@ EXPERIMENTS = {
         "data.rows": 300,
         "data.noise": 0.07,
         "split.unknown": ["Elvol"],
+        "split.new_share": 0.2,
+        "split.drift": 0.7,
         "features.kind": "standardise",
         "features.components": 12,
         "seed": 5,
@@ -38,6 +40,7 @@ EXPERIMENTS = {
         "data.sample": 900,
         "split.protocol": True,
         "split.batch_labels": 3,
+        "split.drift": 1,
         "seed": 2,
     },
     "text": {

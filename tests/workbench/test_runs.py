@@ -55,7 +55,7 @@ def test_rows_are_counted_by_the_labels_that_they_hold():
     Y = problem.data.Y[problem.split.test_rows]
     known, unknown = Y[:, :6].any(axis=1), Y[:, 6:].any(axis=1)
     expected = [1200 - len(Y), sum(~unknown), sum(known & unknown), sum(~known & unknown)]
-    assert list(problem.row_counts().values()) == expected
+    assert list(problem.row_counts().values()) == [*expected, 0]
 
 
 def test_a_thin_split_names_the_label_to_blame():

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from mlosr._core.arrays import Array
@@ -20,11 +21,13 @@ def row_counts(counts: dict[str, int]) -> go.Figure:
         "mixed": (style.UNKNOWN, "/"),
         "unknown-only": (style.UNKNOWN, ""),
     }
+    if counts["left out"]:
+        looks["left out"] = (style.translucent(style.NEUTRAL, 0.25), "")
     traces = [
         {
             "type": "bar",
             "orientation": "h",
-            "name": f"{counts[kind]:,} {kind}" + ("" if kind == "training" else " test"),
+            "name": f"{counts[kind]:,} {kind}" + ("" if kind in ("training", "left out") else " test"),
             "x": [counts[kind]],
             "marker": {
                 "color": colour,
@@ -44,6 +47,37 @@ def row_counts(counts: dict[str, int]) -> go.Figure:
     )
     figure.layout.legend.traceorder = "normal"
     return figure
+
+
+def label_shares(shares: pd.DataFrame) -> go.Figure:
+    end = 1.08 * max(shares.to_numpy().max(), 0.01)
+    diagonal = {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [0, end],
+        "y": [0, end],
+        "line": {"color": style.NEUTRAL, "dash": "dot"},
+        "hoverinfo": "skip",
+    }
+    labels = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": shares["training"].to_numpy(),
+        "y": shares["test"].to_numpy(),
+        "text": [style.plain(name) for name in shares.index],
+        "marker": {"color": style.KNOWN, "size": 10, "opacity": 0.8},
+        "cliponaxis": False,
+        "hovertemplate": "%{text}: %{x:.1%} in training, %{y:.1%} in the test rows<extra></extra>",
+    }
+    scale = {"range": [0, end], "tickformat": ".1~%"}
+    return style.figure(
+        [diagonal, labels],
+        230,
+        x=style.axis("Share of the training rows", **scale),
+        y=style.axis("Share of known-only<br>test rows", **scale),
+        showlegend=False,
+        margin=style.margin(top=10),
+    )
 
 
 def frequencies(data: Dataset, unknown: Collection[str]) -> go.Figure:

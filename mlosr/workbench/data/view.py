@@ -3,12 +3,15 @@
 import streamlit as st
 
 from mlosr._core.arrays import sample_rows
+from mlosr._core.wording import counted
 from mlosr.data.dataset import Dataset
 from mlosr.data.statistics import describe
 from mlosr.workbench.data import plots
+from mlosr.workbench.data.run import label_shares
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.problem import Problem, protocol_unknown_count
 from mlosr.workbench.experiment.sources import Source
+from mlosr.workbench.settings import Settings
 from mlosr.workbench.settings.parameters import UPLOAD
 from mlosr.workbench.shell import controls, display, own_data, row_views, state, text
 
@@ -23,7 +26,8 @@ def show(experiment: Experiment) -> None:
 
     problem = experiment.problem
     with summary.container(gap="xsmall"):
-        _split(problem)
+        _split(problem, experiment.settings)
+        _label_shares(problem, experiment.settings)
     _statistics(problem.data)
     _labels(problem)
     st.header("Sample rows")
@@ -42,8 +46,12 @@ def _heading(source: Source) -> None:
 
 
 def _split_controls(experiment: Experiment) -> None:
+    follows_paper = experiment.settings["split.protocol"]
+    controls.control("split.new_share", disabled=follows_paper)
+    controls.control("split.drift", disabled=follows_paper)
     controls.control("split.protocol", on_change=_adopt_the_papers_choices)
-    if experiment.settings["split.protocol"]:
+    if follows_paper:
+        st.caption("The protocol picks its own test rows, so the two sliders above do not apply.")
         controls.slider_up_to("split.batch_labels", protocol_unknown_count(experiment.source))
     else:
         st.caption("Drops rare labels, hides a random half of the rest, and takes the features as they are.")
@@ -56,18 +64,53 @@ def _adopt_the_papers_choices() -> None:
         state.assign({"features.kind": "auto"})
 
 
-def _split(problem: Problem) -> None:
+def _split(problem: Problem, settings: Settings) -> None:
     split, counts = problem.split, problem.row_counts()
-    display.answer(
-        f"**{counts['training']:,}** rows train. Of the {len(split.test_rows):,} test rows, "
-        f"**{split.is_unknown.sum():,}** have :orange[an unknown label]."
+    n_new = split.is_unknown.sum()
+    answer = (
+        f"**{counts['training']:,}** rows train. Of the {counted(len(split.test_rows), 'test row')}, "
+        f"**{n_new:,}** {'has' if n_new == 1 else 'have'} :orange[an unknown label] "
+        f"({split.is_unknown.mean():.1%})."
     )
+    if counts["left out"]:
+        answer += f" That leaves out {counted(counts['left out'], 'row')}."
+    display.answer(answer)
+    if remark := _why_fewer_are_new(problem, settings):
+        st.caption(remark)
     display.cautions(problem.cautions())
     display.chart(
         plots.row_counts(counts),
         "No row with an unknown label trains. A mixed row has both known and unknown labels.",
         key="split",
     )
+
+
+def _why_fewer_are_new(problem: Problem, settings: Settings) -> str:
+    """Why the test rows fall short of the share that may be new, if they do."""
+    split, share = problem.split, settings["split.new_share"]
+    if settings["split.protocol"] or share in (0, 1):
+        return ""
+    if not split.unknown_labels:
+        return "No label is hidden, so no row can be new. Hide one in the sidebar."
+    n_new = split.is_unknown.sum()
+    if (n_new + 1) / (len(split.test_rows) + 1) <= share:
+        return (
+            f"{100 * share:g}% is out of reach: every row with an unknown label is tested already. "
+            "Hide more labels, or raise the training share."
+        )
+    return "" if n_new else f"Even one new row would be over {100 * share:g}% of so few. Raise that share."
+
+
+def _label_shares(problem: Problem, settings: Settings) -> None:
+    shares = label_shares(problem.split)
+    how_to_read = "Each dot is a known label, and one above the diagonal is commoner in the test rows. "
+    if settings["split.drift"] and not settings["split.protocol"]:
+        moved = (shares["test"] - shares["training"]).abs().idxmax()
+        before, after = shares.loc[moved]
+        how_to_read += f"Moved most: {text.plain(moved)}, from {before:.1%} to {after:.1%}."
+    else:
+        how_to_read += "Without drift, only chance moves them."
+    display.chart(plots.label_shares(shares), how_to_read, key="label_shares")
 
 
 def _statistics(data: Dataset) -> None:
@@ -88,7 +131,7 @@ def _labels(problem: Problem) -> None:
     data, unknown = problem.data, problem.split.unknown_labels
     left, right = st.columns(2, gap="medium")
     with left:
-        how_to_read = "How common each label is."
+        how_to_read = f"How common each label is, over all {len(data.Y):,} rows."
         if len(data.label_names) > plots.MAX_LABELS:
             how_to_read += f" {plots.MAX_LABELS} of the {len(data.label_names)} labels are shown."
         display.chart(plots.frequencies(data, unknown), how_to_read, key="frequencies")

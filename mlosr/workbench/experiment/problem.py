@@ -41,6 +41,7 @@ class Problem:
             "known-only": int((~unknown).sum()),
             "mixed": int((unknown & has_known).sum()),
             "unknown-only": int((unknown & ~has_known).sum()),
+            "left out": len(self.data.Y) - len(self.split.train_rows) - len(self.split.test_rows),
         }
 
     def cautions(self) -> list[str]:
@@ -94,7 +95,8 @@ def _divide(source: Source, settings: Settings) -> _Division:
         )
     else:
         data = source.data
-        split = open_set_split(data, unknown_labels=settings["split.unknown"], **draw)
+        thinning = {"new_share": settings["split.new_share"], "drift": settings["split.drift"]}
+        split = open_set_split(data, unknown_labels=settings["split.unknown"], **thinning, **draw)
     return _Division(digest((source, settings)), data, split)
 
 

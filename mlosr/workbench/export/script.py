@@ -134,7 +134,10 @@ def _split(experiment: Experiment, code: _Imports) -> str:
     settings = experiment.settings
     draw = {"train_size": settings["split.train_share"], "random_state": settings["seed"]}
     if not settings["split.protocol"]:
-        return code.call(mlosr.open_set_split, "data", unknown_labels=list(settings["split.unknown"]), **draw)
+        changed = settings.changed()
+        thinning = {"new_share": changed.get("split.new_share"), "drift": changed.get("split.drift")}
+        unknown = list(settings["split.unknown"])
+        return code.call(mlosr.open_set_split, "data", unknown_labels=unknown, **thinning, **draw)
     count = batch_label_count(experiment.source, settings["split.batch_labels"])
     return code.call(mlosr.slan_paper_split, "data", n_batch_labels=count, **draw)
 

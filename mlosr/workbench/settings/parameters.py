@@ -61,6 +61,26 @@ _TABLE = (
         0.9,
         0.05,
     ),
+    Number(
+        "split.new_share",
+        "New test rows, at most",
+        "The largest share of the test rows that may have an unknown label. Such rows are left out at random "
+        "until it holds: 100% keeps them all, and 0% none.",
+        1.0,
+        0,
+        1,
+        0.01,
+    ),
+    Number(
+        "split.drift",
+        "Drift of the known labels",
+        "Above 0, half of the known-only test rows are kept, drawn so that some labels grow and others "
+        "shrink. It is the standard deviation of the labels' random log-weights; try 0.7.",
+        0.0,
+        0,
+        2,
+        0.1,
+    ),
     Switch(
         "split.protocol",
         "Use the SLAN paper's protocol",

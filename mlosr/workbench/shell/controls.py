@@ -28,7 +28,7 @@ def control(name: str, **options: Any) -> None:
         stops = sorted({*parameter.log_stops(), st.session_state[name]})
         st.select_slider(options=stops, format_func="{:g}".format, **common(name), **options)
     elif isinstance(parameter, Number):
-        shown_as = "percent" if name.endswith("false_alarms") else None
+        shown_as = "percent" if name.endswith(("false_alarms", "new_share")) else None
         st.slider(**_bounds(parameter), format=shown_as, **common(name), **options)
 
 

@@ -41,6 +41,8 @@ def experiment_choices(experiment: Experiment) -> None:
             width="stretch",
         )
     controls.control("split.train_share")
+    if thinning := text.thinning(settings):
+        st.caption(thinning)
     controls.menu("features.kind")
     chosen = st.empty()
     controls.number_box("seed")

@@ -4,6 +4,7 @@ import math
 import re
 
 from mlosr._core.wording import counted
+from mlosr.workbench.settings import Settings
 
 
 def plain(text: str) -> str:
@@ -23,3 +24,15 @@ def sample(shown: int, total: int, noun: str) -> str:
         if shown == total
         else f"A sample of {shown:,} of the {counted(total, noun)}"
     )
+
+
+def thinning(settings: Settings) -> str:
+    """How the Data page's controls thin the test rows, or nothing if they do not."""
+    changes = []
+    if settings["split.new_share"] < 1:
+        changes.append(f"at most {100 * settings['split.new_share']:g}% new")
+    if settings["split.drift"]:
+        changes.append(f"drift {settings['split.drift']:g}")
+    if settings["split.protocol"] or not changes:
+        return ""
+    return f"Test rows: {', '.join(changes)}. Set on the Data page."

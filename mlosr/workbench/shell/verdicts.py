@@ -6,7 +6,10 @@ from mlosr.detection.batch import EVIDENCE_LEVEL
 from mlosr.detection.scan import Scan
 from mlosr.scoring import Scores
 
-NOTHING_TO_FIND = "No test row has an unknown label. Hide a label in the sidebar to give a detector work."
+NOTHING_TO_FIND = (
+    "No test row has an unknown label. A detector has work once a label is hidden in the sidebar, and the "
+    "Data page lets its rows be tested."
+)
 
 
 def quality(auroc: float) -> str:

@@ -56,7 +56,10 @@ def _controls(sweep: Sweep, metric: str) -> None:
 def _verdict(sweep: Sweep, results: Results, metric: str) -> str:
     title, best = columns_of(sweep.method)[metric].title, sweep.best(results, metric)
     if best is None:
-        return f"No point has a value of {title} yet. It may need an unknown label: see the sidebar."
+        return (
+            f"No point has a value of {title} yet. It may need test rows with an unknown label, which the "
+            "sidebar and the Data page set."
+        )
     point, mean = best
     fresh = [results[point, seed][metric] for seed in sweep.seeds(fresh=True) if (point, seed) in results]
     again = "It is scored again on fresh splits at the end."
