@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -47,6 +48,30 @@ def own_modules_are_forgotten(monkeypatch):
                 del sys.modules[file.stem]
 
 
+@pytest.fixture(scope="session")
+def minilm_folder(request):
+    """The real sentence encoder, downloaded once into pytest's cache."""
+    from mlosr import InputError
+    from mlosr.data import minilm
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MLOSR_DATA", str(request.config.cache.mkdir("models")))
+        try:
+            return minilm.fetch()
+        except InputError as error:
+            unavailable(str(error))
+
+
+@pytest.fixture
+def minilm_at_hand(minilm_folder, empty_data_folder):
+    return shutil.copytree(minilm_folder, Path(os.environ["MLOSR_DATA"]) / "minilm")
+
+
 @pytest.fixture
 def catalogue_at_hand(shared, monkeypatch, empty_data_folder):
     monkeypatch.setenv("MLOSR_DATA", str(shared / "data"))
+
+
+@pytest.fixture
+def offline_hub(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)

@@ -11,25 +11,28 @@ from mlosr.cli.console import progress_bar
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--all", "everything", is_flag=True, help="Fetch every set in the catalogue.")
 def fetch(names: tuple[str, ...], everything: bool) -> None:
-    """Download data sets for use offline.
+    """Download data sets, or the sentence encoder minilm, for use offline.
 
     They go to the folder that MLOSR_DATA names, or else to your cache folder.
     """
     from mlosr._core.checks import InputError, check_choice
-    from mlosr.data import download
+    from mlosr.data import download, minilm
     from mlosr.data.builtin import BUILT_IN
     from mlosr.data.catalogue import CATALOGUE
 
     if not names and not everything:
-        raise click.ClickException(f"Pass --all, or name some of: {', '.join(CATALOGUE)}.")
+        raise click.ClickException(f"Pass --all, or name some of: {', '.join([*CATALOGUE, minilm.NAME])}.")
     for name in names:
         if name not in BUILT_IN:
-            check_choice("The data set", name, CATALOGUE)
+            check_choice("The data set", name, [*CATALOGUE, minilm.NAME])
     failed = False
     for name in dict.fromkeys([*names, *(CATALOGUE if everything else ())]):
         try:
             with progress_bar():
-                place = "built in" if name in BUILT_IN else download.fetch(name)
+                if name in BUILT_IN:
+                    place = "built in"
+                else:
+                    place = str(minilm.fetch() if name == minilm.NAME else download.fetch(name))
         except InputError as error:
             click.ClickException(str(error)).show()
             failed = True

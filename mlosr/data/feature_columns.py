@@ -1,4 +1,4 @@
-"""A table's columns as numbers: gaps filled, categories one-hot, text as TF-IDF."""
+"""A table's columns as numbers: gaps filled, categories one-hot, text as TF-IDF and embeddings."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,6 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import LARGEST_VALUE, InputError
 from mlosr._core.text import TEXT_COLUMNS, reads_as_text
+from mlosr.data.embeddings import check_one_length, embed
 from mlosr.data.feature_text import reporting, terms
 
 _MAX_TERMS = 20_000
@@ -97,6 +98,34 @@ class TextColumn:
         if not self.names:
             return sparse.csr_array((len(column), 0))
         return sparse.csr_array(self._vectorizer.transform(reporting(_as_strings(column))))
+
+
+class MeaningColumn:
+    """A column of free text, as embeddings centred on the training mean and scaled to length 1.
+
+    An empty text is all zeros, and has no part in the mean.
+    """
+
+    def __init__(self, position: int, column: pd.Series, encoder: Any) -> None:
+        self.position = position
+        self._encoder = encoder
+        texts = [text for text in _as_strings(column) if text]
+        self._mean = embed(encoder, texts).mean(axis=0) if texts else np.zeros(0)
+        self.names = [f"meaning {at + 1}" for at in range(len(self._mean))]
+
+    def encode(self, column: pd.Series) -> Matrix:
+        texts = _as_strings(column)
+        rows = [row for row, text in enumerate(texts) if text]
+        block = np.zeros((len(texts), len(self.names)))
+        if rows and self.names:
+            vectors = embed(self._encoder, [texts[row] for row in rows])
+            check_one_length({vectors.shape[1], len(self.names)})
+            vectors -= self._mean
+            lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+            # A text that differs from the mean only by rounding has no direction.
+            lengths[lengths <= 1e-6 * np.linalg.norm(self._mean)] = np.inf
+            block[rows] = vectors / lengths
+        return sparse.csr_array(block)
 
 
 def fit_word_column(position: int, column: pd.Series) -> CategoryColumn | TextColumn:

@@ -1,5 +1,6 @@
 """The one transformer from data as it was read to the numbers that models take."""
 
+import copy
 from typing import Any, Self
 
 import numpy as np
@@ -14,15 +15,25 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mlosr._core.arrays import Array, Matrix, dense, with_narrow_indices
 from mlosr._core.checks import InputError, check_choice
 from mlosr._core.wording import counted
+from mlosr.data.embeddings import check_encoder
 from mlosr.data.feature_auto import choose_kind
 from mlosr.data.feature_axes import check_n_components, principal_axes
-from mlosr.data.feature_columns import CategoryColumn, NumberColumns, TextColumn, fit_word_column, name_column
+from mlosr.data.feature_columns import (
+    CategoryColumn,
+    MeaningColumn,
+    NumberColumns,
+    TextColumn,
+    fit_word_column,
+    name_column,
+)
 
 KINDS = ("auto", "none", "standardise", "unit", "tfidf")
 
 _MAX_DENSE_CATEGORIES = 200
 # About one word's weight. At 1, a status column that says nothing would count as much as the whole text.
 _WEIGHT_BESIDE_TEXT = 0.2
+# Words and meaning share the weight that a text has without an encoder.
+_WEIGHT_OF_HALF = np.sqrt(0.5)
 _TREATMENTS = {
     "none": "left {} unscaled",
     "standardise": "standardised {}",
@@ -53,6 +64,12 @@ class Features(TransformerMixin, BaseEstimator):
     n_components : int, float or None, default=None
         Ends with PCA: a count of components, clipped to what the training rows span, or the share of the
         variance to keep, such as 0.95. The int 1 is a count and the float 1.0 a share. None means no PCA.
+    encoder : "minilm", object or None, default=None
+        Adds each text's meaning to its words: its embedding, centred on the training mean and scaled to
+        length 1. The dot product of two texts is then the mean of their cosines by words and by meaning.
+        "minilm" is for English; it needs the extra `mlosr[encoder]`, and downloads 24 MB on first use.
+        Any object will do whose `encode` takes a list of str and returns a vector for each. Clones share
+        the object, and its vectors are cached by text.
 
     Attributes
     ----------
@@ -60,6 +77,8 @@ class Features(TransformerMixin, BaseEstimator):
         The kind in use, never "auto".
     description_ : str
         One sentence on what was done and, for "auto", why.
+    n_embedding_columns_ : int
+        How many features, the last ones before any PCA, are embeddings. 0 without an encoder or text.
     n_features_in_ : int
         The number of columns seen in `fit`. A sequence of texts is one column.
     feature_names_in_ : ndarray of str, of shape (n_features_in_,)
@@ -81,9 +100,19 @@ class Features(TransformerMixin, BaseEstimator):
     ['card', 'is', 'lost', 'my', 'was', 'where']
     """
 
-    def __init__(self, *, kind: str = "auto", n_components: float | None = None) -> None:
+    # For objects that were pickled without these.
+    encoder: Any = None
+    _meanings: tuple[MeaningColumn, ...] = ()
+
+    def __init__(self, *, kind: str = "auto", n_components: float | None = None, encoder: Any = None) -> None:
         self.kind = kind
         self.n_components = n_components
+        self.encoder = encoder
+
+    @property
+    def n_embedding_columns_(self) -> int:
+        check_is_fitted(self, "description_")
+        return sum(len(column.names) for column in self._meanings)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learns means, scales, categories, vocabulary and axes from these rows alone.
@@ -102,10 +131,12 @@ class Features(TransformerMixin, BaseEstimator):
         Raises
         ------
         InputError
-            If X is empty or holds an infinity, or holds a negative number and `kind` is "tfidf".
+            If X is empty or holds an infinity, or holds a negative number and `kind` is "tfidf"; or if
+            the encoder cannot be had, or returns anything but a vector for each text.
         """
         check_choice("kind", self.kind, KINDS)
         check_n_components(self.n_components)
+        check_encoder(self.encoder)
         only_texts = _is_sequence(X)
         X = self._check_input(X, reset=True)
         if only_texts:
@@ -121,6 +152,11 @@ class Features(TransformerMixin, BaseEstimator):
         numbers = self._numbers.encode(X)
         self.kind_, reason = self._choose_kind(numbers)
         self._scaler = self._fit_scaler(numbers, X)
+        self._meanings = tuple(
+            MeaningColumn(column.position, X.iloc[:, column.position], self.encoder)
+            for column in self._words
+            if self.encoder is not None and isinstance(column, TextColumn)
+        )
         self._axes = None if self.n_components is None else principal_axes(self._encode(X), self.n_components)
         self.description_ = self._describe(reason)
         return self
@@ -153,21 +189,31 @@ class Features(TransformerMixin, BaseEstimator):
         Returns
         -------
         ndarray of str, of shape (n_features_out,)
-            Numeric columns come first under their own names, then "column=value" and "column: word". A text
-            that is the only column gives bare words, and PCA gives "component 1" onwards.
+            Numeric columns come first under their own names, then "column=value" and "column: word", and
+            last "column: meaning 1" onwards. A text that is the only column gives these without "column: ",
+            and PCA gives "component 1" onwards.
         """
         check_is_fitted(self, "description_")
         columns = self._column_names(input_features)
         if self._axes is not None:
             return np.array([f"component {at + 1}" for at in range(self._axes.axes.shape[1])], dtype=object)
         names = [columns[position] for position in self._numbers.positions]
-        for column in self._words:
+        encoded: list[CategoryColumn | TextColumn | MeaningColumn] = [*self._words, *self._meanings]
+        for column in encoded:
             if isinstance(column, CategoryColumn):
                 prefix = f"{columns[column.position]}="
             else:
                 prefix = f"{columns[column.position]}: " if len(columns) > 1 else ""
             names.extend(prefix + name for name in column.names)
         return np.array(names, dtype=object)
+
+    def __sklearn_clone__(self) -> Self:
+        # scikit-learn would copy the encoder, which may be a model of gigabytes.
+        without_encoder = copy.copy(self)
+        without_encoder.encoder = None
+        clone = BaseEstimator.__sklearn_clone__(without_encoder)
+        clone.encoder = self.encoder
+        return clone
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -233,11 +279,15 @@ class Features(TransformerMixin, BaseEstimator):
         weight = _WEIGHT_BESIDE_TEXT if self._count(TextColumn)[0] else 1
         if self.kind_ == "standardise":
             blocks = [weight * block for block in blocks]
+        text_weight = _WEIGHT_OF_HALF if self._meanings else 1
         for column in self._words:
             block = column.encode(X.iloc[:, column.position])
-            blocks.append(weight * block if isinstance(column, CategoryColumn) else block)
+            blocks.append((weight if isinstance(column, CategoryColumn) else text_weight) * block)
+        blocks += [text_weight * column.encode(X.iloc[:, column.position]) for column in self._meanings]
         features = sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
-        if self.kind_ in ("unit", "tfidf"):
+        # Scaled again, a text with no known word would count its meaning twice.
+        is_one_encoded_text = self._meanings and self.n_features_in_ == 1
+        if self.kind_ in ("unit", "tfidf") and not is_one_encoded_text:
             features = normalize(features, copy=False)
         is_wide = self._count(TextColumn)[0] or self._count(CategoryColumn)[1] > _MAX_DENSE_CATEGORIES
         return features if is_wide else dense(features)
@@ -278,6 +328,8 @@ class Features(TransformerMixin, BaseEstimator):
                 f"turned {counted(n_texts, 'column')} of free text into TF-IDF weights of "
                 f"{counted(n_terms, 'word')}"
             )
+        if n_dimensions := sum(len(column.names) for column in self._meanings):
+            steps.append(f"added {counted(n_dimensions, 'dimension')} of meaning from the sentence encoder")
         if self._axes is not None:
             steps.append(
                 f"kept {counted(self._axes.axes.shape[1], 'principal component')}, with "
