@@ -129,14 +129,24 @@ class MeaningColumn:
 
 
 def fit_word_column(position: int, column: pd.Series) -> CategoryColumn | TextColumn:
+    return TextColumn(position, column) if _is_text(column) else CategoryColumn(position, column)
+
+
+def has_text(X: Any) -> bool:
+    """Whether X is a table with a column of free text."""
+    return isinstance(X, pd.DataFrame) and any(
+        not _is_numeric(column) and _is_text(column) for _, column in X.items()
+    )
+
+
+def _is_text(column: pd.Series) -> bool:
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return CategoryColumn(position, column)
+        return False
     if column.name in column.attrs.get(TEXT_COLUMNS, ()):
-        return TextColumn(position, column)
+        return True
     filled = [value for value in _as_strings(column) if value]
     distinct = set(filled)
-    is_text = reads_as_text(reporting(distinct), len(distinct), len(filled))
-    return TextColumn(position, column) if is_text else CategoryColumn(position, column)
+    return reads_as_text(reporting(distinct), len(distinct), len(filled))
 
 
 def name_column(X: Any, position: int) -> str:

@@ -7,6 +7,7 @@ from mlosr._core.arrays import Matrix
 from mlosr._core.cache import stage
 from mlosr._core.digest import digest
 from mlosr._core.progress import report
+from mlosr.data import minilm
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.slan_protocol import paper_split, paper_subset
@@ -66,6 +67,8 @@ class _Division:
 
 def make_problem(source: Source, settings: Settings) -> Problem:
     features = {"kind": settings["features.kind"], "n_components": settings["features.components"] or None}
+    if settings["features.encoder"] and source.has_text:
+        features["encoder"] = minilm.NAME
     return _featurised(_divide(source, settings.only("split", "seed")), source.row_view, features)
 
 

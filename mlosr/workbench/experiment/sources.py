@@ -1,6 +1,7 @@
 """From settings to the data set that they name."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from mlosr._core.cache import stage
@@ -8,6 +9,7 @@ from mlosr._core.checks import InputError
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
+from mlosr.data.feature_columns import has_text
 from mlosr.data.loading import load_dataset
 from mlosr.data.splits import subsample
 from mlosr.workbench.experiment.row_text import row_view_of
@@ -40,6 +42,10 @@ class Source:
     row_view: str
     """How a row is shown: as a curve, a picture, text, words or values."""
     generated: bool = False
+
+    @cached_property
+    def has_text(self) -> bool:
+        return has_text(self.data.X)
 
 
 def open_source(settings: Settings, upload: Upload | None) -> Source:

@@ -20,6 +20,12 @@ class Reconstruction:
     training_rows: Array
     """The training rows used, as positions in the data set, the heaviest first."""
     weights: Array
+    n_embedding_columns: int = 0
+
+    @property
+    def n_readable(self) -> int:
+        """How many features come before the embedding, whose single dimensions tell a reader nothing."""
+        return len(self.row) - self.n_embedding_columns
 
     @property
     def left_over(self) -> Array:
@@ -29,6 +35,12 @@ class Reconstruction:
     def left_over_share(self) -> float:
         """The share of the row's squared length that is left over."""
         return float(np.sum(self.left_over**2) / (np.sum(self.row**2) or 1))
+
+    @property
+    def left_over_share_of_meaning(self) -> float:
+        """The same share for the embedding alone."""
+        meaning = slice(self.n_readable, None)
+        return float(np.sum(self.left_over[meaning] ** 2) / (np.sum(self.row[meaning] ** 2) or 1))
 
 
 def reconstruct_row(experiment: Experiment, position: int, *, drawn: bool) -> Reconstruction:
@@ -52,6 +64,7 @@ def reconstruct_row(experiment: Experiment, position: int, *, drawn: bool) -> Re
         feature_names=readable.features.get_feature_names_out(readable.data.feature_names),
         training_rows=run.problem.split.train_rows[used],
         weights=weights[used],
+        n_embedding_columns=readable.features.n_embedding_columns_,
     )
 
 

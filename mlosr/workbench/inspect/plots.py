@@ -79,7 +79,7 @@ def row_map(
 
 
 def largest_left_overs(reconstruction: Reconstruction, count: int = 12) -> go.Figure:
-    top = np.argsort(-np.abs(reconstruction.left_over), kind="stable")[:count]
+    top = np.argsort(-np.abs(reconstruction.left_over[: reconstruction.n_readable]), kind="stable")[:count]
     parts = {
         "the row": (reconstruction.row, style.NEUTRAL),
         "rebuilt": (reconstruction.rebuilt, style.KNOWN),

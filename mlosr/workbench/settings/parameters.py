@@ -89,6 +89,13 @@ _TABLE = (
             "tfidf": "TF-IDF",
         },
     ),
+    Switch(
+        "features.encoder",
+        "Meaning too (English)",
+        "Compares texts by meaning as well as by words, with the sentence encoder MiniLM. "
+        "It is downloaded once, on request, and no text leaves this machine.",
+        False,
+    ),
     Number(
         "features.components",
         "PCA components",

@@ -54,9 +54,12 @@ def _run_on_experiment(page: Page) -> None:
     state.complain(experiment.complaints)
     try:
         with st.sidebar:
-            sidebar.experiment_choices(experiment)
+            experiment = sidebar.experiment_choices(experiment)
             downloads.take_it_away(experiment, page.url_path)
-        _begin_page(upload.reading.warnings if upload else ())
+        cautions = list(upload.reading.warnings if upload else ())
+        if st.session_state["features.encoder"] and not experiment.settings["features.encoder"]:
+            cautions.append("These results are by words alone. The sidebar says how to add meaning.")
+        _begin_page(cautions)
         st.session_state[_EXPERIMENT] = experiment
         page.run()
     except TooLargeError as error:
@@ -65,9 +68,9 @@ def _run_on_experiment(page: Page) -> None:
         controls.set_button(f"Use a subsample of {half:,} rows", {"data.sample": half}, type="primary")
 
 
-def _begin_page(warnings_of_file: Iterable[str]) -> None:
+def _begin_page(cautions: Iterable[str]) -> None:
     state.write_address()
-    display.cautions([*state.complaints(), *warnings_of_file])
+    display.cautions([*state.complaints(), *cautions])
 
 
 def _mark_menu(sections: dict[str, list[Page]], page: Page) -> None:

@@ -13,14 +13,15 @@ from mlosr.data.splits import draw_unknown_labels
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.settings.parameters import UPLOAD
-from mlosr.workbench.shell import controls, state, text
+from mlosr.workbench.shell import controls, meaning, state, text
 
 
 def data_picker() -> None:
     controls.menu("data.name", _with_availability)
 
 
-def experiment_choices(experiment: Experiment) -> None:
+def experiment_choices(experiment: Experiment) -> Experiment:
+    """Draws the choices, and returns the experiment to run: by words alone, if the encoder is unavailable."""
     settings, source = experiment.settings, experiment.source
     if settings["split.protocol"]:
         st.caption("The SLAN paper's protocol hides half of the labels, drawn by the seed.")
@@ -43,6 +44,8 @@ def experiment_choices(experiment: Experiment) -> None:
     controls.control("split.train_share")
     controls.menu("features.kind")
     chosen = st.empty()
+    if source.has_text:
+        experiment = experiment.varied({"features.encoder": meaning.encoder_switch() is not None})
     controls.number_box("seed")
     in_use = bool(settings["data.sample"] or settings["features.components"])
     with st.expander("Size, noise and PCA" if source.generated else "Size and PCA", expanded=in_use):
@@ -60,6 +63,7 @@ def experiment_choices(experiment: Experiment) -> None:
                 f"Auto chose: {controls.words('features.kind', features.kind_)}",
                 help=text.plain(features.description_),
             )
+    return experiment
 
 
 def _with_availability(name: str) -> str:

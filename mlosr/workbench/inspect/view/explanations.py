@@ -35,15 +35,20 @@ def show_reconstruction(experiment: Experiment, position: int) -> None:
     drawn = view in row_views.DRAWN_VIEWS
     parts = explanation.reconstruct_row(experiment, position, drawn=drawn)
     if view == "text" and (unseen := explanation.unseen_words(problem, position)):
+        seen = "sees only by their meaning" if parts.n_embedding_columns else "cannot see"
         st.markdown(
-            f"Words that no training row has, and SLAN cannot see: :orange[{text.plain(', '.join(unseen))}]"
+            f"Words that no training row has, and SLAN {seen}: :orange[{text.plain(', '.join(unseen))}]"
         )
-    display.chart(
-        plots.reconstruction(parts, view) if drawn else plots.largest_left_overs(parts),
+    how_to_read = (
         f"SLAN rebuilds the row from {counted(len(parts.training_rows), 'training row')}. "
-        f"What they cannot supply, {parts.left_over_share:.0%} of it, may be an unknown label.",
-        "rebuilt",
+        f"What they cannot supply, {parts.left_over_share:.0%} of it, may be an unknown label."
     )
+    if parts.n_embedding_columns:
+        how_to_read += (
+            f" Of its meaning, which has no bars, {parts.left_over_share_of_meaning:.0%} is left over."
+        )
+    figure = plots.reconstruction(parts, view) if drawn else plots.largest_left_overs(parts)
+    display.chart(figure, how_to_read, "rebuilt")
     if len(parts.training_rows):
         st.subheader("The training rows that weigh most")
         weights = ("Weight", parts.weights[:_N_HEAVIEST])

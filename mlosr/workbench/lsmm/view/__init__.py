@@ -85,6 +85,11 @@ def _picture(run: LsmmRun, experiment: Experiment) -> None:
             _embeddings(run, label, experiment)
         elif view == "features":
             how_to_read = "A bar above the grey one marks a feature that counts for more under that metric."
+            if shares := embeddings.shares_of_meaning(run, label):
+                how_to_read += (
+                    f" Meaning, which has no bars, holds {shares['Euclidean']:.0%} of the Euclidean spread "
+                    f"and {shares['Global']:.0%} under the global metric."
+                )
             display.chart(
                 plots.stressed_features(*embeddings.stressed_features(run, label)), how_to_read, "features"
             )
