@@ -10,6 +10,9 @@ Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any
 """A dense array or a SciPy CSR matrix, one instance a row."""
 
+_FILLED_SHARE = 0.25
+_FEWEST_FILLED_COLUMNS = 32
+
 
 def dense(X: Matrix) -> Array:
     return X.toarray() if sparse.issparse(X) else np.asarray(X)
@@ -48,8 +51,42 @@ def squared_norms(X: Matrix) -> Array:
     return np.einsum("ij,ij->i", X, X)
 
 
+def filled_columns(X: Matrix) -> Array:
+    """The columns of a sparse X that are mostly filled, like an embedding's, if enough to be worth BLAS."""
+    counts = np.bincount(X.tocsr().indices, minlength=X.shape[1])
+    columns = np.flatnonzero(counts > _FILLED_SHARE * X.shape[0])
+    are_enough = len(columns) >= _FEWEST_FILLED_COLUMNS and counts[columns].sum() > X.nnz / 2
+    return columns if are_enough else columns[:0]
+
+
+class SplitRows:
+    """Sparse rows with their mostly filled columns held densely, which makes products with them fast."""
+
+    def __init__(self, X: Matrix) -> None:
+        self.columns = filled_columns(X)
+        self.rest = sparse.csr_array(X, copy=bool(self.columns.size))
+        """X with zeros in those columns."""
+        self.filled = self.filled_part(self.rest)
+        if self.columns.size:
+            self.rest.data[np.isin(self.rest.indices, self.columns)] = 0
+            self.rest.eliminate_zeros()
+
+    def filled_part(self, A: Matrix) -> Array:
+        """The same columns of other rows, dense."""
+        return dense(A[:, self.columns])
+
+    def products(self, A: Matrix) -> Array:
+        """XAᵀ as a dense array."""
+        products = dense(self.rest @ A.T)
+        if self.columns.size:
+            products += self.filled @ self.filled_part(A).T
+        return products
+
+
 def inner_products(A: Matrix, B: Matrix) -> Array:
     """ABᵀ as a dense array."""
+    if sparse.issparse(A) and sparse.issparse(B) and filled_columns(B).size:
+        return np.ascontiguousarray(SplitRows(B).products(A).T)
     return dense(_fastest_form(A) @ _fastest_form(B).T)
 
 

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mlosr._core.arrays import Array, Matrix, inner_products, row_blocks, sample_rows, squared_distances
+from mlosr._core.arrays import (
+    Array,
+    Matrix,
+    filled_columns,
+    inner_products,
+    row_blocks,
+    sample_rows,
+    squared_distances,
+)
 from mlosr._core.cache import stage
 from mlosr._core.progress import report
 
@@ -21,8 +29,11 @@ def product_blocks(A: Matrix, B: Matrix, task: str, width: int = 1) -> Iterator[
 
     It reports progress before each.
     """
-    # A sparse product costs some 30 times as much for each entry.
-    depth = min(B.shape[1], 30 * B.nnz // B.shape[0]) if sparse.issparse(B) else B.shape[1]
+    depth = B.shape[1]
+    if sparse.issparse(B):
+        # A sparse product costs some 30 times as much for each entry outside the filled columns.
+        n_filled = len(filled_columns(B))
+        depth = min(depth, n_filled + max(30 * B.nnz // B.shape[0] - 30 * n_filled, 0))
     size = min(_BLOCK_CELLS, _BLOCK_PRODUCTS // (depth + width)) // B.shape[0]
     for rows in row_blocks(A.shape[0], size):
         report(task, rows.start / A.shape[0])

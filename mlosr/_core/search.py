@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from mlosr._core.arrays import Array, Matrix, dense, read_only, row_blocks, squared_norms
+from mlosr._core.arrays import Array, Matrix, SplitRows, dense, read_only, row_blocks, squared_norms
 from mlosr._core.progress import report
 from mlosr._core.threads import map_in_threads, one_blas_thread
 
@@ -153,7 +153,8 @@ class _SparseSpace:
         references = self.convert(references)
         self.parts = self._parts(references)
         self.norms = squared_norms(references)
-        self.factors = self._parts((-2 * references.T).tocsr())
+        self.split = SplitRows(references)
+        self.factors = self._parts((-2 * self.split.rest.T).tocsr())
 
     @staticmethod
     def convert(X: Matrix) -> Matrix:
@@ -164,6 +165,8 @@ class _SparseSpace:
     def screen(self, block: Matrix) -> tuple[Array, Array]:
         scores = np.empty((block.shape[0], len(self.norms)))
         _screen_sparse(self._parts(block), self.factors, self.norms, scores)
+        if self.split.columns.size:
+            scores -= 2 * self.split.filled_part(block) @ self.split.filled.T
         return scores, squared_norms(block)
 
     def measure(self, block: Matrix, owners: Array, candidates: Array) -> Array:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from mlosr._core.arrays import Array, Matrix, dense, inner_products, read_only, row_blocks
+from mlosr._core.arrays import Array, Matrix, SplitRows, dense, inner_products, read_only, row_blocks
 from mlosr._core.cache import stage
 from mlosr._core.kernels import Kernel
 from mlosr._core.threads import map_in_threads, one_blas_thread
@@ -39,9 +39,13 @@ def reconstruct(
     max_support = min(m, d + 1, MAX_SUPPORT)
 
     if not _has_dense_solutions(G, mu0, max_support):
+        split = SplitRows(X_train) if sparse.issparse(X_train) else None
 
         def products(rows: slice) -> Array:
-            return G[rows] if X_new is None else (X_train @ dense(X_new[rows]).T).T
+            if X_new is None:
+                return G[rows]
+            targets = dense(X_new[rows])
+            return (split.products(targets) if split else X_train @ targets.T).T
 
         return _solve_exactly(G, products, own, mu0, max_support, min(32, 2_000_000 // d), task)
 

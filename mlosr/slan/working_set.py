@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from mlosr._core.arrays import Array, Matrix, dense, read_only, row_blocks
+from mlosr._core.arrays import Array, Matrix, SplitRows, dense, read_only, row_blocks
 from mlosr._core.threads import map_in_threads, one_blas_thread
 from mlosr.slan.active_set import solve_lasso
 
@@ -26,6 +26,8 @@ def solve_on_working_sets(
     # Screening only ranks rows, so float32 will do, once the values are within its range.
     unit = max(X_train.max(), -X_train.min()) or 1.0
     screen = (X_train / unit).astype(np.float32)
+    training = SplitRows(X_train) if sparse.issparse(X_train) else X_train
+    split_screen = SplitRows(screen) if sparse.issparse(screen) else None
 
     def solve(rows: slice) -> sparse.csr_array:
         targets = np.ascontiguousarray(dense(X[rows]))
@@ -35,25 +37,30 @@ def solve_on_working_sets(
         S = sparse.csr_array((n, m))
         for _ in range(_N_ROUNDS):
             unexplained = dense(((X[rows] - S @ X_train) / unit).astype(np.float32))
-            _renew(screen @ unexplained.T, excluded, dictionaries, weights)
-            G, b = _grams(X_train, targets, dictionaries)
+            correlations = split_screen.products(unexplained) if split_screen else screen @ unexplained.T
+            _renew(correlations, excluded, dictionaries, weights)
+            G, b = _grams(training, targets, dictionaries)
             _solve_each(G, b, mu0 / 2, weights)
             owners, places = weights.nonzero()
             S = sparse.csr_array((weights[owners, places], (owners, dictionaries[owners, places])), (n, m))
         return S
 
-    row_cells = max(d if sparse.issparse(X_train) else size * d, size**2)
+    n_dense_columns = len(split_screen.columns) if split_screen else d
+    row_cells = max(d, size * n_dense_columns, size**2)
     blocks = row_blocks(X.shape[0], min(_BLOCK_ROWS, _BLOCK_CELLS // row_cells))
     with one_blas_thread():
         return sparse.vstack(map_in_threads(solve, blocks, task), format="csr")
 
 
-def _grams(X: Matrix, targets: Array, dictionaries: Array) -> tuple[Array, Array]:
+def _grams(X: Array | SplitRows, targets: Array, dictionaries: Array) -> tuple[Array, Array]:
     """For each target x and its dictionary D: G = DDᵀ and b = Dx."""
-    if sparse.issparse(X):
-        return _sparse_grams(
-            read_only(X.indptr), read_only(X.indices), read_only(X.data), targets, dictionaries
-        )
+    if isinstance(X, SplitRows):
+        starts, columns, values = map(read_only, (X.rest.indptr, X.rest.indices, X.rest.data))
+        G, b = _sparse_grams(starts, columns, values, targets, dictionaries)
+        if not X.columns.size:
+            return G, b
+        filled_G, filled_b = _grams(X.filled, X.filled_part(targets), dictionaries)
+        return G + filled_G, b + filled_b
     D = X[dictionaries]
     return D @ D.transpose(0, 2, 1), (D @ targets[:, :, None])[:, :, 0]
 
