@@ -50,6 +50,7 @@ EXPERIMENTS = {
         "lsmm.max_iter": 3,
         "metric.learner": "LIMIC",
     },
+    "meaning": {"data.name": "tickets", "data.sample": 200, "features.encoder": True, "lsmm.max_iter": 3},
 }
 
 
@@ -64,6 +65,8 @@ def run(tmp_path, content, *options):
 def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, part):
     if experiment == "text":
         request.getfixturevalue("catalogue_at_hand")
+    if experiment == "meaning":
+        request.getfixturevalue("minilm_at_hand")
     opened = Experiment.open(Settings(EXPERIMENTS[experiment]))
     settings = opened.settings
     command = json.loads(run(tmp_path, to_json(settings), "--part", part, "--json").stdout)

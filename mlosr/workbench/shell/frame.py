@@ -57,7 +57,8 @@ def _run_on_experiment(page: Page) -> None:
             experiment = sidebar.experiment_choices(experiment)
             downloads.take_it_away(experiment, page.url_path)
         cautions = list(upload.reading.warnings if upload else ())
-        if st.session_state["features.encoder"] and not experiment.settings["features.encoder"]:
+        wants_meaning = experiment.source.has_text and st.session_state["features.encoder"]
+        if wants_meaning and not experiment.settings["features.encoder"]:
             cautions.append("These results are by words alone. The sidebar says how to add meaning.")
         _begin_page(cautions)
         st.session_state[_EXPERIMENT] = experiment
