@@ -99,7 +99,7 @@ def _cache_of(encoder: Any) -> _VectorCache:
     # A cache holds its encoder, so no other object can take over that id.
     key = encoder if isinstance(encoder, str) else id(encoder)
     with _caches_lock:
-        cache = _caches[key] = _caches.pop(key, None) or _VectorCache(encoder)
+        cache = _caches[key] = _caches.pop(key) if key in _caches else _VectorCache(encoder)
         if len(_caches) > _MAX_ENCODERS:
             _caches.popitem(last=False)
         return cache

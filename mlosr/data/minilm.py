@@ -132,7 +132,7 @@ def _download(folder: Path, file: str) -> None:
             local_dir=folder,
             force_download=(folder / file).exists(),
             token=False,
-            tqdm_class=_Progress,  # type: ignore[arg-type]
+            tqdm_class=_Progress,
         )
     except _CancelledError as cancelled:
         raise cancelled.args[0] from None
