@@ -5,9 +5,8 @@ The defaults were chosen on seeds from 100, which no table uses.
 """
 
 import argparse
-import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
@@ -21,11 +20,11 @@ from sklearn.preprocessing import FunctionTransformer
 from mlosr import LSMM, Dataset, Features, load_dataset, open_set_split
 from mlosr._core.arrays import Array
 from mlosr._core.cache import StageCache, caching
-from mlosr._core.progress import listening
 from mlosr.data.slan_protocol import paper_split, paper_subset
 from mlosr.data.splits import OpenSetSplit, draw_unknown_labels, take_rows
-from mlosr.detection.batch import EVIDENCE_LEVEL, BatchDetector
+from mlosr.detection.batch import BatchDetector
 from mlosr.detection.scan import Scan
+from mlosr.detection.shares import EVIDENCE_LEVEL
 from mlosr.methods import detectors
 from mlosr.workbench.settings import Settings
 
@@ -82,50 +81,6 @@ def accuracy() -> None:
     print_table(["Data", "AUROC", "New rows flagged", "Known rows flagged"], rows())
 
 
-def thinned(split: OpenSetSplit, share: float, seed: int) -> Array:
-    """The positions of all known test rows and of enough new ones to make up `share`, if there are enough."""
-    known, new = np.flatnonzero(~split.is_unknown), np.flatnonzero(split.is_unknown)
-    count = round(len(known) * share / (1 - share))
-    return np.union1d(known, np.random.default_rng(seed).permutation(new)[:count])
-
-
-def shares() -> None:
-    names, new_shares = ("arts", "slashdot", "banking"), (0.02, 0.05, 0.1)
-    aurocs: dict[tuple[str, float], dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    evidence = defaultdict(list)
-    for name, seed in product(names, SEEDS):
-        split = draw_split(name, seed)
-        largest = thinned(split, max(new_shares), seed)
-        row_scores = {}
-        for key, method in detectors().items():
-            if not method.sees_batch and key != "muenlforest":
-                detector = method.configured(Settings({"seed": seed})).make_detector(Features())
-                row_scores[method.title] = np.zeros(len(split.is_unknown))
-                found = scan(replace(split, X_test=take_rows(split.X_test, largest)), detector)
-                row_scores[method.title][largest] = found.scores
-        for share in new_shares:
-            kept = thinned(split, share, seed)
-            found = scan(replace(split, X_test=take_rows(split.X_test, kept)))
-            scores = {"Batch": found.scores} | {title: values[kept] for title, values in row_scores.items()}
-            for key in ((name, share), ("All three", share)):
-                evidence[key].append(found.evidence_p_value <= EVIDENCE_LEVEL)
-                for title, values in scores.items():
-                    aurocs[key][title].append(roc_auc_score(split.is_unknown[kept], values))
-
-    def row(name: str, share: float) -> list[str]:
-        per_row = dict(aurocs[name, share])
-        batch = np.array(per_row.pop("Batch"))
-        best = max(per_row, key=lambda title: np.mean(per_row[title]))
-        rival = f"{np.mean(per_row[best]):.3f} ({best})"
-        gain, found = mean_and_error(batch - per_row[best]), np.mean(evidence[name, share])
-        return [name, f"{share:.0%}", f"{batch.mean():.3f}", rival, gain, f"{found:.0%}"]
-
-    print_table(
-        ["Data", "New", "Batch detector", "Best per-row detector", "Gain", "Evidence found"],
-        (row(*key) for key in product((*names, "All three"), new_shares)),
-    )
-
-
 def commonest_labels(data: Dataset) -> Array:
     return data.Y[:, np.argsort(-data.Y.sum(axis=0), kind="stable")[:6]]
 
@@ -173,27 +128,6 @@ def null() -> None:
     print_table(["Training rows", "Batch", "Repeats", "Rows flagged", "Batches with evidence"], rows())
 
 
-def candidates() -> None:
-    data = load("banking")
-    common = np.array(data.label_names)[data.Y.sum(axis=0) >= 80]
-
-    def row(seed: int) -> list[str]:
-        hidden = np.random.default_rng(seed).choice(common, 3, replace=False).tolist()
-        split = open_set_split(data, unknown_labels=hidden, random_state=seed)
-        proposed = scan(split).candidates
-        words: dict[str, str] = {}
-        for candidate in proposed:
-            carried = split.Y_unknown[candidate.rows].mean(axis=0)
-            if len(candidate.rows) >= 10 and carried.max() > 0.5:
-                words.setdefault(hidden[carried.argmax()], ", ".join(candidate.top_features[:2]))
-        described = "; ".join(f"`{name}`: {words.get(name, '*missed*')}" for name in hidden)
-        return [str(len(words)), str(len(proposed)), described]
-
-    print_table(
-        ["Intents found", "Candidates", "Hidden intent: its candidate's first words"], map(row, SEEDS)
-    )
-
-
 def lsmm() -> None:
     methods = [detectors()[key] for key in ("batch", "maxlogit", "knn")]
     choices = {"Features": Features(), "LSMM": make_pipeline(Features(), LSMM())}
@@ -224,36 +158,17 @@ def lsmm() -> None:
     )
 
 
-def speed() -> None:
-    def row(name: str, n_train: int, n_batch: int) -> list[str]:
-        data = load(name)
-        # Last come the rows with one of the first three labels, so that there are candidates to find.
-        order = np.argsort(data.Y[: n_train + n_batch, :3].any(axis=1), kind="stable")
-        training, batch = order[:n_train], order[n_train:]
-        moments = [time.process_time()]
-        with listening(lambda *_: moments.append(time.process_time())):
-            detector = BatchDetector(features=Features()).fit(take_rows(data.X, training), data.Y[training])
-            detector.scan(take_rows(data.X, batch))
-        steps = np.diff([*moments, time.process_time()])
-        return [name, f"{n_train:,} + {n_batch:,}", f"{steps.sum():.1f} s", f"{steps.max():.2f} s"]
-
-    row("yeast", 100, 100)  # Loads the compiled neighbour search, which happens once in a process.
-    sizes = [("banking", 1000, 1071), ("yeast", 1000, 1417), ("arts", 1207, 3793), ("goemotions", 8000, 1500)]
-    print_table(["Data", "Rows", "CPU time", "Longest gap in progress"], (row(*size) for size in sizes))
-
-
-TABLES = {table.__name__: table for table in (accuracy, shares, null, candidates, lsmm, speed)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(TABLES))
-    names = parser.parse_args().tables or list(TABLES)
-    if unknown := set(names) - set(TABLES):
-        parser.error(f"There is no table {min(unknown)!r}. Choose among {', '.join(TABLES)}.")
+def print_tables(tables: Sequence[Callable[[], None]], description: str | None) -> None:
+    """Prints the tables named on the command line, or all."""
+    by_name = {table.__name__: table for table in tables}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join(by_name))
+    names = parser.parse_args().tables or list(by_name)
+    if unknown := set(names) - set(by_name):
+        parser.error(f"There is no table {min(unknown)!r}. Choose among {', '.join(by_name)}.")
     for name in names:
-        TABLES[name]()
+        by_name[name]()
 
 
 if __name__ == "__main__":
-    main()
+    print_tables([accuracy, null, lsmm], __doc__)

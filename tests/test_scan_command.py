@@ -10,11 +10,11 @@ import pytest
 from click.testing import CliRunner
 
 from benchmarks.own_files import STATUSES, count_found, write_files
-from mlosr import load_dataset, metrics
+from mlosr import Features, load_dataset, metrics
 from mlosr.cli import main
 from mlosr.data.samples import tickets_file
 
-ADDED = ["unknown_score", "p_value", "flagged", "candidate", "predicted_labels"]
+ADDED = ["unknown_score", "p_value", "flagged", "candidate", "predicted_labels", "lead"]
 HOSTILE = ["=1+1", "+cmd|x", "@SUM(A1)", " -2+3", "**bold** <b>x</b>"]
 
 
@@ -44,8 +44,42 @@ def test_the_output_keeps_the_users_rows_and_finds_the_new_topics():
     assert is_new[out["candidate"].notna()].mean() > 0.9
     assert (out["predicted_labels"] == answers)[~is_new].mean() > 0.9
     assert f"{out['flagged'].sum()} of 300 rows flagged, about 30 expected by chance" in result.stdout
-    assert all(word in result.stdout for word in ("Something is new", "battery", "fake"))
+    assert all(word in result.stdout for word in ("Something is new", "battery", "scam"))
+    assert out["candidate"].nunique() == 2
     assert "Warning" not in result.stderr
+
+
+def test_a_topic_that_grew_is_named_and_not_called_new():
+    tickets = read("old.csv")
+    later = tickets[300:]
+    tickets[:300].to_csv("old.csv", index=False)
+    later[later["tags"].str.contains("billing") | (later.index % 4 == 0)].to_csv("new.csv", index=False)
+    output = scan("old.csv", "new.csv").stdout
+    assert output.startswith("No evidence of anything new")
+    assert "Known labels whose share changed:\nbilling grew from" in output
+    assert "Candidate" not in output
+
+
+@pytest.mark.usefixtures("minilm_at_hand")
+def test_the_encoder_finds_the_two_topics_and_names_them_by_words():
+    by_words, by_meaning = (
+        scan("old.csv", "new.csv", "--ignore", "status", *more).stdout
+        for more in ([], ["--encoder", "minilm"])
+    )
+    assert by_meaning != by_words
+    assert "2 candidate labels" in by_meaning
+    assert "rows: battery, " in by_meaning
+    assert "meaning" not in by_meaning
+
+
+def test_a_users_own_embedding_is_named_by_the_text_that_they_left_out():
+    old, new = read("old.csv"), read("new.csv")
+    vectors = pd.DataFrame(Features(n_components=60).fit_transform([*old["text"], *new["text"]])).add_prefix(
+        "v"
+    )
+    old[["text", "tags"]].join(vectors).to_csv("old.csv", index=False)
+    new[["text"]].join(vectors[600:].reset_index(drop=True)).to_csv("new.csv", index=False)
+    assert "rows: battery, " in scan("old.csv", "new.csv", "--ignore", "text").stdout
 
 
 def test_a_column_that_separates_the_files_is_named():

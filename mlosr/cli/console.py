@@ -26,3 +26,8 @@ def progress_bar() -> Iterator[None]:
             lambda task, done: progress.update(bar, description=task, completed=done or 0, visible=True)
         ):
             yield
+
+
+def printable(text: str) -> str:
+    """Text from a file, quoted with escapes if it holds a character that a terminal would obey."""
+    return text if text.isprintable() else repr(text)

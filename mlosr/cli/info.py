@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mlosr.cli.console import progress_bar
+from mlosr.cli.console import printable, progress_bar
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def _as_text(name: str, summary: dict[str, Any]) -> str:
     ]
     if summary["columns"]:
         lines += ["", f"{'role':<9}{'gaps':>9}  column", *_column_lines(summary["columns"])]
-    lines += ["", f"{'rows':>9}  label", *(f"{n:>9,}  {_printable(label)}" for label, n in labels.items())]
+    lines += ["", f"{'rows':>9}  label", *(f"{n:>9,}  {printable(label)}" for label, n in labels.items())]
     if summary["notes"]:
         lines += ["", *(f"Note: {note}" for note in summary["notes"])]
     return "\n".join(lines)
@@ -64,11 +64,7 @@ def _column_lines(columns: list[dict[str, Any]]) -> list[str]:
     for role, group in itertools.groupby(columns, key=lambda column: column["role"]):
         run = list(group)
         if len(run) > _LONGEST_RUN_SHOWN:
-            name = f"{_printable(run[0]['name'])} to {_printable(run[-1]['name'])}"
+            name = f"{printable(run[0]['name'])} to {printable(run[-1]['name'])}"
             run = [{"name": name, "why": f"{len(run):,} columns", "n_gaps": sum(c["n_gaps"] for c in run)}]
-        lines += [f"{role:<9}{c['n_gaps']:>9,}  {_printable(c['name'])} ({c['why']})" for c in run]
+        lines += [f"{role:<9}{c['n_gaps']:>9,}  {printable(c['name'])} ({c['why']})" for c in run]
     return lines
-
-
-def _printable(name: str) -> str:
-    return name if name.isprintable() else repr(name)

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlosr.cli.console import progress_bar
+from mlosr.cli.console import printable, progress_bar
 from mlosr.cli.output import check_output
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
+    from mlosr.detection.scan import Candidate
     from mlosr.io.options import ReadOptions
     from mlosr.workbench.scan.run import Findings, Pair
 
@@ -25,6 +26,9 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     "--blank-is-new", is_flag=True, help="With one file: the rows without a label are the new ones."
 )
 @click.option("--new-sheet", metavar="NAME", help="The sheet of NEW, if it is a workbook.")
+@click.option(
+    "--encoder", type=click.Choice(["minilm"]), help="Compare English texts by meaning as well as by words."
+)
 @click.option(
     "--false-alarm-rate",
     type=click.FloatRange(0, 1),
@@ -45,6 +49,7 @@ def scan(
     options: "ReadOptions",
     blank_is_new: bool,
     new_sheet: str | None,
+    encoder: str | None,
     false_alarm_rate: float,
     check: bool,
     output: Path | None,
@@ -55,6 +60,7 @@ def scan(
     to both, except --sheet.
     """
     from mlosr._core.files import write_whole
+    from mlosr.data.feature_columns import has_text
     from mlosr.io.spreadsheets import to_csv, to_excel
     from mlosr.workbench.scan.rehearsal import TOP, rehearse
     from mlosr.workbench.scan.run import annotated, scan_pair
@@ -67,14 +73,16 @@ def scan(
         check_output(output, [".csv", ".xlsx"], [labelled, new])
     with progress_bar():
         pair = _read(labelled, new, options, new_sheet)
-        findings = scan_pair(pair)
+        if encoder and not has_text(pair.labelled.X):
+            click.echo("Note: no feature is free text, so --encoder changes nothing.", err=True)
+        findings = scan_pair(pair, encoder)
         if output:
             convert = to_excel if output.suffix.lower() == ".xlsx" else to_csv
             write_whole(output, convert(annotated(pair, findings, false_alarm_rate)))
     _report(findings, false_alarm_rate)
     if check:
         with progress_bar():
-            trials = rehearse(pair.labelled)
+            trials = rehearse(pair.labelled, encoder)
         click.echo(f"\nWith one of your own labels hidden:\n  found  top {TOP}  AUROC  label")
         for trial in trials:
             found = "yes" if trial.found else "no"
@@ -99,6 +107,8 @@ def _read(path: Path, new: Path | None, options: "ReadOptions", new_sheet: str |
 
 
 def _report(findings: "Findings", rate: float) -> None:
+    from mlosr.detection import summary
+
     scan = findings.scan
     for column in findings.separating:
         click.echo(
@@ -110,15 +120,21 @@ def _report(findings: "Findings", rate: float) -> None:
         click.echo(f"Warning: {caution}", err=True)
     for way in scan.approximations:
         click.echo(f"Note: approximated for size, with {way}.", err=True)
-    if findings.has_evidence:
-        amount = (
-            f"at least {scan.min_new_share:.0%} of the rows" if scan.min_new_share else "how much is unclear"
-        )
-        click.echo(f"Something is new (p <= {scan.evidence_p_value:.2g}): {amount}.")
-    else:
-        click.echo(
-            f"No evidence of anything new (p = {scan.evidence_p_value:.2g}). Under a tenth is often missed."
-        )
+    click.echo(f"{summary.headline(scan)} {summary.detail(scan)}")
     click.echo(f"{findings.flag_counts(rate)}.")
-    for number, candidate in enumerate(scan.candidates, start=1):
-        click.echo(f"Candidate {number}, {len(candidate.rows):,} rows: {', '.join(candidate.top_features)}")
+    candidates, leads = summary.numbered(scan)
+    _list_groups("Candidate", candidates)
+    if scan.shifts:
+        click.echo(f"\n{summary.SHIFTS}:")
+    for shift in scan.shifts:
+        click.echo(f"{printable(shift.label)} {summary.change(shift)} (p = {shift.p_value:.2g})")
+    if leads:
+        click.echo(f"\n{summary.LEADS}. {summary.ABOUT_LEADS}")
+    _list_groups("Lead", leads)
+
+
+def _list_groups(kind: str, groups: dict[int, "Candidate"]) -> None:
+    for number, group in groups.items():
+        names = ", ".join(map(printable, group.top_features))
+        likeness = f"; most like {printable(group.nearest_label)}" if group.nearest_label else ""
+        click.echo(f"{kind} {number}, {len(group.rows):,} rows: {names} (p = {group.p_value:.2g}{likeness})")

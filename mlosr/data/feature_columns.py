@@ -1,6 +1,5 @@
 """A table's columns as numbers: gaps filled, categories one-hot, text as TF-IDF and embeddings."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -74,10 +73,10 @@ class CategoryColumn:
 
     def __init__(self, position: int, column: pd.Series) -> None:
         self.position = position
-        self.names = sorted(set(_as_strings(column)) - {""})
+        self.names = sorted(set(as_strings(column)) - {""})
 
     def encode(self, column: pd.Series) -> Matrix:
-        codes = pd.Index(self.names, dtype=object).get_indexer(_as_strings(column))
+        codes = pd.Index(self.names, dtype=object).get_indexer(as_strings(column))
         rows = np.flatnonzero(codes >= 0)
         cells = rows.astype(np.int32), codes[rows].astype(np.int32)
         return sparse.csr_array((np.ones(len(rows)), cells), shape=(len(codes), len(self.names)))
@@ -90,14 +89,14 @@ class TextColumn:
         self.position = position
         self.names: list[str] = []
         self._vectorizer = TfidfVectorizer(analyzer=terms, sublinear_tf=True, max_features=_MAX_TERMS)
-        texts = _as_strings(column)
+        texts = as_strings(column)
         if any(map(terms, reporting(texts))):
             self.names = self._vectorizer.fit(reporting(texts)).get_feature_names_out().tolist()
 
     def encode(self, column: pd.Series) -> Matrix:
         if not self.names:
             return sparse.csr_array((len(column), 0))
-        return sparse.csr_array(self._vectorizer.transform(reporting(_as_strings(column))))
+        return sparse.csr_array(self._vectorizer.transform(reporting(as_strings(column))))
 
 
 class MeaningColumn:
@@ -109,12 +108,12 @@ class MeaningColumn:
     def __init__(self, position: int, column: pd.Series, encoder: Any) -> None:
         self.position = position
         self._encoder = encoder
-        texts = [text for text in _as_strings(column) if text]
+        texts = [text for text in as_strings(column) if text]
         self._mean = embed(encoder, texts).mean(axis=0) if texts else np.zeros(0)
         self.names = [f"meaning {at + 1}" for at in range(len(self._mean))]
 
     def encode(self, column: pd.Series) -> Matrix:
-        texts = _as_strings(column)
+        texts = as_strings(column)
         rows = [row for row, text in enumerate(texts) if text]
         block = np.zeros((len(texts), len(self.names)))
         if rows and self.names:
@@ -134,9 +133,12 @@ def fit_word_column(position: int, column: pd.Series) -> CategoryColumn | TextCo
 
 def has_text(X: Any) -> bool:
     """Whether X is a table with a column of free text."""
-    return isinstance(X, pd.DataFrame) and any(
-        not _is_numeric(column) and _is_text(column) for _, column in X.items()
-    )
+    return isinstance(X, pd.DataFrame) and bool(text_columns(X))
+
+
+def text_columns(X: pd.DataFrame) -> list[int]:
+    """The positions of the columns of free text."""
+    return [at for at, (_, column) in enumerate(X.items()) if not _is_numeric(column) and _is_text(column)]
 
 
 def _is_text(column: pd.Series) -> bool:
@@ -144,7 +146,7 @@ def _is_text(column: pd.Series) -> bool:
         return False
     if column.name in column.attrs.get(TEXT_COLUMNS, ()):
         return True
-    filled = [value for value in _as_strings(column) if value]
+    filled = [value for value in as_strings(column) if value]
     distinct = set(filled)
     return reads_as_text(reporting(distinct), len(distinct), len(filled))
 
@@ -174,7 +176,8 @@ def _as_numbers(column: pd.Series) -> Array:
         ) from error
 
 
-def _as_strings(column: pd.Series) -> Sequence[str]:
+def as_strings(column: pd.Series) -> list[str]:
+    """A column's values as text, with "" for a gap."""
     return ["" if gap else _as_string(value) for value, gap in zip(column, column.isna(), strict=True)]
 
 

@@ -1,11 +1,13 @@
 """Free text as terms, in any script."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
 from mlosr._core.progress import report
 from mlosr._core.text import token_pattern
 
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _CHARACTERS_PER_REPORT = 20_000
 
 
@@ -22,6 +24,8 @@ def reporting(texts: Iterable[str]) -> Iterator[str]:
 
 def terms(text: str) -> list[str]:
     """A text's words and emoji. In a script without spaces: each character, and each adjacent two."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
     found = []
     for unspaced, word in token_pattern().findall(unicodedata.normalize("NFKC", text).lower()):
         if word:

@@ -1,7 +1,7 @@
 """The detector that sees a whole batch at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,18 +14,18 @@ from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError, check_labels
 from mlosr._core.estimators import approximations_of
 from mlosr._core.progress import report
+from mlosr.data.feature_columns import as_strings
 from mlosr.data.splits import MIN_TRAINING_ROWS, random_generator
 from mlosr.detection.batch_plan import check_size, describe, resolve_rank
-from mlosr.detection.batch_scores import bound_new_share, contrast
-from mlosr.detection.candidates import find_groups
-from mlosr.detection.pooling import Readable, as_numbers, pool, project, readable_features
-from mlosr.detection.repeats import as_rows, distinct_rows, merge_labels, near_copy_caution
-from mlosr.detection.scan import Candidate, Scan, rank_among
+from mlosr.detection.batch_rows import DistinctRows, collapse
+from mlosr.detection.batch_scores import word_rarity
+from mlosr.detection.comparison import compare
+from mlosr.detection.pooling import Readable, as_numbers, pool, project, readable_features, texts_of
+from mlosr.detection.repeats import as_rows, near_copy_caution
+from mlosr.detection.scan import Scan
+from mlosr.detection.terms import Terms, column_terms, has_words, text_terms
+from mlosr.detection.translation import Translation
 
-EVIDENCE_LEVEL = 0.05
-"""There is evidence of something new when `Scan.evidence_p_value` is at most this."""
-
-_SUSPECT_LEVEL = 0.1
 _ENOUGH_REFERENCE_ROWS = 99
 _TOLERATED_OVERLAP = 0.25
 
@@ -34,7 +34,7 @@ class BatchDetector(BaseEstimator):
     """Finds the rows of a batch that carry a label which no training row has.
 
     Such rows occur only in the batch, so a model that tells the batch from the training rows learns what
-    they look like. It learns any other difference between the two sets as well.
+    they look like. What a change in the known labels' shares explains is reported apart, and is not new.
 
     Parameters
     ----------
@@ -45,9 +45,10 @@ class BatchDetector(BaseEstimator):
     kernel_rank : "auto", int or None, default="auto"
         The number of landmarks of a low-rank (Nyström) kernel, which stays exact within blocks of similar
         rows. None, or at least the number of distinct rows in both sets together, is exact. "auto" is
-        exact up to 8,000 such rows, and 1,000 beyond.
+        exact up to 8,000 such rows, and 1,000 beyond. It also compares a small batch with a sample of the
+        training rows: 4,000 of them, or 20 for each batch row.
     random_state : int, RandomState or None, default=0
-        Draws the permutations of the test, that half, the landmarks and the start of the candidates.
+        Draws the tests' batches, that half, the landmarks and that sample.
 
     Attributes
     ----------
@@ -63,6 +64,10 @@ class BatchDetector(BaseEstimator):
     (0.005, 'x4')
     """
 
+    # For detectors that were pickled without these.
+    _label_names: tuple[str, ...] | None = None
+    _texts: tuple[str, ...] | None = None
+
     def __init__(
         self, *, features: Any = None, kernel_rank: int | str | None = "auto", random_state: Any = 0
     ) -> None:
@@ -70,7 +75,15 @@ class BatchDetector(BaseEstimator):
         self.kernel_rank = kernel_rank
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, *, feature_names: Sequence[str] | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        feature_names: Sequence[str] | None = None,
+        label_names: Sequence[str] | None = None,
+        texts: Sequence[str] | None = None,
+    ) -> Self:
         """Keeps a copy of the training rows and their labels. The work is done by `scan`.
 
         Parameters
@@ -81,6 +94,11 @@ class BatchDetector(BaseEstimator):
             The known labels, as 0/1, ±1 or booleans.
         feature_names : sequence of str, optional
             The columns' names, for the candidates; "x0" onwards by default. A DataFrame keeps its own.
+        label_names : sequence of str, optional
+            The labels' names, for the shifts and `nearest_label`. By default y's columns, or "y0" onwards.
+        texts : sequence of str, optional
+            Each row's text, where X is your own embedding of it. It serves only to name the candidates.
+            Give `scan` the batch's.
         """
         is_transformer = hasattr(self.features, "fit_transform") and not isinstance(self.features, type)
         if not (self.features is None or is_transformer):
@@ -96,21 +114,27 @@ class BatchDetector(BaseEstimator):
                 f"X has {n_features} columns but feature_names has {len(feature_names)}. Pass one each."
             )
         names = X.columns if isinstance(X, pd.DataFrame) else feature_names
+        if label_names is None and isinstance(y, pd.DataFrame):
+            label_names = y.columns
+        self._label_names = _one_each(label_names, "label_names", Y.shape[1], "labels")
+        self._texts = _one_each(texts, "texts", len(Y), "training rows")
         self._seed = int(random_generator(self.random_state).randint(2**31 - 1))
         self._names = None if names is None else tuple(map(str, names))
         self._X, self._Y, self.n_features_in_ = X.copy(), Y, n_features
         return self
 
-    def scan(self, X: Any) -> Scan:
-        """Scores the batch X, tests whether anything in it is new, and proposes candidate labels.
+    def scan(self, X: Any, *, texts: Sequence[str] | None = None) -> Scan:
+        """Scores the batch X, and tells new labels from known ones whose share has changed.
 
-        Identical rows count once. One that is also a training row gets the lowest score. A row's score
+        Identical rows count once. One that is also a training row gets a middling score. A row's score
         depends on the rest of the batch, and the p-values are approximate. The detector is left unchanged.
 
         Parameters
         ----------
         X : array, sparse matrix, DataFrame or sequence of texts
             One row or more, with the training rows' columns. Two DataFrames are matched by column name.
+        texts : sequence of str, optional
+            Each row's text, if `fit` was given the training rows'.
 
         Returns
         -------
@@ -122,32 +146,43 @@ class BatchDetector(BaseEstimator):
             If the rows are invalid, or the scan would need over 4 GB. The message gives a remedy.
         """
         check_is_fitted(self, "n_features_in_")
-        pooled = pool(self._X, self._check_rows(X, "The batch"))
+        X = self._check_rows(X, "The batch")
+        given_texts = self._given_texts(texts, X.shape[0])
+        pooled, random = pool(self._X, X), np.random.default_rng(self._seed)
         readable = readable_features(self.features, pooled, self._names)
         report("Looking for repeated rows")
-        rows = _collapse(readable.X, self._Y)
-        rank = resolve_rank(self.kernel_rank, rows.X.shape[0])
-        check_size(rows.X, len(rows.Y), rows.Y.shape[1], rank)
-        scores, known_scores, evidence = self._score(rows, readable, rank)
-        p_values = rank_among(scores, known_scores)
-        min_new_share, candidates = 0.0, []
-        if evidence <= EVIDENCE_LEVEL:
-            batch = np.unique(rows.batch)
-            min_new_share = bound_new_share(p_values[batch], len(known_scores))
-            suspects = np.flatnonzero(p_values[batch] <= _SUSPECT_LEVEL)
-            for group in find_groups(rows.X[batch], suspects, rows.X[: len(rows.Y)], self._seed):
-                names = tuple(readable.names[column] for column in group.top_columns)
-                candidates.append(Candidate(rows.copies_of(batch[group.rows]), names, group.profile.copy()))
+        rows = collapse(readable.X, self._Y, random, may_sample=self.kernel_rank == "auto")
+        distinct, n_known = readable.X[rows.positions], len(rows.Y)
+        rank = resolve_rank(self.kernel_rank, len(rows.positions))
+        check_size(distinct, n_known, rows.Y.shape[1], rank)
+
+        # A row found in both sets joins that of one of its copies, at random. Always giving it to the
+        # same set would make being common a sign of that set.
+        in_batch = random.random(len(rows.positions)) < rows.copies_in_batch / rows.copies
+        # Rows whose labels a step has learnt from would differ from the batch for that reason alone.
+        spent = np.sort(random.permutation(n_known)[: n_known // 2 if readable.needs_labels else 0])
+        compared = np.setdiff1d(np.arange(len(rows.positions)), spent)
+        projected = project(readable.remaining_steps, distinct, spent, rows.Y[spent])
+        words = projected if readable.remaining_steps else readable.nameable(rows.positions)
+        rarity = word_rarity(words, n_known)[compared] if has_words(words) else None
+        terms = _terms(texts_of(pooled), readable, rows.positions[compared])
+        found = compare(projected, rows.Y, compared, in_batch[compared], rarity, terms, self._seed, rank)
+
+        naming = _terms(given_texts, readable, rows.positions[compared]) if given_texts else terms
+        label_names = self._label_names or tuple(f"y{label}" for label in range(rows.Y.shape[1]))
+        scan = Translation(found, rows, compared, readable, naming, label_names).to_scan()
         of_features = [way for step in readable.remaining_steps for way in approximations_of(step)]
-        return Scan(
-            scores=scores[rows.batch],
-            p_values=p_values[rows.batch],
-            evidence_p_value=evidence,
-            min_new_share=min_new_share,
-            candidates=tuple(candidates),
-            cautions=_cautions(rows, len(known_scores)),
-            approximations=(*of_features, *describe(rank)),
+        return replace(
+            scan,
+            cautions=_cautions(rows, distinct, n_known - len(spent)),
+            approximations=(*of_features, *describe(rank, len(compared), n_known, rows.n_unsampled)),
         )
+
+    def _given_texts(self, batch_texts: Sequence[str] | None, n_rows: int) -> tuple[str, ...]:
+        """The texts that came beside the training rows and the batch, if any did."""
+        if (self._texts is None) != (batch_texts is None):
+            raise InputError("Only one of fit and scan was given texts. Pass them to both, or to neither.")
+        return (self._texts or ()) + (_one_each(batch_texts, "texts", n_rows, "batch rows") or ())
 
     def _check_rows(self, X: Any, name: str) -> Any:
         X = as_rows(X)
@@ -159,59 +194,23 @@ class BatchDetector(BaseEstimator):
             as_numbers(X, name)
         return X.to_numpy() if isinstance(X, pd.Series) else X
 
-    def _score(
-        self, rows: "_DistinctRows", readable: Readable, rank: int | None
-    ) -> tuple[Array, Array, float]:
-        """Every distinct row's score, the scores to rank them among, and the evidence's p-value."""
-        n_rows, n_known = rows.X.shape[0], len(rows.Y)
-        random = np.random.default_rng(self._seed)
-        # A row found in both sets joins that of one of its copies, at random. Always giving it to the
-        # same set would make being common a sign of that set.
-        in_batch = random.random(n_rows) < rows.share_in_batch
-        # Rows whose labels a step has learnt from would differ from the batch for that reason alone.
-        spent = np.sort(random.permutation(n_known)[: n_known // 2 if readable.needs_labels else 0])
-        compared = np.setdiff1d(np.arange(n_rows), spent)
-        X = project(readable.remaining_steps, rows.X, spent, rows.Y[spent])
-        found = contrast(X, rows.Y, compared, in_batch[compared], self._seed, rank)
-        is_known = compared < n_known
-        scores = np.concatenate([np.full(n_known, found.scores.min()), found.scores[~is_known]])
-        return scores, found.scores[is_known], found.evidence_p_value
+
+def _one_each(values: Any, name: str, count: int, things: str) -> tuple[str, ...] | None:
+    if values is None:
+        return None
+    if isinstance(values, str) or len(values) != count:
+        raise InputError(f"{name} does not have one entry for each of the {count:,} {things}. Pass one each.")
+    return tuple(as_strings(pd.Series(list(values), dtype=object)))
 
 
-@dataclass(frozen=True, eq=False)
-class _DistinctRows:
-    X: Matrix
-    """The training rows, then the rows that only the batch has."""
-    Y: Array
-    """For each training row, the labels of all its copies."""
-    batch: Array
-    """Each batch row's position in X."""
-    share_in_batch: Array
-    """For each row, the share of its copies that are in the batch."""
-
-    def copies_of(self, positions: Array) -> Array:
-        """The batch rows that are at these positions in X, in the same order."""
-        places = np.full(self.X.shape[0], -1)
-        places[positions] = np.arange(len(positions))
-        copies = np.flatnonzero(places[self.batch] >= 0)
-        return copies[np.argsort(places[self.batch[copies]], kind="stable")]
+def _terms(texts: Sequence[str] | None, readable: Readable, positions: Array) -> Terms:
+    if texts is None:
+        return column_terms(readable.nameable(positions), readable.names)
+    return text_terms([texts[position] for position in positions])
 
 
-def _collapse(pooled: Matrix, Y: Array) -> _DistinctRows:
-    first, inverse = distinct_rows(pooled)
-    training, batch = inverse[: len(Y)], inverse[len(Y) :]
-    n_known = training.max() + 1
-    if n_known < MIN_TRAINING_ROWS:
-        raise InputError(
-            f"Without repeats, the {len(Y)} training rows come to {n_known}. "
-            f"Pass at least {MIN_TRAINING_ROWS} rows whose features differ."
-        )
-    share_in_batch = np.bincount(batch, minlength=len(first)) / np.bincount(inverse)
-    return _DistinctRows(pooled[first], merge_labels(Y, training), batch, share_in_batch)
-
-
-def _cautions(rows: _DistinctRows, n_reference: int) -> tuple[str, ...]:
-    cautions = [near_copy_caution(rows.X)]
+def _cautions(rows: DistinctRows, distinct: Matrix, n_reference: int) -> tuple[str, ...]:
+    cautions = [near_copy_caution(distinct)]
     if n_reference < _ENOUGH_REFERENCE_ROWS:
         cautions.append(
             f"The batch is ranked among only {n_reference} training rows, so the threshold is rough, and "
@@ -219,7 +218,7 @@ def _cautions(rows: _DistinctRows, n_reference: int) -> tuple[str, ...]:
         )
     if (repeated := np.mean(rows.batch < len(rows.Y))) > _TOLERATED_OVERLAP:
         cautions.append(
-            f"{repeated:.0%} of the batch's rows have the same features as a training row, and are taken "
-            "to be known. Check whether the batch was meant to include them."
+            f"{repeated:.0%} of the batch's rows have the same features as a training row, and get a "
+            "middling score. Check whether the batch was meant to include them."
         )
     return tuple(filter(None, cautions))

@@ -1,129 +1,122 @@
-"""Candidate labels: groups of suspicious rows that share the features which make them suspicious."""
+"""Groups of batch rows that may each be a new label: the regions with most evidence, grown to their edges."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from scipy import sparse
-from sklearn.decomposition import non_negative_factorization
-from sklearn.preprocessing import normalize
+from scipy import special
 
-from mlosr._core.arrays import Array, Matrix
-from mlosr._core.cache import stage
+from mlosr._core.arrays import Array
 from mlosr._core.progress import report
+from mlosr.detection.evidence import Test, row_evidence
+from mlosr.detection.likeness import Likeness
+from mlosr.detection.regions import Regions
+from mlosr.detection.shares import EVIDENCE_LEVEL, ShareModel
 
-_TASK = "Looking for candidate labels"
-_N_PARTS = 8
-_N_ROUNDS = 10
-_STEPS_PER_ROUND = 10
-_FEWEST_ROWS = 10
-_MOST_FEATURES = 2000
-_N_TOP_COLUMNS = 8
-_SAME_DIRECTION = 0.9
+FEWEST_ROWS = 10
+"""A smaller group is a lead at best."""
+
+_FEWEST_ROWS_OF_A_LEAD = 4
+_N_LEADS = 3
+_MOST_SEARCHES = 40
+_GROWING_ROUNDS = 6
+_PURITY_AT_THE_EDGE = 0.75
+_LEAST_LIKENESS = 0.3
+_LEAST_ADDED_EVIDENCE = 1.5
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Suspicious rows that are alike, and the features that they share."""
+    """Batch rows that are alike."""
 
     rows: Array
-    """Positions in the batch, the most typical first."""
-    top_columns: Array
-    """The columns that set the group apart, the most distinctive first."""
-    profile: Array
-    """The group's mean less that of the known rows."""
+    """Positions among the pooled rows, the most typical first."""
+    p_value: float
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.p_value <= EVIDENCE_LEVEL and len(self.rows) >= FEWEST_ROWS
 
 
-@stage
-def find_groups(batch: Matrix, suspects: Array, known: Matrix, seed: int) -> tuple[Group, ...]:
-    """Groups of the batch rows at the positions `suspects`, the largest first. A row is in one at most."""
-    report(_TASK, 0.0)
-    if len(suspects) < _FEWEST_ROWS:
-        return ()
-    amounts, usual = _as_amounts(batch, known)
-    means = amounts[suspects].mean(axis=0)
-    weights = _excess(means, usual) ** 2
-    telling = _largest(weights * means, _MOST_FEATURES)
-    if not telling.size:
-        return ()
-    weighted = amounts[suspects][:, telling] * weights[telling]
-    weighted = (weighted.tocsr() if sparse.issparse(weighted) else weighted) / weighted.max()
-    batch_surplus = amounts.sum(axis=0) - amounts.shape[0] * usual
+def find_groups(
+    regions: Regions, likeness: Likeness, shares: ShareModel, in_batch: Array, test: Test
+) -> list[Group]:
+    """The candidates and then a few leads, no two with a row in common.
 
-    groups = []
-    for members in _merge_alike(_split(weighted, seed), weighted):
-        rows = suspects[members]
-        means = amounts[rows].mean(axis=0)
-        distinctness = _excess(means, usual) * (means - usual)
-        top_columns = _largest(distinctness, _N_TOP_COLUMNS)
-        # False alarms form groups too, but their features are no more common in the batch than before.
-        own_surplus = len(rows) * (means - usual)
-        is_surplus = distinctness[top_columns] @ (batch_surplus - own_surplus / 2)[top_columns] > 0
-        if len(rows) >= _FEWEST_ROWS and is_surplus:
-            typical_first = rows[np.argsort(-(normalize(amounts[rows]) @ distinctness), kind="stable")]
-            columns = np.array(list(dict.fromkeys(top_columns % known.shape[1])))
-            groups.append(Group(typical_first, columns, batch[rows].mean(axis=0) - known.mean(axis=0)))
-    return tuple(sorted(groups, key=lambda group: -len(group.rows)))
-
-
-def _as_amounts(batch: Matrix, known: Matrix) -> tuple[Matrix, Array]:
-    """The batch as amounts of at least zero, and the known rows' mean amounts.
-
-    Unless the features are amounts already, each becomes two: how far it is high, and how far low.
+    A group's p-value is that of the evidence which is left once the groups before it are taken out.
     """
-    is_signed = min(batch.min(), known.min()) < 0
-    if sparse.issparse(known):
-        if is_signed:
-            batch, known = (sparse.hstack([X, -X], format="csr").maximum(0) for X in (batch, known))
-    elif is_signed or np.median(known.min(axis=0)) > 0:
-        centre = known.mean(axis=0)
-        batch, known = (np.hstack([X - centre, centre - X]).clip(0) for X in (batch, known))
-    return batch, known.mean(axis=0)
-
-
-def _excess(means: Array, usual: Array) -> Array:
-    """From 0, for an amount that is no more than usual, to 1, for one that no known row has."""
-    return np.divide(means - usual, means + usual, out=np.zeros_like(means), where=means > usual)
-
-
-def _largest(values: Array, count: int) -> Array:
-    order = np.argsort(-values, kind="stable")[:count]
-    return order[values[order] > 0]
-
-
-def _split(weighted: Matrix, seed: int) -> list[Array]:
-    """Factorises the rows into additive parts, and gives each part the rows in which it is strongest."""
-    n_parts = min(_N_PARTS, *weighted.shape)
-    strengths: Any = None
-    parts: Any = None
-    for done in range(_N_ROUNDS):
-        report(_TASK, done / _N_ROUNDS)
-        strengths, parts, _ = non_negative_factorization(
-            weighted,
-            strengths,
-            parts,
-            n_parts,
-            init="custom" if done else "nndsvd",
-            tol=0,
-            max_iter=_STEPS_PER_ROUND,
-            random_state=seed,
+    groups: list[Group] = []
+    is_free, weights, p_value = np.ones(len(in_batch), bool), np.ones(len(in_batch)), 0.0
+    chances, margin = shares.chances(), shares.margin()
+    for search in range(_MOST_SEARCHES):
+        report("Looking for candidate labels", search / _MOST_SEARCHES)
+        of_rows = np.where(is_free, row_evidence(in_batch, chances, margin), 0).astype(np.float32)
+        of_regions = regions.members @ of_rows + regions.log_priors
+        p_value = max(p_value, test.p_value_of(special.logsumexp(of_regions)))
+        n_leads = sum(not group.is_confirmed for group in groups)
+        region = regions.members[[of_regions.argmax()]].indices
+        seed = region[of_rows[region] > 0]
+        if not len(seed) or (p_value > EVIDENCE_LEVEL and n_leads >= _N_LEADS):
+            break
+        rows = _grown(
+            seed, np.where(is_free, row_evidence(in_batch, chances, purity=_PURITY_AT_THE_EDGE), 0), likeness
         )
-    strengths = strengths * np.linalg.norm(parts, axis=1)
-    strongest = strengths.argmax(axis=1)
-    return [
-        np.flatnonzero((strongest == part) & (strength > strength.max() / 4))
-        for part, strength in enumerate(strengths.T)
+        is_free[seed] = is_free[rows] = False
+        # A row that equals a training row has that row's labels, for all that is known.
+        if len(unlabelled := np.setdiff1d(rows, likeness.training)):
+            for part in likeness.parts(unlabelled):
+                _add(groups, Group(part, p_value), likeness)
+        if p_value <= EVIDENCE_LEVEL:
+            # A new label's rows had made the known label nearest to them seem to grow.
+            weights[rows] = 0
+            chances = shares.chances(weights)
+    candidates = sorted((group for group in groups if group.is_confirmed), key=lambda group: -len(group.rows))
+    leads = [
+        group for group in groups if not group.is_confirmed and len(group.rows) >= _FEWEST_ROWS_OF_A_LEAD
     ]
+    return [_typical_first(group, likeness) for group in (*candidates, *leads[:_N_LEADS])]
 
 
-def _merge_alike(groups: list[Array], weighted: Matrix) -> list[Array]:
-    """Joins groups that look the same, as one label is cut up when there are parts to spare."""
-    merged: list[Array] = []
-    for rows in sorted(filter(len, groups), key=len, reverse=True):
-        directions = normalize([weighted[members].mean(axis=0) for members in [rows, *merged]])
-        likeness = directions[1:] @ directions[0]
-        if merged and likeness.max() > _SAME_DIRECTION:
-            merged[likeness.argmax()] = np.union1d(merged[likeness.argmax()], rows)
-        else:
-            merged.append(rows)
-    return merged
+def _typical_first(group: Group, likeness: Likeness) -> Group:
+    order = np.argsort(-likeness.by_remainder(group.rows)[group.rows], kind="stable")
+    return Group(group.rows[order], group.p_value)
+
+
+def _grown(group: Array, of_rows: Array, likeness: Likeness) -> Array:
+    """The group with the rows most like it, for as long as those are mostly in the batch."""
+    of_rows = of_rows.copy()
+    for _ in range(_GROWING_ROUNDS):
+        of_rows[group] = 0
+        cuts = (_best_cut(way(group), group, of_rows, likeness.training) for way in likeness.ways())
+        evidence, rows = max(cuts, key=lambda cut: cut[0])
+        if evidence < _LEAST_ADDED_EVIDENCE:
+            break
+        group = np.concatenate([group, rows])
+    return group[~_are_strays(group, likeness)]
+
+
+def _are_strays(group: Array, likeness: Likeness) -> Array:
+    """Which members are far less like the group than the others. A region holds some by its size alone."""
+    nearness, remainders = likeness.by_distance(group)[group], likeness.by_remainder(group)[group]
+    median, upper = np.quantile(remainders, [0.5, 0.84])
+    return (remainders < median - 3 * (upper - median)) & (nearness < np.median(nearness))
+
+
+def _best_cut(values: Array, group: Array, of_rows: Array, training: Array) -> tuple[float, Array]:
+    """The most evidence that a cut through a ranking adds, and the free batch rows above that cut."""
+    order = np.argsort(-values, kind="stable")
+    ranked, totals = values[order], np.cumsum(of_rows[order])
+    # Another new label is in the batch too, and would be swept up for the faintest likeness.
+    floor = _LEAST_LIKENESS * np.median(values[group]) + (1 - _LEAST_LIKENESS) * np.median(values[training])
+    # A cut among equals would go by position, which tells the training rows from the batch.
+    totals[(ranked <= floor) | np.append(ranked[:-1] == ranked[1:], True)] = -np.inf
+    above = order[: totals.argmax() + 1]
+    return float(totals.max()), above[of_rows[above] > 0]
+
+
+def _add(groups: list[Group], new: Group, likeness: Likeness) -> None:
+    """Joins a group to an earlier one that it seems to be the rest of, or else appends it."""
+    at = likeness.same_label(new.rows, [group.rows for group in groups])
+    if at is not None:
+        groups[at] = Group(np.concatenate([groups[at].rows, new.rows]), groups[at].p_value)
+    else:
+        groups.append(new)

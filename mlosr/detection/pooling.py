@@ -15,6 +15,7 @@ from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features
 from mlosr._core.progress import report
 from mlosr.data.feature_axes import check_n_components, principal_axes
+from mlosr.data.feature_columns import as_strings, text_columns
 from mlosr.data.features import Features
 
 _TASK = "Preparing features"
@@ -27,6 +28,12 @@ class Readable:
     X: Matrix
     names: tuple[str, ...]
     remaining_steps: tuple[Any, ...]
+    n_embedding_columns: int
+    """How many columns, the last ones, come from a sentence encoder."""
+
+    def nameable(self, rows: Array) -> Matrix:
+        """Those rows, without the embedding's columns, whose names tell a reader nothing."""
+        return self.X[rows][:, : self.X.shape[1] - self.n_embedding_columns]
 
     @property
     def needs_labels(self) -> bool:
@@ -63,9 +70,18 @@ def pool(X: Any, X_new: Any) -> Any:
     return np.concatenate([X, X_new]) if X.ndim == 1 else stack_rows(X, X_new)
 
 
+def texts_of(pooled: Any) -> list[str] | None:
+    """Each row's free text, if the rows have any."""
+    if pooled.ndim == 1:
+        return as_strings(pd.Series(pooled, dtype=object))
+    if not isinstance(pooled, pd.DataFrame) or not (positions := text_columns(pooled)):
+        return None
+    return list(map("\n".join, zip(*(as_strings(pooled.iloc[:, at]) for at in positions), strict=True)))
+
+
 def readable_features(features: Any, pooled: Any, names: tuple[str, ...] | None) -> Readable:
     """Fits the steps before the first projection to all the rows, without labels."""
-    steps = _steps(features)
+    steps, n_embedding_columns = _steps(features), 0
     while steps and not _projects(steps[0], pooled):
         report(_TASK)
         step = steps.pop(0)
@@ -75,10 +91,11 @@ def readable_features(features: Any, pooled: Any, names: tuple[str, ...] | None)
             step.set_params(n_components=None)
         pooled = step.fit_transform(pooled)
         names = _names_out(step, names)
+        n_embedding_columns = getattr(step, "n_embedding_columns_", n_embedding_columns)
     X = as_numbers(pooled, "The table of features")
     if names is None or len(names) != X.shape[1]:
         names = tuple(f"x{column}" for column in range(X.shape[1]))
-    return Readable(X, names, tuple(steps))
+    return Readable(X, names, tuple(steps), n_embedding_columns)
 
 
 def project(steps: tuple[Any, ...], X: Matrix, labelled_rows: Array, Y: Array) -> Matrix:

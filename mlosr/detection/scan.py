@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import check_number
@@ -10,23 +11,51 @@ from mlosr._core.checks import check_number
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A group of suspicious rows that are alike: perhaps one new label.
+    """A group of batch rows that are alike, and unlike the training rows: perhaps one new label.
 
     Attributes
     ----------
     rows : ndarray of int
-        Positions in the batch, the most typical first. There are at least 10, and a row is in one candidate
-        at most.
+        Positions in the batch, the most typical first. A candidate has at least 10, and a lead at least 4.
+        A row is in one group at most.
     top_features : tuple of str
-        Up to 8 words or features that set the group apart, the most distinctive first.
+        Up to 8 words, phrases or features that set the group apart, the most distinctive first.
     profile : ndarray of shape (n_features,)
         The group's mean less that of the training rows. The columns are those that the detector's
         `features` give before any projection, such as PCA or LSMM.
+    p_value : float or None
+        How often a batch with no new label would show a group as striking, wherever it lay. From 0.005 to 1.
+    nearest_label : str or None
+        The known label that the rows most resemble. A group that is very like one may be a fresh story under
+        that label.
     """
 
     rows: Array
     top_features: tuple[str, ...]
     profile: Array
+    p_value: float | None = None
+    nearest_label: str | None = None
+
+
+@dataclass(frozen=True)
+class Shift:
+    """A known label whose share of the rows has changed.
+
+    Attributes
+    ----------
+    label : str
+    training_share : float
+        Its share of the distinct training rows.
+    batch_share : float
+        Its estimated share of the distinct batch rows outside the candidates.
+    p_value : float
+        At most 0.05, allowing for having tested every label.
+    """
+
+    label: str
+    training_share: float
+    batch_share: float
+    p_value: float
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,16 +68,23 @@ class Scan:
         Higher is more unknown. The scale is the detector's own, and for `BatchDetector` this scan's own.
     p_values : ndarray of shape (n_rows,)
         About the share of known rows that score at least as high. With h of n such reference rows,
-        it is (1 + h) / (1 + n), so never 0.
+        it is (1 + h) / (1 + n), so never 0. `BatchDetector` weights them to have the batch's mix of labels.
     evidence_p_value : float or None
-        Of the test that the batch is like the training rows, from 0.005 to 1. At most 0.05 counts as
-        evidence of something new. None from `RowDetector`.
+        Of the test that the batch holds no new label, whatever has become of the known labels' shares. From
+        0.005 to 1, and at most 0.05 counts as evidence of one. None from `RowDetector`.
+    difference_p_value : float or None
+        Of the test that the batch does not differ from the training rows in any way. None from `RowDetector`.
     min_new_share : float or None
         A 95% lower bound on the share of the batch's distinct rows that are new. 0 without evidence, and
         None from `RowDetector`.
     candidates : tuple of Candidate
-        Groups of rows that may each be a new label, the largest first. Empty without evidence, and from
-        `RowDetector`.
+        The groups that are confirmed as new, with a p-value of at most 0.05, the largest first. Empty
+        without evidence, and from `RowDetector`.
+    leads : tuple of Candidate
+        Up to 3 further groups, the most striking first. They are unconfirmed, and most are chance.
+    shifts : tuple of Shift
+        The known labels whose share has changed, the clearest first. Each has `label`, `training_share`,
+        `batch_share` (an estimate, outside the candidates) and `p_value`.
     cautions : tuple of str
         Reasons to doubt the result, in words.
     approximations : tuple of str
@@ -58,8 +94,11 @@ class Scan:
     scores: Array
     p_values: Array
     evidence_p_value: float | None = None
+    difference_p_value: float | None = None
     min_new_share: float | None = None
     candidates: tuple[Candidate, ...] = ()
+    leads: tuple[Candidate, ...] = ()
+    shifts: tuple[Shift, ...] = ()
     cautions: tuple[str, ...] = ()
     approximations: tuple[str, ...] = ()
 
@@ -78,8 +117,40 @@ class Scan:
         check_number("false_alarm_rate", false_alarm_rate, low=0, high=1)
         return self.p_values <= false_alarm_rate
 
+    def to_frame(self, false_alarm_rate: float = 0.1) -> pd.DataFrame:
+        """A line for each row of the batch, in its order.
 
-def rank_among(scores: Array, known_scores: Array) -> Array:
-    """P-values: (1 + the known scores that are at least as high) / (1 + their number)."""
-    lower = np.searchsorted(np.sort(known_scores), scores, side="left")
-    return (1 + len(known_scores) - lower) / (1 + len(known_scores))
+        Parameters
+        ----------
+        false_alarm_rate : float, default=0.1
+            As for `flagged`.
+
+        Returns
+        -------
+        DataFrame
+            With the columns `unknown_score`, `p_value`, `flagged`, `candidate` and `lead`. The last two hold
+            the number of the row's group, or are missing. Candidates count from 1, and leads go on from them.
+        """
+        frame = pd.DataFrame(
+            {
+                "unknown_score": self.scores,
+                "p_value": self.p_values,
+                "flagged": self.flagged(false_alarm_rate),
+            }
+        )
+        for column in ("candidate", "lead"):
+            frame[column] = pd.Series(pd.NA, frame.index, dtype="Int64")
+        for number, group in enumerate((*self.candidates, *self.leads), start=1):
+            frame.loc[group.rows, "candidate" if number <= len(self.candidates) else "lead"] = number
+        return frame
+
+
+def rank_among(scores: Array, known_scores: Array, weights: Array | None = None) -> Array:
+    """P-values: (1 + the known scores that are at least as high) / (1 + their number).
+
+    With `weights`, the known scores count in those proportions.
+    """
+    order = np.argsort(known_scores)
+    counts = np.ones(len(order)) if weights is None else weights[order] / weights.mean()
+    at_least = np.append(np.cumsum(counts[::-1])[::-1], 0)
+    return (1 + at_least[np.searchsorted(known_scores[order], scores, side="left")]) / (1 + at_least[0])

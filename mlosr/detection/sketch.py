@@ -54,10 +54,8 @@ def make_sketch(rows: Matrix, rank: int, seed: int) -> Sketch:
     """The sketch of `rows`, which come from `in_kernel_units`, on `rank` landmarks."""
     random = np.random.default_rng(seed)
     n_rows = rows.shape[0]
-    # Shuffled, or ties would be broken by position, which tells the training rows from the batch.
-    shuffled = random.permutation(n_rows)
     blocks = np.empty(n_rows, dtype=np.int64)
-    for block, members in enumerate(_cut(rows, shuffled, -(-n_rows // block_size(rank)), random)):
+    for block, members in enumerate(similar_blocks(rows, block_size(rank), random)):
         blocks[members] = block
     landmarks = _landmarks(rows, rank, random).astype(np.float64)
     features = nystrom_map(landmarks, Kernel(1.0), rank).transform(rows.astype(np.float64))
@@ -66,6 +64,12 @@ def make_sketch(rows: Matrix, rank: int, seed: int) -> Sketch:
         # Values that are all but zero would underflow in products, which is very slow.
         features[part] *= np.abs(features[part]) > _NEGLIGIBLE
     return Sketch(rows, features, blocks, np.arange(n_rows))
+
+
+def similar_blocks(rows: Matrix, size: int, random: np.random.Generator) -> list[Array]:
+    """The rows' positions, cut into blocks of at most `size` similar rows."""
+    # Shuffled, or ties would be broken by position, which tells the training rows from the batch.
+    return _cut(rows, random.permutation(rows.shape[0]), -(-rows.shape[0] // size), random)
 
 
 def _landmarks(rows: Matrix, rank: int, random: np.random.Generator) -> Matrix:

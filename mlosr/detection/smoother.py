@@ -6,7 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import linalg, sparse
 
-from mlosr._core.arrays import Array, Matrix, dense, row_blocks, squared_norms, stack_rows
+from mlosr._core.arrays import (
+    Array,
+    Matrix,
+    SplitRows,
+    dense,
+    filled_columns,
+    row_blocks,
+    squared_norms,
+    stack_rows,
+)
 from mlosr._core.progress import report
 
 _BLOCK_ROWS = 256
@@ -50,7 +59,11 @@ class Smoother(ABC):
 
 def stays_sparse(X: Matrix) -> bool:
     """Whether X is thin enough to keep sparse, and near enough to the origin to need no centring."""
-    is_thin = sparse.issparse(X) and X.nnz < _DENSE_SHARE * X.shape[0] * X.shape[1]
+    if not sparse.issparse(X):
+        return False
+    # An embedding's columns beside the words are multiplied densely.
+    n_filled = len(filled_columns(X))
+    is_thin = X.nnz - n_filled * X.shape[0] < _DENSE_SHARE * X.shape[0] * (X.shape[1] - n_filled)
     return is_thin and _variance(X) > 0.01 * squared_norms(X).mean()
 
 
@@ -65,7 +78,7 @@ def in_kernel_units(X: Matrix) -> Matrix:
 
 def kernel_values(A: Matrix, norms: Array, B: Matrix) -> Array:
     """The kernel between A's rows and B's, one column for each of B's. `norms` are A's squared lengths."""
-    values = dense(A @ B.T)
+    values = SplitRows(A).products(B) if sparse.issparse(A) else A @ B.T
     values *= 2
     values -= norms[:, None]
     values -= squared_norms(B)

@@ -20,6 +20,7 @@ Roles = dict[int, tuple[Role, str]]
 """Each column's role, and why."""
 
 CHOSEN = "chosen"
+AS_LABELLED = "as in the labelled file"
 FEATURE_ROLES = ("number", "category", "text")
 
 _OPTIONS: dict[str, Role] = {
@@ -70,7 +71,7 @@ def batch_roles(
     roles: Roles = dict.fromkeys(range(len(table.names)), ("ignored", "not in the labelled file"))
     for column, known in matched.items():
         is_chosen_number = known.role == "number" and known.why == CHOSEN
-        roles[column] = known.role, CHOSEN if is_chosen_number else "as in the labelled file"
+        roles[column] = known.role, CHOSEN if is_chosen_number else AS_LABELLED
     labels = [column for column, known in matched.items() if known.role in ("label", "tags")]
     if table.naming != "name" and table.n_labels:
         labels = label_columns(table, ReadOptions(), set(), labelled=labelled)

@@ -116,7 +116,7 @@ def the_batch_adds(page):
 
 
 def candidates(page):
-    assert {row[1].split()[0] for row in table(page, "candidates").values()} == {"Galdine", "Hexorin"}
+    assert {row[3].split()[0] for row in table(page, "candidates").values()} == {"Galdine", "Hexorin"}
 
 
 EFFECTS = {

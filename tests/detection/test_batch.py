@@ -148,7 +148,8 @@ def test_repeating_rows_changes_no_score():
 def test_the_training_rows_themselves_are_not_new():
     X, Y = clouds(200)
     found = BatchDetector(features=Features(n_components=5)).fit(X, Y).scan(X)
-    assert np.all(found.p_values == 1)
+    assert found.p_values == pytest.approx(0.5, abs=0.05)
+    assert found.candidates == found.shifts == ()
     assert found.evidence_p_value > 0.05
     assert "100% of the batch" in found.cautions[0]
 
@@ -208,6 +209,9 @@ def test_gaps_are_filled_by_features_and_refused_without():
         (lambda X, Y: BatchDetector().fit(X[:5], Y[:5]), "only 5 training rows"),
         (lambda X, Y: BatchDetector().fit(X, Y[:9]), "labels have 9"),
         (lambda X, Y: BatchDetector().fit(X, Y, feature_names=["a"]), "feature_names has 1"),
+        (lambda X, Y: BatchDetector().fit(X, Y, label_names=["a"]), "each of the 3 labels"),
+        (lambda X, Y: BatchDetector().fit(X, Y, texts=["a"] * 30).scan(X), "Pass them to both"),
+        (lambda X, Y: BatchDetector().fit(X, Y, texts=["a"] * 30).scan(X, texts=["a"]), "30 batch rows"),
         (lambda X, Y: BatchDetector().fit(["a text"] * 30, Y), "Pass features=Features"),
         (lambda X, Y: BatchDetector(features="auto").fit(X, Y), "Use a transformer"),
         (lambda X, Y: BatchDetector(features=Features).fit(X, Y), "Use a transformer"),
@@ -242,7 +246,7 @@ def test_clones_and_pickles_scan_alike_and_leave_the_features_unfitted():
         clone(detector).fit(split.X_train, split.Y_train),
     ):
         assert np.array_equal(other.scan(split.X_test).scores, expected.scores)
-    assert vars(features) == {"kind": "auto", "n_components": 10}
+    assert vars(features) == {"kind": "auto", "n_components": 10, "encoder": None}
 
 
 def test_a_second_scan_computes_nothing_and_a_cancelled_one_stores_nothing():
@@ -256,8 +260,7 @@ def test_a_second_scan_computes_nothing_and_a_cancelled_one_stores_nothing():
         assert not stages.computed
         for _ in range(2):
             scan(split_of("spectra"))
-    assert stages.computed["detection.batch_scores.contrast"] == 1
-    assert stages.computed["detection.candidates.find_groups"] == 1
+    assert stages.computed["detection.comparison.compare"] == 1
 
 
 def test_the_share_is_a_lower_bound_that_tightens_with_more_rows():

@@ -111,7 +111,11 @@ def space_of(experiment: Experiment) -> Method | None:
 def _scan(problem: Problem, method: Method, space: Method | None, X: Any) -> Scan:
     split, features = problem.split, clone(problem.features)
     report(f"Running {method.title}")
-    names = {"feature_names": problem.data.feature_names} if method.sees_batch else {}
+    names = (
+        {"feature_names": problem.data.feature_names, "label_names": split.known_labels}
+        if method.sees_batch
+        else {}
+    )
     try:
         detector = method.make_detector(make_pipeline(features, space.make()) if space else features)
         return detector.fit(split.X_train, split.Y_train, **names).scan(split.X_test if X is None else X)

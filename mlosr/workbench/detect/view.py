@@ -1,10 +1,12 @@
 """The widgets and words of the Detect page."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
 from mlosr import scoring
-from mlosr.detection.scan import Scan
+from mlosr.detection.scan import Candidate, Scan
 from mlosr.workbench.detect import plots
 from mlosr.workbench.detect.run import DetectRun, hidden_label_of, run_detectors
 from mlosr.workbench.experiment import Experiment
@@ -12,7 +14,7 @@ from mlosr.workbench.experiment.problem import Problem
 from mlosr.workbench.experiment.row_text import describe_row
 from mlosr.workbench.figures import roc
 from mlosr.workbench.figures import rows as row_plots
-from mlosr.workbench.shell import controls, display, row_views, text, verdicts
+from mlosr.workbench.shell import controls, display, row_views, scan_views, text, verdicts
 
 _N_TYPICAL = 2
 
@@ -83,41 +85,44 @@ def _picture(run: DetectRun) -> None:
 
 
 def _candidates(scan: Scan, problem: Problem) -> None:
-    """Shows the candidate labels beside the hidden labels that they turned out to be."""
-    st.markdown(verdicts.evidence(scan))
-    if not scan.candidates:
-        st.caption("No group of suspicious rows is large and alike enough to be a candidate label.")
-        return
-    data, split, view = problem.data, problem.split, problem.row_view
-    cells, pictures, titles = [], [], []
-    for number, candidate in enumerate(scan.candidates, start=1):
-        typical = split.test_rows[candidate.rows[:_N_TYPICAL]]
-        label, share = hidden_label_of(candidate, split)
-        cell = {
-            "Candidate": str(number),
-            "Rows": f"{len(candidate.rows):,}",
-            "Turned out to be": f":orange[{text.plain(label)}] ({share:.0%})"
-            if label
-            else ":gray[no one hidden label]",
-        }
-        if view != "picture":
-            cell["Marked by"] = text.plain(", ".join(candidate.top_features[:5]))
-        if view in row_views.DRAWN_VIEWS:
-            rows = data.X[typical]
-            pictures += [candidate.profile * np.abs(rows).max() / np.abs(candidate.profile).max(), *rows]
-            titles += [
-                f"<b>What marks candidate {number}</b>",
-                *(row_views.plotly_title(problem, row) for row in typical),
-            ]
-        else:
-            cell["Typical rows"] = "  \n".join(
-                f"{row + 1}: {text.plain(describe_row(data, row, view, 3))}" for row in typical
-            )
-        cells.append(cell)
-    display.table(cells, key="candidates")
-    st.caption("Candidates are found without the hidden labels, which are looked up afterwards.")
-    if pictures:
-        figure = row_plots.gallery(np.array(pictures), titles, view, 1 + _N_TYPICAL)
-        display.chart(
-            figure, "For each candidate: what sets it apart, and its most typical rows.", "candidate_rows"
+    """Shows the batch detector's answers beside the hidden labels that they turned out to be."""
+    cells = partial(_cells, problem)
+    st.markdown(scan_views.verdict(scan))
+    scan_views.show_candidates(scan, cells)
+    scan_views.show_shifts_and_leads(scan, cells)
+    st.caption("All this is found without the hidden labels, which are looked up afterwards.")
+    if scan.candidates and problem.row_view in row_views.DRAWN_VIEWS:
+        _candidate_gallery(scan, problem)
+
+
+def _cells(problem: Problem, group: Candidate) -> dict[str, str]:
+    label, share = hidden_label_of(group, problem.split)
+    cells = {
+        "Turned out to be": f":orange[{text.plain(label)}] ({share:.0%})"
+        if label
+        else ":gray[no one hidden label]"
+    }
+    if problem.row_view != "picture":
+        cells["Marked by"] = scan_views.names(group)
+    if problem.row_view not in row_views.DRAWN_VIEWS:
+        cells["Typical rows"] = "  \n".join(
+            f"{row + 1}: {text.plain(describe_row(problem.data, row, problem.row_view, 3))}"
+            for row in problem.split.test_rows[group.rows[:_N_TYPICAL]]
         )
+    return cells
+
+
+def _candidate_gallery(scan: Scan, problem: Problem) -> None:
+    pictures, titles = [], []
+    for number, candidate in enumerate(scan.candidates, start=1):
+        typical = problem.split.test_rows[candidate.rows[:_N_TYPICAL]]
+        rows = problem.data.X[typical]
+        pictures += [candidate.profile * np.abs(rows).max() / np.abs(candidate.profile).max(), *rows]
+        titles += [
+            f"<b>What marks candidate {number}</b>",
+            *(row_views.plotly_title(problem, row) for row in typical),
+        ]
+    figure = row_plots.gallery(np.array(pictures), titles, problem.row_view, 1 + _N_TYPICAL)
+    display.chart(
+        figure, "For each candidate: what sets it apart, and its most typical rows.", "candidate_rows"
+    )

@@ -21,9 +21,13 @@ def row_view_of(data: Dataset) -> str:
     return "words" if sparse.issparse(data.X) and (data.X.data == 1).all() else "values"
 
 
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
 def _cell(value: object, limit: int) -> str:
     shown = "(blank)" if pd.isna(value) else f"{value:.6g}" if isinstance(value, float) else str(value)
-    return shown if len(shown) <= limit else f"{shown[: limit - 1]}…"
+    return shortened(shown, limit)
 
 
 def _inverse_document_frequency(data: Dataset) -> Array:

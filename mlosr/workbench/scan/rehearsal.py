@@ -10,9 +10,10 @@ from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr.data.dataset import Dataset
+from mlosr.data.features import Features
 from mlosr.data.splits import open_set_split, subsample
+from mlosr.detection.batch import BatchDetector
 from mlosr.workbench.detect.run import hidden_label_of
-from mlosr.workbench.scan.run import make_batch_detector
 
 MAX_ROWS = 3000
 TOP = 50
@@ -33,7 +34,7 @@ class Trial:
 
 
 @stage
-def rehearse(data: Dataset) -> list[Trial]:
+def rehearse(data: Dataset, encoder: str | None) -> list[Trial]:
     data = subsample(data, MAX_ROWS)
     counts = data.Y.sum(axis=0)
     usable = np.flatnonzero((counts >= _LEAST_POSITIVES) & (counts <= len(data.Y) / 2))
@@ -47,7 +48,11 @@ def rehearse(data: Dataset) -> list[Trial]:
         label = data.label_names[column]
         report(f"Hiding {label}", done / len(labels))
         split = open_set_split(data, unknown_labels=[label])
-        scan = make_batch_detector(data, split.X_train, split.Y_train).scan(split.X_test)
+        scan = (
+            BatchDetector(features=Features(encoder=encoder))
+            .fit(split.X_train, split.Y_train)
+            .scan(split.X_test)
+        )
         trials.append(
             Trial(
                 label,

@@ -10,15 +10,22 @@ from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr._core.ridge import predict
+from mlosr._core.search import nearest
 from mlosr.baselines.row_scores import default_ridge
 from mlosr.data.dataset import Dataset
+from mlosr.data.feature_columns import as_strings, has_text, text_columns
 from mlosr.data.features import Features
 from mlosr.data.reading import Reading
 from mlosr.data.splits import take_rows
-from mlosr.detection.batch import EVIDENCE_LEVEL, BatchDetector
+from mlosr.detection.batch import BatchDetector
 from mlosr.detection.scan import Scan
 from mlosr.detection.separation import separating_columns
-from mlosr.workbench.experiment.row_text import label_names
+from mlosr.io.roles import AS_LABELLED, CHOSEN
+from mlosr.workbench.experiment.row_text import describe_row, label_names, row_view_of, shortened
+
+_FEWEST_COLUMNS_OF_AN_EMBEDDING = 8
+_ROWS_THAT_PREDICT = 3000
+_FEWEST_NEIGHBOURS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +37,16 @@ class Pair:
     batch_file: Reading
     batch_rows: Array
     """The batch's positions in its file."""
+    labelled_texts: list[str] | None
+    batch_texts: list[str] | None
+    """Each row's text, where the features are the user's own embedding of it."""
 
     @classmethod
     def of_files(cls, labelled: Reading, new: Reading) -> "Pair":
-        return cls(labelled.data, new.data, new, np.arange(new.data.X.shape[0]))
+        texts, new_texts = _embedded_texts(labelled), _embedded_texts(new)
+        if not (texts and new_texts):
+            texts = new_texts = None
+        return cls(labelled.data, new.data, new, np.arange(new.data.X.shape[0]), texts, new_texts)
 
     @classmethod
     def of_blank_tags(cls, file: Reading) -> "Pair":
@@ -44,7 +57,15 @@ class Pair:
             )
         old, new = np.flatnonzero(has_label), np.flatnonzero(~has_label)
         labelled, batch = (replace(data, X=take_rows(data.X, rows), Y=data.Y[rows]) for rows in (old, new))
-        return cls(labelled, batch, file, new)
+        texts = _embedded_texts(file)
+        old_texts, new_texts = (texts and [texts[row] for row in rows] for rows in (old, new))
+        return cls(labelled, batch, file, new, old_texts, new_texts)
+
+    def describe(self, row: int, limit: int) -> str:
+        """A batch row in a line."""
+        if self.batch_texts:
+            return shortened(self.batch_texts[row], 40 * limit)
+        return describe_row(self.batch, row, row_view_of(self.labelled), limit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,32 +74,19 @@ class Findings:
     predicted_labels: list[str]
     separating: list[str]
 
-    @property
-    def has_evidence(self) -> bool:
-        return self.scan.evidence_p_value is not None and self.scan.evidence_p_value <= EVIDENCE_LEVEL
-
     def flag_counts(self, rate: float) -> str:
         n_rows, n_flagged = len(self.scan.scores), self.scan.flagged(rate).sum()
         return f"{n_flagged:,} of {n_rows:,} rows flagged, about {rate * n_rows:,.0f} expected by chance"
 
     def columns(self, rate: float) -> pd.DataFrame:
         """What a scan adds to each row of the batch."""
-        candidate = pd.Series(pd.NA, range(len(self.scan.scores)), dtype="Int64")
-        for number, found in enumerate(self.scan.candidates, start=1):
-            candidate[found.rows] = number
-        return pd.DataFrame(
-            {
-                "unknown_score": self.scan.scores,
-                "p_value": self.scan.p_values,
-                "flagged": self.scan.flagged(rate),
-                "candidate": candidate,
-                "predicted_labels": self.predicted_labels,
-            }
-        )
+        frame = self.scan.to_frame(rate)
+        frame.insert(frame.columns.get_loc("lead"), "predicted_labels", self.predicted_labels)
+        return frame
 
 
-def scan_pair(pair: Pair) -> Findings:
-    return _scan(pair.labelled, pair.batch.X)
+def scan_pair(pair: Pair, encoder: str | None) -> Findings:
+    return _scan(pair.labelled, pair.batch.X, pair.labelled_texts, pair.batch_texts, encoder)
 
 
 def annotated(pair: Pair, findings: Findings, rate: float) -> pd.DataFrame:
@@ -90,19 +98,46 @@ def annotated(pair: Pair, findings: Findings, rate: float) -> pd.DataFrame:
     return pd.concat([own, added], axis=1)
 
 
-def make_batch_detector(data: Dataset, X: Any, Y: Array) -> BatchDetector:
-    return BatchDetector(features=Features()).fit(X, Y, feature_names=data.feature_names)
+def _embedded_texts(file: Reading) -> list[str] | None:
+    """The free text that a file of many numbers has beside its features, if any."""
+    left_out = [
+        column.name
+        for column in file.columns
+        if column.role == "ignored" and column.why in (CHOSEN, AS_LABELLED)
+    ]
+    if not left_out or has_text(file.data.X) or file.data.X.shape[1] < _FEWEST_COLUMNS_OF_AN_EMBEDDING:
+        return None
+    table = file.original().filter(items=left_out)
+    positions = text_columns(table)
+    return as_strings(table.iloc[:, positions[0]]) if positions else None
 
 
 @stage
-def _scan(labelled: Dataset, X_new: Any) -> Findings:
-    scan = make_batch_detector(labelled, labelled.X, labelled.Y).scan(X_new)
-    predicted = ["; ".join(label_names(row, labelled.label_names)) for row in _known_labels(labelled, X_new)]
+def _scan(
+    labelled: Dataset, X_new: Any, texts: list[str] | None, new_texts: list[str] | None, encoder: str | None
+) -> Findings:
+    detector = BatchDetector(features=Features(encoder=encoder))
+    detector.fit(
+        labelled.X,
+        labelled.Y,
+        feature_names=labelled.feature_names,
+        label_names=labelled.label_names,
+        texts=texts,
+    )
+    scan = detector.scan(X_new, texts=new_texts)
+    predicted = [
+        "; ".join(label_names(row, labelled.label_names)) for row in _known_labels(labelled, X_new, encoder)
+    ]
     return Findings(scan, predicted, separating_columns(labelled.X, X_new, labelled.feature_names))
 
 
-def _known_labels(labelled: Dataset, X_new: Any) -> Array:
+def _known_labels(labelled: Dataset, X_new: Any, encoder: str | None) -> Array:
     """The labels that SLAN's kernel classifier predicts, without the graph that only its vote needs."""
-    features = Features()
-    ridge = default_ridge(features.fit_transform(labelled.X))
-    return predict(ridge.fit(2.0 * labelled.Y - 1), features.transform(X_new)) >= 0
+    features = Features(encoder=encoder)
+    X, Y, new = features.fit_transform(labelled.X), labelled.Y, features.transform(X_new)
+    n_each = _ROWS_THAT_PREDICT // new.shape[0]
+    if len(Y) > 3 * _ROWS_THAT_PREDICT and n_each >= _FEWEST_NEIGHBOURS:
+        # For a few rows against very many, those far from the batch would cost much and change little.
+        near = np.unique(nearest(new, X, n_each)[1])
+        X, Y = X[near], Y[near]
+    return predict(default_ridge(X).fit(2.0 * Y - 1), new) >= 0

@@ -1,9 +1,7 @@
-"""The verdicts on a detector and on a batch, which several pages give."""
+"""The verdict on a detector, which several pages give."""
 
 from mlosr._core.arrays import Array
 from mlosr._core.wording import counted
-from mlosr.detection.batch import EVIDENCE_LEVEL
-from mlosr.detection.scan import Scan
 from mlosr.scoring import Scores
 
 NOTHING_TO_FIND = (
@@ -35,19 +33,3 @@ def detection(name: str, scores: Scores, is_unknown: Array) -> str:
         f"wrongly flags **{scores['false_alarm_rate']:.0%}** of the :blue[{known}]. "
         f"Its score tells them apart **{quality(scores['auroc'])}** (AUROC\u00a0{scores['auroc']:.2f})."
     )
-
-
-def evidence(scan: Scan) -> str:
-    """What a batch scan says of the batch as a whole."""
-    p_value = scan.evidence_p_value
-    if p_value is None or p_value > EVIDENCE_LEVEL:
-        return (
-            f"There is **no evidence** of anything new (p = {p_value:.2g}). "
-            "New rows that make up less than about a tenth of a batch are often missed."
-        )
-    amount = (
-        f"At least **{scan.min_new_share:.0%}** of it is new."
-        if scan.min_new_share
-        else "How much is unclear."
-    )
-    return f"The batch **differs** from the labelled rows (p ≤ {p_value:.2g}). {amount}"

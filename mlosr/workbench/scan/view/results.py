@@ -5,11 +5,11 @@ import pandas as pd
 import streamlit as st
 
 from mlosr._core.digest import digest
+from mlosr.detection.scan import Candidate
 from mlosr.io.spreadsheets import to_csv, to_excel
-from mlosr.workbench.experiment.row_text import describe_row, row_view_of
 from mlosr.workbench.scan import rehearsal
 from mlosr.workbench.scan.run import Findings, Pair, annotated
-from mlosr.workbench.shell import display, downloads, state, text
+from mlosr.workbench.shell import display, downloads, scan_views, state, text
 from mlosr.workbench.shell.files import File
 
 _MAX_LISTED = 500
@@ -35,26 +35,13 @@ def offer_to_leave_out(columns: list[str], file: File) -> None:
             )
 
 
-def candidates(pair: Pair, findings: Findings) -> None:
-    view = row_view_of(pair.labelled)
-    cells = [
-        {
-            "Candidate": str(number),
-            "Rows": f"{len(found.rows):,}",
-            "Marked by": f"**{text.plain(', '.join(found.top_features[:5]))}**",
-            "Typical rows": "  \n".join(
-                text.plain(describe_row(pair.batch, row, view, 3)) for row in found.rows[:2]
-            ),
-        }
-        for number, found in enumerate(findings.scan.candidates, start=1)
-    ]
-    with st.container():
-        if cells:
-            display.table(cells, key="candidates")
+def group_cells(pair: Pair, group: Candidate) -> dict[str, str]:
+    typical = (text.plain(pair.describe(row, 3)) for row in group.rows[:2])
+    return {"Marked by": scan_views.names(group), "Typical rows": "  \n".join(typical)}
 
 
 def ranked_rows(pair: Pair, findings: Findings, rate: float) -> None:
-    top, view = np.argsort(-findings.scan.scores, kind="stable")[:_MAX_LISTED], row_view_of(pair.labelled)
+    top = np.argsort(-findings.scan.scores, kind="stable")[:_MAX_LISTED]
     found = findings.columns(rate).iloc[top].reset_index(drop=True)
     table = pd.DataFrame(
         {
@@ -62,9 +49,11 @@ def ranked_rows(pair: Pair, findings: Findings, rate: float) -> None:
             "Score": found["unknown_score"].round(2),
             "p-value": found["p_value"].round(3),
             "Flagged": found["flagged"],
-            "Candidate": found["candidate"].astype("string").fillna(""),
+            "Group": ("candidate " + found["candidate"].astype("string"))
+            .fillna("lead " + found["lead"].astype("string"))
+            .fillna(""),
             "Predicted labels": found["predicted_labels"],
-            "Content": [describe_row(pair.batch, row, view, 8) for row in top],
+            "Content": [pair.describe(row, 8) for row in top],
         }
     )
     st.dataframe(table, hide_index=True, height=250, row_height=28, key="ranked")
@@ -82,14 +71,14 @@ def download_buttons(pair: Pair, findings: Findings, rate: float) -> None:
     downloads.button("Download Excel", f"{name}.xlsx", lambda: to_excel(annotated(pair, findings, rate)))
 
 
-def how_well(pair: Pair) -> None:
+def how_well(pair: Pair, encoder: str | None) -> None:
     st.header("How well would this work on my data?")
     data = digest(pair.labelled)
     if st.session_state.get("_rehearsed") != data:
         st.markdown("This hides some of your own labels in turn, and sees whether a scan finds them again.")
         st.button("Check", on_click=state.assign, args=({"_rehearsed": data},))
         return
-    trials = rehearsal.rehearse(pair.labelled)
+    trials = rehearsal.rehearse(pair.labelled, encoder)
     precision = np.mean([trial.top_precision for trial in trials])
     st.markdown(
         f"**{sum(trial.found for trial in trials)} of {len(trials)}** hidden labels came out as a candidate. "
@@ -109,6 +98,6 @@ def how_well(pair: Pair) -> None:
     ]
     display.table(cells, key="rehearsal")
     st.caption(
-        f"On at most {rehearsal.MAX_ROWS:,} labelled rows. A label on under a tenth of a batch seldom comes "
-        "out as a candidate, even if its rows rank high."
+        f"On at most {rehearsal.MAX_ROWS:,} labelled rows. A label on under about 20 rows of a batch often "
+        "fails to come out as a candidate, even if its rows rank high."
     )

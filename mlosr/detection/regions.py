@@ -1,0 +1,119 @@
+"""The regions in which a new label is looked for: sets of rows that are alike, or that share a term.
+
+They come from the pooled rows with no regard to which are in the batch, or the test would not be valid.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from mlosr._core.arrays import Array, Matrix, SplitRows, row_blocks, squared_norms
+from mlosr._core.threads import map_in_threads, one_blas_thread
+from mlosr.detection.sketch import similar_blocks
+
+CELL_ROWS = 10_000
+"""Neighbours are sought within cells of at most this many similar rows, which keeps the time linear."""
+
+_TASK = "Finding similar rows"
+_SMALL_SIZES = (6, 10, 14, 19, 26, 36, 50)
+_LARGE_SIZES = (100, 200, 400, 800)
+_CENTRES_OF_LARGE_REGIONS = 0.05
+_ROWS_OF_A_CENTRE = 6
+_ROWS_OF_A_HUB = 20
+_HUB_PENALTY = 0.5
+_BLOCK_ROWS = 128
+# There are far fewer terms than neighbourhoods, and a label that comes beside others shows best in a term.
+_WEIGHT_OF_A_TERM = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """The regions, and how likely each is to be a label before the batch is seen."""
+
+    members: Matrix
+    """A sparse 0/1 matrix, with a line for each region and a column for each row."""
+    log_priors: Array
+
+
+def find_regions(rows: Matrix, presence: Matrix, random: np.random.Generator) -> Regions:
+    """The rows that have each term, and the neighbourhoods of each row.
+
+    `rows` come from `in_kernel_units`, and `presence` says which of them have each term.
+    """
+    parts = [presence.T]
+    for cell in similar_blocks(rows, CELL_ROWS, random):
+        # A cell is in random order, so that a tie does not go to the training rows, which come first.
+        cell = random.permutation(cell)
+        for nearest in _neighbourhoods(rows[cell]):
+            starts = np.arange(len(nearest) + 1, dtype=np.int32) * nearest.shape[1]
+            cells = np.ones(nearest.size, np.float32), cell.astype(np.int32)[nearest].ravel(), starts
+            parts.append(sparse.csr_array(cells, shape=(len(nearest), rows.shape[0])))
+    members = sparse.vstack([sparse.csr_array(part, dtype=np.float32) for part in parts], format="csr")
+    weights = np.where(np.arange(members.shape[0]) < presence.shape[1], _WEIGHT_OF_A_TERM, 1)
+    return Regions(members, np.log(weights / weights.sum()).astype(np.float32))
+
+
+def _neighbourhoods(rows: Matrix) -> list[Array]:
+    """For each size, the nearest rows to each centre.
+
+    A centre is a row averaged with its nearest few, which evens out the accidents of its wording. Hubs, the
+    rows that are near to everything, are moved back. Both make a region purer in one label.
+    """
+    n_rows, similarity = rows.shape[0], _similarity(rows)
+    nearest = _largest(similarity.__getitem__, n_rows, _ROWS_OF_A_HUB)
+    values = np.take_along_axis(similarity, nearest, axis=1)
+    hubness = _HUB_PENALTY * values[:, 1:].mean(axis=1)
+    averaging = _averaging(nearest[:, :_ROWS_OF_A_CENTRE], values[:, :_ROWS_OF_A_CENTRE])
+
+    def to_centres(block: slice) -> Array:
+        return averaging[block] @ similarity - hubness
+
+    small = _largest(to_centres, n_rows, _SMALL_SIZES[-1])
+    large = _largest(to_centres, max(1, round(_CENTRES_OF_LARGE_REGIONS * n_rows)), _LARGE_SIZES[-1])
+    return [
+        ranked[:, :size]
+        for ranked, sizes in ((small, _SMALL_SIZES), (large, _LARGE_SIZES))
+        for size in sizes
+        if size <= n_rows
+    ]
+
+
+def _similarity(rows: Matrix) -> Array:
+    """1 − ‖x − x′‖²/2 for every pair. In the kernel's units, that is 0 on average."""
+    halves, split = squared_norms(rows) / 2, SplitRows(rows) if sparse.issparse(rows) else None
+    similarity = np.empty((rows.shape[0], rows.shape[0]), np.float32)
+
+    def fill(block: slice) -> None:
+        similarity[block] = split.products(rows[block]).T if split else rows[block] @ rows.T
+        similarity[block] += 1 - halves
+        similarity[block] -= halves[block, None]
+
+    with one_blas_thread():
+        map_in_threads(fill, row_blocks(rows.shape[0], _BLOCK_ROWS), _TASK)
+    return similarity
+
+
+def _averaging(nearest: Array, similarities: Array) -> Matrix:
+    """The matrix that averages each row with those that it is nearest to, or that are nearest to it."""
+    starts = np.arange(len(nearest) + 1) * nearest.shape[1]
+    graph = sparse.csr_array(
+        (similarities.clip(0).ravel(), nearest.ravel(), starts), shape=(len(nearest),) * 2
+    )
+    graph = graph + graph.T
+    graph = graph * graph.sum(axis=1).clip(1e-6) ** -0.5
+    return sparse.csr_array(graph / graph.sum(axis=1).clip(1e-6)[:, None], dtype=np.float32)
+
+
+def _largest(lines: Callable[[slice], Array], n_lines: int, count: int) -> Array:
+    """The columns of each line's largest values, largest first. `lines` gives a block of them."""
+
+    def of_block(block: slice) -> Array:
+        values = lines(block)
+        kept = min(count, values.shape[1])
+        columns = np.argpartition(values, -kept, axis=1)[:, -kept:]
+        order = np.argsort(-np.take_along_axis(values, columns, axis=1), axis=1)
+        return np.take_along_axis(columns, order, axis=1)
+
+    return np.vstack(map_in_threads(of_block, row_blocks(n_lines, _BLOCK_ROWS), _TASK))

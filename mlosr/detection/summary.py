@@ -1,0 +1,58 @@
+"""A batch scan in words, which the command line and the pages share."""
+
+from mlosr._core.wording import counted
+from mlosr.detection.scan import Candidate, Scan, Shift
+from mlosr.detection.shares import EVIDENCE_LEVEL
+
+SHIFTS = "Known labels whose share changed"
+LEADS = "Unconfirmed leads"
+ABOUT_LEADS = "Chance makes groups like these too, so read their rows before you believe them."
+
+
+def has_evidence(scan: Scan) -> bool:
+    return scan.evidence_p_value is not None and scan.evidence_p_value <= EVIDENCE_LEVEL
+
+
+def headline(scan: Scan) -> str:
+    return "Something is new" if has_evidence(scan) else "No evidence of anything new"
+
+
+def detail(scan: Scan) -> str:
+    """What follows the headline: its p-value, and what else was found."""
+    if not has_evidence(scan):
+        return f"(p = {scan.evidence_p_value:.2g}). {_other_difference(scan)}"
+    at_least = (
+        f" At least {scan.min_new_share:.0%} of the batch is new."
+        if (scan.min_new_share or 0) >= 0.005
+        else ""
+    )
+    if not scan.candidates:
+        found = "no one group of rows is clear enough to be a candidate label"
+    else:
+        n_rows = sum(len(candidate.rows) for candidate in scan.candidates)
+        found = (
+            f"{counted(len(scan.candidates), 'candidate label')}, on {n_rows:,} of {len(scan.scores):,} rows"
+        )
+    return f"(p <= {scan.evidence_p_value:.2g}): {found}.{at_least}"
+
+
+def numbered(scan: Scan) -> tuple[dict[int, Candidate], dict[int, Candidate]]:
+    """The candidates and the leads by their numbers, which run on from the first to the second."""
+    return dict(enumerate(scan.candidates, 1)), dict(enumerate(scan.leads, 1 + len(scan.candidates)))
+
+
+def change(shift: Shift) -> str:
+    verb = "grew" if shift.batch_share > shift.training_share else "shrank"
+    return f"{verb} from {_percentage(shift.training_share)} to about {_percentage(shift.batch_share)}"
+
+
+def _other_difference(scan: Scan) -> str:
+    if scan.shifts:
+        return f"The share of {counted(len(scan.shifts), 'known label')} has changed."
+    if scan.difference_p_value is not None and scan.difference_p_value <= EVIDENCE_LEVEL:
+        return "The batch differs from the labelled rows, but the known labels' shares may account for that."
+    return "A label on fewer than about 20 rows is often missed."
+
+
+def _percentage(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"
