@@ -1,12 +1,15 @@
-"""Twenty visitors who move sliders for two minutes, on a server that this script starts on loopback.
+"""A class that moves sliders, on a server that this script starts on loopback.
 
-They speak the browser's protocol without being browsers, as twenty of those would starve the server.
+They speak the browser's protocol without being browsers, as so many of those would starve the server.
 """
 
 import random
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import product
 from urllib.parse import parse_qs
 
 import numpy as np
@@ -26,11 +29,16 @@ from mlosr.workbench.shell import verdicts
 from mlosr.workbench.slan.run import run_slan
 from tests.browser import driver
 
-CACHE_MB = 200
 _THINKING_SECONDS = (2, 8)
 _MOVES = {
     "slan": {"slan.tau": [0.5, 0.6, 0.7, 0.9], "slan.alpha": [0.02, 0.5, 2], "slan.mu0": [0.05, 0.2, 0.5]},
     "lsmm": {"knn.n_neighbors": [3, 5, 15], "lsmm.lambda1": [0.01, 1, 10]},
+}
+
+_HEAVY_JOBS = {
+    "slan": "data.name=goemotions",
+    "detect": "data.name=banking77",
+    "lsmm": "data.name=digits&data.rows=5000&lsmm.max_iter=300&lsmm.n_components=192&lsmm.init=random",
 }
 
 
@@ -40,6 +48,7 @@ class Visitor:
     settings: Settings
     waits: list[float] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    first_wait: float = 0
     answer: str = ""
     query: str = ""
     widget_ids: dict[str, str] = field(default_factory=dict)
@@ -47,9 +56,10 @@ class Visitor:
     def attend(self, address: str, until: float) -> None:
         chance = random.Random(self.settings["seed"])
         self.query = f"data.name={self.settings['data.name']}&seed={self.settings['seed']}"
-        with connect(f"{address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None) as socket:
-            time.sleep(chance.uniform(0, _THINKING_SECONDS[1]))
+        with _connected(address) as socket:
+            started = time.perf_counter()
             self._rerun(socket, {})
+            self.first_wait = time.perf_counter() - started
             while time.monotonic() < until:
                 time.sleep(chance.uniform(*_THINKING_SECONDS))
                 name = chance.choice(list(_MOVES[self.page]))
@@ -102,8 +112,29 @@ class Visitor:
             self.answer = element.markdown.body
 
 
+def _connected(address: str) -> ClientConnection:
+    return connect(
+        f"{address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None, open_timeout=60
+    )
+
+
+@contextmanager
+def _warm_server() -> Iterator[tuple[str, psutil.Process]]:
+    """A server that has finished starting, as the lecturer's has when the class arrives."""
+    with driver.serve() as (address, server):
+        process = psutil.Process(server.pid)
+        Visitor("slan", Settings({"seed": 999})).attend(address, until=0)
+        _wait_until_idle(process)
+        yield address, process
+
+
+def _wait_until_idle(process: psutil.Process) -> None:
+    while process.cpu_percent(0.5) > 10:
+        pass
+
+
 def hold_class(n_visitors: int, seconds: float) -> tuple[list[Visitor], list[int]]:
-    """Everyone has their own seed, so no fit is shared. Also returns the server's bytes at each second."""
+    """The visitors, who arrive at once and share no fit, and the server's bytes at each second."""
     names = list(BUILT_IN)
     visitors = [
         Visitor(
@@ -114,12 +145,12 @@ def hold_class(n_visitors: int, seconds: float) -> tuple[list[Visitor], list[int
     ]
     memory = []
     with (
-        driver.serve(MLOSR_CACHE_MB=str(CACHE_MB)) as (address, server),
+        _warm_server() as (address, server),
         ThreadPoolExecutor(n_visitors) as pool,
     ):
         attending = [pool.submit(visitor.attend, address, time.monotonic() + seconds) for visitor in visitors]
         while not all(future.done() for future in attending):
-            memory.append(psutil.Process(server.pid).memory_info().rss)
+            memory.append(server.memory_info().rss)
             time.sleep(1)
         for future in attending:
             future.result()
@@ -130,25 +161,59 @@ def hold_class(n_visitors: int, seconds: float) -> tuple[list[Visitor], list[int
     return visitors, memory
 
 
-def twenty_visitors() -> list[dict[str, str]]:
-    visitors, memory = hold_class(20, 120)
-    waits = [wait for visitor in visitors for wait in visitor.waits]
-    quarters = ", ".join(f"{max(part) / 1e9:.2f}" for part in np.array_split(memory, 4))
-    faults = sum(len(visitor.faults) for visitor in visitors)
-    return [
-        {
-            "What": "Class of 20: errors, or another's results",
-            "Goal": "none",
-            "Measured": f"{faults} in {len(waits)} moves",
-        },
-        {
-            "What": "Class of 20: wait for the server",
-            "Goal": "",
-            "Measured": f"median {np.median(waits):.2f} s, 95th percentile {np.quantile(waits, 0.95):.1f} s",
-        },
-        {
-            "What": "Class of 20: peak memory by half minute",
-            "Goal": "levels off",
-            "Measured": f"{quarters} GB",
-        },
+def sixty_visitors() -> list[dict[str, str]]:
+    visitors, memory = hold_class(60, 90)
+    firsts, waits = [one.first_wait for one in visitors], [wait for one in visitors for wait in one.waits]
+    rows = [
+        ("first result", "all within 30 s", f"median {np.median(firsts):.1f} s, last {max(firsts):.1f} s"),
+        (
+            "later waits",
+            "",
+            f"median {np.median(waits):.1f} s, 95th percentile {np.quantile(waits, 0.95):.1f} s",
+        ),
+        (
+            "errors, or another's results",
+            "none",
+            f"{sum(len(one.faults) for one in visitors)} in {len(waits)} moves",
+        ),
+        ("peak memory", "under 3 GB", f"{max(memory) / 1e9:.2f} GB"),
     ]
+    return [
+        {"What": f"Class of 60: {what}", "Goal": goal, "Measured": measured} for what, goal, measured in rows
+    ]
+
+
+def beside_a_heavy_job() -> list[dict[str, str]]:
+    """One visitor opens fresh splits of the built-in sets, alone and while another runs a long fit."""
+
+    def total_wait(address: str, seed: int) -> float:
+        visitors = [
+            Visitor(page, Settings({"data.name": name, "seed": seed}))
+            for page, name in product(_MOVES, ("spectra", "digits", "yeast"))
+        ]
+        for visitor in visitors:
+            visitor.attend(address, until=0)
+        return sum(visitor.first_wait for visitor in visitors)
+
+    rows = []
+    with _warm_server() as (address, server):
+        total_wait(address, 0)
+        alone = np.mean([total_wait(address, seed) for seed in (1, 2)])
+        for seed, (page, query) in enumerate(_HEAVY_JOBS.items(), start=3):
+            with _connected(address) as socket:
+                request = BackMsg()
+                request.rerun_script.page_name, request.rerun_script.query_string = page, query
+                socket.send(request.SerializeToString())
+                time.sleep(5)
+                beside = total_wait(address, seed)
+            left = time.perf_counter()
+            _wait_until_idle(server)
+            rows.append(
+                {
+                    "What": f"Six fits beside /{page}?{query}",
+                    "Goal": "at most twice as long",
+                    "Measured": f"{beside:.1f} s against {alone:.1f} s alone; "
+                    f"idle within {time.perf_counter() - left:.1f} s of the visitor leaving",
+                }
+            )
+    return rows

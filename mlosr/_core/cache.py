@@ -20,6 +20,8 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Key = tuple[str, str]
 
+WAITING = "Waiting for the same computation, already under way"
+
 
 class StageCache:
     """A thread-safe store of the stages' results, which drops the least recently used first."""
@@ -29,11 +31,11 @@ class StageCache:
         self.n_bytes = 0
         self.computed: Counter[str] = Counter()
         """How many times each stage has run to its end."""
-        self._entries: OrderedDict[Key, tuple[Any, int]] = OrderedDict()
+        self._entries: OrderedDict[Key, tuple[Any, int, str | None]] = OrderedDict()
         self._running: dict[Key, threading.Event] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
-    def get(self, key: Key, compute: Callable[[], Result]) -> Result:
+    def get(self, key: Key, compute: Callable[[], Result], owner: str | None = None) -> Result:
         """The result stored under `key`, computed first if there is none.
 
         One caller computes a key while the others wait, and take over if it fails or is cancelled.
@@ -48,10 +50,10 @@ class StageCache:
                     finished = self._running[key] = threading.Event()
                     break
             while not finished.wait(0.1):
-                report("Waiting for the same computation, already under way")
+                report(WAITING)
         try:
             result = compute()
-            self._store(key, result)
+            self._store(key, result, owner)
             return result
         finally:
             with self._lock:
@@ -62,26 +64,32 @@ class StageCache:
         with self._lock:
             return key in self._entries
 
-    def _store(self, key: Key, result: object) -> None:
+    def discard(self, owner: str) -> None:
+        """Drops the results that were computed for this owner."""
+        with self._lock:
+            for key in [key for key, entry in self._entries.items() if entry[2] == owner]:
+                self.n_bytes -= self._entries.pop(key)[1]
+
+    def _store(self, key: Key, result: object, owner: str | None) -> None:
         size = _freeze_and_measure(result, set())
         with self._lock:
             self.computed[key[0]] += 1
             if size > self.max_bytes:
                 return
-            self._entries[key] = (result, size)
+            self._entries[key] = (result, size, owner)
             self.n_bytes += size
             while self.n_bytes > self.max_bytes:
-                _, (_, freed) = self._entries.popitem(last=False)
+                _, (_, freed, _) = self._entries.popitem(last=False)
                 self.n_bytes -= freed
 
 
-_active: ContextVar[StageCache | None] = ContextVar("stage_cache", default=None)
+_active: ContextVar[tuple[StageCache | None, str | None]] = ContextVar("stage_cache", default=(None, None))
 
 
 @contextmanager
-def caching(cache: StageCache | None) -> Iterator[None]:
+def caching(cache: StageCache | None, owner: str | None = None) -> Iterator[None]:
     """Makes `cache` the one that stages use inside the block. None turns caching off."""
-    token = _active.set(cache)
+    token = _active.set((cache, owner))
     try:
         yield
     finally:
@@ -97,17 +105,17 @@ def stage(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 
     @functools.wraps(function)
     def cached(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        cache = _active.get()
+        cache, owner = _active.get()
         if cache is None:
             return function(*args, **kwargs)
-        return cache.get(_key(function, args, kwargs), lambda: function(*args, **kwargs))
+        return cache.get(_key(function, args, kwargs), lambda: function(*args, **kwargs), owner)
 
     return cached
 
 
 def is_cached(function: Callable[Arguments, Any], *args: Arguments.args, **kwargs: Arguments.kwargs) -> bool:
     """Whether this call of a stage would return at once."""
-    cache = _active.get()
+    cache, _ = _active.get()
     return cache is not None and _key(function, args, kwargs) in cache
 
 

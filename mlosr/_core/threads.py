@@ -4,7 +4,7 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
@@ -32,11 +32,18 @@ def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item], ta
     """`function` of each item, in order. Keep items short: cancelling lets the running ones finish."""
     pool = ThreadPoolExecutor(n_threads())
     try:
-        futures = [pool.submit(function, item) for item in items]
-        pending = set(futures)
-        while pending:
-            report(task, 1 - len(pending) / len(futures))
-            pending = wait(pending, timeout=0.1).not_done
+        items = list(items)
+        futures: list[Future[Result]] = []
+        pending: set[Future[Result]] = set()
+        while pending or len(futures) < len(items):
+            report(task, (len(futures) - len(pending)) / len(items))
+            # Only a few at a time, so that the work pauses when the listener holds this thread.
+            started = [
+                pool.submit(function, item)
+                for item in items[len(futures) :][: 2 * n_threads() - len(pending)]
+            ]
+            futures += started
+            pending = wait([*pending, *started], timeout=0.1, return_when=FIRST_COMPLETED).not_done
         return [future.result() for future in futures]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -62,7 +62,7 @@ class Terms:
         chosen: list[str] = []
         floor = _LEAST_SHARE_OF_THE_BEST * max(weights.values(), default=0)
         for term in sorted(
-            (term for term in weights if weights[term] >= floor), key=lambda term: -weights[term]
+            (term for term in weights if weights[term] > floor), key=lambda term: -weights[term]
         ):
             if len(chosen) < N_NAMES and not any(set(_parts(term)) & set(_parts(other)) for other in chosen):
                 chosen.append(term)
@@ -136,7 +136,8 @@ def _weight(term: str) -> float:
         return _SLIGHT_WORD_WEIGHT if _says_little(term) else 1
     if _is_unspaced(term) or not any(map(_says_little, parts)):
         return _PHRASE_BONUS
-    return _SLIGHT_WORD_WEIGHT if all(len(part) <= 2 for part in parts) else 2 * _SLIGHT_WORD_WEIGHT
+    is_fragment = min(map(len, parts)) == 1 or max(map(len, parts)) == 2
+    return 0 if is_fragment else 2 * _SLIGHT_WORD_WEIGHT
 
 
 def _says_little(word: str) -> bool:

@@ -39,19 +39,30 @@ def serve(command=None, folder=ROOT, **environment):
         "--server.headless=true",
         "--server.port",
     ]
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     process = subprocess.Popen(
         [*command, str(port)], cwd=folder, env=os.environ | environment, stdout=subprocess.DEVNULL
     )
+    with listening_on(port, process):
+        yield f"http://127.0.0.1:{port}", process
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def listening_on(port, process):
+    """Waits until the process listens, and ends it afterwards."""
     try:
         deadline = time.monotonic() + 120
         while not _listens(port):
             assert process.poll() is None, "the server stopped"
             assert time.monotonic() < deadline, "the server did not start"
             time.sleep(0.05)
-        yield f"http://127.0.0.1:{port}", process
+        yield
     finally:
         process.terminate()
         process.wait(60)

@@ -1,17 +1,26 @@
 """A visitor's uploaded files. They live in the visitor's own session, and outlast a change of page."""
 
+import uuid
+import weakref
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mlosr._core.checks import InputError
 from mlosr.data.reading import Reading, ReadOptions, read_file
 from mlosr.workbench.experiment.uploads import are_allowed
+from mlosr.workbench.shell.waiting import CACHE
 
 LABELLED, NEW = "labelled", "new"
+
+# The server would otherwise pass an upload of over 1 MB through a temporary file. 0 means no limit.
+MultiPartParser.spool_max_size = 0
 
 
 @dataclass(eq=False)
@@ -46,6 +55,10 @@ class File:
         self._read_with = (self.options, like)
         return self.last_reading
 
+    def clear(self) -> None:
+        """Lets go of the content, as the callbacks of widgets that are gone may hold on to this object."""
+        self.content, self.last_reading, self._read_with = b"", None, None
+
     def correct(self, **changes: Any) -> None:
         self.options = replace(self.options, **changes)
 
@@ -62,7 +75,16 @@ def held(slot: str) -> File | None:
     return st.session_state.get(f"_file_{slot}")
 
 
+def cache_owner() -> str | None:
+    """The name under which results are cached while the visitor holds a file of their own."""
+    return _session_name() if held(LABELLED) or held(NEW) else None
+
+
 def hold(slot: str, file: File | None) -> None:
+    """Puts a file in the slot, and frees the one that was there with all that was computed from it."""
+    if discarded := held(slot):
+        discarded.clear()
+        CACHE.discard(_session_name())
     st.session_state[f"_file_{slot}"] = file
 
 
@@ -75,7 +97,22 @@ def upload_box(slot: str, label: str, **options: Any) -> None:
 
     def take() -> None:
         if (file := st.session_state[key]) is not None:
-            hold(slot, File(file.name, file.getvalue()))
+            taken = File(file.name, file.getvalue())
+            # When the session ends, all that was computed from the file goes too.
+            weakref.finalize(taken, CACHE.discard, _session_name())
+            hold(slot, taken)
+            _drop_servers_copy(file.file_id)
             st.session_state[f"_turn_{slot}"] += 1
 
     st.file_uploader(label, key=key, on_change=take, **options)
+
+
+def _session_name() -> str:
+    return st.session_state.setdefault("_cache_owner", uuid.uuid4().hex)
+
+
+def _drop_servers_copy(file_id: str) -> None:
+    """Frees the bytes that Streamlit keeps, for as long as the session lasts, of a box that is gone."""
+    context = get_script_run_ctx()
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)

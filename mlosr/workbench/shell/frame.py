@@ -11,7 +11,7 @@ from mlosr._core.cache import caching
 from mlosr._core.memory import TooLargeError
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.settings.parameters import UPLOAD
-from mlosr.workbench.shell import controls, display, downloads, own_data, sidebar, state
+from mlosr.workbench.shell import controls, display, downloads, files, own_data, sidebar, state
 from mlosr.workbench.shell.waiting import CACHE, show_error, working
 
 _PAGES_WITH_THEIR_OWN_DATA = ("learn", "scan")
@@ -27,7 +27,7 @@ def run(sections: dict[str, list[Page]]) -> None:
     _mark_menu(sections, page)
     state.read_address()
     controls.open_page(page.url_path)
-    with caching(CACHE), working():
+    with caching(CACHE, files.cache_owner()), working():
         if page.url_path in _PAGES_WITH_THEIR_OWN_DATA:
             _begin_page(())
             page.run()

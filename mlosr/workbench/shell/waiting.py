@@ -1,20 +1,28 @@
-"""Computing for a page: with the shared cache, a progress bar, cancelling, and errors in words."""
+"""Computing for a page: with the shared cache and queue, a progress bar, cancelling, and errors in words."""
 
 import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import streamlit as st
 
-from mlosr._core.cache import StageCache
+from mlosr._core.cache import WAITING, StageCache
 from mlosr._core.checks import InputError
-from mlosr._core.progress import listening
+from mlosr._core.fit_queue import FitQueue, Job
+from mlosr._core.memory import watching_memory
+from mlosr._core.progress import Listener, listening
+from mlosr._core.threads import n_threads
 from mlosr.workbench.shell.text import plain
 
 CACHE = StageCache(max_bytes=int(os.environ.get("MLOSR_CACHE_MB", "1000")) * 10**6)
 """The cache that all visitors share. A result is found only by the content that it was computed from."""
 
+QUEUE = FitQueue(n_threads(), max_bytes=int(os.environ.get("MLOSR_FITS_MB", "4000")) * 10**6)
+
+_USE = "_recent_use"
+_HALF_LIFE_OF_USE = 30
 _QUIET_SECONDS = 0.3
 _REDRAW_SECONDS = 0.15
 
@@ -28,17 +36,43 @@ def working() -> Iterator[None]:
     strip = st.container(key="status").empty()
     next_draw = time.monotonic() + _QUIET_SECONDS
 
-    def listener(task: str, done: float | None) -> None:
+    def show(words: str, done: float | None) -> None:
         nonlocal next_draw
-        # Any use of the session's state raises if a newer run has superseded this one.
+        # Any use of the session's state raises if the visitor has left, or a newer run has superseded this.
         st.session_state.get("seed")
         if time.monotonic() >= next_draw:
-            strip.progress(done or 0.0, f"{plain(task)}… The results shown are out of date.")
+            strip.progress(done or 0.0, f"{plain(words)}… The results shown are out of date.")
             next_draw = time.monotonic() + _REDRAW_SECONDS
 
-    with listening(listener), errors_in_words():
-        yield
+    use = st.session_state.setdefault(_USE, {"seconds": 0.0, "at": 0.0})
+    job = Job(earlier_seconds=use["seconds"] * 0.5 ** ((time.monotonic() - use["at"]) / _HALF_LIFE_OF_USE))
+    try:
+        with queued(job, show), errors_in_words():
+            yield
+    finally:
+        use.update(seconds=job.earlier_seconds + job.seconds, at=time.monotonic())
     strip.empty()
+
+
+@contextmanager
+def queued(job: Job, show: Listener) -> Iterator[None]:
+    """Makes the fits inside it take turns with other visitors'. Results that are cached need no turn."""
+
+    def listener(task: str, done: float | None) -> None:
+        if task == WAITING:
+            # The thread that it waits for may need this one's core.
+            QUEUE.leave(job)
+        else:
+            QUEUE.wait_for_turn(
+                job, lambda place: show(f"The server is busy. You are number {place} in line", done)
+            )
+        show(task, done)
+
+    try:
+        with listening(listener), watching_memory(partial(setattr, job, "n_bytes")):
+            yield
+    finally:
+        QUEUE.leave(job)
 
 
 @contextmanager
