@@ -1,6 +1,7 @@
 """File access that fails with a clear message, and never leaves half a file."""
 
 import contextlib
+import errno
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,16 +23,29 @@ def looking_at(path: Path) -> Iterator[None]:
         ) from None
 
 
+@contextlib.contextmanager
+def writing(path: Path | str) -> Iterator[None]:
+    """Turns an `OSError` inside the block into an `InputError` that names `path` and fits the cause."""
+    try:
+        yield
+    except OSError as error:
+        match error.errno:
+            case errno.ENOSPC | errno.EDQUOT:
+                remedy = "Free some space, or use another disk."
+            case errno.EACCES | errno.EBUSY:
+                remedy = "Close it if it is open, or choose another path."
+            case _:
+                remedy = "Choose another path."
+        raise InputError(f"{path} cannot be written ({error.strerror}). {remedy}") from error
+
+
 def write_whole(path: Path, content: bytes) -> None:
     """Writes a file atomically: `path` holds either all of the content or what it held before."""
     partial = path.with_name(f"{uuid.uuid4().hex}.part")
     try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be written ({error.strerror}). Close it if it is open, or choose another path."
-        ) from error
+        with writing(path):
+            partial.write_bytes(content)
+            partial.replace(path)
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()

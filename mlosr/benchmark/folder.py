@@ -10,7 +10,7 @@ from typing import Any
 
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
-from mlosr._core.files import looking_at, write_whole
+from mlosr._core.files import looking_at, write_whole, writing
 from mlosr.benchmark.cells import Cell
 
 VERSION = 1
@@ -45,10 +45,8 @@ def read_settings(folder: Path) -> dict[str, Any] | None:
 def open_folder(folder: Path, wanted: dict[str, Any]) -> list[Cell]:
     """Starts the folder, or checks that it is the same experiment. Returns the cells that it holds."""
     if (settings := read_settings(folder)) is None:
-        try:
+        with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{folder} cannot be made ({error.strerror}). Choose another folder.") from error
         _write(folder / _SETTINGS, {"version": VERSION, **wanted})
         return []
     remedy = "Only methods can be added to a folder; choose a new one."
@@ -59,6 +57,9 @@ def open_folder(folder: Path, wanted: dict[str, Any]) -> list[Cell]:
         if settings["datasets"].get(name) != content:
             difference = "other content in" if name in settings["datasets"] else "no data set"
             raise InputError(f"{folder} was run with {difference} {name}. {remedy}")
+    if "files" in wanted:
+        # A file may have moved since.
+        _write(folder / _SETTINGS, settings | {"files": settings.get("files", {}) | wanted["files"]})
     cells = map(_read_cell, sorted(folder.glob("cells/*.json")))
     return [cell for cell in cells if cell]
 
@@ -70,7 +71,8 @@ def save_cell(folder: Path, cell: Cell) -> None:
         {metric: None if math.isnan(value) else value for metric, value in line.items()}
         for line in cell.lines
     ]
-    (folder / "cells").mkdir(exist_ok=True)
+    with writing(folder / "cells"):
+        (folder / "cells").mkdir(exist_ok=True)
     path = folder / "cells" / f"{name}--{digest((cell.dataset, cell.method))[:8]}.json"
     _write(path, dataclasses.asdict(cell) | {"lines": lines, "mlosr": version("mlosr")})
 

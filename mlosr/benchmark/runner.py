@@ -5,13 +5,11 @@ import itertools
 import sys
 import sysconfig
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
-import joblib
 import pandas as pd
 
 from mlosr._core.cache import StageCache, caching
@@ -23,9 +21,10 @@ from mlosr.benchmark import folder as storage
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
 from mlosr.benchmark.lineup import Entrant, any_estimator, check_own, lineup
+from mlosr.benchmark.sources import Source, open_source, reopen_sources
+from mlosr.benchmark.workers import Task, run_tasks
 from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
-from mlosr.data.loading import load_dataset
 from mlosr.io.spreadsheets import to_csv
 
 PAPERS_SETS = {
@@ -94,10 +93,17 @@ def run_benchmark(
     )
     check_number("random_state", seed, low=0, high=10**9, whole=True)
     chosen = _methods(protocol, methods or list(lineup(protocol)))
-    data = _data(protocol, datasets or list(kept.get("datasets", PAPERS_SETS[protocol])))
+    if kept and not datasets:
+        sources = reopen_sources(kept)
+    else:
+        wanted = [datasets] if isinstance(datasets, str) and datasets else datasets or PAPERS_SETS[protocol]
+        sources = [open_source(source) for source in wanted]
+    data = _data(protocol, sources)
 
     digests = {name: content_digest(one) for name, one in data.items()}
     settings = {"protocol": protocol, "repeats": int(repeats), "seed": int(seed), "datasets": digests}
+    if files := {source.data.name: source.file for source in sources if source.file}:
+        settings["files"] = files
     cells = {_key(cell): cell for cell in (storage.open_folder(folder, settings) if folder else [])}
     done = {key for key, cell in cells.items() if not (retry_failed and cell.error)}
     tasks = [
@@ -106,13 +112,12 @@ def run_benchmark(
         if (waiting := {method: chosen[method] for method in group if (name, method, number) not in done})
     ]
     report("Running the benchmark", 0)
-    with _workers(n_jobs, scheduler if tasks else None) as parallel:
-        for count, finished in enumerate(parallel(joblib.delayed(_work)(*task) for task in tasks), start=1):
-            for cell in finished:
-                cells[_key(cell)] = cell
-                if folder:
-                    storage.save_cell(folder, cell)
-            report("Running the benchmark", count / len(tasks))
+    for count, (task, finished) in enumerate(run_tasks(_work, tasks, n_jobs, scheduler), start=1):
+        for cell in finished or _lost_cells(task):
+            cells[_key(cell)] = cell
+            if folder:
+                storage.save_cell(folder, cell)
+        report("Running the benchmark", count / len(tasks))
 
     splits = tables.per_split(cells.values())
     if folder:
@@ -127,6 +132,12 @@ def _work(
     # Hundreds of fits would each repeat their cautions about convergence.
     with caching(StageCache(10**9)), warnings.catch_warnings(action="ignore", category=UserWarning):
         return run_cells(protocol, data, number, seed, resolved)
+
+
+def _lost_cells(task: Task) -> list[Cell]:
+    _, data, number, _, methods = task
+    error = "Its worker died, from a crash or for lack of memory. Use a smaller data set, or more memory."
+    return [Cell(data.name, method, number, [], 0.0, error) for method in methods]
 
 
 def _own(pickled: bytes) -> Entrant:
@@ -172,13 +183,12 @@ def _pickled(own: type) -> bytes:
         cloudpickle.unregister_pickle_by_value(module)
 
 
-def _data(protocol: str, sources: Sequence[str | Path | Dataset]) -> dict[str, Dataset]:
+def _data(protocol: str, sources: list[Source]) -> dict[str, Dataset]:
     data = {}
-    for source in [sources] if isinstance(sources, str) else sources:
-        one = source if isinstance(source, Dataset) else load_dataset(source)
-        if one.name in data:
-            raise InputError(f"Two data sets are called {one.name}. Leave one out, or rename it.")
-        data[one.name] = protocols.select(protocol, one)
+    for source in sources:
+        if source.data.name in data:
+            raise InputError(f"Two data sets are called {source.data.name}. Leave one out, or rename it.")
+        data[source.data.name] = protocols.select(protocol, source.data)
     return data
 
 
@@ -191,31 +201,6 @@ def _groups(protocol: str, names: dict[str, Any]) -> list[list[str]]:
 
 def _key(cell: Cell) -> tuple[str, str, int]:
     return cell.dataset, cell.method, cell.split
-
-
-@contextmanager
-def _workers(n_jobs: int, scheduler: str | None) -> Iterator[joblib.Parallel]:
-    if n_jobs != -1:
-        check_number("n_jobs", n_jobs, low=1, whole=True)
-    with ExitStack() as stack:
-        if scheduler:
-            stack.enter_context(_connect(scheduler))
-            stack.enter_context(joblib.parallel_config(backend="dask"))
-        # One cell at a time, so that each is stored as soon as it is finished.
-        yield joblib.Parallel(-1 if scheduler else n_jobs, batch_size=1, return_as="generator_unordered")
-
-
-def _connect(scheduler: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise InputError('A scheduler needs Dask. In the checkout, run: pip install ".[dask]"') from error
-    try:
-        return Client(scheduler, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {scheduler}. Start one, or check the address."
-        ) from error
 
 
 def _write_tables(folder: Path, protocol: str, splits: pd.DataFrame) -> None:

@@ -2,15 +2,14 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mlosr.cli.console import progress_bar
+from mlosr.cli.console import echo, progress_bar, warn
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
-    from mlosr.data.dataset import Dataset
     from mlosr.io.options import ReadOptions
 
 
@@ -71,28 +70,23 @@ def benchmark(
             n_jobs=jobs,
             scheduler=scheduler,
         )
-    click.echo(
-        f"The results are in {output / 'results.csv'}, and beside the published ones in comparison.md."
-    )
+    echo(f"The results are in {output / 'results.csv'}, and beside the published ones in comparison.md.")
     failed = splits[splits["error"].notna()]
     for (dataset, method), cells in failed.groupby(["dataset", "method"]):
         error = " ".join(cells["error"].iloc[0].split())
-        click.echo(f"Error: {method} failed on {len(cells)} split(s) of {dataset}: {error}", err=True)
+        echo(f"Error: {method} failed on {len(cells)} split(s) of {dataset}: {error}", err=True)
     if len(failed):
         sys.exit(1)
 
 
-def _with_files_read(sources: list[str], options: "ReadOptions") -> list["str | Dataset"]:
-    from mlosr.data.loading import is_named, read_path
+def _with_files_read(sources: list[str], options: "ReadOptions") -> list[Any]:
+    from mlosr.benchmark.sources import read_source
+    from mlosr.data.loading import is_named
     from mlosr.io.options import ReadOptions
 
-    readings = {source: read_path(source, options) for source in sources if not is_named(source)}
-    if not readings and options != ReadOptions():
+    if all(map(is_named, sources)) and options != ReadOptions():
         raise click.UsageError("The options for reading need a file among --datasets.")
-    for reading in readings.values():
-        for warning in reading.warnings:
-            click.echo(f"Warning: {warning}", err=True)
-    return [readings[source].data if source in readings else source for source in sources]
+    return [source if is_named(source) else read_source(source, options, warn) for source in sources]
 
 
 def _split(names: str | None) -> list[str]:

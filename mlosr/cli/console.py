@@ -1,9 +1,29 @@
-"""What the commands show while they work."""
+"""What the commands show, in a form that no text from a file can turn into orders to a terminal."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+import click
+
+# Control characters except the line feed, and the marks that reorder the rest of a line.
+_OBEYED = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def echo(text: str, *, err: bool = False) -> None:
+    """Prints lines, on standard error if `err`. Every command prints through this."""
+    click.echo(escaped(text), err=err)  # noqa: TID251
+
+
+def warn(message: str) -> None:
+    echo(f"Warning: {message}", err=True)
+
+
+def escaped(text: str) -> str:
+    """Lines in which each character that a terminal would obey is spelt out as in Python."""
+    return _OBEYED.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 @contextmanager
@@ -23,11 +43,13 @@ def progress_bar() -> Iterator[None]:
     with Progress(*columns, console=console, transient=True) as progress:
         bar = progress.add_task("", total=1, visible=False)
         with listening(
-            lambda task, done: progress.update(bar, description=task, completed=done or 0, visible=True)
+            lambda task, done: progress.update(
+                bar, description=escaped(task), completed=done or 0, visible=True
+            )
         ):
             yield
 
 
 def printable(text: str) -> str:
-    """Text from a file, quoted with escapes if it holds a character that a terminal would obey."""
+    """A name from a file, for a list: quoted with escapes if it holds a line break or anything unseen."""
     return text if text.isprintable() else repr(text)

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from scipy import sparse
 from sklearn.model_selection import KFold
 
 from mlosr import SLAN, Features, MLkNN, load_dataset, metrics, run_benchmark, slan_paper_split
-from mlosr.benchmark import tuning
+from mlosr.benchmark import runner, tuning
 from mlosr.benchmark.lineup import lineup
 from mlosr.cli import main
 
@@ -199,6 +200,42 @@ def test_a_killed_run_resumes_with_nothing_lost_or_repeated(tmp_path):
     assert (tmp_path / "killed" / "results.csv").read_bytes() == (
         tmp_path / "whole" / "results.csv"
     ).read_bytes()
+
+
+def test_a_folder_on_ones_own_file_resumes_from_anywhere_and_follows_a_move(tmp_path, monkeypatch, data):
+    table = pd.DataFrame(np.hstack([data.X[:60, :3], data.Y[:60, :2]]), columns=list("abcde"))
+    table.to_csv(tmp_path / "mine.csv", index=False)
+    folder, first = tmp_path / "run", ["--labels", "d,e", "--ignore", "a", "--repeats", 1]
+    monkeypatch.chdir(tmp_path)
+    command("lsmm", "--datasets", "mine.csv", *first, "--methods", "ML-KNN", "-o", folder)
+    monkeypatch.chdir(folder)
+    assert command("lsmm", "--methods", "BR-KNN", "-o", folder).exit_code == 0
+    assert set(pd.read_csv(folder / "results.csv")["method"]) == {"ML-KNN", "BR-KNN"}
+
+    (tmp_path / "elsewhere").mkdir()
+    moved = (tmp_path / "mine.csv").rename(tmp_path / "elsewhere" / "mine.csv")
+    refusal = command("lsmm", "--methods", "BR-KNN", "-o", folder).stderr
+    assert f"cannot be read from {tmp_path / 'mine.csv'}. Pass it again" in refusal
+    command("lsmm", "--datasets", moved, *first, "--methods", "ML-KNN", "-o", folder)
+    assert len(run_benchmark("lsmm", methods=["BR-KNN"], folder=folder)) == 2
+    table[1:].to_csv(moved, index=False)
+    assert "other content in" in command("lsmm", "--methods", "BR-KNN", "-o", folder).stderr
+
+
+def test_a_folder_on_data_from_memory_asks_for_it(tmp_path, data):
+    run_benchmark(
+        "lsmm", datasets=[replace(data, name="mine")], methods=["ML-KNN"], repeats=1, folder=tmp_path
+    )
+    with pytest.raises(ValueError, match=r"data set mine is not a named set\. Pass it again in datasets"):
+        run_benchmark("lsmm", folder=tmp_path)
+
+
+def test_a_cell_that_kills_its_worker_is_recorded_as_failed(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "run_tasks", lambda work, tasks, *_: ((task, None) for task in tasks))
+    result = command("lsmm", "--datasets", "discs", "--methods", "HOMI", "--repeats", 2, "-o", tmp_path)
+    assert result.exit_code == 1
+    assert "HOMI failed on 2 split(s) of discs: Its worker died" in result.stderr
+    assert len(stamps(tmp_path)) == 2
 
 
 def test_a_new_folder_is_format_version_1(tmp_path):

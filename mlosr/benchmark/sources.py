@@ -1,0 +1,60 @@
+"""Where a benchmark's data sets come from, so that its folder can find them again."""
+
+import dataclasses
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from mlosr._core.checks import InputError
+from mlosr.data.dataset import Dataset
+from mlosr.data.loading import is_named, load_dataset, read_path
+from mlosr.io.options import ReadOptions
+
+
+@dataclasses.dataclass(frozen=True)
+class Source:
+    """A data set and, if it was read from a file, that file's `path` and `options` as JSON holds them."""
+
+    data: Dataset
+    file: dict[str, Any] | None = None
+
+
+def open_source(source: str | Path | Dataset | Source) -> Source:
+    if isinstance(source, Source):
+        return source
+    if isinstance(source, Dataset):
+        return Source(source)
+    return Source(load_dataset(source)) if is_named(source) else read_source(source, ReadOptions())
+
+
+def read_source(
+    path: str | Path, options: ReadOptions, warn: Callable[[str], None] = warnings.warn
+) -> Source:
+    reading = read_path(path, options)
+    for warning in reading.warnings:
+        warn(warning)
+    defaults = dataclasses.asdict(ReadOptions())
+    given = {name: value for name, value in dataclasses.asdict(options).items() if value != defaults[name]}
+    return Source(reading.data, {"path": str(Path(path).expanduser().absolute()), "options": given})
+
+
+def reopen_sources(settings: dict[str, Any]) -> list[Source]:
+    """The data sets of a folder with these settings."""
+    return [_reopen(name, settings.get("files", {}).get(name)) for name in settings["datasets"]]
+
+
+def _reopen(name: str, file: dict[str, Any] | None) -> Source:
+    if file is None and is_named(name):
+        return open_source(name)
+    try:
+        if file is None:
+            return open_source(name)
+        options = {key: tuple(v) if isinstance(v, list) else v for key, v in file["options"].items()}
+        return read_source(file["path"], ReadOptions(**options))
+    except InputError as error:
+        cause = f"cannot be read from {file['path']}" if file else "is not a named set"
+        raise InputError(
+            f"The folder's data set {name} {cause}. Pass it again in datasets (--datasets), "
+            "with any options for reading."
+        ) from error
