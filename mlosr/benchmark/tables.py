@@ -9,6 +9,7 @@ from scipy import stats
 
 from mlosr.benchmark.cells import Cell
 from mlosr.benchmark.lineup import lineup, reference_for
+from mlosr.benchmark.markup import as_latex, as_markdown
 from mlosr.benchmark.published import published
 from mlosr.scoring import CLASSIFICATION_COLUMNS, DETECTION_COLUMNS, Column
 
@@ -106,7 +107,7 @@ def grids(protocol: str, comparison: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def to_markdown(protocol: str, comparison: pd.DataFrame) -> str:
     def row(cells: Iterable[str]) -> str:
-        return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
+        return "| " + " | ".join(map(as_markdown, cells)) + " |\n"
 
     parts = [f"Mean ± standard deviation, with the published figure in brackets. {LEGEND}\n"]
     for title, grid in grids(protocol, comparison).items():
@@ -117,22 +118,12 @@ def to_markdown(protocol: str, comparison: pd.DataFrame) -> str:
 
 
 def to_latex(protocol: str, comparison: pd.DataFrame) -> str:
-    symbols = {
-        "±": r"$\pm$",
-        "●": r"$\bullet$",
-        "○": r"$\circ$",
-        "\\": r"\textbackslash{}",
-        "~": r"\~{}",
-        "^": r"\^{}",
-    }
-    escapes = str.maketrans(symbols | {mark: f"\\{mark}" for mark in "#$%&_{}"})
-
     def row(cells: Iterable[str]) -> str:
-        return " & ".join(cell.translate(escapes) for cell in cells) + " \\\\\n"
+        return " & ".join(map(as_latex, cells)) + " \\\\\n"
 
     return "\n".join(
         f"\\begin{{table}}\n\\caption{{{title}. "
-        f"Published figures are in brackets. {LEGEND.translate(escapes)}}}\n"
+        f"Published figures are in brackets. {as_latex(LEGEND)}}}\n"
         f"\\begin{{tabular}}{{{'l' * grid.shape[1]}}}\n\\hline\n{row(grid.columns)}\\hline\n"
         f"{''.join(map(row, grid.to_numpy()))}\\hline\n\\end{{tabular}}\n\\end{{table}}\n"
         for title, grid in grids(protocol, comparison).items()

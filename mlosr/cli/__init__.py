@@ -2,11 +2,13 @@
 
 import io
 import sys
+import warnings
 from typing import Any
 
 import click
 
 from mlosr.cli import app, benchmark, fetch, info, run, scan
+from mlosr.cli.console import escaped, warn
 
 
 class _Commands(click.Group):
@@ -20,18 +22,26 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                return super().invoke(ctx)
         except click.UsageError as error:
             command = (error.ctx or ctx).command_path
-            raise click.UsageError(f"{error.format_message()} See '{command} --help'.") from None
+            raise click.UsageError(f"{escaped(error.format_message())} See '{command} --help'.") from None
+        except click.ClickException as error:
+            raise click.ClickException(escaped(error.format_message())) from None
         except MemoryError:
             raise click.ClickException("The data does not fit in memory. Use a smaller file.") from None
         except ValueError as error:
             from mlosr._core.checks import InputError
 
             if isinstance(error, InputError):
-                raise click.ClickException(" ".join(str(error).splitlines())) from None
+                raise click.ClickException(escaped(" ".join(str(error).splitlines()))) from None
             raise
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    warn(str(message))
 
 
 @click.group(

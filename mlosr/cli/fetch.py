@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from mlosr.cli.console import progress_bar
+from mlosr.cli.console import echo, progress_bar
 
 
 @click.command()
@@ -34,9 +34,9 @@ def fetch(names: tuple[str, ...], everything: bool) -> None:
                 else:
                     place = str(minilm.fetch() if name == minilm.NAME else download.fetch(name))
         except InputError as error:
-            click.ClickException(str(error)).show()
+            echo(f"Error: {error}", err=True)
             failed = True
         else:
-            click.echo(f"{name}: {place}")
+            echo(f"{name}: {place}")
     if failed:
         sys.exit(1)

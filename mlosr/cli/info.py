@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mlosr.cli.console import printable, progress_bar
+from mlosr.cli.console import echo, printable, progress_bar
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
@@ -39,9 +39,9 @@ def info(source: str, options: "ReadOptions", as_json: bool) -> None:
         "columns": [dataclasses.asdict(column) for column in reading.columns] if reading else [],
         "notes": reading.notes if reading else [],
     }
-    click.echo(json.dumps(summary, indent=2) if as_json else _as_text(data.name, summary))
+    echo(json.dumps(summary, indent=2) if as_json else _as_text(data.name, summary))
     for warning in reading.warnings if reading else ():
-        click.echo(f"Warning: {warning}", err=True)
+        echo(f"Warning: {warning}", err=True)
 
 
 def _as_text(name: str, summary: dict[str, Any]) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from mlosr.cli.console import progress_bar
+from mlosr.cli.console import echo, progress_bar
 from mlosr.cli.output import check_output
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def run(
         if output:
             write_whole(output, to_csv(per_row(experiment, parts)))
     for remark in remarks:
-        click.echo(f"Note: {remark}", err=True)
+        echo(f"Note: {remark}", err=True)
     if as_json:
         without_nan = {
             name: {
@@ -86,10 +86,10 @@ def run(
             }
             for name, table in tables.items()
         }
-        click.echo(json.dumps(without_nan, indent=2))
+        echo(json.dumps(without_nan, indent=2))
         return
     for name, table in tables.items():
-        click.echo(f"{name}\n{pd.DataFrame(table).T.to_string(float_format='{:.3f}'.format, na_rep='-')}\n")
+        echo(f"{name}\n{pd.DataFrame(table).T.to_string(float_format='{:.3f}'.format, na_rep='-')}\n")
 
 
 def _as_upload(path: Path, settings: "Settings") -> "Upload":

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlosr.cli.console import printable, progress_bar
+from mlosr.cli.console import echo, printable, progress_bar
 from mlosr.cli.output import check_output
 from mlosr.cli.reading import reading_options
 
@@ -74,7 +74,7 @@ def scan(
     with progress_bar():
         pair = _read(labelled, new, options, new_sheet)
         if encoder and not has_text(pair.labelled.X):
-            click.echo("Note: no feature is free text, so --encoder changes nothing.", err=True)
+            echo("Note: no feature is free text, so --encoder changes nothing.", err=True)
         findings = scan_pair(pair, encoder)
         if output:
             convert = to_excel if output.suffix.lower() == ".xlsx" else to_csv
@@ -83,10 +83,10 @@ def scan(
     if check:
         with progress_bar():
             trials = rehearse(pair.labelled, encoder)
-        click.echo(f"\nWith one of your own labels hidden:\n  found  top {TOP}  AUROC  label")
+        echo(f"\nWith one of your own labels hidden:\n  found  top {TOP}  AUROC  label")
         for trial in trials:
             found = "yes" if trial.found else "no"
-            click.echo(f"{found:>7}{trial.top_precision:>8.0%}{trial.auroc:>7.2f}  {trial.label!r}")
+            echo(f"{found:>7}{trial.top_precision:>8.0%}{trial.auroc:>7.2f}  {trial.label!r}")
 
 
 def _read(path: Path, new: Path | None, options: "ReadOptions", new_sheet: str | None) -> "Pair":
@@ -102,7 +102,7 @@ def _read(path: Path, new: Path | None, options: "ReadOptions", new_sheet: str |
         pair = Pair.of_files(*readings)
     for reading in readings:
         for note in reading.notes:
-            click.echo(f"Note on {reading.data.name}: {note}", err=True)
+            echo(f"Note on {reading.data.name}: {note}", err=True)
     return pair
 
 
@@ -111,25 +111,25 @@ def _report(findings: "Findings", rate: float) -> None:
 
     scan = findings.scan
     for column in findings.separating:
-        click.echo(
+        echo(
             f"Warning: the column {column!r} alone tells the new rows from the labelled ones, "
             "which spoils the result. Unless it marks a new label, leave it out with --ignore.",
             err=True,
         )
     for caution in scan.cautions:
-        click.echo(f"Warning: {caution}", err=True)
+        echo(f"Warning: {caution}", err=True)
     for way in scan.approximations:
-        click.echo(f"Note: approximated for size, with {way}.", err=True)
-    click.echo(f"{summary.headline(scan)} {summary.detail(scan)}")
-    click.echo(f"{findings.flag_counts(rate)}.")
+        echo(f"Note: approximated for size, with {way}.", err=True)
+    echo(f"{summary.headline(scan)} {summary.detail(scan)}")
+    echo(f"{findings.flag_counts(rate)}.")
     candidates, leads = summary.numbered(scan)
     _list_groups("Candidate", candidates)
     if scan.shifts:
-        click.echo(f"\n{summary.SHIFTS}:")
+        echo(f"\n{summary.SHIFTS}:")
     for shift in scan.shifts:
-        click.echo(f"{printable(shift.label)} {summary.change(shift)} (p = {shift.p_value:.2g})")
+        echo(f"{printable(shift.label)} {summary.change(shift)} (p = {shift.p_value:.2g})")
     if leads:
-        click.echo(f"\n{summary.LEADS}. {summary.ABOUT_LEADS}")
+        echo(f"\n{summary.LEADS}. {summary.ABOUT_LEADS}")
     _list_groups("Lead", leads)
 
 
@@ -137,4 +137,4 @@ def _list_groups(kind: str, groups: dict[int, "Candidate"]) -> None:
     for number, group in groups.items():
         names = ", ".join(map(printable, group.top_features))
         likeness = f"; most like {printable(group.nearest_label)}" if group.nearest_label else ""
-        click.echo(f"{kind} {number}, {len(group.rows):,} rows: {names} (p = {group.p_value:.2g}{likeness})")
+        echo(f"{kind} {number}, {len(group.rows):,} rows: {names} (p = {group.p_value:.2g}{likeness})")

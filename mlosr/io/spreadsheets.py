@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 
 from mlosr._core.checks import InputError
+from mlosr._core.files import writing
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_576, 16_384, 32_767
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = re.compile(r"\s*[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?\s*")
+_FORBIDDEN_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_START_OF_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def to_csv(table: pd.DataFrame, *, mark: bool = True) -> bytes:
@@ -36,7 +39,6 @@ def to_excel(table: pd.DataFrame) -> bytes:
     """The table as a workbook. Every text is stored as text, so none can run as a formula."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("Scan")
@@ -49,16 +51,23 @@ def to_excel(table: pd.DataFrame) -> bytes:
         is_exact_number = isinstance(value, int | float) and abs(value) < 1e15
         if is_exact_number or (isinstance(value, date) and getattr(value, "tzinfo", None) is None):
             return value
-        if len(str(value)) > _LONGEST_TEXT:
+        text = _for_workbook(str(value))
+        if len(text) > _LONGEST_TEXT:
             raise InputError(f"A cell has over {_LONGEST_TEXT:,} characters, more than Excel holds. Use CSV.")
-        written = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\ufffd", str(value)))
+        written = WriteOnlyCell(sheet, text)
         written.data_type = "s"
         return written
 
     if len(table) >= _MOST_ROWS or table.shape[1] > _MOST_COLUMNS:
         raise InputError("The table has more rows or columns than an Excel sheet holds. Use CSV.")
     rows = [[cell(value) for value in row] for row in [table.columns, *table.itertuples(index=False)]]
-    for row in rows:
-        sheet.append(row)
-    workbook.save(content := io.BytesIO())
+    with writing("The workbook's temporary file"):
+        for row in rows:
+            sheet.append(row)
+        workbook.save(content := io.BytesIO())
     return content.getvalue()
+
+
+def _for_workbook(text: str) -> str:
+    """The text with U+FFFD for what XML cannot hold, and guarded where Excel would decode an "_x000A_"."""
+    return _START_OF_ESCAPE.sub("_x005F_", _FORBIDDEN_IN_XML.sub("\ufffd", text))

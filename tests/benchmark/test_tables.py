@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 from scipy.stats import ttest_rel
 
 from mlosr.benchmark import tables
@@ -51,6 +52,32 @@ def test_tables_hold_ours_the_published_and_the_tally():
     assert all(part in markdown for part in ("0.650 ± 0.071 ●", "0.650 ± 0.071 ○", "1/0/0", "0/0/1", "SENCE"))
     assert all(part in latex for part in (r"My\_own\&", r"0.650 $\pm$ 0.071 $\bullet$", r"\#label"))
     assert latex.isascii()
+
+
+@pytest.mark.parametrize(
+    "name", ["*a* _b_ ~~c~~", "<b>x</b> &amp;", "$x$ `y`", r"a|b \| c\\", "two\r\nlines", "![a](b) [c](d)"]
+)
+def test_a_name_is_one_cell_of_plain_text_in_markdown(name):
+    markdown = tables.to_markdown("slan", tables.compare("slan", splits(name, **{name: [0.8, 0.9]})))
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(markdown)
+    cells = [[(part.type, part.content) for part in token.children] for token in tokens if token.children]
+    # The data set and the method, in each of two tables.
+    assert cells.count([("text", " ".join(name.split()))]) == 4
+    assert markdown.count("$") == markdown.count(r"\$")
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("<b>|$5", r"\textless{}b\textgreater{}\textbar{}\$5"),
+        ("*two\n\nlines", "{*}two lines"),
+        ("[1] a--b", "{[}1] a-{}-b"),
+        ("\\input{x}%\x1b~", r"\textbackslash{}input\{x\}\% \textasciitilde{}"),
+    ],
+)
+def test_a_name_is_one_cell_of_plain_text_in_latex(name, expected):
+    latex = tables.to_latex("slan", tables.compare("slan", splits(name, SLAN=[0.8, 0.9])))
+    assert f"\n{expected} & 0 & 0.850" in latex
 
 
 def test_each_published_f_measure_belongs_to_a_batch_of_its_data_set():
