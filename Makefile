@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
+IS_RECENT := -c "import sys; sys.exit(sys.version_info < (3, 11))"
 
 .PHONY: app test quick lint bench api screenshots
 
@@ -29,6 +30,8 @@ screenshots: $(READY)
 	$(BIN)/python -m docs.make_screenshots
 
 $(READY): pyproject.toml requirements.txt
+	@$(PYTHON) $(IS_RECENT) || { echo "mlosr needs Python 3.11 or later. Name one, as in: make app PYTHON=python3.12" >&2; exit 1; }
+	@$(BIN)/python $(IS_RECENT) 2>/dev/null || rm -rf .venv
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --prefer-binary --editable ".[dev]"
 	$(BIN)/python -c "open('$@', 'w').close()"

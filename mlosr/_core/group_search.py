@@ -1,9 +1,9 @@
 """Nearest neighbours under local metrics, where each group of references has a space of its own."""
 
 import numpy as np
-from numba import njit
 
 from mlosr._core.arrays import Array, read_only, row_blocks
+from mlosr._core.compiling import compiled
 from mlosr._core.threads import map_in_threads
 
 _BLOCK_CELLS = 2**18
@@ -38,7 +38,7 @@ def nearest_by_group(
     return distances, indices
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _rank_by_group(
     queries: Array,
     references: Array,

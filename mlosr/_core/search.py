@@ -7,10 +7,10 @@ at random, so the few references that pass are measured again from their differe
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, SplitRows, dense, read_only, row_blocks, squared_norms
+from mlosr._core.compiling import compiled
 from mlosr._core.progress import report
 from mlosr._core.threads import map_in_threads, one_blas_thread
 
@@ -192,7 +192,7 @@ def _shortlist(scores: Array, norms: Array, k: int, n_features: int) -> tuple[Ar
     return np.divmod(np.flatnonzero(scores <= (bound + rounding)[:, None]), n_columns)
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _gather(scores: Array, rows: Array, columns: Array) -> Array:
     gathered = np.empty((len(rows), len(columns)))
     for row in range(len(rows)):
@@ -201,7 +201,7 @@ def _gather(scores: Array, rows: Array, columns: Array) -> Array:
     return gathered
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _first_members(distances: Array, indices: Array, is_member: Array, k: int) -> tuple[Array, Array, Array]:
     """Each row's first k members, and the rows that have fewer."""
     kept_distances, kept = np.empty((len(indices), k)), np.empty((len(indices), k), dtype=np.int64)
@@ -220,7 +220,7 @@ def _first_members(distances: Array, indices: Array, is_member: Array, k: int) -
     return kept_distances, kept, lacking[:n_lacking]
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _screen_sparse(
     A: tuple[Array, Array, Array], B: tuple[Array, Array, Array], norms: Array, scores: Array
 ) -> None:
@@ -236,7 +236,7 @@ def _screen_sparse(
                 scores[row, columns_b[b]] += value * values_b[b]
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _measure_dense(A: Array, B: Array, rows_a: Array, rows_b: Array, distances: Array) -> None:
     for pair in range(len(distances)):
         a, b = rows_a[pair], rows_b[pair]
@@ -247,7 +247,7 @@ def _measure_dense(A: Array, B: Array, rows_a: Array, rows_b: Array, distances: 
         distances[pair] = total
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _measure_sparse(
     A: tuple[Array, Array, Array],
     B: tuple[Array, Array, Array],
@@ -274,7 +274,7 @@ def _measure_sparse(
         distances[pair] = total
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _keep_nearest(
     owners: Array, candidates: Array, measured: Array, distances: Array, indices: Array
 ) -> None:

@@ -1,13 +1,13 @@
 """Work that releases the GIL, spread over the cores while the calling thread reports progress."""
 
 import functools
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
+import joblib
 from threadpoolctl import ThreadpoolController
 
 from mlosr._core.progress import report
@@ -24,8 +24,8 @@ _blas_holders = 0
 
 
 def n_threads() -> int:
-    """How many threads a computation may use."""
-    return min(os.cpu_count() or 1, _MAX_THREADS)
+    """How many threads a computation may use, within the process's CPU affinity and quota."""
+    return min(joblib.cpu_count(), _MAX_THREADS)
 
 
 def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item], task: str) -> list[Result]:

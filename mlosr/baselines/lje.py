@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
 from mlosr._core.arrays import Array, Matrix, dense, row_blocks, squared_norms
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_number
+from mlosr._core.compiling import compiled
 from mlosr._core.digest import digest
 from mlosr._core.estimators import LinearMetric, draw_seed
 from mlosr._core.memory import check_memory
@@ -132,7 +132,7 @@ def learn_map(
     return A, np.array(curve), False
 
 
-@njit(nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp", "afn", "nsz"})
+@compiled(error_model="numpy", fastmath={"reassoc", "contract", "arcp", "afn", "nsz"})
 def _adam_steps(
     A: Array, first_moment: Array, second_moment: Array, differences: Array, t: Array, constants: Array
 ) -> Array:

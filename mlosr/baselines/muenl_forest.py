@@ -3,12 +3,12 @@
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, by_density, dense, read_only, row_blocks, squared_norms
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_new_rows, check_number
+from mlosr._core.compiling import compiled
 from mlosr._core.estimators import LearnsFromLabels, draw_seed
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
@@ -166,7 +166,7 @@ def _to_own_centres(X: Matrix, centres: Matrix, leaves: Array) -> Array:
     return np.maximum(squared_norms(centres)[leaves] + excess, 0)
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _sparse_excess(starts: Array, columns: Array, values: Array, centres: Array, leaves: Array) -> Array:
     """‖x − c‖² − ‖c‖², which only the filled cells of x add to."""
     excess = np.empty(len(leaves))
@@ -178,7 +178,7 @@ def _sparse_excess(starts: Array, columns: Array, values: Array, centres: Array,
     return excess
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _grow(
     X: Array, scores: Array, max_height: int, max_features: int, random: np.random.Generator
 ) -> tuple[Array, Array, Array]:
@@ -218,14 +218,14 @@ def _grow(
     return children[:node].copy(), columns[:node].copy(), centres[:node].copy()
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _shuffle_front(items: Array, count: int, random: np.random.Generator) -> None:
     for place in range(count):
         other = place + int(random.random() * (len(items) - place))
         items[place], items[other] = items[other], items[place]
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _two_means(points: Array, centres: Array, random: np.random.Generator) -> Array:
     """Writes the centres, seeded as in k-means++, and returns which points are nearer to the second."""
     n, width = points.shape
@@ -259,13 +259,13 @@ def _two_means(points: Array, centres: Array, random: np.random.Generator) -> Ar
     return is_second
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _lead(value: float, first: float, second: float) -> float:
     """One column's share of how much nearer, in squared distance, the second centre is."""
     return (value - first) ** 2 - (value - second) ** 2
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _find_leaves(X: Array, scores: Array, children: Array, columns: Array, centres: Array) -> Array:
     n, d = X.shape
     leaves = np.empty(n, dtype=np.int64)

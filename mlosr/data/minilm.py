@@ -42,7 +42,7 @@ def check_installed() -> None:
     if not is_installed():
         raise InputError(
             f"The encoder {NAME} needs packages that are not installed. Install the extra mlosr[encoder]: "
-            'in a checkout, run pip install ".[encoder]"'
+            'in a checkout, run pip install ".[encoder]" (on an Intel Mac, also pip install onnxruntime)'
         )
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix
+from mlosr._core.compiling import compiled
 from mlosr._core.progress import report
 from mlosr.lsmm.pairs import NO_ROW, Pairs
 
@@ -139,7 +139,7 @@ def _pair_set(matrix: int, all_partners: Array, anchors: Array) -> _PairSet:
     return _PairSet(matrix, np.flatnonzero(needed), position[anchors], partners, int(present.sum()))
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _hinge_loss(
     Z: Array,
     anchors: Array,

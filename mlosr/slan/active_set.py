@@ -6,15 +6,15 @@ support. Unlike coordinate descent it is not slowed by near-parallel rows, which
 """
 
 import numpy as np
-from numba import njit
 
 from mlosr._core.arrays import Array
+from mlosr._core.compiling import compiled
 
 _N_CANDIDATES = 32
 _FAST_SUMS = {"reassoc", "contract"}
 
 
-@njit(nogil=True, cache=True, fastmath=_FAST_SUMS, error_model="numpy")
+@compiled(fastmath=_FAST_SUMS, error_model="numpy")
 def solve_lasso(
     G: Array, b: Array, bound: float, excluded: int, support: Array, s: Array, L: Array, work: Array
 ) -> int:
@@ -123,7 +123,7 @@ def solve_lasso(
     return size
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _drop_from_factor(L: Array, dropped: int, size: int) -> None:
     """Removes a row of L, and rotates the columns until it is triangular again."""
     for a in range(dropped, size):

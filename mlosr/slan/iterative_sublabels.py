@@ -3,10 +3,10 @@
 import threading
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from mlosr._core.arrays import Array
+from mlosr._core.compiling import compiled
 from mlosr._core.linalg import conjugate_gradients
 from mlosr._core.threads import map_in_threads
 from mlosr.slan.sublabels import JITTER
@@ -67,7 +67,7 @@ class IterativeSubLabels:
         return result
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _add_product(starts: Array, columns: Array, values: Array, V: Array, result: Array) -> None:
     """result += MV for M in CSR form. Rows of V are short, so eight at a time share a loop's overhead."""
     width = np.uint64(V.shape[1])

@@ -5,10 +5,10 @@ use, and adds those most correlated with what is still unexplained. No round can
 """
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, SplitRows, dense, read_only, row_blocks
+from mlosr._core.compiling import compiled
 from mlosr._core.threads import map_in_threads, one_blas_thread
 from mlosr.slan.active_set import solve_lasso
 
@@ -65,7 +65,7 @@ def _grams(X: Array | SplitRows, targets: Array, dictionaries: Array) -> tuple[A
     return D @ D.transpose(0, 2, 1), (D @ targets[:, :, None])[:, :, 0]
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _sparse_grams(
     starts: Array, columns: Array, values: Array, targets: Array, dictionaries: Array
 ) -> tuple[Array, Array]:
@@ -100,7 +100,7 @@ def _sparse_grams(
     return G, b
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _renew(correlations: Array, excluded: Array, dictionaries: Array, weights: Array) -> None:
     """Replaces the unused rows of each dictionary. `correlations` is indexed [training row, target]."""
     m, n = correlations.shape
@@ -133,7 +133,7 @@ def _renew(correlations: Array, excluded: Array, dictionaries: Array, weights: A
                 filled += 1
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _solve_each(G: Array, b: Array, bound: float, weights: Array) -> None:
     size = b.shape[1]
     support, s = np.empty(size, np.int64), np.empty(size)
