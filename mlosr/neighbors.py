@@ -17,7 +17,7 @@ from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features, check_labels, check_number
 from mlosr._core.digest import digest
-from mlosr._core.estimators import MultiLabelClassifier, approximations_of
+from mlosr._core.estimators import MultiLabelClassifier, approximations_of, label_classes
 from mlosr._core.group_search import nearest_by_group
 from mlosr._core.progress import report
 from mlosr._core.search import nearest
@@ -115,7 +115,7 @@ class _NeighbourClassifier(MultiLabelClassifier):
         if self._n_listed:
             self.approximations_ += (f"neighbours chosen from the {listed} nearest under the global metric",)
         self.metric_ = metric
-        self.classes_ = np.arange(Y.shape[1])
+        self.classes_ = label_classes(Y.shape[1])
 
     def _new_metric(self) -> Any:
         if isinstance(self.metric, str) and self.metric == "euclidean":
@@ -124,6 +124,9 @@ class _NeighbourClassifier(MultiLabelClassifier):
         if is_instance and hasattr(self.metric, "fit") and hasattr(self.metric, "transform"):
             return clone(self.metric)
         raise InputError(f'metric is {self.metric!r}. Use "euclidean" or a transformer, such as LSMM().')
+
+    def _is_euclidean(self) -> bool:
+        return type(self.metric_) is FunctionTransformer and self.metric_.func is None
 
     def _votes(self, X: Matrix | None) -> Iterator[tuple[int, Array, Array]]:
         """The arguments of `_score`, label by label."""
@@ -140,7 +143,7 @@ class _NeighbourClassifier(MultiLabelClassifier):
         """
         k, is_exact = self._k, self._n_listed is None
         width = max(k, _FEWEST_SEARCHED) if is_exact else k
-        maps = "euclidean" if isinstance(self.metric, str) else getattr(self.metric_, "maps_digest_", None)
+        maps = "euclidean" if self._is_euclidean() else getattr(self.metric_, "maps_digest_", None)
         name = maps and digest((type(self.metric_).__qualname__, maps, X, self._X))
 
         @one_blas_thread()
@@ -173,7 +176,7 @@ class _NeighbourClassifier(MultiLabelClassifier):
 
     def _under_global_map(self, X: Matrix | None) -> tuple[Matrix, Matrix]:
         """The queries and the training rows."""
-        if isinstance(self.metric, str):
+        if self._is_euclidean():
             return self._X if X is None else X, self._X
         references = _as_rows(self.metric_.transform(self._X))
         return references if X is None else _as_rows(self.metric_.transform(X)), references
@@ -226,7 +229,7 @@ class MLkNN(_NeighbourClassifier):
     approximations_ : tuple of str
         A phrase for each approximation in use, the metric's first. Empty if all is exact.
     classes_ : ndarray of shape (n_labels,)
-        The labels' positions.
+        The labels' positions. With one label it is [[0, 1]], that label's values.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X had column names.
@@ -306,7 +309,7 @@ class BRkNN(_NeighbourClassifier):
     approximations_ : tuple of str
         A phrase for each approximation in use, the metric's first. Empty if all is exact.
     classes_ : ndarray of shape (n_labels,)
-        The labels' positions.
+        The labels' positions. With one label it is [[0, 1]], that label's values.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X had column names.

@@ -31,6 +31,14 @@ def approximations_of(fitted: Any) -> tuple[str, ...]:
     return tuple(getattr(fitted, "approximations_", ()))
 
 
+def label_classes(n_labels: int) -> Array:
+    """A classifier's `classes_`: the labels' positions, or for a single label one row of its two values.
+
+    scikit-learn's scorers would take a lone position for the negative class, and negate its scores.
+    """
+    return np.arange(n_labels) if n_labels > 1 else np.array([[0, 1]])
+
+
 class LearnsFromLabels(BaseEstimator):
     """Base of the estimators that take dense or sparse rows, and need a matrix of labels."""
 

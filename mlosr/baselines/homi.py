@@ -9,7 +9,7 @@ from scipy import sparse
 from mlosr._core.arrays import Array, Matrix, dense, row_blocks
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
-from mlosr._core.estimators import MultiLabelClassifier, draw_seed
+from mlosr._core.estimators import MultiLabelClassifier, draw_seed, label_classes
 from mlosr._core.linalg import inverse_factor
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
@@ -57,7 +57,7 @@ class HOMI(MultiLabelClassifier):
     n_iter_ : int
         The rounds done.
     classes_ : ndarray of shape (n_labels,)
-        The labels' positions.
+        The labels' positions. With one label it is [[0, 1]], that label's values.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X had column names.
@@ -105,7 +105,7 @@ class HOMI(MultiLabelClassifier):
             X, Y, weights, int(self.n_neighbors), int(self.max_iter), float(self.tol), seed
         )
         self.coef_, self.intercept_ = (W @ B).T, z @ B + t - 0.5
-        self.classes_ = np.arange(q)
+        self.classes_ = label_classes(q)
         return self
 
     def decision_function(self, X: Any) -> Array:

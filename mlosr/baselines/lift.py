@@ -12,7 +12,7 @@ from mlosr._core.arrays import Array, Matrix, by_density, dense, row_blocks, squ
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
 from mlosr._core.clustering import k_means
-from mlosr._core.estimators import MultiLabelClassifier, draw_seed
+from mlosr._core.estimators import MultiLabelClassifier, draw_seed, label_classes
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
@@ -52,7 +52,7 @@ class LIFT(MultiLabelClassifier):
     Attributes
     ----------
     classes_ : ndarray of shape (n_labels,)
-        The labels' positions.
+        The labels' positions. With one label it is [[0, 1]], that label's values.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X had column names.
@@ -86,7 +86,7 @@ class LIFT(MultiLabelClassifier):
         # Rows far from the origin would lose their differences to rounding.
         self._origin = None if sparse.issparse(X) else X.mean(axis=0)
         self._models = fit_labels(self._shifted(X), Y, counts, float(self.C), seed)
-        self.classes_ = np.arange(Y.shape[1])
+        self.classes_ = label_classes(Y.shape[1])
         return self
 
     @one_blas_thread()

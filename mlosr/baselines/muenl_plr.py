@@ -3,13 +3,13 @@
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, by_density
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
-from mlosr._core.estimators import MultiLabelClassifier, draw_seed
+from mlosr._core.compiling import compiled
+from mlosr._core.estimators import MultiLabelClassifier, draw_seed, label_classes
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
@@ -49,7 +49,7 @@ class MuENLPLR(MultiLabelClassifier):
     n_iter_ : int
         The sweeps done. They end early only if one changes nothing.
     classes_ : ndarray of shape (n_labels,)
-        The labels' positions.
+        The labels' positions. With one label it is [[0, 1]], that label's values.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if X had column names.
@@ -85,7 +85,7 @@ class MuENLPLR(MultiLabelClassifier):
         )
         W, self.n_iter_ = sweep_labels(X, Y, float(self.C1), float(self.C2), int(self.max_iter), seed)
         self.coef_, self.intercept_ = W[:, :-1].copy(), W[:, -1].copy()
-        self.classes_ = np.arange(q)
+        self.classes_ = label_classes(q)
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -118,7 +118,7 @@ def sweep_labels(X: Matrix, Y: Array, C1: float, C2: float, max_iter: int, seed:
     return W, finished + 1
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _hinges(signs: Array, scores: Array, k: int, C1: float) -> tuple[Array, Array, Array]:
     """Jₖ's terms as [slack]₊, where a slack falls by its slope for each unit that its row's score rises.
 
@@ -140,7 +140,7 @@ def _hinges(signs: Array, scores: Array, k: int, C1: float) -> tuple[Array, Arra
     return rows[:count], slopes[:count], slacks[:count]
 
 
-@njit(nogil=True, cache=True)
+@compiled()
 def _score_gradient(rows: Array, slopes: Array, slacks: Array, n: int) -> Array:
     gradient = np.zeros(n)
     for term in range(len(rows)):
@@ -148,7 +148,7 @@ def _score_gradient(rows: Array, slopes: Array, slacks: Array, n: int) -> Array:
     return gradient
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _descend(w: Array, g: Array, Xg: Array, rows: Array, slopes: Array, slacks: Array, C2: float) -> bool:
     """Moves w and the slacks by the first step along −g that passes Armijo's test, if there is one."""
     gg, wg = 0.0, 0.0

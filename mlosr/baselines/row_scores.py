@@ -131,13 +131,17 @@ class KNNDistance(_RowScore):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Keeps a copy of the rows X, dense or sparse. `y` is ignored."""
         check_number("n_neighbors", self.n_neighbors, low=1, whole=True)
-        self._X = check_features(self, X, reset=True).copy()
+        self._X, self._k = check_features(self, X, reset=True).copy(), self.n_neighbors
         return self
 
     def score_samples(self, X: Any) -> Array:
         """Minus each row's mean Euclidean distance to its nearest training rows. Higher is more normal."""
         X = check_new_rows(self, X, "_X")
-        return -np.sqrt(nearest(X, self._X, self.n_neighbors)[0]).mean(axis=1)
+        return -np.sqrt(nearest(X, self._X, self._k)[0]).mean(axis=1)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Release 0.1.0 kept no copy of the fitted number of neighbours.
+        super().__setstate__({"_k": state["n_neighbors"]} | state if "_X" in state else state)
 
 
 def default_ridge(X: Matrix) -> Ridge | LowRankRidge:

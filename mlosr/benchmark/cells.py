@@ -52,5 +52,5 @@ def _lines(protocol: str, data: Dataset, number: int, seed: int, method: Entrant
 
 @stage
 def _transformed(arguments: dict[str, object], X_train: object, X_test: object) -> tuple[Matrix, Matrix]:
-    features = Features().set_params(**arguments)
+    features = Features().set_params(**arguments).set_output(transform="default")
     return features.fit_transform(X_train), features.transform(X_test)

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import StandardScaler, normalize
@@ -172,11 +173,18 @@ class Features(TransformerMixin, BaseEstimator):
         Returns
         -------
         ndarray or CSR array of shape (n_rows, n_features_out)
-            Finite float64 values that share no memory with X.
+            Finite float64 values that share no memory with X. Where pandas output is asked for, a
+            DataFrame, whose columns are sparse in place of a CSR array.
         """
         check_is_fitted(self, "description_")
         features = self._encode(self._check_input(X, reset=False))
-        return with_narrow_indices(features) if self._axes is None else self._axes.project(features)
+        if self._axes is not None:
+            return self._axes.project(features)
+        if sparse.issparse(features) and self._output_format() == "pandas":
+            # scikit-learn refuses to wrap a sparse matrix, and a dense copy might not fit in memory.
+            index = X.index if isinstance(X, pd.DataFrame | pd.Series) else None
+            return pd.DataFrame.sparse.from_spmatrix(features, index=index).fillna(0)
+        return with_narrow_indices(features)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Names the columns that `transform` returns.
@@ -222,6 +230,10 @@ class Features(TransformerMixin, BaseEstimator):
         tags.input_tags.string = True
         tags.input_tags.positive_only = self.kind == "tfidf"
         return tags
+
+    def _output_format(self) -> str:
+        """What `set_output`, or else scikit-learn's global setting, asks `transform` for."""
+        return getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
 
     def _check_input(self, X: Any, *, reset: bool) -> Any:
         """X as a DataFrame, or as a dense or CSR matrix of numbers."""

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.approximation import check_limit
@@ -104,7 +104,7 @@ class BatchDetector(BaseEstimator):
         if not (self.features is None or is_transformer):
             raise InputError(f"features is {self.features!r}. Use a transformer such as Features(), or None.")
         check_limit("kernel_rank", self.kernel_rank)
-        X = self._check_rows(X, "X")
+        X = self._check_rows(X, "X", self.features)
         Y = check_labels(y, X.shape[0])
         if len(Y) < MIN_TRAINING_ROWS:
             raise InputError(f"X has only {len(Y)} training rows. Pass at least {MIN_TRAINING_ROWS}.")
@@ -120,6 +120,7 @@ class BatchDetector(BaseEstimator):
         self._texts = _one_each(texts, "texts", len(Y), "training rows")
         self._seed = int(random_generator(self.random_state).randint(2**31 - 1))
         self._names = None if names is None else tuple(map(str, names))
+        self._features, self._kernel_rank = clone(self.features, safe=False), self.kernel_rank
         self._X, self._Y, self.n_features_in_ = X.copy(), Y, n_features
         return self
 
@@ -146,14 +147,14 @@ class BatchDetector(BaseEstimator):
             If the rows are invalid, or the scan would need over 4 GB. The message gives a remedy.
         """
         check_is_fitted(self, "n_features_in_")
-        X = self._check_rows(X, "The batch")
+        X = self._check_rows(X, "The batch", self._features)
         given_texts = self._given_texts(texts, X.shape[0])
         pooled, random = pool(self._X, X), np.random.default_rng(self._seed)
-        readable = readable_features(self.features, pooled, self._names)
+        readable = readable_features(self._features, pooled, self._names)
         report("Looking for repeated rows")
-        rows = collapse(readable.X, self._Y, random, may_sample=self.kernel_rank == "auto")
+        rows = collapse(readable.X, self._Y, random, may_sample=self._kernel_rank == "auto")
         distinct, n_known = readable.X[rows.positions], len(rows.Y)
-        rank = resolve_rank(self.kernel_rank, len(rows.positions))
+        rank = resolve_rank(self._kernel_rank, len(rows.positions))
         check_size(distinct, n_known, rows.Y.shape[1], rank)
 
         # A row found in both sets joins that of one of its copies, at random. Always giving it to the
@@ -178,19 +179,26 @@ class BatchDetector(BaseEstimator):
             approximations=(*of_features, *describe(rank, len(compared), n_known, rows.n_unsampled)),
         )
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_X" in state and "_features" not in state:
+            # Release 0.1.0 kept no copy of the arguments that it was fitted with.
+            features = clone(state["features"], safe=False)
+            state = state | {"_features": features, "_kernel_rank": state.get("kernel_rank", "auto")}
+        super().__setstate__(state)
+
     def _given_texts(self, batch_texts: Sequence[str] | None, n_rows: int) -> tuple[str, ...]:
         """The texts that came beside the training rows and the batch, if any did."""
         if (self._texts is None) != (batch_texts is None):
             raise InputError("Only one of fit and scan was given texts. Pass them to both, or to neither.")
         return (self._texts or ()) + (_one_each(batch_texts, "texts", n_rows, "batch rows") or ())
 
-    def _check_rows(self, X: Any, name: str) -> Any:
+    def _check_rows(self, X: Any, name: str, features: Any) -> Any:
         X = as_rows(X)
         if X.shape[0] == 0:
             raise InputError(f"{name} has no rows. Pass at least one.")
         if X.ndim > 2:
             raise InputError(f"{name} has shape {X.shape}. Pass a table with a row for each instance.")
-        if self.features is None:
+        if features is None:
             as_numbers(X, name)
         return X.to_numpy() if isinstance(X, pd.Series) else X
 

@@ -85,6 +85,9 @@ def readable_features(features: Any, pooled: Any, names: tuple[str, ...] | None)
     while steps and not _projects(steps[0], pooled):
         report(_TASK)
         step = steps.pop(0)
+        if isinstance(step, Features) and not steps:
+            # A DataFrame with a column for each word is slow to build, and no later step needs one.
+            step.set_output(transform="default")
         if isinstance(step, Features) and step.n_components is not None:
             check_n_components(step.n_components)
             steps.insert(0, _PrincipalComponents(step.n_components))
@@ -114,7 +117,7 @@ class _PrincipalComponents(BaseEstimator):
         self.n_components = n_components
 
     def fit_transform(self, X: Matrix) -> Array:
-        return _principal_components(X, self.n_components)
+        return _principal_components(as_numbers(X, "The table of features"), self.n_components)
 
 
 @stage

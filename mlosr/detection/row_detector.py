@@ -167,7 +167,7 @@ def _unknown_scores(estimator: Any, X: Any) -> Array:
 def _near_copies(X: Any) -> str | None:
     """The caution about near-copies, if any, on automatic features so that all detectors share it."""
     try:
-        numbers = Features().fit_transform(X)
+        numbers = Features().set_output(transform="default").fit_transform(X)
     except InputError:
         # The estimator takes rows that Features does not, such as pictures, and there is no distance.
         return None

@@ -173,7 +173,7 @@ class SLAN(MultiLabelClassifier):
             tol=self.tol,
         )
         self._X, self._F, self._classifier = X.copy(), solution.F, solution.classifier
-        self._dictionary_size = plan.dictionary_size
+        self._mu0, self._dictionary_size = float(self.mu0), plan.dictionary_size
         self.approximations_ = describe(plan, X.shape[0], has_width=self.kernel == "rbf")
         self.classes_ = np.arange(Y.shape[1])
         self.graph_ = solution.S
@@ -201,12 +201,12 @@ class SLAN(MultiLabelClassifier):
         Every row of X is taken as new, so a training row may rebuild itself, as it cannot in `graph_`.
         """
         X = self._check_new_rows(X)
-        return reconstruct(self._X, X, float(self.mu0), self._dictionary_size)
+        return reconstruct(self._X, X, self._mu0, self._dictionary_size)
 
     def residuals(self, X: Any) -> Array:
         """rₖ, of shape (n_rows, n_labels). Label k votes "unknown" where it exceeds `thresholds_[k]`."""
         X = self._check_new_rows(X)
-        return new_residuals(self._X, X, self._F, self._classifier, float(self.mu0), self._dictionary_size)
+        return new_residuals(self._X, X, self._F, self._classifier, self._mu0, self._dictionary_size)
 
     def unknown_score(self, X: Any) -> Array:
         """A score for each row, higher for a more unknown one, and above 1 exactly where the vote flags it.
@@ -222,6 +222,10 @@ class SLAN(MultiLabelClassifier):
     def score_samples(self, X: Any) -> Array:
         """Minus `unknown_score`: higher is more normal, as in scikit-learn."""
         return -self.unknown_score(X)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Release 0.1.0 kept no copy of the fitted μ₀.
+        super().__setstate__({"_mu0": state["mu0"]} | state if "_X" in state else state)
 
     def _check_parameters(self) -> None:
         for name in ("alpha", "beta", "gamma", "mu0", "mu1", "kernel_width", "tol"):
