@@ -50,7 +50,9 @@ def _reopen(name: str, file: dict[str, Any] | None) -> Source:
     try:
         if file is None:
             return open_source(name)
-        options = {key: tuple(v) if isinstance(v, list) else v for key, v in file["options"].items()}
+        options: dict[str, Any] = {
+            key: tuple(v) if isinstance(v, list) else v for key, v in file["options"].items()
+        }
         return read_source(file["path"], ReadOptions(**options))
     except InputError as error:
         cause = f"cannot be read from {file['path']}" if file else "is not a named set"
