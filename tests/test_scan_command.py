@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.own_files import STATUSES, count_found, write_files
 from mlosr import Features, load_dataset, metrics
 from mlosr.cli import main
 from mlosr.data.samples import tickets_file
+from tests.own_files import STATUSES, count_found, write_files
 
 ADDED = ["unknown_score", "p_value", "flagged", "candidate", "predicted_labels", "lead"]
 HOSTILE = ["=1+1", "+cmd|x", "@SUM(A1)", " -2+3", "**bold** <b>x</b>"]

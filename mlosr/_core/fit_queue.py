@@ -44,7 +44,7 @@ class Job:
 
 
 class FitQueue:
-    """Runs at most `n_cores` jobs at once, whose large ones together need at most `max_bytes`."""
+    """Runs at most `n_cores` jobs at once. The large ones together need at most `max_bytes`."""
 
     def __init__(self, n_cores: int, max_bytes: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._n_cores, self._max_bytes, self._clock = n_cores, max_bytes, clock
@@ -52,7 +52,7 @@ class FitQueue:
         self._changed = threading.Condition()
 
     def wait_for_turn(self, job: Job, while_waiting: Callable[[int], None]) -> None:
-        """Returns when the job may go on. `while_waiting` gets its place, from 1, and may raise to give up."""
+        """Returns when the job may go on. `while_waiting` gets its place, and may raise to give up."""
         while place := self.ask(job):
             while_waiting(place)
             with self._changed:
