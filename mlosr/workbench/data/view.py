@@ -13,7 +13,7 @@ from mlosr.workbench.experiment.problem import Problem, protocol_unknown_count
 from mlosr.workbench.experiment.sources import Source
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.settings.parameters import UPLOAD
-from mlosr.workbench.shell import controls, display, own_data, row_views, state, text
+from mlosr.workbench.shell import controls, display, own_data, protocol, row_views, text
 
 
 def show(experiment: Experiment) -> None:
@@ -49,19 +49,12 @@ def _split_controls(experiment: Experiment) -> None:
     follows_paper = experiment.settings["split.protocol"]
     controls.control("split.new_share", disabled=follows_paper)
     controls.control("split.drift", disabled=follows_paper)
-    controls.control("split.protocol", on_change=_adopt_the_papers_choices)
+    protocol.switch()
     if follows_paper:
         st.caption("The protocol picks its own test rows, so the two sliders above do not apply.")
         controls.slider_up_to("split.batch_labels", protocol_unknown_count(experiment.source))
     else:
         st.caption("Drops rare labels, hides a random half of the rest, and takes the features as they are.")
-
-
-def _adopt_the_papers_choices() -> None:
-    if st.session_state["split.protocol"]:
-        state.assign({"features.kind": "none", "split.train_share": 0.6})
-    elif st.session_state["features.kind"] == "none":
-        state.assign({"features.kind": "auto"})
 
 
 def _split(problem: Problem, settings: Settings) -> None:

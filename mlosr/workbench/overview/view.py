@@ -6,7 +6,7 @@ from mlosr._core.wording import counted
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.overview import plots
 from mlosr.workbench.overview.run import STARTING_POINTS
-from mlosr.workbench.shell import controls, display, state, text, verdicts
+from mlosr.workbench.shell import controls, display, examples, text, verdicts
 from mlosr.workbench.slan.plots import deciding_ratio
 from mlosr.workbench.slan.run import run_slan
 
@@ -35,10 +35,7 @@ def _introduction() -> None:
 def _starting_points() -> None:
     for column, (title, start) in zip(st.columns(len(STARTING_POINTS)), STARTING_POINTS.items(), strict=True):
         with column.container(border=True, height="stretch", gap="xsmall"):
-            if st.button(
-                title, type="primary", width="stretch", on_click=state.replace, args=(start.settings,)
-            ):
-                st.switch_page(controls.page_script(start.page))
+            examples.open_button(title, start.settings, start.page, type="primary")
             st.markdown(start.about)
 
     with st.container(horizontal=True, horizontal_alignment="distribute"):

@@ -25,6 +25,7 @@ def run(sections: dict[str, list[Page]]) -> None:
     warnings.filterwarnings("ignore", category=UserWarning, module=r"mlosr\.|sklearn\.pipeline")
     st.html(Path(__file__).with_name("style.css"))
     _mark_menu(sections, page)
+    state.group_history()
     state.read_address()
     controls.open_page(page.url_path)
     with caching(CACHE, files.cache_owner()), working():

@@ -13,7 +13,7 @@ from mlosr.data.splits import draw_unknown_labels
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.settings.parameters import UPLOAD
-from mlosr.workbench.shell import controls, meaning, state, text
+from mlosr.workbench.shell import controls, examples, meaning, protocol, state, text
 
 
 def data_picker() -> None:
@@ -23,9 +23,9 @@ def data_picker() -> None:
 def experiment_choices(experiment: Experiment) -> Experiment:
     """Draws the choices, and returns the experiment to run: by words alone, if the encoder is unavailable."""
     settings, source = experiment.settings, experiment.source
+    examples.way_back()
     if settings["split.protocol"]:
-        st.caption("The SLAN paper's protocol hides half of the labels, drawn by the seed.")
-        controls.set_button("Choose them myself", {"split.protocol": False}, width="stretch")
+        protocol.in_place_of_labels(settings)
     else:
         st.multiselect(
             options=source.data.label_names,

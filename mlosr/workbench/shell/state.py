@@ -1,6 +1,7 @@
 """A visitor's settings: held under their widgets' keys, and mirrored in the address."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -11,6 +12,7 @@ from mlosr.workbench.settings.links import Query, from_query, to_query
 from mlosr.workbench.settings.parameters import PARAMETERS
 
 _WRITTEN, _COMPLAINTS, _OPEN_DATA = "_written_query", "_complaints", "_open_data"
+_IS_REVISIT = "_is_revisit"
 
 
 def current() -> Settings:
@@ -25,9 +27,21 @@ def assign(values: Mapping[str, Any]) -> None:
             st.session_state[name] = held
 
 
-def replace(settings: Settings) -> None:
+def replace(settings: Settings, *, is_revisit: bool = False) -> None:
     assign(settings)
     st.session_state[_OPEN_DATA] = settings["data.name"]
+    st.session_state[_IS_REVISIT] = is_revisit
+
+
+def is_revisit() -> bool:
+    """Whether the settings are a return to earlier ones of this visit, and not from a link or a file."""
+    return st.session_state[_IS_REVISIT]
+
+
+def group_history() -> None:
+    """Has the browser keep one history entry for each action, however often the address is written."""
+    script = Path(__file__).with_name("history.js").read_text(encoding="utf-8")
+    st.container(key="history").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def read_address() -> None:
@@ -37,7 +51,7 @@ def read_address() -> None:
     # A page switch empties the address, and a quick rerun can carry an old one.
     if written is None or (unchanged and address and address != written):
         settings, mistakes = from_query(address)
-        replace(settings)
+        replace(settings, is_revisit=written is not None)
         st.session_state[_COMPLAINTS] = []
         complain(mistakes)
     elif not unchanged:
@@ -59,7 +73,13 @@ def complaints() -> list[str]:
 
 def complain(mistakes: Iterable[str]) -> None:
     """Names settings that were passed over, until another one changes."""
-    st.session_state[_COMPLAINTS] += [f"A setting was passed over. {mistake}" for mistake in mistakes]
+    for mistake in mistakes:
+        tell(f"A setting was passed over. {mistake}")
+
+
+def tell(caution: str) -> None:
+    """Shows a caution above the page, until a setting changes."""
+    st.session_state[_COMPLAINTS].append(caution)
 
 
 def _address() -> Query:

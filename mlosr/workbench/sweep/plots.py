@@ -8,12 +8,14 @@ from mlosr._core.arrays import Array
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.style import Spec
 from mlosr.workbench.settings.parameters import PARAMETERS
-from mlosr.workbench.sweep.run import Sweep
+from mlosr.workbench.sweep.run import Point, Sweep
 
-_HEIGHT = 330
+_HEIGHT = 350
+_BEST = {"color": style.CATEGORIES[1], "width": 3}
+_CURRENT = {"color": style.NEUTRAL, "width": 3, "dash": "dot"}
 
 
-def sweep_figure(sweep: Sweep, summary: pd.DataFrame, metric_title: str) -> go.Figure:
+def sweep_figure(sweep: Sweep, summary: pd.DataFrame, best: Point | None, metric_title: str) -> go.Figure:
     """A curve or a heat map, with the values evenly spaced whatever their scale."""
     places = [np.searchsorted(values, summary[name]) for name, values in sweep.values.items()]
     axes = [
@@ -32,7 +34,20 @@ def sweep_figure(sweep: Sweep, summary: pd.DataFrame, metric_title: str) -> go.F
         traces, y = _curve(markers, mean, spread), style.axis(metric_title)
     else:
         traces, y = _heat_map(sweep, markers | {"y": places[1]}, mean, spread, metric_title), axes[1]
-    return style.figure(traces, _HEIGHT, x=axes[0], y=y, showlegend=False, margin=style.margin(top=6))
+    outlines = [_outline(sweep, sweep.current, "Your setting", _CURRENT, 0.4)]
+    if best:
+        outlines.append(_outline(sweep, best, "Best", _BEST, 0.48))
+    traces = [trace | {"showlegend": False} for trace in traces]
+    return style.figure(traces, _HEIGHT, x=axes[0], y=y, shapes=outlines, showlegend=True)
+
+
+def _outline(sweep: Sweep, point: Point, name: str, line: Spec, reach: float) -> Spec:
+    """A frame round a cell of the map, or a column of the curve. Unlike a marker, it takes no click."""
+    x, *y = (values.index(value) for values, value in zip(sweep.values.values(), point, strict=True))
+    height = {"y0": y[0] - reach, "y1": y[0] + reach} if y else {"yref": "y domain", "y0": 0, "y1": 1}
+    half_width = reach if y else reach / 3
+    frame = {"type": "rect", "x0": x - half_width, "x1": x + half_width, **height}
+    return frame | {"name": name, "line": line, "showlegend": True}
 
 
 def _curve(markers: Spec, mean: Array, spread: Array) -> list[Spec]:

@@ -24,6 +24,7 @@ Results = Mapping[tuple[Point, int], Scores]
 
 _N_VALUES = 7
 _N_SEEDS = 1_000_000
+_SMALLEST_EFFECT = 5e-4  # Pages show three decimals.
 _NEEDED_FOR_EFFECT = {
     "lsmm.n_clusters": {"lsmm.partition": "cluster"},
     "slan.kernel_width": {"slan.kernel": "rbf"},
@@ -33,7 +34,7 @@ _NEEDED_FOR_EFFECT = {
 def parameters_of(method: Method) -> tuple[str, ...]:
     """The settings that a method's score depends on, beyond those of the problem."""
     if method.kind == "metric learner":
-        return ("metric.learner", *method.parameters, "knn.n_neighbors")
+        return ("metric.learner", *method.parameters, "knn.n_neighbors", "view.rows")
     return method.parameters
 
 
@@ -61,9 +62,10 @@ def read_by(settings: Settings, method: Method) -> Settings:
 
 
 def score(experiment: Experiment, method: Method) -> Scores:
-    """SLAN's scores, or ML-kNN's under a learned metric, as their pages show them for all test rows."""
+    """SLAN's scores on all test rows, or ML-kNN's under a learned metric on the rows that its page scores."""
     if method.kind == "metric learner":
-        return run_lsmm(experiment.varied({"metric.learner": method.key})).scores("learned")
+        learned = run_lsmm(experiment.varied({"metric.learner": method.key}))
+        return learned.scores("learned", experiment.settings["view.rows"])
     run = run_slan(experiment)
     return run.recognition() | run.classification()
 
@@ -74,6 +76,8 @@ class Sweep:
     method: Method
     values: dict[str, list[float]]
     n_splits: int
+    current: Point
+    """The visitor's own values, which are always among those swept."""
 
     @classmethod
     def of(cls, experiment: Experiment) -> "Sweep":
@@ -83,8 +87,16 @@ class Sweep:
         names = [first, second] if second in partners(first, method) else [first]
         # Without the swept values, so that applying a point leaves it the same sweep.
         base = read_by(settings, method) | dict.fromkeys(names) | _needed(method, names)
-        values = {name: _values(name, experiment.problem.X_train.shape[1]) for name in names}
-        return cls(Experiment(base, experiment.source), method, values, settings["sweep.splits"])
+        n_features = experiment.problem.X_train.shape[1]
+        own = settings | {"lsmm.n_components": min(settings["lsmm.n_components"], n_features)}
+        values = {name: sorted({*_values(name, n_features), own[name]}) for name in names}
+        current = tuple(own[name] for name in names)
+        return cls(Experiment(base, experiment.source), method, values, settings["sweep.splits"], current)
+
+    @property
+    def needed(self) -> dict[str, Any]:
+        """The other settings that it fixes, whatever the visitor's are."""
+        return _needed(self.method, self.values)
 
     def seeds(self, *, fresh: bool = False) -> list[int]:
         """The splits' seeds. The fresh ones are as far from the sweep's own as seeds can be."""
@@ -105,7 +117,7 @@ class Sweep:
 
     def settings_at(self, point: Point) -> dict[str, Any]:
         """The settings under which the method's page shows this point."""
-        return self.changes(point) | _needed(self.method, self.values)
+        return self.changes(point) | self.needed
 
     def run(self, point: Point, seed: int) -> Scores:
         return score(self.base.varied(self.changes(point) | {"seed": seed}), self.method)
@@ -123,13 +135,31 @@ class Sweep:
             table.groupby(list(self.values))[metric].agg(["mean", "std"]).dropna(subset="mean").reset_index()
         )
 
-    def best(self, results: Results, metric: str) -> tuple[Point, float] | None:
-        summary = self.summary(results, metric)
-        if summary.empty:
+    def on_splits(self, results: Results, point: Point, metric: str, *, fresh: bool = False) -> pd.Series:
+        """A point's figures so far, by the seed."""
+        seeds = [seed for seed in self.seeds(fresh=fresh) if (point, seed) in results]
+        return pd.Series({seed: results[point, seed][metric] for seed in seeds}, dtype=float)
+
+    def without_effect(self, results: Results, metric: str) -> list[str]:
+        """The swept parameters that have not moved the metric on any split, with the other held still."""
+        table = self.table(results).astype({metric: float})
+
+        def has_effect(name: str) -> bool:
+            lines = table.groupby(["seed", *(other for other in self.values if other != name)])[metric]
+            return bool((lines.max() - lines.min() >= _SMALLEST_EFFECT).any())
+
+        return [name for name in self.values if not has_effect(name)]
+
+    def best(self, results: Results, metric: str) -> Point | None:
+        """The point with the best mean, if any differ. A parameter without effect keeps its current value."""
+        summary, idle = self.summary(results, metric), self.without_effect(results, metric)
+        for name in idle:
+            summary = summary[summary[name] == self.changes(self.current)[name]]
+        if summary.empty or len(idle) == len(self.values):
             return None
         means = summary["mean"]
         line = means.idxmax() if columns_of(self.method)[metric].higher_is_better else means.idxmin()
-        return tuple(summary[name][line].item() for name in self.values), float(means[line])
+        return tuple(summary[name][line].item() for name in self.values)
 
 
 def _needed(method: Method, names: Iterable[str]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import streamlit as st
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.learn.view import batch, flatter, metrics, mixed, rebuild, vote
 from mlosr.workbench.settings import Settings
-from mlosr.workbench.shell import controls, display, state
+from mlosr.workbench.shell import controls, display, examples, state
 
 LESSONS = {
     "mixed": mixed.LESSON,
@@ -23,6 +23,7 @@ def show(settings: Settings) -> None:
         st.radio(
             options=list(LESSONS),
             format_func=lambda name: f"{numbers[name]}\\. {controls.words('learn.lesson', name)}",
+            on_change=lambda: _begin(st.session_state["learn.lesson"]),
             **controls.common("learn.lesson"),
         )
         st.caption("Lessons bring their own data, and leave your experiment on the other pages alone.")
@@ -39,10 +40,15 @@ def show(settings: Settings) -> None:
         chosen = lesson.settings(state.current())
         st.success(f"**Try this.** {lesson.to_try}")
         script, title = lesson.page
-        if st.button(f"Open this in {title}", on_click=state.replace, args=(chosen,), width="stretch"):
-            st.switch_page(controls.page_script(script))
+        examples.open_button(f"Open this in {title}", chosen, script)
         if number < len(LESSONS):
-            controls.set_button("Next lesson", {"learn.lesson": list(LESSONS)[number]}, width="stretch")
+            st.button("Next lesson", on_click=_begin, args=(list(LESSONS)[number],), width="stretch")
     with results:
         lesson.draw(Experiment.open(chosen))
     lesson.afterwards()
+
+
+def _begin(lesson: str) -> None:
+    """Opens a lesson as its text expects it. Lessons share controls, which would otherwise carry over."""
+    metrics.stop_playing()
+    state.assign(Settings().section("learn") | {"learn.lesson": lesson})

@@ -53,9 +53,7 @@ def play_button() -> None:
     """The button that plays the iterations. It comes before the slider, which it could not move later."""
     if _NEXT in st.session_state:
         state.assign({_ITERATION: st.session_state[_NEXT]})
-        st.button(
-            "Stop", icon=":material/stop:", on_click=st.session_state.pop, args=(_NEXT, None), width="stretch"
-        )
+        st.button("Stop", icon=":material/stop:", on_click=stop_playing, width="stretch")
     else:
         st.button(
             "Play from the start",
@@ -64,6 +62,10 @@ def play_button() -> None:
             args=({_NEXT: 0},),
             width="stretch",
         )
+
+
+def stop_playing() -> None:
+    st.session_state.pop(_NEXT, None)
 
 
 def advance() -> None:

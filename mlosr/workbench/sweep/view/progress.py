@@ -25,7 +25,7 @@ class Progress:
         """The sweep's own steps, and after them those that score its best point afresh."""
         steps = [step for step in sweep.steps() if step not in self.results]
         if not steps and (best := sweep.best(self.results, metric)):
-            steps = [(best[0], seed) for seed in sweep.seeds(fresh=True)]
+            steps = [(best, seed) for seed in sweep.seeds(fresh=True)]
         return [step for step in steps if step not in self.results]
 
     def work(self, sweep: Sweep, metric: str) -> None:

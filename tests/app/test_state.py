@@ -1,0 +1,113 @@
+"""Nothing that the visitor chose is lost to a switch, an example or the Back button."""
+
+import pytest
+
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.settings.links import to_query
+from mlosr.workbench.settings.parameters import PARAMETERS
+from tests.app.test_pages import words
+from tests.app.test_uploads import NUMBERS, give
+from tests.conftest import ROOT
+
+OWN = {"data.rows": "200", "features.kind": "standardise", "split.train_share": "0.8", "slan.tau": "0.6"}
+WAY_BACK = "Back to my experiment"
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    assert not app.exception
+    return app
+
+
+def go(app, page):
+    assert not app.switch_page(str(ROOT / "pages" / f"{page}.py")).run().exception
+    return app
+
+
+def settings_of(app):
+    return Settings({name: app.session_state[name] for name in PARAMETERS})
+
+
+def set_protocol(app, *, on):
+    return app.toggle(key="split.protocol").set_value(on).run()
+
+
+@pytest.mark.parametrize("kind", ["standardise", "none"])
+@pytest.mark.parametrize("by", ["switch", "button"])
+def test_the_protocol_gives_back_what_it_borrowed(visit, by, kind):
+    app = visit("data", OWN | {"features.kind": kind})
+    own = settings_of(app)
+    assert settings_of(set_protocol(app, on=True)) == own | {"split.protocol": True, "features.kind": "none"}
+    app = set_protocol(app, on=False) if by == "switch" else press(app, "Choose them myself")
+    assert settings_of(app) == own
+
+
+def test_choices_made_under_the_protocol_stay(visit):
+    app = press(set_protocol(visit("data", OWN), on=True), "Train on the paper's 60%")
+    app.selectbox(key="features.kind").set_value("unit").run()
+    after = settings_of(press(app, "Choose them myself"))
+    assert (after["features.kind"], after["split.train_share"]) == ("unit", 0.6)
+
+
+@pytest.mark.parametrize(("kind", "afterwards"), [("standardise", "standardise"), ("none", "auto")])
+def test_a_link_under_the_protocol_keeps_its_features_and_share(visit, kind, afterwards):
+    app = visit("data", OWN | {"split.protocol": "true", "features.kind": kind})
+    assert (app.session_state["features.kind"], app.session_state["split.train_share"]) == (kind, 0.8)
+    assert press(app, "Choose them myself").session_state["features.kind"] == afterwards
+
+
+def test_examples_offer_the_way_back_to_each_experiment_of_the_visitors(visit):
+    app = visit("overview", OWN)
+    own = settings_of(app)
+    assert WAY_BACK not in [button.label for button in app.button]
+    press(app, "SLAN works")
+    app.number_input(key="seed").set_value(5).run()
+    second = settings_of(app)
+    press(go(app, "overview"), "SLAN works")
+    go(app, "learn").radio(key="learn.lesson").set_value("vote").run()
+    assert press(app, "Open this in SLAN").session_state["seed"] == 0
+    for expected in (second, own):
+        assert settings_of(press(go(app, "slan"), WAY_BACK)) == expected | {"learn.lesson": "vote"}
+    assert WAY_BACK not in [button.label for button in app.button]
+
+
+@pytest.mark.parametrize("by", ["button", "menu"])
+def test_a_lessons_controls_come_from_its_link_and_stay_in_that_lesson(visit, by):
+    app = visit(
+        "learn", {"learn.lesson": "vote", "learn.tau": "0.3", "learn.row": "known", "slan.tau": "0.6"}
+    )
+    assert r"\tau = 0.3" in " ".join(one.value for one in app.markdown)
+    if by == "button":
+        press(app, "Next lesson")
+    else:
+        app.radio(key="learn.lesson").set_value("flatter").run()
+    assert settings_of(app).changed() == {"learn.lesson": "flatter", "slan.tau": 0.6}
+
+
+def corrected_upload(visit):
+    """A visitor who has left a column out, and the address from before they did."""
+    app = give(visit("data", {"data.name": "upload"}), NUMBERS.encode())
+    before = to_query(settings_of(app.multiselect(key="split.unknown").set_value(["c"]).run()))
+    app.selectbox(key="data_column").set_value("kind").run()
+    app.selectbox(key="data_role").set_value("ignored").run()
+    return app, before
+
+
+def test_a_correction_keeps_the_hidden_labels_and_outlasts_going_back(visit):
+    app, before = corrected_upload(visit)
+    corrected = settings_of(app)
+    assert corrected["split.unknown"] == ("c",)
+    assert corrected["data.digest"] != before["data.digest"][0]
+    app.query_params.clear()
+    app.query_params.update(before)
+    assert settings_of(app.run()) == corrected
+    assert "still read as you last chose" in words(app.warning)
+
+
+def test_a_link_that_outranks_a_correction_says_so(visit):
+    _, link = corrected_upload(visit)
+    app = give(visit("scan", link), NUMBERS.encode())
+    app.selectbox(key="labelled_column").set_value("kind").run()
+    app.selectbox(key="labelled_role").set_value("ignored").run()
+    assert "in place of your corrections" in words(go(app, "data").warning)
+    assert app.session_state["data.digest"] == link["data.digest"][0]

@@ -1,0 +1,116 @@
+"""The sweep, the pin and the method's page tell one story."""
+
+import json
+import re
+
+import pytest
+
+from mlosr.methods import of_kind
+from mlosr.workbench.lsmm.run import run_lsmm
+from mlosr.workbench.settings.parameters import SWEEPABLE
+from mlosr.workbench.slan.run import run_slan
+from mlosr.workbench.sweep.pins import make_pin
+from mlosr.workbench.sweep.run import Sweep
+from tests.app.test_pages import words
+from tests.app.test_state import go, press
+from tests.workbench import experiment
+
+SMALL = {"data.name": "stripes", "data.rows": 100, "lsmm.max_iter": 2, "sweep.splits": 2}
+
+
+def open_sweep(visit, settings):
+    app = visit("sweep", {name: str(value) for name, value in (SMALL | settings).items()})
+    assert not app.error
+    return app
+
+
+def frames(app):
+    """The centre of each frame in the picture, as the axes name it."""
+    layout = json.loads(app.get("plotly_chart")[0].proto.spec)["layout"]
+    axes = [axis for axis in "xy" if "ticktext" in layout[f"{axis}axis"]]
+    return {
+        shape["name"]: [
+            float(layout[f"{axis}axis"]["ticktext"][round((shape[f"{axis}0"] + shape[f"{axis}1"]) / 2)])
+            for axis in axes
+        ]
+        for shape in layout["shapes"]
+    }
+
+
+@pytest.mark.parametrize("learner", of_kind("metric learner"))
+@pytest.mark.parametrize("name", SWEEPABLE)
+def test_every_parameter_gives_one_figure_under_every_learner(name, learner):
+    own = {"metric.learner": learner, "view.rows": "known", "slan.kernel": "linear", "seed": 3}
+    before = experiment(SMALL | own | {"sweep.x": name})
+    sweep = Sweep.of(before)
+    assert make_pin(before.varied(sweep.needed), sweep.method).scores == sweep.run(sweep.current, 3)
+
+    point = (sweep.values[name][2],)
+    after = before.varied(sweep.settings_at(point))
+    if name.startswith("slan."):
+        run = run_slan(after)
+        on_page = run.recognition_table()["SLAN"] | run.classification_table()["SLAN, all rows"]
+    else:
+        is_shared = name in ("lsmm.n_components", "lsmm.max_iter", "knn.n_neighbors")
+        on_page = run_lsmm(after).table("known")[f"ML-kNN, {learner if is_shared else 'LSMM'}"]
+    assert sweep.run(point, 3) == on_page
+    assert make_pin(after, Sweep.of(after).method).scores == on_page
+    assert Sweep.of(after).current == point
+
+
+@pytest.mark.parametrize(
+    ("learner", "name", "menu", "note"),
+    [
+        ("LJE", "knn.n_neighbors", "LJE K: neighbours", ""),
+        ("LIMIC", "lsmm.n_components", "LIMIC Rank", ""),
+        ("LJE", "lsmm.n_clusters", "LSMM C: clusters", "LJE has no C, so LSMM is swept."),
+    ],
+)
+def test_the_best_points_figure_is_the_pins_and_the_pages(visit, learner, name, menu, note):
+    app = open_sweep(visit, {"metric.learner": learner, "sweep.x": name, "view.rows": "known"})
+    swept = menu.split()[0]
+    assert menu in app.selectbox(key="sweep.x").options
+    assert f"ML-kNN under {swept}'s metric, on the known-only test rows" in words(app.caption)
+    assert note in words(app.caption) if note else "is swept" not in words(app.caption)
+    best, own = re.findall(r"a mean of \S+, and \*\*(\S+)\*\* on your split", words(app.markdown))
+
+    for label in ("Pin this run", "Apply the best point", "Pin this run"):
+        press(app, label)
+    assert "is swept" not in words(app.caption)
+    pinned = app.table[0].value.set_index("Run").filter(like="Macro AUC", axis=0).iloc[0]
+    assert (pinned.iloc[0][:5], pinned.iloc[-1][:5]) == (own, best)
+
+    table = go(app, "lsmm").table[0].value.set_index("Classifier").filter(like="Macro AUC")
+    assert table.filter(regex=f"ML.*{swept}", axis=0).iloc[0, 0].strip("*") == best
+    assert app.session_state["lsmm.partition"] == ("cluster" if note else "semantic")
+
+
+@pytest.mark.parametrize(
+    ("settings", "symbol"),
+    [
+        ({"sweep.x": "slan.tau", "sweep.metric": "macro_auc"}, "τ"),
+        ({"sweep.x": "lsmm.lambda1", "lsmm.max_iter": 0}, "λ₁"),
+    ],
+)
+def test_a_parameter_without_effect_has_no_best_value(visit, settings, symbol):
+    app = open_sweep(visit, settings)
+    assert f"**{symbol} has no effect** on Macro AUC, so no value is best" in words(app.markdown)
+    assert "Apply the best point" not in [button.label for button in app.button]
+    assert list(frames(app)) == ["Your setting"]
+
+
+def test_a_map_frames_the_best_cell_and_the_current_one_and_spares_an_idle_parameter(visit):
+    own = {"lsmm.lambda1": 0.37, "knn.n_neighbors": 45, "lsmm.max_iter": 0}
+    app = open_sweep(visit, own | {"sweep.x": "lsmm.lambda1", "sweep.y": "knn.n_neighbors"})
+    base = experiment(SMALL | own)
+
+    def total(k):
+        runs = (run_lsmm(base.varied({"knn.n_neighbors": k, "seed": seed})) for seed in (0, 1))
+        return sum(run.scores("learned")["macro_auc"] for run in runs)
+
+    best = max([1, 2, 4, 7, 14, 26, 45, 50], key=total)
+    assert frames(app) == {"Your setting": [0.37, 45], "Best": [0.37, best]}
+    assert f"is at **K = {best}**" in words(app.markdown)
+    assert "**λ₁ has no effect**" in words(app.markdown)
+    press(app, "Apply the best point")
+    assert [app.session_state[name] for name in own] == [0.37, best, 0]

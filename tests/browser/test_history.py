@@ -1,0 +1,49 @@
+"""One action is one entry in the browser's history."""
+
+from functools import partial
+
+from mlosr.data.samples import tickets_file
+from tests.browser import driver
+from tests.browser.driver import choose, go_to, press, widget
+
+
+def go_back(page):
+    page.go_back()
+    driver.settle(page)
+
+
+def test_back_undoes_one_action_at_a_time(visit):
+    def place():
+        return page.url, page.locator("h1").inner_text(), widget(page, "answer").inner_text()
+
+    page = visit("?data.name=discs&slan.tau=0.6")
+    actions = [
+        partial(press, page, "SLAN works"),
+        partial(choose, page, "data.name", "Stripes"),
+        partial(go_to, page, "Learn"),
+        partial(press, page, "Open this in Detect"),
+        partial(press, page, "Back to my experiment"),
+    ]
+    places = []
+    for action in actions:
+        places.append(place())
+        action()
+    assert "data.name=stripes" in page.url
+    for expected in reversed(places):
+        go_back(page)
+        assert place() == expected
+
+
+def test_back_does_not_undo_leaving_a_column_out(visit):
+    page = visit("data?data.name=upload")
+    driver.upload(page, "labelled", "old.csv", tickets_file("labelled").read_bytes())
+    go_to(page, "Scan")
+    driver.upload(page, "new", "new.csv", tickets_file("new").read_bytes())
+    press(page, "Leave it out")
+    go_to(page, "Data")
+    go_back(page)
+    go_back(page)
+    assert "still read as you last chose" in page.get_by_test_id("stAlertContentWarning").inner_text()
+    go_to(page, "Scan")
+    assert widget(page, "answer").is_visible()
+    assert page.get_by_text("Leave it out").count() == 0
