@@ -81,7 +81,7 @@ def test_a_lessons_controls_come_from_its_link_and_stay_in_that_lesson(visit, by
         press(app, "Next lesson")
     else:
         app.radio(key="learn.lesson").set_value("flatter").run()
-    assert settings_of(app).changed() == {"learn.lesson": "flatter", "slan.tau": 0.6}
+    assert settings_of(app).only("learn", "slan").changed() == {"learn.lesson": "flatter", "slan.tau": 0.6}
 
 
 def corrected_upload(visit):

@@ -51,8 +51,9 @@ def test_a_sweep_starts_in_the_middle_and_lists_its_points_in_order():
 
 
 def test_the_best_point_is_scored_again_on_splits_that_did_not_choose_it(visit):
-    app = visit("sweep", TINY | {"sweep.x": "slan.tau", "sweep.metric": "f_unknown"})
-    base = experiment({"data.name": "discs", "data.rows": 100})
+    data = {"data.name": "spectra", "data.rows": "200"}
+    app = visit("sweep", TINY | data | {"sweep.x": "slan.tau", "sweep.metric": "f_unknown"})
+    base = experiment({"data.name": "spectra", "data.rows": 200})
 
     def mean(tau, seeds):
         runs = (run_slan(base.varied({"slan.tau": tau, "seed": seed})) for seed in seeds)
@@ -64,7 +65,8 @@ def test_the_best_point_is_scored_again_on_splits_that_did_not_choose_it(visit):
         f"τ = {best:g}",
         f"it scores **{mean(best, [500_000, 500_001]):.3f}**",
     ]
-    assert all(part in words(app.markdown) for part in [*expected, "flatters itself"])
+    for part in [*expected, "flatters itself"]:
+        assert part in words(app.markdown)
     assert press(app, "Apply the best point").session_state["slan.tau"] == best
 
 

@@ -59,11 +59,11 @@ def departures(sweep: Sweep, settings: Settings) -> list[str]:
             )
         else:
             reasons.append(
-                f"This is swept with {controls.words(name, value)}, as it would have no effect with your "
+                f"The sweep uses {controls.words(name, value)}, as the parameter has no effect under your "
                 f"choice, {controls.words(name, settings[name])}."
             )
     if reasons:
-        reasons.append("So is a run that you pin here, and applying a point changes that setting too.")
+        reasons.append("A run pinned here follows the sweep, and so do your settings if you apply a point.")
     return reasons
 
 
