@@ -11,6 +11,7 @@ from mlosr.workbench.settings.parameters import SWEEPABLE
 from mlosr.workbench.slan.run import run_slan
 from mlosr.workbench.sweep.pins import make_pin
 from mlosr.workbench.sweep.run import Sweep
+from mlosr.workbench.sweep.view.sentences import verdict
 from tests.app.test_pages import words
 from tests.app.test_state import go, press
 from tests.workbench import experiment
@@ -97,6 +98,13 @@ def test_a_parameter_without_effect_has_no_best_value(visit, settings, symbol):
     assert f"**{symbol} has no effect** on Macro AUC, so no value is best" in words(app.markdown)
     assert "Apply the best point" not in [button.label for button in app.button]
     assert list(frames(app)) == ["Your setting"]
+
+
+@pytest.mark.parametrize(("slope", "is_slight"), [(0.01, True), (0.3, False)])
+def test_an_effect_smaller_than_the_luck_of_a_split_is_called_slight(slope, is_slight):
+    sweep = Sweep.of(experiment(SMALL | {"sweep.x": "slan.tau"}))
+    results = {(point, seed): {"auroc": 0.5 + slope * point[0] + 0.1 * seed} for point, seed in sweep.steps()}
+    assert ("hardly matters" in verdict(sweep, results, "auroc")) == is_slight
 
 
 def test_a_map_frames_the_best_cell_and_the_current_one_and_spares_an_idle_parameter(visit):

@@ -12,7 +12,8 @@ from mlosr.workbench.sweep.run import Point, Results, Sweep, columns_of, paramet
 
 def verdict(sweep: Sweep, results: Results, metric: str) -> str:
     title = columns_of(sweep.method)[metric].title
-    if sweep.summary(results, metric).empty:
+    summary = sweep.summary(results, metric)
+    if summary.empty:
         return (
             f"No point has a value of {title} yet. It may need test rows with an unknown label, which the "
             "sidebar and the Data page set."
@@ -31,6 +32,8 @@ def verdict(sweep: Sweep, results: Results, metric: str) -> str:
         f"The best {title}{so_far} is at **{_in_words(chosen)}**: {_figures(sweep, results, best, metric)}. "
         f"A point picked on test rows flatters itself. {again}"
     )
+    if summary["mean"].max() - summary["mean"].min() < summary["std"].mean():
+        found += " The means differ less than the splits do, so **the choice hardly matters**."
     return f"{found} {no_effect}." if idle else found
 
 
