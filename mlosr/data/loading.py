@@ -48,8 +48,9 @@ def load_dataset(
     ----------
     source : str or Path
         The name of a built-in or catalogue set, or a file: CSV, TSV, Excel (.xlsx), Parquet, JSON, JSON
-        Lines, ARFF, MATLAB, LIBSVM or extreme-classification text, plain or packed as gzip, bzip2, xz or zip.
-        A name wins over a file that is called the same, but a `Path` is always a file.
+        Lines, ARFF, MATLAB, NumPy (.npz), fastText, LIBSVM or extreme-classification text, plain or packed as
+        gzip, bzip2, xz or zip. A name wins over a file that is called the same, but a `Path` is always a
+        file.
 
         The built-in sets are "yeast", "tickets", and the generated "spectra", "digits", "stripes" and
         "discs". A catalogue set, such as "enron", is downloaded once, into the folder that the environment
@@ -171,7 +172,7 @@ def read_path(
         raise InputError(f"There is no data set or file named {source!r}. {remedy}")
     path = Path(source)
     path = path.expanduser() if path.parts[:1] == ("~",) else path
-    table = read_table(read_bytes(path), path.name, options)
+    table = read_table(read_bytes(path), path.name, options, is_batch=like is not None)
     are_labels_unsaid = like is None and options.labels is None and options.n_labels is None
     # The list outranks -C, which Weka's filters leave unchanged when they move columns.
     if are_labels_unsaid and _is_arff(path) and (label_list := label_list_beside(path)):

@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from mlosr._core.arrays import Array
 from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
 from mlosr.io.content import unpacked_name
 from mlosr.io.features import build_features
 from mlosr.io.formats import read_table
+from mlosr.io.judgements import rows_and_labels
+from mlosr.io.label_choice import object_of_labels
 from mlosr.io.labels import hold_tags, label_matrix, nothing_to_learn
 from mlosr.io.matching import match_columns, with_kinds_of
 from mlosr.io.notes import collecting_notes, note
@@ -38,6 +41,8 @@ class Reading:
     warnings: tuple[str, ...]
     """The notes that suggest that the result is wrong."""
     table: Table = field(repr=False)
+    rows: Array = field(repr=False)
+    """The row of `table` on which each row of `data` starts."""
 
     @cached_property
     def digest(self) -> str:
@@ -48,7 +53,8 @@ class Reading:
         table = self.table
         if not table.fields and (table.naming != "name" or sparse.issparse(table.numbers)):
             return pd.DataFrame({"row": np.arange(1, table.n_rows + 1)})
-        return pd.DataFrame(dict(zip(table.names, table.series(range(len(table.names))), strict=True)))
+        columns = table.written or dict(zip(table.names, table.series(range(len(table.names))), strict=True))
+        return pd.DataFrame(columns).iloc[self.rows].reset_index(drop=True)
 
 
 def read_file(
@@ -66,7 +72,7 @@ def read_file(
     pass. Unless `labelled`, any label columns are passed over and Y has no columns. With `like`, the reading
     of a labelled file, X gets that file's columns and roles, whatever roles `options` gives.
     """
-    table = read_table(content, file_name, options)
+    table = read_table(content, file_name, options, is_batch=like is not None)
     return assign_roles(table, options, guess=guess, labelled=labelled, like=like)
 
 
@@ -89,21 +95,27 @@ def assign_roles(
         if like is None:
             roles, labels, features = own_roles(table, options, labelled)
         else:
-            table, matched = match_columns(table, like.columns, like.table.naming)
+            table, matched = match_columns(table, like.columns, like.table)
             roles, labels, features = batch_roles(table, matched, labelled)
         label_names = chosen_labels = tuple(table.names[column] for column in labels)
-        separator = None
+        separator, rows = None, np.arange(table.n_rows)
         if not labelled:
             Y, label_names = np.zeros((table.n_rows, 0), dtype=np.int64), ()
             roles |= dict.fromkeys(labels, ("ignored", "holds labels"))
         elif hold_tags(table, labels):
             Y, label_names, separator = read_tags(table, labels, options.tag_separator)
             roles |= dict.fromkeys(labels, ("tags", "names the labels"))
+            rows, Y = rows_and_labels(table, roles, Y)
         else:
             Y = label_matrix(table, labels, expect_blanks=expect_blanks)
+            if parent := object_of_labels(table, labels, options):
+                chosen_labels = (parent,)
+                label_names = tuple(name.removeprefix(f"{parent}.") for name in label_names)
         if labelled and not label_names:
             raise nothing_to_learn(table)
         X, decimal = build_features(table, features, roles, options.decimal)
+    if len(rows) < table.n_rows:
+        X = X.iloc[rows].reset_index(drop=True) if isinstance(X, pd.DataFrame) else X[rows]
     if like is not None:
         X = with_kinds_of(X, like.data.X, table.file_name)
     chosen = {name: getattr(options, name) for name in ("text", "ignore", "categorical", "numeric")}
@@ -117,4 +129,5 @@ def assign_roles(
         notes=tuple(each.text for each in notes),
         warnings=tuple(each.text for each in notes if each.is_warning),
         table=table,
+        rows=rows,
     )

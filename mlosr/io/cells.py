@@ -22,7 +22,7 @@ TRUTHS = {
     **dict.fromkeys(["false", "no", "n", "f", "falsch", "nein", "faux", "non", "falso"], 0.0),
 }
 
-_INVISIBLE = " \t\n\r\x0b\x0c\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
+_INVISIBLE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\u2060\ufeff"
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY)"
 _FORMATTED = re.compile(
     rf"([+-]?) ?(?:{_CURRENCY} ?)?([+-]?)([\d.,][\d.,' ]*?)([eE][+-]?\d+)? ?(%|{_CURRENCY})?(-?)"

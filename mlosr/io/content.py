@@ -36,7 +36,7 @@ def read_bytes(path: Path) -> bytes:
         check_limit(path.name, path.stat().st_size, "bytes")
         with path.open("rb") as file:
             # A pipe states no size.
-            return _read_within(file, path.name, "bytes")
+            return _read_within(file, path.name)
 
 
 def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:
@@ -46,9 +46,9 @@ def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:
         for signature, opener in _OPENERS.items():
             if re.match(signature, content):
                 with opener(io.BytesIO(content)) as file:
-                    return _read_within(file, file_name, "bytes when unpacked"), suffix
+                    return _read_within(file, f"{file_name}, when unpacked,"), suffix
         if content.startswith(ZIP_SIGNATURE):
-            return _only_member(content, file_name) or (content, ".xlsx")
+            return _only_member(content, file_name)
     except InputError:
         raise
     except _DAMAGE:
@@ -64,11 +64,13 @@ def unpacked_name(file_name: str) -> Path:
     return name.with_suffix("") if name.suffix.lower() in PACKED_SUFFIXES else name
 
 
-def _only_member(content: bytes, file_name: str) -> tuple[bytes, str] | None:
-    """The content and suffix of the one file in a zip, or None if the zip is a workbook."""
+def _only_member(content: bytes, file_name: str) -> tuple[bytes, str]:
+    """The content and suffix of the one file in a zip, or of the zip itself if it is a workbook or arrays."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
-            return None
+            return content, ".xlsx"
+        if {PurePosixPath(name).suffix for name in archive.namelist()} == {".npy"}:
+            return content, ".npz"
         members = [
             name
             for name in archive.namelist()
@@ -78,14 +80,13 @@ def _only_member(content: bytes, file_name: str) -> tuple[bytes, str] | None:
             raise InputError(
                 f"{file_name} holds {len(members)} files ({listed(members)}). Pack the data file by itself."
             )
-        check_limit(file_name, archive.getinfo(members[0]).file_size, "bytes when unpacked")
         with archive.open(members[0]) as file:
-            return _read_within(file, file_name, "bytes when unpacked"), Path(members[0]).suffix.lower()
+            return _read_within(file, f"{file_name}, when unpacked,"), Path(members[0]).suffix.lower()
 
 
-def _read_within(file: Any, file_name: str, limit: str) -> bytes:
+def _read_within(file: Any, file_name: str) -> bytes:
     gathered = io.BytesIO()
-    while chunk := file.read(min(_CHUNK_BYTES, LIMITS[limit] + 1)):
-        check_limit(file_name, gathered.tell() + len(chunk), limit)
+    while chunk := file.read(min(_CHUNK_BYTES, LIMITS["bytes"] + 1)):
+        check_limit(file_name, gathered.tell() + len(chunk), "bytes")
         gathered.write(chunk)
     return gathered.getvalue()

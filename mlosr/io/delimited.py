@@ -1,7 +1,6 @@
 """CSV, TSV and their relatives."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr.io.cells import is_number
 from mlosr.io.grid import Row, table_of_rows
-from mlosr.io.limits import LIMITS, check_limit
+from mlosr.io.limits import LIMITS, check_limit, outside_quotes
 from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions, option
 from mlosr.io.table import Table
@@ -31,9 +30,20 @@ def read_delimited(content: bytes, file_name: str, options: ReadOptions) -> Tabl
     n_skipped = min(max(options.skip_rows or 0, 1 if hint else 0), LIMITS["rows"])
     text = "".join(text.split("\n", n_skipped)[n_skipped:])
     delimiter = options.delimiter or (hint[1] if hint else _find_delimiter(text, file_name))
+    _check_size(text, delimiter, file_name)
     rows = _read_rows(text, delimiter, n_skipped, file_name)
     table = table_of_rows(file_name, rows, options, unit="line")
     return replace(table, options=replace(table.options, delimiter=delimiter, encoding=encoding))
+
+
+def _check_size(text: str, delimiter: str, file_name: str) -> None:
+    n_lines = n_delimiters = 0
+    for stretch in outside_quotes(text):
+        n_lines += stretch.count("\n")
+        # Spaces come in runs that align the columns.
+        n_delimiters += len(stretch.split()) if delimiter == " " else stretch.count(delimiter)
+        check_limit(file_name, n_lines - 1, "rows")
+        check_limit(file_name, n_delimiters, "cells of a table")
 
 
 def _find_delimiter(text: str, file_name: str) -> str:
@@ -82,9 +92,9 @@ def _regularity(lines: list[str], delimiter: str) -> float:
 def _read_rows(text: str, delimiter: str, n_skipped: int, file_name: str) -> list[Row]:
     failures = []
     for source, dialect, remark in _dialects(text, delimiter):
-        reader = csv.reader(
-            io.StringIO(source), delimiter=delimiter, skipinitialspace=True, strict=True, **dialect
-        )
+        # StringIO would copy the text, at four bytes a character.
+        lines = (line[0] for line in re.finditer(r".*\n|.+", source))
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True, **dialect)
         rows: list[Row] = []
         line, n_cells = n_skipped + 1, 0
         try:

@@ -21,12 +21,15 @@ from mlosr.io.options import ReadOptions, option
 from mlosr.io.table import Table
 
 _PEEKED_ROWS = 200
+_STRICT = re.compile(rb'="http://purl\.oclc\.org/ooxml/(\w+)/')
+_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
 
 
 def read_excel(content: bytes, file_name: str, options: ReadOptions) -> Table:
     """The table on one sheet of a workbook."""
     with _explaining_damage(file_name), zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_limit(file_name, sum(part.file_size for part in archive.infolist()), "bytes when unpacked")
+        content = _as_transitional(archive) or content
         sheets = _open_sheets(content, data_only=True)
         name = _choose_sheet(sheets, options.sheet, file_name)
         cells, stores_blanks = _read_cells(sheets[name], file_name)
@@ -56,6 +59,19 @@ def _explaining_damage(file_name: str) -> Iterator[None]:
         raise InputError(
             f"{file_name} is damaged or not an Excel workbook. Save it again as .xlsx or as CSV."
         ) from error
+
+
+def _as_transitional(archive: zipfile.ZipFile) -> bytes | None:
+    """A Strict Open XML workbook under the usual namespaces, which alone openpyxl knows."""
+    if "_rels/.rels" not in archive.namelist() or not _STRICT.search(archive.read("_rels/.rels")):
+        return None
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as copy:
+        for name in archive.namelist():
+            copy.writestr(
+                name, _STRICT.sub(rb'="http://schemas.openxmlformats.org/\1/2006/', archive.read(name))
+            )
+    return file.getvalue()
 
 
 def _open_sheets(content: bytes, *, data_only: bool) -> dict[str, Any]:
@@ -132,7 +148,10 @@ def _value(cell: Any) -> Any:
         return ""
     if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
         return str(cell.value).zfill(len(cell.number_format))
-    return cell.value.replace("_x000D_", "") if isinstance(cell.value, str) else cell.value
+    if isinstance(cell.value, str) and "_x00" in cell.value:
+        text = _ESCAPED_CONTROL.sub(lambda escape: chr(int(escape[1], 16)), cell.value)
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+    return cell.value
 
 
 def _note_uncomputed(formulas: Any, rows: list[list[Any]], file_name: str) -> None:

@@ -101,7 +101,7 @@ def _numbers(table: Table, column: int, field: Field, decimal: str, is_chosen: b
         raise InputError(f"{cause} with {decimal!r} as the decimal mark. Change {option('decimal')}.")
     if np.isnan(values).all():
         raise InputError(
-            f"{cause}, nor is any other value there. Give it another role, or {option('ignore')} it."
+            f"{cause}, nor is any other value there. Give it another role, such as {option('ignore')}."
         )
     outcome = f"{counted(len(words), 'such value')} became {'a gap' if len(words) == 1 else 'gaps'}."
     remedy = (

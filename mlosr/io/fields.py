@@ -23,26 +23,33 @@ from mlosr.io.cells import (
     stored_number,
     to_number,
 )
+from mlosr.io.sequences import is_abridged
 
 Role = Literal["number", "category", "text", "label", "tags", "ignored"]
 
 IDENTIFIER: tuple[Role, str] = ("ignored", "looks like an identifier")
 DATE: tuple[Role, str] = ("ignored", "looks like a date")
 EMPTY: tuple[Role, str] = ("ignored", "is empty")
+INDEX: tuple[Role, str] = ("ignored", "is the table's index")
+NESTED: tuple[Role, str] = ("ignored", "holds lists of objects")
+ABRIDGED: tuple[Role, str] = ("ignored", "holds arrays that were saved with '...' for most of their numbers")
 
 _SAMPLE = 500
 _DISTINCT_SHARE = 0.95
 _ONLY_PLAIN_NUMBERS = re.compile(r"[0-9.eE+\-\0]*")
 _LEADING_ZERO = re.compile(r"""(?:'|=")?0\d+"?""")
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_]|^unnamed: \d+$|^__index_level)|[a-z](?:Id|ID)$"
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid|hash)$|^id[\W_]|^unnamed: \d+$|^__index_level)|[a-z](?:Id|ID|Hash)$"
 )
 _SERIAL_NAME = re.compile(r"(?:^|[\W_])(?:no|nr|num|number|key|index|idx|ref|row|ticket|code)\.?$|#", re.I)
+_COUNT_NAME = re.compile(r"[\W_](?:num|number|index)$", re.IGNORECASE)
 _DATE_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:date|datum|timestamp|time|created|updated|opened|closed)(?:$|[\W_])|_at$)"
 )
 # Spreadsheet day numbers, yyyymmdd, and seconds and milliseconds since 1970.
 _DATE_RANGES = ((25_000, 60_000), (19_000_101, 21_001_231), (6e8, 4e9), (6e11, 4e12))
+_LIST_OF_OBJECTS = re.compile(r"""\[\s*\{\s*["']""")
+_QUOTED_SENTENCE = re.compile(r"""["'](?:[^\s"']+ ){3}""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,6 +174,13 @@ def _written_role(name: str, filled: list[str], numbers: Mapping[str, Array]) ->
         if any(map(_LEADING_ZERO.fullmatch, sample)) and all(text.strip("'=\"").isdigit() for text in sample):
             return IDENTIFIER if seldom_repeats else ("category", "codes with leading zeros")
         return "number", "numbers" if any(map(str.isdigit, filled[0])) else "yes or no"
+    if all(map(is_abridged, sample)):
+        return ABRIDGED
+    # A conversation is a list of objects too, and is text.
+    if all(map(_LIST_OF_OBJECTS.match, sample)) and (
+        len(sample) == 1 or not any(map(_QUOTED_SENTENCE.search, sample))
+    ):
+        return NESTED
     if sum(map(is_date, sample)) >= 0.7 * len(sample):
         return DATE
     if seldom_repeats and are_codes(sample):
@@ -181,12 +195,12 @@ def _reason_to_ignore(
 ) -> tuple[Role, str] | None:
     if not n_filled:
         return EMPTY
-    if _IDENTIFIER_NAME.search(name) and n_distinct > min(2, n_filled - 1):
+    if _IDENTIFIER_NAME.search(name) and (n_distinct > min(2, n_filled - 1) or name.startswith("_")):
         return IDENTIFIER
     if values is None:
         return None
     values = values[~np.isnan(values)]
-    if _DATE_NAME.search(name) and any(a <= values.min() and values.max() <= b for a, b in _DATE_RANGES):
+    if _are_dates(name, values):
         return DATE
     if n_distinct > _DISTINCT_SHARE * n_filled and _are_serial_numbers(name, values):
         return IDENTIFIER
@@ -203,12 +217,31 @@ def are_codes(distinct: Sequence[str]) -> bool:
     return len(distinct) >= 4 and sum(bool(code.fullmatch(text)) for text in distinct) >= 0.9 * len(distinct)
 
 
+def is_doubtfully_ignored(name: str, field: Field) -> bool:
+    """Whether a column is left out on a guess, though its numbers may be measurements."""
+    if field.role != "ignored" or not field.numbers or (field.role, field.why) in (EMPTY, INDEX):
+        return False
+    counts_rows = _SERIAL_NAME.search(name) and (abs(np.diff(next(iter(field.numbers.values())))) == 1).all()
+    return not (counts_rows or name.startswith("_") or _IDENTIFIER_NAME.search(name))
+
+
+def _are_dates(name: str, values: Array) -> bool:
+    if not _DATE_NAME.search(name):
+        return False
+    # A "time" is as often a duration, which may well lie among the day numbers.
+    ranges = _DATE_RANGES if _DATE_NAME.search(re.sub(r"(?i)time(?!stamp)", "", name)) else _DATE_RANGES[2:]
+    return any(low <= values.min() and values.max() <= high for low, high in ranges)
+
+
 def _are_serial_numbers(name: str, values: Array) -> bool:
     if len(values) < 4 or (values % 1).any() or values.min() < 0:
         return False
-    if _SERIAL_NAME.search(name):
+    steps = np.diff(values)
+    are_as_long = len(f"{values.min():.0f}") == len(f"{values.max():.0f}")
+    look_issued = are_as_long or (steps > 0).all() or (steps < 0).all()
+    if _SERIAL_NAME.search(name) and (look_issued or not _COUNT_NAME.search(name)):
         return True
     span = values.max() - values.min() + 1
     if len(values) < 20:
-        return len(values) >= 6 and bool((np.diff(values) == 1).all())
+        return len(values) >= 6 and bool((steps == 1).all())
     return bool(span <= 1.5 * len(values))

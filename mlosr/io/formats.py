@@ -13,11 +13,13 @@ from mlosr.io.arff import read_arff
 from mlosr.io.content import ZIP_SIGNATURE, unpack
 from mlosr.io.delimited import read_delimited
 from mlosr.io.excel import read_excel
+from mlosr.io.fasttext import looks_like_fasttext, read_fasttext
 from mlosr.io.json_records import read_json
 from mlosr.io.libsvm import looks_like_libsvm, read_libsvm
 from mlosr.io.limits import check_limit
 from mlosr.io.matlab import read_matlab
 from mlosr.io.notes import collecting_notes
+from mlosr.io.numpy_arrays import read_numpy
 from mlosr.io.options import ReadOptions
 from mlosr.io.parquet import read_parquet
 from mlosr.io.table import Table
@@ -27,6 +29,7 @@ Reader = Callable[[bytes, str, ReadOptions], Table]
 _BY_SUFFIX: dict[str, Reader] = {
     ".arff": read_arff,
     ".mat": read_matlab,
+    ".npz": read_numpy,
     ".xlsx": read_excel,
     ".parquet": read_parquet,
     **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
@@ -36,14 +39,14 @@ _BY_SUFFIX: dict[str, Reader] = {
 _BY_FIRST_BYTES: dict[bytes, Reader] = {
     rb"MATLAB \d\.\d MAT": read_matlab,
     rb"PAR1\x15": read_parquet,
-    re.escape(ZIP_SIGNATURE): read_excel,
+    rb"\x93NUMPY": read_numpy,
 }
 # Exports named .xls are often text.
 _OPEN_SUFFIXES = ("", ".txt", ".dat", ".data", ".xls")
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 
-def read_table(content: bytes, file_name: str, options: ReadOptions) -> Table:
+def read_table(content: bytes, file_name: str, options: ReadOptions, *, is_batch: bool = False) -> Table:
     """The table in a file of any format. It is cached by the content and the options that affect parsing."""
     check_limit(file_name, len(content), "bytes")
     layout = ReadOptions(
@@ -52,6 +55,7 @@ def read_table(content: bytes, file_name: str, options: ReadOptions) -> Table:
         skip_rows=options.skip_rows,
         delimiter=options.delimiter,
         encoding=options.encoding,
+        keep_gap_rows=is_batch,
     )
     return parse(np.frombuffer(content, dtype=np.uint8), file_name, layout)
 
@@ -71,6 +75,8 @@ def _choose_reader(content: bytes, suffix: str, file_name: str) -> Reader:
     for signature, reader in _BY_FIRST_BYTES.items():
         if re.match(signature, content):
             return reader
+    if content.startswith(ZIP_SIGNATURE):
+        return read_numpy if suffix == ".npz" else read_excel
     if content.startswith(_OLD_OFFICE_SIGNATURE):
         raise InputError(
             f"{file_name} is an old Excel workbook, or locked with a password. "
@@ -84,11 +90,13 @@ def _choose_reader(content: bytes, suffix: str, file_name: str) -> Reader:
         return read_arff
     if looks_like_libsvm(start):
         return read_libsvm
+    if looks_like_fasttext(start):
+        return read_fasttext
     if re.match(r'\s*(\[\s*)?\{\s*"', start):
         return read_json
     if suffix in _OPEN_SUFFIXES and not start.lstrip().startswith("<"):
         return read_delimited
     raise InputError(
         f"{file_name} is not in a format that can be read. Use CSV, TSV, Excel (.xlsx), Parquet, JSON, "
-        "JSON Lines, ARFF, MATLAB or LIBSVM, with its usual ending."
+        "JSON Lines, ARFF, MATLAB, NumPy, fastText or LIBSVM, with its usual ending."
     )

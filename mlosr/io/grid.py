@@ -19,6 +19,7 @@ from mlosr.io.table import Table, table_of_columns
 
 _SAMPLE_ROWS = 100
 _MOST_TITLE_ROWS = 30
+_MOST_LONE_TITLE_ROWS = 6
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?|summe|gesamt|average:?", re.IGNORECASE)
 
 
@@ -38,7 +39,7 @@ class Row(NamedTuple):
 
 def table_of_rows(file_name: str, rows: list[Row], options: ReadOptions, *, unit: str) -> Table:
     """The table among the rows below `options.skip_rows`. Messages count them in `unit`s, such as lines."""
-    grid = _Grid(file_name, unit, rows)
+    grid = _Grid(file_name, unit, rows, bool(options.keep_gap_rows))
     skip_rows = grid.skip_title(options.header) if options.skip_rows is None else options.skip_rows
     names = grid.take_header(options.header)
     grid.skip_repeated_headers(names)
@@ -58,13 +59,13 @@ def table_of_rows(file_name: str, rows: list[Row], options: ReadOptions, *, unit
 class _Grid:
     """The rows that may still belong to the table. Each step takes some away, and notes it."""
 
-    def __init__(self, file_name: str, unit: str, rows: list[Row]) -> None:
+    def __init__(self, file_name: str, unit: str, rows: list[Row], keep_gap_rows: bool) -> None:
         self.file_name, self.unit = file_name, unit
         self.rows: list[Row] = []
         blanks: list[Row] = []
         follows_blank = False
         for row in rows:
-            if any(text.strip("-=").lower() not in GAPS for text in map(as_text, row.cells)):
+            if any(_is_value(text, keep_gap_rows) for text in map(as_text, row.cells)):
                 self.rows.append(row._replace(follows_blank=True) if follows_blank else row)
                 follows_blank = False
             else:
@@ -78,6 +79,10 @@ class _Grid:
         sample = self.rows[:_SAMPLE_ROWS]
         counts = [len(row.filled()) for row in sample]
         full = sorted(counts)[len(counts) * 3 // 4]
+        if full == 1:
+            # Under a header of two names, the second column may be blank for a long way.
+            wider = next((at for at, count in enumerate(counts[:_MOST_LONE_TITLE_ROWS]) if count > 1), None)
+            full = counts[wider] if wider and self._judge(wider) == (True, True) else 1
         width = Counter(len(row.cells) for row in sample[len(sample) // 2 :]).most_common(1)[0][0]
 
         def is_sparse(at: int) -> bool:
@@ -245,6 +250,13 @@ class _Grid:
 
     def _place(self, row: Row) -> str:
         return f"{self.file_name}, {self.unit} {row.line}"
+
+
+def _is_value(text: str, gaps_count: bool) -> bool:
+    """Whether a cell is more than a blank or part of a ruled line."""
+    if gaps_count:
+        return text == "-" or bool(text.strip("-="))
+    return text.strip("-=").lower() not in GAPS
 
 
 def _holds_units(row: Row, kinds: list[str]) -> bool:

@@ -12,7 +12,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr._core.wording import counted, excerpt, listed
 from mlosr.io.grid import Row, table_of_rows
-from mlosr.io.limits import check_limit, check_table
+from mlosr.io.limits import check_limit, check_table, outside_quotes
 from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions
 from mlosr.io.records import NamedColumn, columns_of, table_of_nested
@@ -20,14 +20,14 @@ from mlosr.io.table import Table
 from mlosr.io.text import decode
 
 _BETWEEN_VALUES = re.compile(r"[\s,\x1e]*")
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
+_PART_NAME = re.compile(r"train(ing)?|test|dev|val(id(ation)?)?|eval", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.", re.IGNORECASE)
 _LAYOUT = 'Write a list of records, like [{"text": "...", "tags": ["a", "b"]}], or one record a line.'
 
 
 def read_json(content: bytes, file_name: str, options: ReadOptions) -> Table:
     text, encoding = decode(content, file_name, options.encoding)
-    check_limit(file_name, _STRING.sub("", text).count(","), "cells of a table")
+    _check_size(text, file_name)
     # Half of a surrogate pair, as when a text is cut inside an emoji, is no character.
     text = _ESCAPE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
     try:
@@ -39,6 +39,15 @@ def read_json(content: bytes, file_name: str, options: ReadOptions) -> Table:
     except RecursionError:
         raise InputError(f"{file_name} is nested too deeply. {_LAYOUT}") from None
     return replace(table, options=ReadOptions(header=table.options.header, encoding=encoding))
+
+
+def _check_size(text: str, file_name: str) -> None:
+    check_limit(file_name, text.count("\n{"), "rows")
+    n_cells = 0
+    for stretch in outside_quotes(text.replace("\\\\", "").replace('\\"', "")):
+        # A list or an object takes the room of a few cells.
+        n_cells += stretch.count(",") + stretch.count("[") + 2 * stretch.count("{")
+        check_limit(file_name, n_cells, "cells of a table")
 
 
 def _parse(text: str, file_name: str) -> tuple[list[Any], list[int]]:
@@ -92,6 +101,10 @@ def _table_of_document(document: Any, file_name: str, options: ReadOptions) -> T
         elif len(document) > 1:
             note(f"Read the records under {excerpt(key)}, and nothing beside them.")
         return _table_of_list(document[key], None, file_name, options)
+    if _holds_several_tables(document):
+        raise InputError(f"{file_name} holds several tables: {listed([*document])}. Save one by itself.")
+    if len(parts) == 1 and _is_list_of(parts[0], list):
+        return _table_of_list(parts[0], None, file_name, options)
     if (
         len(parts) == 1
         and isinstance(parts[0], dict)
@@ -108,6 +121,14 @@ def _table_of_document(document: Any, file_name: str, options: ReadOptions) -> T
     if _is_list_of(parts, dict):
         return table_of_nested(file_name, _columns_of_objects(document, file_name))
     return _table_of_list([document], None, file_name, options)
+
+
+def _holds_several_tables(document: dict[str, Any]) -> bool:
+    parts = list(document.values())
+    if len(parts) < 2 or not all(isinstance(part, list | dict) for part in parts):
+        return False
+    are_unequal_rows = all(_is_list_of(part, list) for part in parts) and len(set(map(len, parts))) > 1
+    return are_unequal_rows or all(map(_PART_NAME.fullmatch, document))
 
 
 def _columns_of_objects(document: dict[str, Any], file_name: str) -> list[NamedColumn]:
@@ -127,7 +148,10 @@ def _columns_of_objects(document: dict[str, Any], file_name: str) -> list[NamedC
 def _table_of_list(items: list[Any], lines: list[int] | None, file_name: str, options: ReadOptions) -> Table:
     check_limit(file_name, len(items), "rows")
     unit = "line" if lines else "record"
-    numbered = [pair for pair in zip(lines or range(1, len(items) + 1), items, strict=True) if pair[1]]
+    pairs = zip(lines or range(1, len(items) + 1), items, strict=True)
+    numbered = [
+        (place, item) for place, item in pairs if item or (options.keep_gap_rows and item in ("", {}))
+    ]
     if n_empty := len(items) - len(numbered):
         note(f"Skipped {counted(n_empty, 'empty record')}.")
     places, items = [place for place, _ in numbered], [item for _, item in numbered]
@@ -140,7 +164,7 @@ def _table_of_list(items: list[Any], lines: list[int] | None, file_name: str, op
         if not isinstance(item, dict):
             raise InputError(f"{file_name}, {unit} {place}: this is not an object with keys. {_LAYOUT}")
     table = table_of_nested(file_name, columns_of(items, file_name))
-    return replace(table, lines=np.array(places), unit=unit)
+    return replace(table, lines=np.array(places), unit=unit, omits_gaps=True)
 
 
 def _is_list_of(value: Any, kind: type) -> bool:

@@ -10,13 +10,18 @@ from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr._core.wording import excerpt, listed
 from mlosr.io.cells import folded
-from mlosr.io.labels import HOW_TO_CHOOSE, nothing_to_learn
+from mlosr.io.fields import NESTED
+from mlosr.io.labels import HOW_TO_CHOOSE, hold_tags, nothing_to_learn
 from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions, is_whole, option
-from mlosr.io.table import Table
+from mlosr.io.sequences import NAME_KEYS, is_nested
+from mlosr.io.table import Table, repeated_name
 from mlosr.io.tags import likely_tags
 
-_PLAINLY_LABELS = re.compile(r"tags|labels")
+_PLAINLY_LABELS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (r"(tags|labels)", r"(tags|labels)[./].+", r"(.+\.(?:tags|labels))(?:\..+)?")
+]
 _LABEL_NAME = re.compile(
     r"(?<![a-z])(tag|label|genre|topic|intent|categor(y|ie)|class(e)?|keyword|target)s?(?![a-z])"
 )
@@ -40,14 +45,57 @@ def label_columns(table: Table, options: ReadOptions, taken: set[int], *, labell
 
 def _by_name(table: Table, labels: Sequence[str], must_exist: bool) -> list[int]:
     if not must_exist:
-        return [column for column in map(table.position, labels) if column is not None]
+        return [column for name in labels for column in _under_name(table, name)]
     if not labels:
         raise InputError("The list of labels is empty. Name at least one column.")
-    columns = list(map(table.find, labels))
-    column, count = Counter(columns).most_common(1)[0]
+    families = [_under_name(table, name) or [table.find(name)] for name in labels]
+    column, count = Counter(family[0] for family in families).most_common(1)[0]
     if count > 1:
         raise InputError(f"The label {table.names[column]!r} is named {count} times. Name each column once.")
-    return columns
+    return list(dict.fromkeys(column for family in families for column in family))
+
+
+def _under_name(table: Table, name: str) -> list[int]:
+    """The label columns that a name stands for: repeated columns of tags, or the parts of an object."""
+    family = table.family(name)
+    if len(family) < 2:
+        return family
+    if not hold_tags(table, family) and table.position(name) is not None:
+        return family[:1]
+    for key in NAME_KEYS:
+        naming = [column for column in family if table.names[column].endswith((f".{key}", f"/{key}"))]
+        if naming and hold_tags(table, naming):
+            return naming
+    return family
+
+
+def object_of_labels(table: Table, columns: list[int], options: ReadOptions) -> str | None:
+    """The name of the object whose keys are these label columns, unless the user picked them one by one."""
+    name = table.names[columns[0]].rpartition(".")[0]
+    is_picked = options.n_labels or any(table.position(label) is not None for label in options.labels or ())
+    return name if name and not (is_picked or table.is_declared) and table.family(name) == columns else None
+
+
+def _plainly_labels(table: Table, free: list[int]) -> tuple[str, list[int]]:
+    """The one name such as "tags" or "fields.labels", and its columns; else those of nested annotations."""
+    for pattern in _PLAINLY_LABELS:
+        matches = (pattern.fullmatch(table.names[column]) for column in free)
+        names = {match[1] for match in matches if match}
+        if len(names) == 1:
+            name = names.pop()
+            return name, [column for column in _under_name(table, name) if column in free]
+    nested = [
+        column for column in table.family("annotations") if column in free and _is_nested(table, column)
+    ]
+    return "annotations", nested
+
+
+def _is_repeat(table: Table, column: int) -> bool:
+    return table.position(repeated_name(table.names[column]) or "") is not None
+
+
+def _is_nested(table: Table, column: int) -> bool:
+    return column in table.fields and any(map(is_nested, table.fields[column].texts))
 
 
 def _by_count(table: Table, count: int) -> list[int]:
@@ -91,15 +139,16 @@ def _warn_if_implausible(table: Table, count: int) -> None:
 def _guess(table: Table, taken: set[int]) -> list[int]:
     cause = f"{table.file_name} does not say which columns are labels."
     free = [column for column in range(len(table.names)) if column not in taken]
-    plain = [column for column in free if _PLAINLY_LABELS.fullmatch(folded(table.names[column]))]
-    if len(plain) == 1:
-        note(f"The labels were taken from the column {excerpt(table.names[plain[0]])}.")
+    name, plain = _plainly_labels(table, free)
+    if plain:
+        note(f"The labels were taken from the column {excerpt(name)}.")
         return plain
     scores = {column: _tag_score(table, column) for column in free if column in table.fields}
+    scores = {column: score for column, score in scores.items() if not _is_repeat(table, column)}
     best = max(reversed(scores), key=scores.__getitem__, default=None)
     run = _binary_run(table, taken)
     if best is not None and scores[best] > (1 if len(run) > 1 else 0):
-        columns, advice = [best], option("labels", table.names[best])
+        columns, advice = _under_name(table, table.names[best]), option("labels", table.names[best])
     elif run:
         columns, advice = run, HOW_TO_CHOOSE
         if run[-1] == len(table.names) - 1 or run[0] == 0:
@@ -117,7 +166,8 @@ def _tag_score(table: Table, column: int) -> float:
     field = table.fields[column]
     is_named = bool(_LABEL_NAME.search(folded(table.names[column])))
     is_number = field.role == "number" or (table.is_declared and bool(field.numbers))
-    if field.role == "ignored" or (is_number and not is_named) or field.is_binary:
+    is_ignored = field.role == "ignored" and not (is_named and (field.role, field.why) == NESTED)
+    if is_ignored or (is_number and not is_named) or field.is_binary:
         return 0
     rows = [likely_tags(text) for text in field.texts.iloc[:: table.n_rows // 2000 + 1] if text]
     tags = Counter(folded(tag) for row in rows for tag in row)

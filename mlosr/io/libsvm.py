@@ -17,7 +17,7 @@ from mlosr.io.table import Table, numbered
 from mlosr.io.text import decode
 
 _COUNTS = re.compile(r"([0-9]{1,18})\s+([0-9]{1,18})\s+([0-9]{1,18})")
-_ROW = re.compile(r"\s*+(?:[+-]?[\d.]++(?:, ?[+-]?[\d.]++)*+\s++)?(?:\d++:[-+.\deE]++\s*+)++")
+_ROW = re.compile(r"\s*+(?:[+-]?[\d.]++(?:, ?[+-]?[\d.]++)*+\s++)?(?:(?:\d++|qid):[-+.\deE]++\s*+)++")
 
 
 def looks_like_libsvm(start: str) -> bool:

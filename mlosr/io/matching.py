@@ -1,6 +1,6 @@
 """Finds the columns of a labelled file in a new batch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,20 +11,19 @@ from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted, listed
 from mlosr.io.cells import value_key
-from mlosr.io.limits import check_limit
+from mlosr.io.fields import infer_field
+from mlosr.io.limits import check_limit, check_table
 from mlosr.io.notes import note
 from mlosr.io.options import option
 from mlosr.io.roles import FEATURE_ROLES, Column
-from mlosr.io.table import Table, compact
+from mlosr.io.table import Table, compact, repeated_name
 
 
-def match_columns(
-    table: Table, known: Sequence[Column], known_naming: str
-) -> tuple[Table, dict[int, Column]]:
+def match_columns(table: Table, known: Sequence[Column], labelled: Table) -> tuple[Table, dict[int, Column]]:
     """The batch, and the labelled file's column for each of its own that has one, in that file's order."""
-    if table.naming == "index" and known_naming == "index":
+    if table.naming == "index" and labelled.naming == "index":
         table = _with_unmentioned_columns(table, known)
-    elif (table.naming, known_naming) != ("name", "name"):
+    elif (table.naming, labelled.naming) != ("name", "name"):
         has_names = all(
             table.position(column.name) is not None for column in known if column.role in FEATURE_ROLES
         )
@@ -37,13 +36,49 @@ def match_columns(
         if at is not None and (at not in exact or table.names[at] == column.name):
             matched.setdefault(at, column)
     present = set(matched.values())
-    if missing := [column.name for column in known if column.role in FEATURE_ROLES and column not in present]:
+    missing = [column for column in known if column.role in FEATURE_ROLES and column not in present]
+    fillers = {column: _filler(table, column, labelled) for column in missing}
+    has_features = any(column.role in FEATURE_ROLES for column in present)
+    if needed := [column.name for column in missing if fillers[column] is None or not has_features]:
         raise InputError(
-            f"{table.file_name} lacks {counted(len(missing), 'column')} of the labelled file: "
-            f"{listed(missing)}. Add what is missing, or leave it out of both files with "
-            f"{option('ignore', missing[0])}."
+            f"{table.file_name} lacks {counted(len(needed), 'column')} of the labelled file: "
+            f"{listed(needed)}. Add what is missing, or leave it out of both files with "
+            f"{option('ignore', needed[0])}."
         )
-    return table, matched
+    if missing:
+        table = _with_filled_columns(table, fillers)
+        matched |= dict(zip(table.added, missing, strict=True))
+    order = {column: place for place, column in enumerate(known)}
+    return table, dict(sorted(matched.items(), key=lambda pair: order[pair[1]]))
+
+
+def _filler(table: Table, column: Column, labelled: Table) -> str | None:
+    """What stands for a column that the batch lacks, if programs leave such a column out when it is empty."""
+    is_repeat = table.position(repeated_name(column.name) or "") is not None
+    if table.is_declared or not (table.omits_gaps or is_repeat):
+        return None
+    if column.n_gaps:
+        return ""
+    # Gaps in place of the one value would set every row of the batch apart.
+    values = labelled.as_field(labelled.find(column.name)).texts
+    return values.iloc[0] if values.nunique() == 1 else None
+
+
+def _with_filled_columns(table: Table, fillers: Mapping[Column, str | None]) -> Table:
+    if blank := [column.name for column, filler in fillers.items() if not filler]:
+        note(f"{table.file_name} never mentions {listed(blank)}, which was read as a gap in every row.")
+    if constant := [column.name for column, filler in fillers.items() if filler]:
+        note(f"{table.file_name} never mentions {listed(constant)}, which got the labelled file's one value.")
+    added = range(len(table.names), len(table.names) + len(fillers))
+    check_table(table.file_name, table.n_rows, added.stop)
+    fields = (infer_field("", [filler] * table.n_rows) for filler in fillers.values())
+    return replace(
+        table,
+        names=table.names + tuple(column.name for column in fillers),
+        numbers=sparse.csr_array((table.n_rows, added.stop)),
+        fields={**table.fields, **dict(zip(added, fields, strict=True))},
+        added=added,
+    )
 
 
 def with_kinds_of(X: Any, known: Any, file_name: str) -> Any:

@@ -25,6 +25,8 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     tag_separator: str | None = None
+    keep_gap_rows: bool | None = None
+    """Whether a row of nothing but marks such as N/A stays, as it must in a batch. No user sets this."""
 
     def __post_init__(self) -> None:
         for name in ("delimiter", "tag_separator"):

@@ -1,9 +1,13 @@
 """Parquet files, whose cells keep their types."""
 
+import functools
+import json
+from dataclasses import replace
 from typing import Any
 
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
+from mlosr.io.fields import INDEX
 from mlosr.io.limits import check_limit, check_table
 from mlosr.io.options import ReadOptions
 from mlosr.io.records import table_of_nested
@@ -36,7 +40,50 @@ def read_parquet(content: bytes, file_name: str, options: ReadOptions) -> Table:
         raise InputError(
             f"{file_name} is damaged, cut short or not a Parquet file. Copy or export it again."
         ) from error
-    return table_of_nested(file_name, columns)
+    schema = stored.schema_arrow
+    features = _described(schema, b"huggingface", "info", "features") or {}
+    table = table_of_nested(
+        file_name, [(name, _with_class_names(cells, _entry(features, name))) for name, cells in columns]
+    )
+    return _without_index(table, _described(schema, b"pandas", "index_columns"))
+
+
+def _described(schema: Any, writer: bytes, *keys: str) -> Any:
+    """An entry of the JSON that a program left in the schema, or None."""
+    try:
+        return functools.reduce(_entry, keys, json.loads((schema.metadata or {}).get(writer, "{}")))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _entry(description: Any, key: str) -> Any:
+    return description.get(key) if isinstance(description, dict) else None
+
+
+def _with_class_names(cells: list[Any], feature: Any) -> list[Any]:
+    """The cells with the names that Hugging Face keeps for the numbers of classes."""
+    inner = feature[0] if isinstance(feature, list) and feature else _entry(feature, "feature")
+    names = _entry(inner or feature, "names")
+    # A column of two classes says yes or no as it is.
+    if not isinstance(names, list) or (len(names) <= 2 and not inner):
+        return cells
+    by_number = {-1: None, **dict(enumerate(names))}
+
+    def named(cell: Any) -> Any:
+        if isinstance(cell, list):
+            return list(map(named, cell))
+        return by_number.get(cell, cell) if isinstance(cell, int) else cell
+
+    return list(map(named, cells))
+
+
+def _without_index(table: Table, names: Any) -> Table:
+    """The table with pandas' index left out by default, unless that is free text."""
+    fields = dict(table.fields)
+    for column, field in table.fields.items():
+        if isinstance(names, list) and table.names[column] in names and field.role != "text":
+            fields[column] = replace(field, role=INDEX[0], why=INDEX[1])
+    return replace(table, fields=fields)
 
 
 def _check_metadata(metadata: Any, file_name: str) -> None:

@@ -1,4 +1,4 @@
-"""What JSON and Parquet share: columns whose cells may be objects or vectors."""
+"""What JSON and Parquet share: columns whose cells may be objects."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -31,7 +31,7 @@ def columns_of(records: Sequence[Mapping[str, Any]], file_name: str) -> list[Nam
 
 
 def table_of_nested(file_name: str, columns: Sequence[NamedColumn]) -> Table:
-    """The table in which each key of an object and each entry of a vector has a column of its own."""
+    """The table in which each key of an object has a column of its own."""
     flat: list[NamedColumn] = []
     for name, cells in columns:
         for column in _flattened(name, cells, file_name):
@@ -45,19 +45,5 @@ def _flattened(name: str, cells: list[Any], file_name: str) -> Iterator[NamedCol
     if any(filled) and all(isinstance(cell, dict) for cell in filled):
         for key, inner in columns_of([cell or {} for cell in cells], file_name):
             yield from _flattened(f"{name}.{key}", inner, file_name)
-    elif _are_vectors(filled):
-        size = len(filled[0])
-        check_table(file_name, len(cells), size)
-        note(f"The lists of numbers in {excerpt(name)} were spread over {size:,} columns.")
-        for at in range(size):
-            yield f"{name}[{at}]", [cell and cell[at] for cell in cells]
     else:
         yield name, cells
-
-
-def _are_vectors(cells: list[Any]) -> bool:
-    """Whether the cells are lists of fractions, of one length. Lists of whole numbers may be labels."""
-    if not all(isinstance(cell, list) for cell in cells) or len(set(map(len, cells))) != 1:
-        return False
-    are_numbers = all(item is None or type(item) in (int, float) for cell in cells for item in cell)
-    return are_numbers and any(isinstance(item, float) and item % 1 for cell in cells for item in cell)

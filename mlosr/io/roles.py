@@ -9,7 +9,8 @@ from mlosr._core.arrays import Array, dense
 from mlosr._core.checks import InputError
 from mlosr._core.wording import listed
 from mlosr.io.cells import as_text
-from mlosr.io.fields import EMPTY, IDENTIFIER, Field, Role
+from mlosr.io.fields import ABRIDGED, EMPTY, IDENTIFIER, Field, Role, is_doubtfully_ignored
+from mlosr.io.judgements import VERDICT, verdict_column
 from mlosr.io.label_choice import label_columns
 from mlosr.io.labels import nothing_to_learn
 from mlosr.io.notes import note
@@ -53,7 +54,8 @@ def own_roles(table: Table, options: ReadOptions, labelled: bool) -> tuple[Roles
     if len(labels) == len(table.names):
         raise InputError(f"Every column of {table.file_name} is chosen as a label. Leave some as features.")
     why = CHOSEN if options.labels or options.n_labels else "declared" if table.n_labels else "guessed"
-    roles = _with_default_roles(table, chosen | dict.fromkeys(labels, ("label", why)))
+    settled = _about_labels(table, labels) | chosen | dict.fromkeys(labels, ("label", why))
+    roles = _with_default_roles(table, settled)
     features = {column: table.names[column] for column, (role, _) in roles.items() if role in FEATURE_ROLES}
     if not features:
         ignored = [table.names[column] for column, (role, _) in roles.items() if role == "ignored"]
@@ -82,33 +84,59 @@ def batch_roles(
     if extra := [name for column, name in enumerate(table.names) if column not in used]:
         note(f"Left out {listed(extra)}, which the labelled file does not have.")
     features = {column: known.name for column, known in matched.items() if known.role in FEATURE_ROLES}
-    if empty := [name for column, name in features.items() if _default_role(table, column) == EMPTY]:
+    own = {column: name for column, name in features.items() if column not in table.added}
+    if empty := [name for column, name in own.items() if _default_role(table, column) == EMPTY]:
         note(f"{table.file_name} has no values in {listed(empty)}.", is_warning=True)
     return roles, labels, features
 
 
 def _chosen_roles(table: Table, options: ReadOptions) -> Roles:
     chosen: dict[int, str] = {}
+    by_family: dict[int, str] = {}
     for keyword in _OPTIONS:
-        for column in map(table.find, getattr(options, keyword)):
-            if chosen.setdefault(column, keyword) != keyword:
+        for name in getattr(options, keyword):
+            family = table.family(name) or [table.find(name)]
+            # A name such as "size.1" is as often a column of its own.
+            is_own = table.position(name) is not None
+            by_family |= {
+                column: keyword for column in family if not is_own or table.names[column][-1] == ")"
+            }
+            if chosen.setdefault(family[0], keyword) != keyword and is_own:
                 raise InputError(
-                    f"The column {table.names[column]!r} is given to both {option(chosen[column])} and "
+                    f"The column {table.names[family[0]]!r} is given to both {option(chosen[family[0]])} and "
                     f"{option(keyword)}. Give it one role."
                 )
-    return {column: (_OPTIONS[keyword], CHOSEN) for column, keyword in chosen.items()}
+    return {column: (_OPTIONS[keyword], CHOSEN) for column, keyword in (by_family | chosen).items()}
+
+
+def _about_labels(table: Table, labels: list[int]) -> Roles:
+    """The columns that would give the labels away: a verdict on them, or their objects' other keys."""
+    roles: Roles = {}
+    for parent, _, key in (table.names[column].rpartition(".") for column in labels):
+        if parent and key in ("name", "nodes", "edges"):
+            roles |= dict.fromkeys(table.family(parent), ("ignored", "describes the labels"))
+    if labels and (column := verdict_column(table)) is not None:
+        roles[column] = VERDICT
+    return roles
 
 
 def _with_default_roles(table: Table, settled: Roles) -> Roles:
     roles = {
         column: settled.get(column) or _default_role(table, column) for column in range(len(table.names))
     }
-    left_out: dict[str, list[str]] = {}
+    left_out: dict[tuple[str, bool], list[str]] = {}
     for column, (role, why) in roles.items():
         if role == "ignored" and column not in settled:
-            left_out.setdefault(why, []).append(table.names[column])
-    for why, names in left_out.items():
-        note(f"Left out {listed(names)}, as {'it' if len(names) == 1 else 'each'} {why}.")
+            name = table.names[column]
+            is_doubtful = not _is_row_index(table, column) and is_doubtfully_ignored(
+                name, table.fields[column]
+            )
+            left_out.setdefault((why, is_doubtful), []).append(name)
+    for (why, is_doubtful), names in left_out.items():
+        text = f"Left out {listed(names)}, as {'it' if len(names) == 1 else 'each'} {why}."
+        if is_doubtful:
+            text += f" Pass {option('numeric', names[0])} to keep it, or else {option('ignore', names[0])}."
+        note(text, is_warning=is_doubtful or why == ABRIDGED[1])
     return roles
 
 
@@ -142,8 +170,10 @@ def _default_role(table: Table, column: int) -> tuple[Role, str]:
     field = table.fields.get(column)
     if field is None:
         return "number", "numbers"
-    # pandas and R save their row index as a first column without a name.
+    return IDENTIFIER if _is_row_index(table, column) else (field.role, field.why)
+
+
+def _is_row_index(table: Table, column: int) -> bool:
+    """Whether this is the first column and has no name, which is how pandas and R save their row index."""
     is_unnamed_first = column == 0 and table.names[0] == "column 1" and table.naming == "name"
-    if is_unnamed_first and field.role != "text" and field.texts.is_unique:
-        return IDENTIFIER
-    return field.role, field.why
+    return is_unnamed_first and table.fields[0].role != "text" and table.fields[0].texts.is_unique

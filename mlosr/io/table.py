@@ -1,6 +1,7 @@
 """The table that every format is read into, before any of its columns has a role."""
 
 import difflib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,9 +17,10 @@ from mlosr._core.progress import report
 from mlosr._core.wording import excerpt, listed
 from mlosr.io.cells import as_text, folded
 from mlosr.io.fields import Field, infer_field
-from mlosr.io.limits import check_limit
+from mlosr.io.limits import check_limit, check_table
 from mlosr.io.notes import Note, note
 from mlosr.io.options import ReadOptions, option
+from mlosr.io.sequences import as_vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,12 @@ class Table:
     """The options that took effect in parsing."""
     sheets: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    written: Mapping[str, pd.Series] = field(default_factory=dict)
+    """The columns of a table of cells as the file has them, before any was spread or added."""
+    added: range = range(0)
+    """The columns that a batch lacks, and that were filled in."""
+    omits_gaps: bool = False
+    """Whether a column without values may go unmentioned, as a key of JSON records does."""
 
     @property
     def n_rows(self) -> int:
@@ -70,6 +78,13 @@ class Table:
         found = self._positions_by_loose_name.get(_loose(str(name)), [])
         return found[0] if len(found) == 1 else None
 
+    def family(self, name: str) -> list[int]:
+        """The column of this name and its repeats, or else the parts of a list or an object so named."""
+        if (column := self.position(name)) is not None:
+            return [column, *self._repeats.get(self.names[column], ())]
+        part = re.compile(rf"{re.escape(_loose(str(name)))}(?:[./].+|\[\d+\].*| ?\d+)")
+        return [column for column, other in enumerate(self.names) if part.fullmatch(_loose(other))]
+
     def find(self, name: str) -> int:
         """The `position` of a column that must exist."""
         if (column := self.position(name)) is not None:
@@ -80,6 +95,14 @@ class Table:
         if self.options.header is False:
             remedy += f" If its first row holds the names, pass {option('header', True)}."
         raise InputError(f"{self.file_name} has no column named {name!r}. {remedy}")
+
+    @cached_property
+    def _repeats(self) -> dict[str, list[int]]:
+        repeats: dict[str, list[int]] = {}
+        for column, name in enumerate(self.names):
+            if not self.is_declared and (first := repeated_name(name)):
+                repeats.setdefault(first, []).append(column)
+        return repeats
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -98,18 +121,40 @@ def table_of_columns(file_name: str, names: Sequence[str], columns: Sequence[Seq
     if not columns or not len(columns[0]):
         raise InputError(f"{file_name} has no rows of data. Add some, or check that it is the right file.")
     fields: dict[str, Field] = {}
-    for position, (written, cells) in enumerate(zip(names, columns, strict=True)):
+    written: dict[str, pd.Series] = {}
+    copies: dict[str, int] = {}
+    for position, (heading, cells) in enumerate(zip(names, columns, strict=True)):
         report(f"Reading {file_name}", position / len(names))
-        name = wanted = " ".join(as_text(written).split()) or f"column {position + 1}"
-        copy = 1
-        while name in fields:
-            copy += 1
-            name = f"{wanted} ({copy})"
-        if copy > 1:
-            note(f"Another column is named {excerpt(wanted)}; it is called {excerpt(name)} here.")
-        fields[name] = infer_field(name, cells)
-    no_numbers = sparse.csr_array((len(columns[0]), len(columns)))
-    return Table(file_name, tuple(fields), no_numbers, dict(enumerate(fields.values())), is_declared=False)
+        name = wanted = " ".join(as_text(heading).split()) or f"column {position + 1}"
+        while name in fields or name in written:
+            copies[wanted] = copies.get(wanted, 1) + 1
+            name = f"{wanted} ({copies[wanted]})"
+        parts = _fields_of(name, cells, file_name)
+        fields |= parts
+        check_table(file_name, len(cells), len(fields))
+        if name in parts or any(isinstance(cell, list) for cell in cells):
+            written |= {part: field.cells for part, field in parts.items()}
+        else:
+            written[name] = pd.Series(cells, dtype=object)
+    for wanted in copies:
+        note(f"Another column is named {excerpt(wanted)}; it is called {excerpt(f'{wanted} (2)')} here.")
+    no_numbers = sparse.csr_array((len(columns[0]), len(fields)))
+    by_position = dict(enumerate(fields.values()))
+    return Table(file_name, tuple(fields), no_numbers, by_position, is_declared=False, written=written)
+
+
+def _fields_of(name: str, cells: Sequence[Any], file_name: str) -> dict[str, Field]:
+    """A column's field, or one for each entry if its cells are vectors."""
+    if (vectors := as_vectors(cells, file_name)) is None:
+        return {name: infer_field(name, cells)}
+    note(f"The lists of numbers in {excerpt(name)} were spread over {vectors.shape[1]:,} columns.")
+    return {f"{name}[{at}]": infer_field("", entries.tolist()) for at, entries in enumerate(vectors.T)}
+
+
+def repeated_name(name: str) -> str | None:
+    """The name that this one repeats, as "Labels (2)" and pandas' "Labels.1" do "Labels"."""
+    match = re.fullmatch(r"(.*\D)(?: \(\d+\)|\.\d+)", name)
+    return match[1] if match else None
 
 
 def numbered(kind: str, count: int, first: int = 1) -> tuple[str, ...]:

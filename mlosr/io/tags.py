@@ -1,6 +1,5 @@
 """Labels written as tags: several to a cell, between separators or in a list."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,23 +9,16 @@ import numpy as np
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted, excerpt, listed
-from mlosr.io.arff_syntax import QUOTED
 from mlosr.io.cells import GAPS, as_text, folded, usual_spellings
 from mlosr.io.limits import LIMITS, check_label_count
-from mlosr.io.notes import note, note_ambiguity
+from mlosr.io.notes import note
 from mlosr.io.options import option
+from mlosr.io.separators import NO_SEPARATOR, USUAL_SEPARATORS, find_separator, split_tags
+from mlosr.io.sequences import is_abridged, is_nested, items_of, numbers_in
 from mlosr.io.table import Table, numbered
 
-NO_SEPARATOR = "none"
-
-_USUAL = "|;\n\t,，；、"
-_INDICATORS = {"0": 0, "0.0": 0, "false": 0, "1": 1, "1.0": 1, "true": 1}
-_RARE = "/+& "
-_ITEM = re.compile(rf"({QUOTED})|([^,\s][^,]*)")
-_NESTED = re.compile(r"""\[\s*[\[{]|\{\s*["'][^"']*["']\s*:""")
-_LIST = re.compile(
-    r"\[([^\[\]]*|\s*['\"].*['\"],?\s*)\]|\{([^{}]*)\}|c?\((\s*['\"].*['\"],?\s*|)\)", re.DOTALL
-)
+_INDICATORS = {"0": False, "-1": False, "false": False, "1": True, "true": True}
+_GAP_WORDS = frozenset({"null", "nan", "nat"})
 
 
 def read_tags(
@@ -36,23 +28,26 @@ def read_tags(
     cells = [table.as_field(column).texts.tolist() for column in columns]
     counts = Counter(text for column in cells for text in column if text)
     name = excerpt(table.names[columns[0]])
-    lists = {text: items for text in counts if (items := _list_items(text)) is not None}
-    plain = [text for text in counts if text not in lists]
-    if nested := next(filter(_NESTED.match, counts), ""):
-        raise InputError(
-            f"{name} in {table.file_name} holds {excerpt(nested)}, which is not a plain list of tags. "
-            'Write the tags like ["a", "b"].'
-        )
-    if len(columns) == 1 and not plain and _are_indicators(list(lists.values())):
-        size = len(next(iter(lists.values())))
+    place = f"{name} in {table.file_name}"
+    lists = {text: items for text in counts if (items := items_of(text)) is not None}
+    _check_lists(counts, lists, place)
+    if len(columns) == 1 and (marks := _indicators(counts, lists)):
+        size = len(next(iter(marks.values())))
         check_label_count(table.file_name, table.n_rows, size)
         note(f"Each list in {name} was read as a 0 or 1 for each of {size:,} labels.")
-        ticks = [
-            [_INDICATORS[item.strip().lower()] for item in lists.get(text, "0" * size)] for text in cells[0]
-        ]
-        return np.array(ticks, dtype=np.int64), numbered("label", size), NO_SEPARATOR
-    separator = separator or _find_separator(plain, f"{name} in {table.file_name}")
-    pieces = {text: _tidy(lists[text] if text in lists else _split(text, separator)) for text in counts}
+        Y = np.array([marks.get(text, [False] * size) for text in cells[0]], dtype=np.int64)
+        return Y, numbered("label", size), NO_SEPARATOR
+    separator = separator or find_separator(
+        {text: counts[text] for text in counts if text not in lists}, place
+    )
+    pieces = {text: _tags_in(text, lists.get(text), separator) for text in counts}
+    if words := sorted(_GAP_WORDS.intersection(tag for tags in pieces.values() for tag in tags)):
+        note(f"In {name}, read {listed(words)} as a tag, and not as a gap.")
+        for column, texts in zip(columns, cells, strict=True):
+            for row, text in enumerate(map(as_text, table.as_field(column).cells)):
+                if text in words:
+                    texts[row], pieces[text] = text, [text]
+                    counts[text] += 1
     if blanks := [text for text in counts if [tag.lower() for tag in pieces[text]] == ["none"]]:
         note(f"In {name}, {listed(blanks)} was read as having no tags.")
         pieces |= {text: [] for text in blanks}
@@ -81,98 +76,44 @@ def read_tags(
     return Y, tuple(names), separator
 
 
-def _split(text: str, separator: str) -> list[str]:
-    """The pieces of a cell. A `separator` made of several usual ones means any one of them."""
-    if separator == NO_SEPARATOR:
-        return [text]
-    if set(separator) <= set(_USUAL):
-        return re.split(f"[{re.escape(separator)}]", text)
-    return text.split(separator)
-
-
 def likely_tags(text: str) -> list[str]:
-    items = _list_items(text)
-    return _tidy(_split(text, _USUAL) if items is None else items)
+    return _tags_in(text, items_of(text), USUAL_SEPARATORS)
 
 
-def _list_items(text: str) -> list[str] | None:
-    """The items of a list as JSON, Python, R or PostgreSQL writes it, or of <a><b> or #a #b."""
-    if re.fullmatch(r"(<[^<>]+>\s*)+", text):
-        return re.findall(r"<([^<>]+)>", text)
-    if re.fullmatch(r"#[^\s#,;|]+(\s+#[^\s#,;|]+)+", text):
-        return text.split()
-    if not (match := _LIST.fullmatch(text)):
-        return None
-    inner = match[1] or match[2] or match[3] or ""
-    if re.fullmatch(r"[\d\s]+", inner):
-        return inner.split()
-    return [_unquoted(quoted) if quoted else bare for quoted, bare in _ITEM.findall(inner)]
+def _tags_in(text: str, items: list[str] | None, separator: str) -> list[str]:
+    """A cell's tags. A word such as null is a tag in a list or among others, unless it pads the cell."""
+    if items is not None:
+        return [tag for tag in map(as_text, items) if tag.lower() not in GAPS or tag.isalpha()]
+    pieces = list(map(as_text, split_tags(text, separator)))
+    return [
+        tag
+        for tag in pieces
+        if tag.lower() not in GAPS or tag.lower() == "na" or (tag in _GAP_WORDS and pieces.count(tag) == 1)
+    ]
 
 
-def _are_indicators(lists: list[list[str]]) -> bool:
-    """Whether the lists are like [0, 1, 0], rather than the numbers of a row's labels."""
-    sizes = set(map(len, lists))
-    is_binary = all(item.strip().lower() in _INDICATORS for items in lists for item in items)
-    return is_binary and len(sizes) == 1 and min(sizes) > 1
+def _indicators(texts: Iterable[str], lists: dict[str, list[str]]) -> dict[str, list[bool]]:
+    """Each text's yes or no for every label, if all are like [0, 1, 0] and not the numbers of labels."""
+    marks = {}
+    for text in texts:
+        items = lists.get(text, numbers_in(text))
+        marks[text] = [_INDICATORS.get(re.sub(r"\.0*(e\+00)?$", "", item.strip().lower())) for item in items]
+        # Without brackets, 0,1 names two labels.
+        if None in marks[text] or len(items) < (2 if text in lists else 3):
+            return {}
+    if len(set(map(len, marks.values()))) != 1:
+        return {}
+    return {text: list(map(bool, row)) for text, row in marks.items()}
 
 
-def _unquoted(item: str) -> str:
-    try:
-        return json.loads(item).encode("utf-8").decode("utf-8")
-    except ValueError:
-        return re.sub(r"\\(['\"\\])", r"\1", item[1:-1])
-
-
-def _tidy(pieces: Iterable[str]) -> list[str]:
-    return [tag for tag in map(as_text, pieces) if tag.lower() not in GAPS or tag.lower() == "na"]
-
-
-def _find_separator(cells: list[str], place: str) -> str:
-    present = "".join(candidate for candidate in _USUAL if any(candidate in text for text in cells))
-    if len(present) == 1:
-        return present
-    if present:
-        # A candidate separates tags if what it sets apart also turns up without it.
-        chosen = "".join(
-            candidate for candidate in present if _share_seen_apart(cells, candidate, present) > 0.5
+def _check_lists(texts: Iterable[str], lists: dict[str, list[str]], place: str) -> None:
+    nested = [text for text in texts if is_nested(text)]
+    unread = [text for text in nested if text not in lists] if any(lists.values()) else nested
+    if unread := unread or list(filter(is_abridged, lists)):
+        raise InputError(
+            f"{place} holds {excerpt(unread[0])}, which is not a plain list of tags. "
+            'Write the tags like ["a", "b"].'
         )
-        if chosen == present:
-            note(f"The tags of {place} were split at each of {listed(present)}.")
-            return chosen
-        chosen = chosen or present[0]
-        _note_unclear_separator(place, present, chosen)
-        return chosen
-    for candidate in _RARE:
-        if any(candidate in text for text in cells):
-            share = _share_seen_apart(cells, candidate, candidate)
-            n_pieces = len({folded(piece) for text in cells for piece in text.split(candidate)})
-            is_shorter = n_pieces < len(set(map(folded, cells)))
-            if share > 0.8 and is_shorter:
-                note(f"The tags of {place} were split at {candidate!r}.")
-                return candidate
-            if share > 0.5 or is_shorter:
-                _note_unclear_separator(place, candidate, candidate)
-                return candidate
-    return NO_SEPARATOR
-
-
-def _note_unclear_separator(place: str, present: str, chosen: str) -> None:
-    note_ambiguity(
-        f"The tags of {place} hold {listed(present)}, which may separate tags or be part of one.",
-        f"They were split at {listed(chosen)}.",
-        f"Pass {option('tag_separator', chosen)}, or another, or {NO_SEPARATOR!r} for one tag a cell.",
-    )
-
-
-def _share_seen_apart(cells: list[str], candidate: str, candidates: str) -> float:
-    """The share of the pieces beside a `candidate` separator that also occur without it."""
-    beside: set[str] = set()
-    apart: set[str] = set()
-    for text in cells:
-        for part in _split(text, candidates.replace(candidate, "") or NO_SEPARATOR):
-            pieces = {folded(piece) for piece in part.split(candidate)} - {""}
-            (beside if candidate in part else apart).update(pieces)
-    return len(beside & apart) / max(len(beside), 1)
 
 
 def _natural_order(tag: str) -> list[tuple[int, str]]:

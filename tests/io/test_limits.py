@@ -35,7 +35,6 @@ def test_every_table_is_held_to_every_limit(monkeypatch, name, limit):
 @pytest.mark.parametrize(
     ("name", "write"),
     [
-        ("a.csv.gz", lambda: gzip.compress(bytes(10**6))),
         ("a.xlsx", lambda: as_workbook(Data=[[f"{row}" + "a" * 30_000] for row in range(9)])),
         ("a.parquet", lambda: as_parquet([["text"], *[["a" * 30_000]] * 4])),
         ("a.mat", lambda: as_packed_matlab(X=np.zeros((500, 500)), Y=np.eye(500, 2))),

@@ -1,6 +1,6 @@
 """How a file was read, with the means to correct each guess."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -9,27 +9,22 @@ import streamlit as st
 from mlosr.data.reading import Reading, ReadOptions
 from mlosr.workbench.shell import state, text
 from mlosr.workbench.shell.files import File
+from mlosr.workbench.shell.reading_controls import (
+    COLUMN_MENU,
+    FORMAT_MENUS,
+    LABELS_MENU,
+    ROLE_OPTIONS,
+    SHEET_MENU,
+    for_page,
+)
 
-_SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
-_FORMAT: dict[str, tuple[str, Mapping[Any, str]]] = {
-    "delimiter": ("Between columns", _SEPARATORS),
-    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
-    "header": ("First row", {True: "Names", False: "Data"}),
-    "skip_rows": ("Rows to skip above it", {count: str(count) for count in range(21)}),
-    "encoding": (
-        "Encoding",
-        {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "shift_jis")},
-    ),
-    "tag_separator": ("Between tags", _SEPARATORS | {"/": "Slash"}),
-}
-_ROLES = {"number": "numeric", "category": "categorical", "text": "text", "ignored": "ignore"}
 _MAX_SHOWN = 500
 
 
 def show(file: File, key: str, *, labelled: bool = True) -> None:
     reading = file.last_reading
     if reading and file.is_read and reading.notes:
-        st.markdown("\n".join(f"- {text.plain(note)}" for note in reading.notes))
+        st.markdown("\n".join(f"- {text.plain(for_page(note))}" for note in reading.notes))
     _format_controls(file, key, labelled)
     if labelled:
         _role_controls(file, key)
@@ -46,7 +41,9 @@ def show(file: File, key: str, *, labelled: bool = True) -> None:
 
 def _format_controls(file: File, key: str, labelled: bool) -> None:
     reading = file.last_reading
-    menus = _FORMAT | ({"sheet": ("Sheet", {name: name for name in reading.sheets})} if reading else {})
+    menus = FORMAT_MENUS | (
+        {"sheet": (SHEET_MENU, {name: name for name in reading.sheets})} if reading else {}
+    )
     with st.container(horizontal=True, gap="xsmall"):
         for option, (title, choices) in menus.items():
             value = getattr(file.options, option)
@@ -78,7 +75,7 @@ def _role_controls(file: File, key: str) -> None:
     features = {column.name: column.role for column in columns if column.name not in labels}
     left, middle, right = st.columns([2, 1, 1], gap="xsmall")
     left.multiselect(
-        "Label columns, or one column of tags",
+        LABELS_MENU,
         [*labels, *features],
         accept_new_options=not columns,
         select_all=False,
@@ -86,14 +83,16 @@ def _role_controls(file: File, key: str) -> None:
         **_showing(f"{key}_labels", labels, lambda picked: file.correct(labels=tuple(picked) or None)),
     )
     if features:
-        name = middle.selectbox("Read the column", features, key=f"{key}_column")
-        role = features[name] if features[name] in _ROLES else None
+        name = middle.selectbox(COLUMN_MENU, features, key=f"{key}_column")
+        role = features[name] if features[name] in ROLE_OPTIONS else None
         right.selectbox(
             "as",
-            _ROLES,
+            ROLE_OPTIONS,
             index=None,
             **_showing(
-                f"{key}_role", role, lambda picked: file.set_role(name, _ROLES[picked]) if picked else None
+                f"{key}_role",
+                role,
+                lambda picked: file.set_role(name, ROLE_OPTIONS[picked]) if picked else None,
             ),
         )
 
