@@ -116,10 +116,12 @@ def _numbers(table: Table, column: int, field: Field, decimal: str, is_chosen: b
 
 
 def _words(field: Field, name: str, is_category: bool) -> pd.Series:
-    texts = field.texts.where(field.texts != "")
     if not is_category:
-        return texts
+        return field.texts.where(field.texts != "")
+    texts = field.texts.tolist()
     # Case alone can tell short codes apart, as in the genotypes AA and Aa.
-    counts = Counter(text for text in field.texts.tolist() if len(text) > 2)
-    usual = usual_spellings(counts, excerpt(name))
-    return texts.map(lambda text: usual.get(text, text)).astype(texts.dtype).astype("category")
+    usual = usual_spellings(Counter(text for text in texts if len(text) > 2), excerpt(name))
+    values = [usual.get(text, text) for text in texts]
+    codes = {value: code for code, value in enumerate(sorted(set(values) - {""}))}
+    categories = pd.Index(list(codes), dtype=str)
+    return pd.Series(pd.Categorical.from_codes([codes.get(value, -1) for value in values], categories))

@@ -68,12 +68,14 @@ class Field:
     @cached_property
     def texts(self) -> pd.Series:
         """Each cell as text without stray spaces, and empty for a gap."""
-        return self.texts_at(slice(None))
+        return self._as_texts(self.cells)
 
-    def texts_at(self, rows: slice | Array) -> pd.Series:
-        cells = self.cells.iloc[rows]
-        texts = pd.Series(list(map(as_text, cells.tolist())), cells.index, dtype=str)
-        return texts.mask(texts.isin(self.gap_texts), "") if self.gap_texts else texts
+    def texts_at(self, rows: Array) -> pd.Series:
+        return self._as_texts(self.cells.iloc[rows])
+
+    def _as_texts(self, cells: pd.Series) -> pd.Series:
+        texts = ["" if text in self.gap_texts else text for text in map(as_text, cells.tolist())]
+        return pd.Series(texts, cells.index, dtype=str)
 
     @property
     def is_binary(self) -> bool:

@@ -1,5 +1,6 @@
 """Finds the table in the rows of a text file or a sheet: under any title, above any total."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -140,7 +141,8 @@ class _Grid:
 
     def skip_units_and_footers(self, names: list[str]) -> None:
         width = len(names or self.rows[0].cells)
-        kinds = self._kinds(width)
+        # In a wide table the kinds are costly, and seldom needed.
+        kinds = functools.cache(lambda: self._kinds(width))
         if names and _holds_units(self.rows[0], kinds):
             self._note_skipped(self.rows[:1], "{} of units")
             self.rows = self.rows[1:]
@@ -203,11 +205,11 @@ class _Grid:
             return False
         return not any(as_text(earlier.cells[0]) == first for earlier in self.rows[:at])
 
-    def _is_footnote(self, at: int, width: int, kinds: list[str]) -> bool:
+    def _is_footnote(self, at: int, width: int, kinds: Callable[[], list[str]]) -> bool:
         row = self.rows[at]
         if len(row.filled()) > 1 or width == 1 or not as_text(row.cells[0]):
             return False
-        if not _fits(row, kinds):
+        if not _fits(row, kinds()):
             return True
         # A lone value is a row with gaps if there are others like it.
         recent = self.rows[max(at - 4, 0) : at + 1]
@@ -259,12 +261,13 @@ def _is_value(text: str, gaps_count: bool) -> bool:
     return text.strip("-=").lower() not in GAPS
 
 
-def _holds_units(row: Row, kinds: list[str]) -> bool:
+def _holds_units(row: Row, kinds: Callable[[], list[str]]) -> bool:
     """Whether a row has only short words over the numbers, and no other value."""
-    pairs = [(text, kind) for text, kind in zip(row.texts(), kinds, strict=False) if kind_of(text) != "gap"]
-    return bool(pairs) and all(
-        kind != "words" and kind_of(text) == "words" and len(text) <= 12 for text, kind in pairs
-    )
+    texts = row.texts()
+    if not all(kind_of(text) == "gap" or (kind_of(text) == "words" and len(text) <= 12) for text in texts):
+        return False
+    below = [kind for text, kind in zip(texts, kinds(), strict=False) if kind_of(text) != "gap"]
+    return bool(below) and "words" not in below
 
 
 def _fits(row: Row, kinds: list[str]) -> bool:

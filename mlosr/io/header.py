@@ -8,6 +8,7 @@ from itertools import pairwise
 from mlosr.io.cells import GAPS_AMONG_NUMBERS, TRUTHS, folded, is_date, is_number, to_number
 from mlosr.io.fields import are_codes
 
+_VOTERS_AT_EACH_END = 500
 _USUAL_NAMES = re.compile(r"id|texts?|tags?|labels?|title|name|description|category|class|comment|message")
 
 
@@ -26,9 +27,10 @@ def usual_kind(texts: Sequence[str]) -> str:
 
 def judge_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> tuple[bool, bool]:
     """Whether `first` is a header, and whether that is certain."""
-    below = [row for row in below if list(map(folded, row)) != list(map(folded, first))]
-    votes: Counter[str] = Counter(
-        _vote(cell, [row[at] for row in below if at < len(row) and row[at]]) for at, cell in enumerate(first)
+    below = [row for row in below if not _repeats(row, first)]
+    voters = [at for at in range(len(first)) if min(at, len(first) - at) < _VOTERS_AT_EACH_END]
+    votes = Counter(
+        _vote(first[at], [row[at] for row in below if at < len(row) and row[at]]) for at in voters
     )
     numbers = [number for cell in first if (number := to_number(cell, ".")) is not None]
     steps = {round(after - before, 6) for before, after in pairwise(numbers)}
@@ -44,6 +46,10 @@ def judge_header(first: Sequence[str], below: Sequence[Sequence[str]]) -> tuple[
         looks_named = votes["short"] > votes["data"] + votes["sentence"]
         return looks_named, not looks_named
     return not votes["sentence"], not votes["sentence"]
+
+
+def _repeats(row: Sequence[str], first: Sequence[str]) -> bool:
+    return len(row) == len(first) and all(folded(a) == folded(b) for a, b in zip(row, first, strict=True))
 
 
 def _vote(cell: str, column: list[str]) -> str:

@@ -20,7 +20,7 @@ from mlosr.io.tags import likely_tags
 
 _PLAINLY_LABELS = [
     re.compile(pattern, re.IGNORECASE)
-    for pattern in (r"(tags|labels)", r"(tags|labels)[./].+", r"(.+\.(?:tags|labels))(?:\..+)?")
+    for pattern in (r"(tags|labels)", r"(tags|labels)[./\[].+", r"(.+\.(?:tags|labels))(?:\..+)?")
 ]
 _LABEL_NAME = re.compile(
     r"(?<![a-z])(tag|label|genre|topic|intent|categor(y|ie)|class(e)?|keyword|target)s?(?![a-z])"

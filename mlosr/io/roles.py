@@ -159,7 +159,7 @@ def describe_columns(table: Table, roles: Roles) -> tuple[Column, ...]:
 
 def _gaps(field: Field) -> Array:
     if not field.numbers:
-        return (field.texts == "").to_numpy()
+        return np.array([not text for text in field.texts.tolist()])
     is_gap = np.isnan(next(iter(field.numbers.values())))
     if is_gap.any():
         is_gap[is_gap] = field.texts_at(is_gap) == ""

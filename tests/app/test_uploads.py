@@ -7,12 +7,14 @@ from click.testing import CliRunner
 from mlosr.cli import main
 from mlosr.data.reading import ReadOptions, read_file
 from mlosr.data.samples import tickets_file
+from mlosr.io.options import option
 from mlosr.workbench.experiment import Experiment, uploads
 from mlosr.workbench.export.script import to_script
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.settings.file import to_json
 from mlosr.workbench.settings.links import to_query
 from mlosr.workbench.settings.parameters import PARAMETERS
+from mlosr.workbench.shell.reading_controls import LABELS_MENU, for_page
 from tests.app.test_pages import PAGES, assert_finished, words
 from tests.conftest import ROOT
 
@@ -120,3 +122,30 @@ def test_the_scan_page_takes_one_file_with_blank_tags(visit):
     app.toggle(key="blank_is_new").set_value(True).run()
     assert "of 300 rows flagged" in words(app.header)
     assert "status" in words(app.warning)
+
+
+def test_a_readers_message_names_the_control_that_mends_it(visit):
+    app = give(visit("data", {"data.name": "upload"}), b"x,y\n1.5,2.5\n3.5,4.5\n")
+    assert "Label columns" in app.error[0].value
+    assert "--" not in app.error[0].value.replace("\\", "")
+
+
+def test_a_cell_can_be_read_as_one_tag(visit):
+    app = give(visit("data", {"data.name": "upload"}))
+    assert "One tag a cell" in next(menu for menu in app.selectbox if menu.label == "Between tags").options
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        (f"Pass {option('decimal', ',')}.", "Choose “Comma” under “Decimal mark”."),
+        (f"or pass {option('header', False)}", "or choose “Data” under “First row”"),
+        (f"Set {option('sheet')}.", "Set “Sheet”."),
+        (f"with {option('ignore', 'a (b)')}", "with “Read the column 'a (b)' as ignored”"),
+        (f"pass {option('n_labels', -6)}", f"choose the last 6 columns under “{LABELS_MENU}”"),
+        ("in row 0, column 4 (counting from 0).", "in row 1, column 5."),
+        ("'--ignore' is a tag", "'--ignore' is a tag"),
+    ],
+)
+def test_pages_name_controls_and_count_from_one(message, shown):
+    assert for_page(message) == shown

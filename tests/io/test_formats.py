@@ -153,7 +153,7 @@ def test_a_matlab_variable_is_never_fetched_from_another_file(tmp_path):
         ("a.jsonl", '{"x": 1}\n7', "line 2: this is not an object"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", '{"x": [1, 2], "tags": ["a"]}', "differ in length"),
-        ("a.json", '[{"x": 1, "tags": [{"name": "a"}]}]', "not a plain list"),
+        ("a.json", '[{"x": 1, "tags": [{"colour": "a"}]}]', "not a plain list"),
         ("a.svm", "1 1:2\n0.5 1:2", "line 2: '0.5 1:2' .* not a whole number"),
         ("a.svm", "1 1:2 1:3", "line 1: .* each feature once"),
         ("a.svm", "1 1:2\n\n2 1:3\n1 x:3\n2 1:1", "line 4: '1 x:3' is not a row"),

@@ -3,10 +3,12 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import streamlit
 from scipy import sparse
 
 from mlosr._core.checks import InputError
 from mlosr.io.limits import LIMITS
+from tests.conftest import ROOT
 from tests.io.files import (
     TABLE_WRITERS,
     TICKETS,
@@ -67,3 +69,40 @@ def test_a_small_file_that_claims_to_be_huge_takes_no_memory(name, content):
         assert tracemalloc.get_traced_memory()[1] < 10**7
     finally:
         tracemalloc.stop()
+
+
+def test_a_packed_file_may_hold_no_more_than_a_plain_one(monkeypatch):
+    monkeypatch.setitem(LIMITS, "bytes", 100_000)
+    with pytest.raises(InputError, match="when unpacked, is over the limit of 100,000 bytes"):
+        read(gzip.compress(bytes(10**6)), "a.csv.gz")
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "limit"),
+    [
+        ("a.csv", "1\n", "rows"),
+        ("a.csv", '"1","a"\n', "cells of a table"),
+        ("a.jsonl", '{"x": 1}\n', "rows"),
+        ("a.json", "[[[]]]", "cells of a table"),
+    ],
+)
+def test_too_long_a_text_is_refused_before_it_is_parsed(monkeypatch, name, line, limit):
+    monkeypatch.setitem(LIMITS, limit, 1000)
+    monkeypatch.setattr("mlosr.io.delimited._read_rows", None)
+    monkeypatch.setattr("mlosr.io.json_records._parse", None)
+    with pytest.raises(InputError, match=f"limit of 1,000 {limit}"):
+        read(line * 2000, name)
+
+
+def test_line_breaks_and_commas_in_quotes_count_towards_no_limit(monkeypatch):
+    monkeypatch.setitem(LIMITS, "rows", 5)
+    monkeypatch.setitem(LIMITS, "cells of a table", 20)
+    rows = [["text", "tags"], *[['one, "two",\n' * 50, "a"]] * 2]
+    for name in ("demo.csv", "demo.json"):
+        assert len(read(TABLE_WRITERS[name](rows), name).data.Y) == 2
+
+
+def test_the_manual_the_upload_box_and_the_reader_agree_on_the_largest_file():
+    megabytes = streamlit.get_option("server.maxUploadSize")
+    assert LIMITS["bytes"] == megabytes * 2**20
+    assert f"| {megabytes} MB |" in (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")

@@ -7,6 +7,7 @@ from scipy import sparse
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr.data.reading import ReadOptions, read_file
+from tests.io import files
 from tests.io.files import as_matlab
 
 X = np.arange(15.0).reshape(5, 3)
@@ -78,7 +79,7 @@ def test_square_labels_follow_the_custom_of_their_name():
 @pytest.mark.parametrize(
     ("variables", "message"),
     [
-        ({"A": X, "B": Y}, r"\['A', 'B'\].*Name them X and Y"),
+        ({"A": X, "B": 3 * Y}, r"\['A', 'B'\].*Name them X and Y"),
         ({"train_data": X, "train_target": Y, "test_data": X}, "pair no features with labels"),
         ({"X": X, "Y": Y[:4]}, r"X is \(5, 3\), Y is \(4, 2\)"),
         ({"X": "words", "Y": Y}, "'X' .* not a matrix of real numbers"),
@@ -114,3 +115,16 @@ def test_a_file_with_any_byte_damaged_is_read_soundly_or_refused(features, compr
                 assert set(data.Y.flat) <= {0, 1}
     assert messages
     assert all("demo.mat" in message and "\n" not in message for message in messages)
+
+
+@pytest.mark.parametrize("labels", [Y, Y.T, 2 * Y - 1, sparse.csc_array(Y)])
+@pytest.mark.parametrize("names", [("fea", "gnd"), ("X", "truth"), ("M", "target")])
+def test_two_matrices_are_read_whatever_their_names(names, labels):
+    reading = files.read(as_matlab({names[1]: labels, names[0]: X, "n": 5}))
+    assert (reading.digest, reading.warnings) == (files.read(as_matlab({"X": X, "Y": Y})).digest, ())
+
+
+def test_of_two_binary_matrices_the_smaller_is_the_labels_with_a_warning():
+    reading = files.read(as_matlab({"A": Y, "B": 1.0 * (X > 4)}))
+    assert reading.data.Y.tolist() == Y.tolist()
+    assert "other way round" in reading.warnings[0]

@@ -13,9 +13,7 @@ from mlosr.workbench.shell.waiting import show_error
 
 _ADOPTED, _OUTLINE = "_adopted_digest", "_adopted_name_and_labels"
 
-FORMATS = (
-    "CSV, TSV, Excel, Parquet, JSON, JSON Lines, ARFF, MATLAB, NumPy, fastText or LIBSVM, packed or not."
-)
+FORMATS = "CSV, TSV, Excel, Parquet, JSON (Lines), ARFF, MATLAB, NumPy, fastText or LIBSVM, packed or not."
 
 
 def open_upload() -> Upload | None:
