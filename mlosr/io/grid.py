@@ -255,7 +255,9 @@ class _Grid:
 
 
 def _is_value(text: str, gaps_count: bool) -> bool:
-    """Whether a cell is more than a blank or part of a ruled line."""
+    """Whether a cell is more than a blank, part of a ruled line or a Markdown fence."""
+    if text.startswith("```") and text[3:] in ("", "csv", "tsv"):
+        return False
     if gaps_count:
         return text == "-" or bool(text.strip("-="))
     return text.strip("-=").lower() not in GAPS

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mlosr._core.arrays import Array
 from mlosr._core.wording import counted, excerpt
+from mlosr.io.cells import value_key
 from mlosr.io.fields import IDENTIFIER, Role
 from mlosr.io.notes import note
 from mlosr.io.table import Table
@@ -22,7 +23,7 @@ def verdict_column(table: Table) -> int | None:
     column = table.position("answer")
     if column is None or column not in table.fields:
         return None
-    answers = set(table.fields[column].texts) - {""}
+    answers = set(map(value_key, set(table.fields[column].texts))) - {""}
     return column if answers and answers <= {"accept", "reject", "ignore"} else None
 
 
@@ -30,7 +31,7 @@ def rows_and_labels(table: Table, roles: Mapping[int, tuple[Role, str]], Y: Arra
     """The first line of each row, and the labels that its lines accept, from each line's tags `Y`."""
     first_lines = _first_lines(table, roles, Y)
     for column in (column for column, role in roles.items() if role == VERDICT):
-        is_refused = table.fields[column].texts.isin(["reject", "ignore"]).to_numpy()
+        is_refused = table.fields[column].texts.map(value_key).isin(["reject", "ignore"]).to_numpy()
         Y[is_refused] = 0
         if is_refused.any():
             lines = counted(int(is_refused.sum()), "line")

@@ -54,8 +54,8 @@ def own_roles(table: Table, options: ReadOptions, labelled: bool) -> tuple[Roles
     if len(labels) == len(table.names):
         raise InputError(f"Every column of {table.file_name} is chosen as a label. Leave some as features.")
     why = CHOSEN if options.labels or options.n_labels else "declared" if table.n_labels else "guessed"
-    settled = _about_labels(table, labels) | chosen | dict.fromkeys(labels, ("label", why))
-    roles = _with_default_roles(table, settled)
+    as_labels: Roles = dict.fromkeys(labels, ("label", why))
+    roles = _with_default_roles(table, _about_labels(table, labels) | chosen | as_labels)
     features = {column: table.names[column] for column, (role, _) in roles.items() if role in FEATURE_ROLES}
     if not features:
         ignored = [table.names[column] for column, (role, _) in roles.items() if role == "ignored"]

@@ -396,3 +396,13 @@ def test_rows_that_differ_only_in_rare_words_are_seldom_flagged(tmp_path):
     out, _ = scan(tmp_path, "all_flagged_old.csv", "all_flagged_new.csv")
     assert (out["flagged"].str.lower().isin(["true", "1", "yes"])).sum() <= 8
     assert (out["p_value"].astype(float) <= 0.1).sum() <= 8
+
+
+def test_a_verdict_counts_in_any_spelling():
+    reading = read(table(text=TEXTS, tags=list("abab"), answer=["Accept", "REJECT", "reject.", "accept"]))
+    assert label_sets(reading) == [{"a"}, set(), set(), {"b"}]
+
+
+def test_a_markdown_fence_is_no_row():
+    content = table(text=TEXTS, tags=[";".join(tags) for tags in TAGS])
+    assert_tags(read(b"```csv\n" + content + b"```\n"))
