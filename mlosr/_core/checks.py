@@ -18,6 +18,14 @@ class InputError(ValueError):
     """A mistake in the data or the arguments. It is a `ValueError` that gives the cause and the remedy."""
 
 
+class CellError(InputError):
+    """A value that cannot be used. A caller who passed only some of a file's rows can look up its place."""
+
+    def __init__(self, message: str, column: int = 0, value: float = math.nan) -> None:
+        super().__init__(message)
+        self.column, self.value = column, value
+
+
 def check_features(estimator: Any, X: Any, *, reset: bool) -> Matrix:
     """X as a float64 array or CSR array. `reset` is true in `fit` and false afterwards."""
     # Imported here, as reading a file needs InputError but not scikit-learn, which is slow to load.

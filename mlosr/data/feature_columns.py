@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from mlosr._core.arrays import Array, Matrix
-from mlosr._core.checks import LARGEST_VALUE, InputError
+from mlosr._core.checks import LARGEST_VALUE, CellError, InputError
 from mlosr._core.text import TEXT_COLUMNS, reads_as_text
 from mlosr.data.embeddings import check_one_length, embed
 from mlosr.data.feature_text import reporting, terms
@@ -60,10 +60,12 @@ class NumberColumns:
         too_large = abs(values) >= LARGEST_VALUE
         if too_large.sum():
             row, at = (found[0] for found in too_large.nonzero())
-            raise InputError(
+            raise CellError(
                 f"X holds {values[row, at]} in row {row} (counting from 0), "
                 f"{name_column(X, self.positions[at])}. Replace it with an ordinary number, or with NaN to "
-                "have it filled as a gap."
+                "have it filled as a gap.",
+                self.positions[at],
+                values[row, at],
             )
         return values
 

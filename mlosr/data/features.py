@@ -14,7 +14,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mlosr._core.arrays import Array, Matrix, dense, with_narrow_indices
-from mlosr._core.checks import InputError, check_choice
+from mlosr._core.checks import CellError, InputError, check_choice
 from mlosr._core.wording import counted
 from mlosr.data.embeddings import check_encoder
 from mlosr.data.feature_auto import choose_kind
@@ -269,10 +269,12 @@ class Features(TransformerMixin, BaseEstimator):
     def _check_counts(self, numbers: Matrix, X: Any) -> None:
         if numbers.min() < 0:
             row, at = (found[0] for found in (numbers < 0).nonzero())
-            raise InputError(
+            raise CellError(
                 f"Negative values in data cannot be counts for TF-IDF: row {row} (counting from 0), "
                 f"{name_column(X, self._numbers.positions[at])} holds {numbers[row, at]:g}. "
-                'Choose the features "unit" or "standardise" instead.'
+                'Choose the features "unit" or "standardise" instead.',
+                self._numbers.positions[at],
+                numbers[row, at],
             )
 
     def _scale(self, numbers: Matrix, X: Any) -> Matrix:

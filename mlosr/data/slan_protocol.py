@@ -64,7 +64,7 @@ def slan_paper_split(
     one label and then their unlabelled rows. llog also loses its all-zero features and bibtex a repeated
     one, so their columns no longer match `data.feature_names`.
     """
-    subset, rows = _subset_and_rows(data)
+    subset, rows = paper_subset_and_rows(data)
     split = paper_split(
         subset, n_batch_labels=n_batch_labels, train_size=train_size, random_state=random_state
     )
@@ -77,10 +77,11 @@ def paper_subset(data: Dataset) -> Dataset:
     The paper gives no numbers for its filter. These, with one more step each for llog, slashdot and
     bibtex, reproduce its Table 1.
     """
-    return _subset_and_rows(data)[0]
+    return paper_subset_and_rows(data)[0]
 
 
-def _subset_and_rows(data: Dataset) -> tuple[Dataset, Array]:
+def paper_subset_and_rows(data: Dataset) -> tuple[Dataset, Array]:
+    """`paper_subset`, and the positions in `data` of the rows that it keeps."""
     data = replace(data, Y=check_labels(data.Y, data.X.shape[0]))
     rows = np.arange(len(data.Y))
     if data.name == "llog" and "Humor" in data.label_names:
@@ -129,9 +130,10 @@ def _draw_half(data: Dataset, train_size: float, random: np.random.RandomState) 
         n_free_rows = int(np.sum(~Y[:, unknown].any(axis=1)))
         if count_training_rows(n_free_rows, train_size) >= MIN_TRAINING_ROWS:
             return [data.label_names[column] for column in unknown]
+    remedy = "Raise the training share, or choose" if train_size < 0.9 else "Choose"
     raise InputError(
         f"Hiding half of the labels of {data.name} left fewer than {MIN_TRAINING_ROWS} training rows in "
-        f"each of {_MAX_DRAWS} draws. Raise the training share, or choose fewer unknown labels yourself."
+        f"each of {_MAX_DRAWS} draws. {remedy} fewer unknown labels yourself."
     )
 
 

@@ -201,6 +201,11 @@ def label_to_blame(data: Dataset, unknown_labels: Iterable[str]) -> tuple[str, i
     return data.label_names[unknown[worst]], int(alone[worst])
 
 
+def is_share_to_blame(train_size: float, has_unknown: Array) -> bool:
+    """Whether the training share keeps a smaller part of the rows than the unknown labels do."""
+    return bool(train_size < np.mean(~has_unknown))
+
+
 def count_training_rows(n_free_rows: int, train_size: float) -> int:
     """How many rows train, when `n_free_rows` have no unknown label."""
     if not (isinstance(train_size, Real) and 0 < train_size < 1):
@@ -268,6 +273,8 @@ def _why_too_few(
     if count_training_rows(n_rows, train_size) < MIN_TRAINING_ROWS:
         remedy = "Raise the training share" if larger_share_helps else "Use a data set with more rows"
         return f"{problem} {remedy}."
+    if larger_share_helps and is_share_to_blame(train_size, has_unknown):
+        return f"{problem} Raise the training share."
     name, alone = label_to_blame(data, unknown_labels)
     on_rows = check_labels(data.Y)[:, data.label_names.index(name)].sum()
     enough = count_training_rows(n_free + alone, train_size) >= MIN_TRAINING_ROWS

@@ -10,6 +10,7 @@ from mlosr.scoring import skipped_note
 from mlosr.workbench.compare import view as comparison
 from mlosr.workbench.experiment.row_text import describe_row
 from mlosr.workbench.lsmm.view import sentences
+from mlosr.workbench.settings import Settings
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ from mlosr.workbench.lsmm.view import sentences
 )
 def test_a_metric_is_judged_by_both_macro_auc_and_average_precision(auc, precision, verdict):
     before, after = ({"macro_auc": a, "average_precision": p} for a, p in ((0.7, 0.6), (auc, precision)))
-    sentence = sentences.verdict("LSMM", before, after)
+    sentence = sentences.verdict("LSMM", before, after, Settings())
     assert f"**{verdict}**" in sentence
     assert "nan" not in sentence
 

@@ -32,3 +32,11 @@ def test_downloads_hold_the_pages_experiment_and_the_settings_load_again(visit):
     other.wait_for_url("**seed=4**")
     driver.settle(other)
     assert table(other, "classification") == numbers
+
+
+def test_the_reason_for_a_failed_download_reaches_the_page(visit):
+    page = visit("data?data.name=discs&data.rows=100&features.kind=tfidf")
+    press(page, "Take it away")
+    press(page, "Per-row results")
+    page.get_by_text("The file could not be made. Row").wait_for()
+    assert download(page, "Settings").stat().st_size

@@ -1,8 +1,12 @@
 """The part of a comparison that is shown, and one small enough to wait for."""
 
+import re
+from itertools import product
+
 import pandas as pd
 
 from mlosr._core.cache import stage
+from mlosr._core.checks import InputError
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
 from mlosr.benchmark.lineup import lineup
@@ -15,6 +19,11 @@ QUICK_METHODS = {
     "slan": ("SLAN", "LIFT", "OC-SVM", "iForest", "Always known"),
     "lsmm": ("ML-KNN-LSMM-SE", "ML-KNN", "ML-KNN-standardised", "HOMI"),
 }
+
+_CLASS_OF_ERROR = re.compile(r"^(Input|TooLarge|Cell)Error: ")
+_ADVICE_ON_THE_SPLIT = re.compile(
+    r"(Choose the unknown labels|Raise the training share|Make .* label known).*"
+)
 
 
 @stage
@@ -32,9 +41,32 @@ def shown_part(comparison: pd.DataFrame, metric: str, batch: str) -> pd.DataFram
 
 def run_small(protocol: str, data: Dataset, methods: list[str], seed: int) -> pd.DataFrame:
     """A few splits of a sample, under a name of its own, as it is not what the papers measured."""
-    data = protocols.select(protocol, subsample(data, N_ROWS))
+    try:
+        data = protocols.select(protocol, subsample(data, N_ROWS))
+    except InputError as error:
+        raise InputError(_without_sidebar(str(error))) from error
     cells = [_cell(protocol, data, number, seed, method) for method in methods for number in range(N_SPLITS)]
     return tables.per_split(cells).assign(dataset=f"{data.name}, {len(data.Y):,} rows")
+
+
+def failures(splits: pd.DataFrame) -> list[str]:
+    """A sentence for each distinct error, with the methods that met it."""
+    methods = splits.dropna(subset="error").groupby("error", sort=False)["method"].unique()
+    return [
+        f"{', '.join(names)} failed. {_without_sidebar(_CLASS_OF_ERROR.sub('', str(error)))}"
+        for error, names in methods.items()
+    ]
+
+
+def nearest_with_figures(comparison: pd.DataFrame, metric: str, batch: str) -> tuple[str, str]:
+    """The metric and test rows that were asked for or, if no method has those, the first that one has."""
+    views = product([metric, *comparison["metric"].unique()], [batch, "all", "none"])
+    return next(view for view in views if len(shown_part(comparison, *view)))
+
+
+def _without_sidebar(message: str) -> str:
+    """The message without advice on the sidebar's split, which a comparison does not use."""
+    return _ADVICE_ON_THE_SPLIT.sub("Choose the other paper, or another data set.", message)
 
 
 @stage

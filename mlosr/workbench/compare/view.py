@@ -52,6 +52,9 @@ def _stored_results(protocol: str, metric: str, batch: str) -> None:
 def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -> None:
     source, seed = experiment.source, experiment.settings["seed"]
     st.header(f"Try it on {text.plain(source.title)}")
+    st.caption(
+        "This makes the paper's own splits and features. From the sidebar it takes the data and the seed."
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         methods = st.multiselect(
             "Methods", lineup(protocol), run.QUICK_METHODS[protocol], key=f"methods_{protocol}"
@@ -64,13 +67,21 @@ def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -
     if st.session_state.get("_compared") != request:
         return
     splits = run.run_small(protocol, source.data, methods, seed)
-    failed = splits.dropna(subset="error").drop_duplicates("method")
-    display.cautions([f"{line.method} failed. {line.error}" for line in failed.itertuples()])
+    display.cautions(run.failures(splits))
     result = tables.compare(protocol, splits)
-    _table(protocol, run.shown_part(result, metric, batch), "live")
-    st.caption(
-        f"{tables.COLUMNS[metric].title}, for the methods that have one. So few splits seldom earn a mark."
-    )
+    if result.empty:
+        st.info("No method gave a figure on this data. Choose other methods, or another data set.")
+        return
+    shown, shown_batch = run.nearest_with_figures(result, metric, batch)
+    _table(protocol, run.shown_part(result, shown, shown_batch), "live")
+    title = tables.COLUMNS[shown].title
+    if shown_batch != batch:
+        title += f" on {controls.words('compare.batch', shown_batch).lower()} test rows"
+    if (shown, shown_batch) == (metric, batch):
+        what = f"{title}, for the methods that have one."
+    else:
+        what = f"These methods have no {tables.COLUMNS[metric].title} here, so this is **{title}**."
+    st.caption(f"{what} So few splits seldom earn a mark.")
     _download_buttons(protocol, result, f"{protocol}-small")
 
 
@@ -85,18 +96,35 @@ def verdict(protocol: str, part: pd.DataFrame, metric: str) -> str:
             f"{method}'s {column.title} averages **{own['mean'].mean():.3f}**. "
             "No figure is published for this."
         )
-    shortfall = (both["published_mean"] - both["mean"]) * (1 if column.higher_is_better else -1)
-    below, above = ((sign * shortfall > both["published_std"]).sum() for sign in (1, -1))
+    above, below = _better_and_worse(both, column.higher_is_better)
     sentence = (
         f"{column.title} of our {method}, against the paper's: within one published standard deviation on "
         f"**{len(both) - below - above}** of the data sets, better on **{above}** and worse on **{below}**."
     )
+    others = part[part["method"] != method].dropna(subset=["mean", "published_mean"])
+    if len(others) and (above or below):
+        sentence += " " + _how_others_fare(others, column.higher_is_better)
     trivial = part[part["method"] == "Always known"]["mean"]
     if metric == "f_measure" and len(trivial):
         sentence += (
             f" It averages {own['mean'].mean():.3f}, and answering “known” every time {trivial.mean():.3f}."
         )
     return sentence
+
+
+def _better_and_worse(lines: pd.DataFrame, higher_is_better: bool) -> tuple[int, int]:
+    """How many of our figures are better, and worse, by over a published standard deviation."""
+    gain = (lines["mean"] - lines["published_mean"]) * (1 if higher_is_better else -1)
+    return (gain > lines["published_std"]).sum(), (-gain > lines["published_std"]).sum()
+
+
+def _how_others_fare(others: pd.DataFrame, higher_is_better: bool) -> str:
+    better, worse = _better_and_worse(others, higher_is_better)
+    if better == len(others):
+        return "**Every other method** beats its published figures too, so the gain is not this method's own."
+    return (
+        f"Of the other methods' {len(others)} figures, {better} are better than published and {worse} worse."
+    )
 
 
 def _table(protocol: str, part: pd.DataFrame, key: str) -> None:

@@ -114,7 +114,7 @@ def cooccurrences(data: Dataset, unknown: Collection[str]) -> go.Figure:
         "zmin": 0,
         "zmax": np.nanmax(shares, initial=0.01),
         "colorscale": [[0, style.translucent(style.ACCENT, 0.04)], [1, style.ACCENT]],
-        "colorbar": {"tickformat": ".0%", "thickness": 10},
+        "colorbar": {"tickformat": style.PERCENT_TICKS, "thickness": 10},
         "hovertemplate": "%{z:.0%} of the rows with %{y} have %{x}<extra></extra>",
     }
     ticks = _ticks(data, columns, 14) | {"showgrid": False, "zeroline": False}

@@ -87,9 +87,10 @@ def _why_fewer_are_new(problem: Problem, settings: Settings) -> str:
         return "No label is hidden, so no row can be new. Hide one in the sidebar."
     n_new = split.is_unknown.sum()
     if (n_new + 1) / (len(split.test_rows) + 1) <= share:
+        or_train_more = ", or raise the training share" if problem.train_share < 0.9 else ""
         return (
             f"{100 * share:g}% is out of reach: every row with an unknown label is tested already. "
-            "Hide more labels, or raise the training share."
+            f"Hide more labels{or_train_more}."
         )
     return "" if n_new else f"Even one new row would be over {100 * share:g}% of so few. Raise that share."
 

@@ -1,5 +1,6 @@
 """Every detector on one split."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -19,9 +20,14 @@ from mlosr.detection.scan import Candidate, Scan
 from mlosr.methods import Method, detectors
 from mlosr.scoring import Scores
 from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.messages import naming_cells
 from mlosr.workbench.experiment.problem import Problem
 
 Value = TypeVar("Value")
+
+_LARGE_TIE = 0.05
+"""A share of the rows, and the range of false-alarm rates that their tie passes over."""
+_NEAR_THE_RATE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,20 +85,39 @@ class DetectRun:
 def run_detectors(experiment: Experiment) -> DetectRun:
     """Every detector's scan of the test rows. One that cannot run is left out, with a caution."""
     problem, methods = experiment.problem, detectors()
+    rate = experiment.settings["detect.false_alarms"]
     scans: dict[str, Scan] = {}
     cautions: list[str] = []
     for key, method in methods.items():
         try:
             scans[key] = scan_rows(experiment, key)
-            cautions += scans[key].cautions
+            cautions += [*scans[key].cautions, *tie_cautions(method.title, scans[key], rate)]
         except TooLargeError:
             raise
         except InputError as error:
             cautions.append(f"{method.title} is left out. {error}")
     auroc = {key: metrics.auroc(problem.split.is_unknown, scan.scores) for key, scan in scans.items()}
     ranked = {key: scans[key] for key in sorted(scans, key=lambda key: -np.nan_to_num(auroc[key]))}
-    rate = experiment.settings["detect.false_alarms"]
     return DetectRun(problem, methods, ranked, rate, list(dict.fromkeys(cautions)))
+
+
+def tie_cautions(title: str, scan: Scan, rate: float) -> list[str]:
+    """A warning, if so many rows tie at the threshold that the detector stops well short of the rate."""
+    flagged = scan.flagged(rate)
+    if flagged.all():
+        return []
+    reached, following = scan.p_values[flagged].max(initial=0), scan.p_values[~flagged].min()
+    n_tied = np.unique(scan.scores[scan.p_values == following], return_counts=True)[1].max()
+    is_large = n_tied >= max(3, _LARGE_TIE * len(flagged)) and following - reached >= _LARGE_TIE
+    if not is_large or reached >= _NEAR_THE_RATE * rate:
+        return []
+    # Rounded down, so that the sentence holds at the figure that it names.
+    limit = math.floor(1000 * following) / 10
+    rows = "further row" if flagged.any() else "row"
+    return [
+        f"{title} gives {n_tied:,} of the {len(flagged):,} test rows the same score, so it cannot follow the "
+        f"false alarms that you accept: it flags no {rows} below {limit:g}%."
+    ]
 
 
 def scan_rows(experiment: Experiment, key: str, X: Any = None) -> Scan:
@@ -118,7 +143,8 @@ def _scan(problem: Problem, method: Method, space: Method | None, X: Any) -> Sca
     )
     try:
         detector = method.make_detector(make_pipeline(features, space.make()) if space else features)
-        return detector.fit(split.X_train, split.Y_train, **names).scan(split.X_test if X is None else X)
+        with naming_cells(problem.data, problem.row_numbers):
+            return detector.fit(split.X_train, split.Y_train, **names).scan(split.X_test if X is None else X)
     except Exception as error:
         if not method.is_own or isinstance(error, InputError):
             raise

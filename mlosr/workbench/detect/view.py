@@ -106,7 +106,7 @@ def _cells(problem: Problem, group: Candidate) -> dict[str, str]:
         cells["Marked by"] = scan_views.names(group)
     if problem.row_view not in row_views.DRAWN_VIEWS:
         cells["Typical rows"] = "  \n".join(
-            f"{row + 1}: {text.plain(describe_row(problem.data, row, problem.row_view, 3))}"
+            f"{problem.row_numbers[row]}: {text.plain(describe_row(problem.data, row, problem.row_view, 3))}"
             for row in problem.split.test_rows[group.rows[:_N_TYPICAL]]
         )
     return cells

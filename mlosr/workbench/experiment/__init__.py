@@ -20,12 +20,13 @@ class Experiment:
     source: Source
     complaints: tuple[str, ...] = ()
     """A sentence for each setting that did not fit the data, and was passed over."""
+    upload: Upload | None = None
 
     @classmethod
     def open(cls, settings: Settings, upload: Upload | None = None) -> "Experiment":
         source = open_source(settings, upload)
         settings, complaints = complete(settings, source)
-        return cls(settings, source, tuple(complaints))
+        return cls(settings, source, tuple(complaints), upload)
 
     @cached_property
     def problem(self) -> Problem:
@@ -42,4 +43,4 @@ class Experiment:
 
     def varied(self, changes: Mapping[str, Any]) -> "Experiment":
         """The same data under other settings."""
-        return Experiment(self.settings | changes, self.source)
+        return Experiment(self.settings | changes, self.source, upload=self.upload)

@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mlosr._core.arrays import Matrix
+import numpy as np
+
+from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import stage
 from mlosr._core.digest import digest
 from mlosr._core.progress import report
+from mlosr._core.wording import counted
 from mlosr.data import minilm
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
-from mlosr.data.slan_protocol import paper_split, paper_subset
-from mlosr.data.splits import OpenSetSplit, label_to_blame, open_set_split
+from mlosr.data.slan_protocol import paper_split, paper_subset_and_rows
+from mlosr.data.splits import OpenSetSplit, is_share_to_blame, label_to_blame, open_set_split
+from mlosr.workbench.experiment.messages import naming_cells
 from mlosr.workbench.experiment.sources import Source
 from mlosr.workbench.settings import Settings
 
@@ -29,6 +33,10 @@ class Problem:
     features: Features
     X_train: Matrix
     X_test: Matrix
+    row_numbers: Array
+    """The number under which each row of `data` is shown: its row in the file, counted from 1."""
+    train_share: float
+    by_protocol: bool
 
     def label_index(self, name: str | None) -> int:
         """The position of a known label, or that of the commonest for any other name."""
@@ -46,15 +54,28 @@ class Problem:
         }
 
     def cautions(self) -> list[str]:
-        """A warning that names the label to blame, if the unknown labels leave little to train on."""
+        """A warning that names what is to blame, if there is little to train on."""
         split, n_rows = self.split, len(self.data.Y)
         if len(split.train_rows) >= min(_THIN_TRAINING_ROWS, n_rows / 10) or not split.unknown_labels:
             return []
-        label, n_freed = label_to_blame(self.data, split.unknown_labels)
-        return [
-            f"Only {len(split.train_rows)} of {n_rows:,} rows train. The unknown label {label!r} is most to "
-            f"blame: making it known frees {n_freed:,} rows."
-        ]
+        return [f"Only {len(split.train_rows)} of {n_rows:,} rows train. {self._why_few_train()}"]
+
+    def _why_few_train(self) -> str:
+        hidden = self.split.unknown_labels
+        has_unknown = self.data.Y[:, np.isin(self.data.label_names, hidden)].any(axis=1)
+        if is_share_to_blame(self.train_share, has_unknown):
+            return f"The training share is {self.train_share:g}: raise it in the sidebar."
+        ruled_out = counted(has_unknown.sum(), "row")
+        if self.by_protocol:
+            return f"The protocol's labels are on {ruled_out}. Try another seed, or choose them yourself."
+        label, n_freed = label_to_blame(self.data, hidden)
+        if not n_freed:
+            return (
+                f"The unknown labels are on {ruled_out}, and none stands alone. Make several of them known."
+            )
+        return (
+            f"The unknown label {label!r} is most to blame: making it known frees {counted(n_freed, 'row')}."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +85,9 @@ class _Division:
     cache_key: object
     data: Dataset
     split: OpenSetSplit
+    row_numbers: Array
+    train_share: float
+    by_protocol: bool
 
 
 def make_problem(source: Source, settings: Settings) -> Problem:
@@ -75,7 +99,7 @@ def make_problem(source: Source, settings: Settings) -> Problem:
 
 def protocol_unknown_count(source: Source) -> int:
     """How many labels the SLAN paper's protocol hides."""
-    return (len(_paper_subset(source).label_names) + 1) // 2
+    return (len(_paper_subset(source)[0].label_names) + 1) // 2
 
 
 def batch_label_count(source: Source, wanted: int | None) -> int | None:
@@ -84,29 +108,43 @@ def batch_label_count(source: Source, wanted: int | None) -> int | None:
 
 
 @stage
-def _paper_subset(source: Source) -> Dataset:
-    return paper_subset(source.data)
+def _paper_subset(source: Source) -> tuple[Dataset, Array]:
+    """The data that the SLAN paper's protocol keeps, and its rows' numbers."""
+    data, rows = paper_subset_and_rows(source.data)
+    return data, source.row_numbers[rows]
 
 
 @stage
 def _divide(source: Source, settings: Settings) -> _Division:
     draw = {"train_size": settings["split.train_share"], "random_state": settings["seed"]}
     if settings["split.protocol"]:
-        data = _paper_subset(source)
+        data, numbers = _paper_subset(source)
         split = paper_split(
             data, n_batch_labels=batch_label_count(source, settings["split.batch_labels"]), **draw
         )
     else:
-        data = source.data
+        data, numbers = source.data, source.row_numbers
         thinning = {"new_share": settings["split.new_share"], "drift": settings["split.drift"]}
         split = open_set_split(data, unknown_labels=settings["split.unknown"], **thinning, **draw)
-    return _Division(digest((source, settings)), data, split)
+    key = digest((source, settings))
+    return _Division(key, data, split, numbers, settings["split.train_share"], settings["split.protocol"])
 
 
 @stage
 def _featurised(division: _Division, row_view: str, arguments: dict[str, Any]) -> Problem:
     report("Preparing the features")
     features, split = Features(**arguments), division.split
-    X_train = features.fit_transform(split.X_train)
-    key = (division.cache_key, arguments)
-    return Problem(key, division.data, row_view, split, features, X_train, features.transform(split.X_test))
+    with naming_cells(division.data, division.row_numbers):
+        X_train, X_test = features.fit_transform(split.X_train), features.transform(split.X_test)
+    return Problem(
+        cache_key=(division.cache_key, arguments),
+        data=division.data,
+        row_view=row_view,
+        split=split,
+        features=features,
+        X_train=X_train,
+        X_test=X_test,
+        row_numbers=division.row_numbers,
+        train_share=division.train_share,
+        by_protocol=division.by_protocol,
+    )

@@ -11,16 +11,29 @@ from mlosr.data.feature_axes import principal_axes
 MAX_POINTS = {"pca": 600, "tsne": 400}
 
 
+def method_used(X: Matrix, wanted: str) -> str | None:
+    """The projection that these rows get, or None if their first two coordinates are drawn as they are."""
+    if min(X.shape) <= 2 or _are_all_alike(X):
+        return None
+    return wanted if X.shape[0] > 5 else "pca"
+
+
+def axis_titles(used: str | None) -> tuple[str, str]:
+    name = {"pca": "PCA axis", "tsne": "t-SNE axis", None: "Dimension"}[used]
+    return f"{name} 1", f"{name} 2"
+
+
 @stage
 def project(X: Matrix, method: str) -> Array:
     """Two coordinates a row, centred, with a mean squared length of 1."""
     report("Laying out the rows")
     points = np.zeros((X.shape[0], 2))
-    if not dense(X.max(axis=0) - X.min(axis=0)).any():
+    if _are_all_alike(X):
         return points
-    if X.shape[1] <= 2 or X.shape[0] <= 2:
+    used = method_used(X, method)
+    if used is None:
         points[:, : X.shape[1]] = dense(X)[:, :2]
-    elif method == "tsne" and X.shape[0] > 5:
+    elif used == "tsne":
         points = _tsne(X, project(X, "pca"))
     else:
         coordinates = principal_axes(X, 2).project(X)
@@ -32,6 +45,10 @@ def project(X: Matrix, method: str) -> Array:
 def rotate_to_match(points: Array, reference: Array) -> Array:
     """The layout turned or mirrored, without bending, to lie as near to another as it can."""
     return points @ orthogonal_procrustes(points, reference)[0]
+
+
+def _are_all_alike(X: Matrix) -> bool:
+    return not dense(X.max(axis=0) - X.min(axis=0)).any()
 
 
 def _tsne(X: Matrix, start: Array) -> Array:

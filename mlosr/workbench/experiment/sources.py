@@ -4,6 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr.data.builtin import BUILT_IN
@@ -41,6 +44,13 @@ class Source:
     row_view: str
     """How a row is shown: as a curve, a picture, text, words or values."""
     generated: bool = False
+    sampled_rows: Array | None = None
+    """The positions in the whole set of a subsample's rows."""
+
+    @property
+    def row_numbers(self) -> Array:
+        """Each row's number in the file or the whole set, counted from 1."""
+        return (np.arange(len(self.data.Y)) if self.sampled_rows is None else self.sampled_rows) + 1
 
     @cached_property
     def has_text(self) -> bool:
@@ -122,7 +132,9 @@ def _uploaded(upload: Upload | None, digest: str | None) -> Source:
 
 @stage
 def _subsampled(source: Source, n_rows: int) -> Source:
-    return replace(source, cache_key=(source.cache_key, n_rows), data=subsample(source.data, n_rows))
+    data = subsample(source.data, n_rows)
+    rows = sample_rows(len(source.data.Y), len(data.Y))
+    return replace(source, cache_key=(source.cache_key, n_rows), data=data, sampled_rows=rows)
 
 
 def _opening_labels(name: str, data: Dataset) -> tuple[str, ...]:

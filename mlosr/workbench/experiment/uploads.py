@@ -6,8 +6,11 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+import pandas as pd
+from scipy import sparse
+
 from mlosr._core.checks import InputError
-from mlosr.data.reading import Reading, ReadOptions
+from mlosr.data.reading import Reading, ReadOptions, read_file
 
 UPLOADS_VARIABLE = "MLOSR_UPLOADS"
 
@@ -22,6 +25,27 @@ class Upload:
     @property
     def digest(self) -> str:
         return self.reading.digest[:_DIGEST_LENGTH]
+
+    def explicit_options(self) -> ReadOptions:
+        """The options that spell out the app's guesses, for a reader that makes none."""
+        data, options = self.reading.data, self.reading.options
+        if sparse.issparse(data.X):
+            return options
+        n_missing = dict(zip(data.feature_names, pd.isna(data.X).sum(axis=0), strict=True))
+        # More gaps than the file has: a cell that is no number was made one.
+        with_strays = [
+            column.name
+            for column in self.reading.columns
+            if column.role == "number" and n_missing.get(column.name, 0) > column.n_gaps
+        ]
+        return dataclasses.replace(options, numeric=tuple(dict.fromkeys([*options.numeric, *with_strays])))
+
+    def check_explicit_options(self, content: bytes) -> None:
+        """Refuses if the file's bytes took a guess that no option spells out."""
+        try:
+            read_file(content, self.file_name, self.explicit_options(), guess=False)
+        except InputError as error:
+            raise InputError(f"A script makes no guesses, and would stop at this: {error}") from error
 
 
 def are_allowed() -> bool:

@@ -13,7 +13,6 @@ from mlosr.metrics import CLASSIFICATION_METRICS
 from mlosr.workbench.detect.run import space_of
 from mlosr.workbench.experiment import Experiment, uploads
 from mlosr.workbench.experiment.problem import batch_label_count
-from mlosr.workbench.settings.parameters import UPLOAD
 
 _HEAD = '"""An experiment from the mlosr workbench."""\n\nimport pandas as pd\n'
 _METRIC_LINES = "".join(
@@ -68,7 +67,11 @@ detectors = {{
 }}
 tables = {{"detectors": {{}}}}
 for name, detector in detectors.items():
-    scan = detector.fit(split.X_train, split.Y_train).scan(split.X_test)
+    try:
+        scan = detector.fit(split.X_train, split.Y_train).scan(split.X_test)
+    except {input_error} as error:
+        print(f"{{name}} is left out. {{error}}")
+        continue
     tables["detectors"][name] = detection(scan.scores, scan.flagged(false_alarm_rate={rate}))
 """
 
@@ -124,9 +127,9 @@ def _data(experiment: Experiment, code: _Imports) -> str:
     settings = experiment.settings
     size = settings["data.rows"] or settings["data.sample"] or None
     source, options = repr(settings["data.name"]), {}
-    if settings["data.name"] == UPLOAD:
+    if experiment.upload:
         source = code.call(Path, repr(experiment.source.title))
-        options = uploads.chosen(uploads.from_setting(settings["data.reading"]))
+        options = uploads.chosen(experiment.upload.explicit_options())
     return code.call(mlosr.load_dataset, source, **options, n_rows=size, noise=settings["data.noise"])
 
 
@@ -168,7 +171,9 @@ def _detect(experiment: Experiment, code: _Imports) -> str:
         f"    {one.title!r}: {_detector(one.configured(settings), code)}," for one in detectors().values()
     )
     return f"{_DETECTION}\n" + _DETECT.format(
-        detectors="\n".join(lines), rate=settings["detect.false_alarms"]
+        detectors="\n".join(lines),
+        rate=settings["detect.false_alarms"],
+        input_error=code.name(mlosr.InputError),
     )
 
 

@@ -6,13 +6,14 @@
 from collections.abc import Collection
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from mlosr._core.arrays import Array
-from mlosr.data.splits import OpenSetSplit
 from mlosr.scoring import Scores
 from mlosr.workbench.detect.run import run_detectors
 from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.problem import Problem
 from mlosr.workbench.experiment.row_text import label_names
 from mlosr.workbench.lsmm.embeddings import embed
 from mlosr.workbench.lsmm.run import run_lsmm
@@ -44,9 +45,13 @@ def metric_tables(
 
 
 def per_row(experiment: Experiment, parts: Collection[str]) -> pd.DataFrame:
-    """A line for each test row."""
+    """A line for each test row, with all that is needed to compute those pages' tables again."""
     split = experiment.problem.split
-    columns = _identify(split)
+    columns = _identify(experiment.problem)
+    # A label's name may hold the separator of the lists, so each label has columns of its own, at the end.
+    details: dict[str, Any] = {"is unknown": split.is_unknown}
+    details |= _by_label("true", split.Y_test, split.known_labels)
+    details |= _by_label("true", split.Y_unknown, split.unknown_labels)
     if "slan" in parts:
         slan = run_slan(experiment)
         columns |= {
@@ -55,20 +60,26 @@ def per_row(experiment: Experiment, parts: Collection[str]) -> pd.DataFrame:
             "SLAN's vote: votes": slan.votes,
             "SLAN's vote: flagged": slan.flagged,
         }
-        columns |= {
-            f"residual: {name}": r for name, r in zip(split.known_labels, slan.residuals.T, strict=True)
-        }
+        columns |= _by_label("residual", slan.residuals, split.known_labels)
+        frequencies = np.broadcast_to(split.Y_train.mean(axis=0), split.Y_test.shape)
+        details |= _by_label("SLAN: label score", slan.label_scores, split.known_labels)
+        details |= _by_label("Frequency: label score", frequencies, split.known_labels)
     if "lsmm" in parts:
         lsmm = run_lsmm(experiment)
         for pair, scores in lsmm.decisions.items():
             columns[f"{lsmm.title(*pair)}: predicted labels"] = _joined(scores > 0, split.known_labels)
+            details |= _by_label(f"{lsmm.title(*pair)}: label score", scores, split.known_labels)
     if "detect" in parts:
         detect = run_detectors(experiment)
         for key, scan in detect.scans.items():
             title = detect.methods[key].title
             found = {"score": scan.scores, "p-value": scan.p_values, "flagged": detect.flags(key)}
             columns |= {f"{title}: {name}": values for name, values in found.items()}
-    return pd.DataFrame(columns)
+            if detect.methods[key].sees_batch:
+                groups = scan.to_frame()
+                details |= {f"{title}: {kind}": groups[kind] for kind in ("candidate", "lead")}
+        details["false alarms accepted"] = detect.false_alarm_rate
+    return pd.DataFrame(columns | details)
 
 
 def embedding_coordinates(experiment: Experiment) -> pd.DataFrame:
@@ -76,19 +87,24 @@ def embedding_coordinates(experiment: Experiment) -> pd.DataFrame:
     problem, settings = experiment.problem, experiment.settings
     label = problem.label_index(settings["view.label"])
     layouts = embed(problem, experiment.metric_learner, label, settings["view.projection"])
-    rows = pd.DataFrame(_identify(problem.split)).iloc[layouts.rows]
+    rows = pd.DataFrame(_identify(problem)).iloc[layouts.rows]
     return pd.concat(
         rows.assign(metric=panel.title, x=panel.points[:, 0], y=panel.points[:, 1])
         for panel in layouts.panels
     )
 
 
-def _identify(split: OpenSetSplit) -> dict[str, Any]:
+def _identify(problem: Problem) -> dict[str, Any]:
+    split = problem.split
     return {
-        "row": split.test_rows + 1,
+        "row": problem.row_numbers[split.test_rows],
         "known labels": _joined(split.Y_test, split.known_labels),
         "unknown labels": _joined(split.Y_unknown, split.unknown_labels),
     }
+
+
+def _by_label(prefix: str, values: Array, names: tuple[str, ...]) -> dict[str, Array]:
+    return {f"{prefix}: {name}": column for name, column in zip(names, values.T, strict=True)}
 
 
 def _joined(Y: Array, names: tuple[str, ...]) -> list[str]:

@@ -29,7 +29,7 @@ def row_map(
     tool: str,
 ) -> go.Figure:
     """The map of the test rows. Those `drawn` get a point, and those not `listed` are faded."""
-    numbers, points = decisions.problem.split.test_rows[layout.positions] + 1, layout.points
+    rows, points = decisions.problem.split.test_rows[layout.positions], layout.points
     traces: list[Spec] = []
     if region:
         shades = [[0, "rgba(0,0,0,0)"], [1, style.translucent(style.THRESHOLD, 0.25)]]
@@ -46,9 +46,10 @@ def row_map(
                 "name": cell.replace("_", " "),
                 "x": points[members, 0],
                 "y": points[members, 1],
-                "customdata": numbers[members],
+                "customdata": rows[members] + 1,
+                "text": decisions.problem.row_numbers[rows[members]].astype(str).tolist(),
                 "marker": {"color": colour, "symbol": symbol, "size": 6, "opacity": opacity},
-                "hovertemplate": "Row %{customdata}",
+                "hovertemplate": "Row %{text}",
             }
         )
     here = points[layout.positions == position]

@@ -8,10 +8,10 @@ from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.search import nearest
 from mlosr.methods import detectors
-from mlosr.workbench.detect.run import scan_rows
+from mlosr.workbench.detect.run import scan_rows, tie_cautions
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.problem import Problem
-from mlosr.workbench.experiment.projection import MAX_POINTS, project
+from mlosr.workbench.experiment.projection import MAX_POINTS, axis_titles, method_used, project
 from mlosr.workbench.slan.run import run_slan
 
 VOTE = "vote"
@@ -28,6 +28,7 @@ class Decisions:
     scores: Array
     flagged: Array
     p_values: Array | None
+    cautions: tuple[str, ...] = ()
 
     def cells(self) -> dict[str, Array]:
         """Which test rows fall in each cell of the confusion table."""
@@ -80,9 +81,9 @@ def decide(experiment: Experiment, key: str) -> Decisions:
     if key == VOTE:
         run = run_slan(experiment)
         return Decisions(run.problem, run.unknown_scores, run.flagged, None)
-    scan = scan_rows(experiment, key)
-    flagged = scan.flagged(experiment.settings["detect.false_alarms"])
-    return Decisions(experiment.problem, scan.scores, flagged, scan.p_values)
+    scan, rate = scan_rows(experiment, key), experiment.settings["detect.false_alarms"]
+    cautions = (*scan.cautions, *tie_cautions(choices()[key], scan, rate))
+    return Decisions(experiment.problem, scan.scores, scan.flagged(rate), scan.p_values, cautions)
 
 
 def is_planar(problem: Problem) -> bool:
@@ -95,10 +96,10 @@ def map_rows(problem: Problem, method: str) -> RowMap:
     everything = np.arange(len(problem.split.test_rows))
     if is_planar(problem):
         return RowMap(everything, problem.split.X_test, problem.data.feature_names)
-    if method == "pca":
-        return RowMap(everything, project(problem.X_test, method), ("PCA axis 1", "PCA axis 2"))
-    positions = sample_rows(len(everything), MAX_POINTS[method])
-    return RowMap(positions, project(problem.X_test[positions], method), ("t-SNE axis 1", "t-SNE axis 2"))
+    is_slow = method_used(problem.X_test, method) == "tsne"
+    positions = sample_rows(len(everything), MAX_POINTS[method]) if is_slow else everything
+    X = problem.X_test[positions]
+    return RowMap(positions, project(X, method), axis_titles(method_used(X, method)))
 
 
 def rejected_region(experiment: Experiment, key: str) -> Region:

@@ -12,7 +12,7 @@ from mlosr._core.search import nearest
 from mlosr.lsmm.clusters import find_clusters
 from mlosr.methods import Method
 from mlosr.workbench.experiment.problem import Problem
-from mlosr.workbench.experiment.projection import MAX_POINTS, project, rotate_to_match
+from mlosr.workbench.experiment.projection import MAX_POINTS, method_used, project, rotate_to_match
 from mlosr.workbench.lsmm.run import LsmmRun, fitted_metric, group_names
 
 
@@ -20,6 +20,8 @@ from mlosr.workbench.lsmm.run import LsmmRun, fitted_metric, group_names
 class Panel:
     title: str
     points: Array
+    projection: str | None
+    """The one that was run, which may not be the one asked for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +36,14 @@ def embed(problem: Problem, learner: Method, label: int, projection: str) -> Emb
     """The test rows under each metric. A panel maps them all by one matrix, so no label moves a row."""
     X_test = problem.X_test
     rows = sample_rows(X_test.shape[0], MAX_POINTS[projection])
-    reference = project(X_test[rows], projection)
-    panels = [
-        Panel(title, rotate_to_match(project(X_test[rows] @ matrix.T, projection), reference))
-        for title, matrix in _maps(fitted_metric(problem, learner), label).items()
-    ]
-    return Embeddings(rows, [Panel("Euclidean", reference), *panels])
+    X = X_test[rows]
+    reference = project(X, projection)
+    panels = [Panel("Euclidean", reference, method_used(X, projection))]
+    for title, matrix in _maps(fitted_metric(problem, learner), label).items():
+        mapped = X @ matrix.T
+        points = rotate_to_match(project(mapped, projection), reference)
+        panels.append(Panel(title, points, method_used(mapped, projection)))
+    return Embeddings(rows, panels)
 
 
 def colour_groups(

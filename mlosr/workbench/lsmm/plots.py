@@ -4,15 +4,15 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mlosr._core.arrays import Array
+from mlosr.workbench.experiment.projection import axis_titles
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.panels import Panels, even_columns
 from mlosr.workbench.lsmm.embeddings import Embeddings
 
 
-def side_by_side(embeddings: Embeddings, groups: dict[str, Array], colour_by: str, method: str) -> go.Figure:
+def side_by_side(embeddings: Embeddings, groups: dict[str, Array], colour_by: str) -> go.Figure:
     colours = {"label": (style.NEUTRAL, style.ACCENT), "unknown": (style.KNOWN, style.UNKNOWN)}
     palette = colours.get(colour_by, style.CATEGORIES)
-    direction = "PCA" if method == "pca" else "t-SNE"
     bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
     panels = Panels(len(embeddings.panels), even_columns(len(embeddings.panels)), gap=0.012, row_gap=0.25)
     for layout in embeddings.panels:
@@ -29,7 +29,7 @@ def side_by_side(embeddings: Embeddings, groups: dict[str, Array], colour_by: st
             }
             for (name, members), colour in zip(groups.items(), palette, strict=False)
         ]
-        x, y = (style.axis(f"{direction} axis {number}", **bare) for number in (1, 2))
+        x, y = (style.axis(title, **bare) for title in axis_titles(layout.projection))
         panels.add(traces, f"<b>{layout.title}</b>", x, y, to_scale=True)
     return panels.figure(
         50 + 225 * panels.n_rows,
@@ -53,5 +53,8 @@ def stressed_features(names: list[str], shares: dict[str, Array]) -> go.Figure:
     ]
     ticks = style.named_ticks(names, 28)
     return style.figure(
-        traces, 290, x=style.axis("Feature", **ticks), y=style.axis("Share of the spread", tickformat=".0%")
+        traces,
+        290,
+        x=style.axis("Feature", **ticks),
+        y=style.axis("Share of the spread", tickformat=style.PERCENT_TICKS),
     )

@@ -1,5 +1,6 @@
 """Scanning a batch for which nobody holds the answers."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,6 +22,7 @@ from mlosr.detection.batch import BatchDetector
 from mlosr.detection.scan import Scan
 from mlosr.detection.separation import separating_columns
 from mlosr.io.roles import AS_LABELLED, CHOSEN
+from mlosr.workbench.experiment.messages import naming_cells
 from mlosr.workbench.experiment.row_text import describe_row, label_names, row_view_of, shortened
 
 _FEWEST_COLUMNS_OF_AN_EMBEDDING = 8
@@ -86,7 +88,12 @@ class Findings:
 
 
 def scan_pair(pair: Pair, encoder: str | None) -> Findings:
-    return _scan(pair.labelled, pair.batch.X, pair.labelled_texts, pair.batch_texts, encoder)
+    with _naming_cells_of(pair.labelled), _naming_cells_of(pair.batch_file.data):
+        return _scan(pair.labelled, pair.batch.X, pair.labelled_texts, pair.batch_texts, encoder)
+
+
+def _naming_cells_of(file: Dataset) -> AbstractContextManager[None]:
+    return naming_cells(file, np.arange(len(file.Y)) + 1, has_sidebar=False)
 
 
 def annotated(pair: Pair, findings: Findings, rate: float) -> pd.DataFrame:

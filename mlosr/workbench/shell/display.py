@@ -11,7 +11,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mlosr.scoring import Column, Scores
 from mlosr.workbench.shell import text
-from mlosr.workbench.shell.reading_controls import for_page
 
 
 def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
@@ -103,7 +102,7 @@ def cautions(messages: Collection[str]) -> None:
     # One container whatever their number, so that the elements after it keep their places.
     with st.container():
         for message in messages:
-            st.warning(text.plain(for_page(message)), icon=":material/warning:")
+            st.warning(text.message(message), icon=":material/warning:")
 
 
 def notes(messages: Collection[str]) -> None:

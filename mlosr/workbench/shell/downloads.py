@@ -1,22 +1,25 @@
 """Take it away: the experiment as files, and back again."""
 
+import threading
 from collections.abc import Callable
 
 import streamlit as st
 
 from mlosr._core.cache import caching
 from mlosr._core.checks import InputError
+from mlosr._core.fit_queue import Job
 from mlosr.io.spreadsheets import to_csv
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.export.script import to_script
 from mlosr.workbench.export.tables import embedding_coordinates, per_row
 from mlosr.workbench.settings.file import from_json, to_json
-from mlosr.workbench.shell import state, text
-from mlosr.workbench.shell.waiting import CACHE
+from mlosr.workbench.shell import files, state, text
+from mlosr.workbench.shell.waiting import CACHE, queued
 
 _PART_OF_PAGE = {"lsmm": "lsmm", "detect": "detect", "inspect": "detect"}
 _UPLOAD, _MISTAKE = "settings_file", "_settings_file_mistake"
+_OFFERED = "_offered_downloads"
 
 
 def take_it_away(experiment: Experiment, page: str) -> None:
@@ -26,9 +29,10 @@ def take_it_away(experiment: Experiment, page: str) -> None:
     if not folder.open:
         return
     part, name = _PART_OF_PAGE.get(page, "slan"), experiment.settings["data.name"]
+    uploaded = files.held(files.LABELLED)
     with folder:
         button("Settings (JSON)", f"{name}-settings.json", lambda: to_json(experiment.settings))
-        button("Python script", f"{name}_{part}.py", lambda: to_script(experiment, part))
+        button("Python script", f"{name}_{part}.py", lambda: _script(experiment, part, uploaded))
         button(
             "Per-row results (CSV)",
             f"{name}-{part}-rows.csv",
@@ -47,20 +51,49 @@ def take_it_away(experiment: Experiment, page: str) -> None:
 
 
 def button(label: str, file_name: str, make: Callable[[], str | bytes]) -> None:
-    """A download button. The file is made when it is asked for, in a thread of its own."""
+    """A download button. The file is made when it is asked for, and an error is shown below it."""
+    download, key = _Download(make, files.cache_owner()), f"download_{file_name}_{label}"
+    st.session_state.setdefault(_OFFERED, {})[key] = download
+    # Streamlit makes the file in a thread whose errors reach only its log, so the click asks for it too.
     st.download_button(
-        label,
-        lambda: _with_cache(make),
-        file_name,
-        key=f"download_{file_name}_{label}",
-        on_click="ignore",
-        width="stretch",
+        label, download.content, file_name, key=key, on_click=_note_failure, args=(key,), width="stretch"
     )
+    if failure := st.session_state.pop(f"_failed_{key}", None):
+        st.error(text.message(f"The file could not be made. {failure}"), icon=":material/error:")
 
 
-def _with_cache(make: Callable[[], str | bytes]) -> str | bytes:
-    with caching(CACHE):
-        return make()
+def forget_offered() -> None:
+    """Lets go of the last run's downloads, which may hold an upload that has since been discarded."""
+    st.session_state[_OFFERED] = {}
+
+
+class _Download:
+    """A file that is made once, by the first of two threads to ask for it."""
+
+    def __init__(self, make: Callable[[], str | bytes], cache_owner: str | None) -> None:
+        self._make, self._cache_owner = make, cache_owner
+        self._lock = threading.Lock()
+        self._content: str | bytes | None = None
+
+    def content(self) -> str | bytes:
+        with self._lock, caching(CACHE, self._cache_owner), queued(Job(), lambda *_: None):
+            if self._content is None:
+                self._content = self._make()
+            return self._content
+
+
+def _note_failure(key: str) -> None:
+    if download := st.session_state[_OFFERED].get(key):
+        try:
+            download.content()
+        except InputError as error:
+            st.session_state[f"_failed_{key}"] = str(error)
+
+
+def _script(experiment: Experiment, part: str, uploaded: files.File | None) -> str:
+    if experiment.upload and uploaded:
+        experiment.upload.check_explicit_options(uploaded.content)
+    return to_script(experiment, part)
 
 
 def _load() -> None:

@@ -28,6 +28,7 @@ def run(sections: dict[str, list[Page]]) -> None:
     state.group_history()
     state.read_address()
     controls.open_page(page.url_path)
+    downloads.forget_offered()
     with caching(CACHE, files.cache_owner()), working():
         if page.url_path in _PAGES_WITH_THEIR_OWN_DATA:
             _begin_page(())
@@ -55,7 +56,7 @@ def _run_on_experiment(page: Page) -> None:
     state.complain(experiment.complaints)
     try:
         with st.sidebar:
-            experiment = sidebar.experiment_choices(experiment)
+            experiment = sidebar.experiment_choices(experiment, page.url_path)
             downloads.take_it_away(experiment, page.url_path)
         cautions = list(upload.reading.warnings if upload else ())
         wants_meaning = experiment.source.has_text and st.session_state["features.encoder"]

@@ -31,7 +31,7 @@ def show_rows(
         display.chart(row_plots.gallery(data.X[rows], titles, view, n_columns), how_to_read, key=key)
         return
     cells = [
-        {"Row": str(row + 1)}
+        {"Row": str(problem.row_numbers[row])}
         | ({figures[0]: f"{figures[1][place]:.2f}"} if figures else {})
         | {
             "Labels": markdown_labels(problem, row),
@@ -49,7 +49,7 @@ def markdown_labels(problem: Problem, row: int) -> str:
 
 def plotly_title(problem: Problem, row: int) -> str:
     labels = (style.coloured(style.plain(name), style.ROLES[role]) for name, role in _roles(problem, row))
-    return f"Row {row + 1}: {', '.join(labels)}"
+    return f"Row {problem.row_numbers[row]}: {', '.join(labels)}"
 
 
 def _roles(problem: Problem, row: int) -> Sequence[tuple[str, str]]:

@@ -20,7 +20,7 @@ def data_picker() -> None:
     controls.menu("data.name", _with_availability)
 
 
-def experiment_choices(experiment: Experiment) -> Experiment:
+def experiment_choices(experiment: Experiment, page: str) -> Experiment:
     """Draws the choices, and returns the experiment to run: by words alone, if the encoder is unavailable."""
     settings, source = experiment.settings, experiment.source
     examples.way_back()
@@ -42,7 +42,7 @@ def experiment_choices(experiment: Experiment) -> Experiment:
             width="stretch",
         )
     controls.control("split.train_share")
-    if thinning := text.thinning(settings):
+    if page != "compare" and (thinning := text.thinning(settings)):
         st.caption(thinning)
     controls.menu("features.kind")
     chosen = st.empty()

@@ -4,7 +4,9 @@ import math
 import re
 
 from mlosr._core.wording import counted
+from mlosr.workbench.experiment.messages import without_arguments
 from mlosr.workbench.settings import Settings
+from mlosr.workbench.shell.reading_controls import for_page
 
 
 def plain(text: str) -> str:
@@ -12,6 +14,28 @@ def plain(text: str) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
     # Addresses are made into links even when escaped, unless something invisible breaks them.
     return re.sub(r"(\\:(?=\\/|\w+\\:)|\\@|(?<=www)\\\.)", "\\1\u2060", escaped, flags=re.IGNORECASE)
+
+
+def message(text: str) -> str:
+    """An error or a caution, in the app's terms and as plain text."""
+    return plain(for_page(without_arguments(text)))
+
+
+def percent(share: float) -> str:
+    """A whole percentage, which is 0% only for none and 100% only for all."""
+    shown = f"{share:.0%}"
+    if shown == "0%" and share > 0:
+        return "under 1%"
+    return "over 99%" if shown == "100%" and share < 1 else shown
+
+
+def beside(value: float, threshold: float, decimals: int, *, as_percent: bool = False) -> str:
+    """The value, with as many more decimals as keep it off zero and on its own side of the threshold."""
+    for places in range(decimals, 16):
+        rounded = round(float(value), places + 2 if as_percent else places)
+        if (rounded > threshold) == (value > threshold) and (rounded or not as_percent):
+            break
+    return f"{rounded:.{places}{'%' if as_percent else 'f'}}"
 
 
 def figure(value: float) -> str:

@@ -3,6 +3,7 @@
 from mlosr._core.arrays import Array
 from mlosr._core.wording import counted
 from mlosr.scoring import Scores
+from mlosr.workbench.shell.text import percent
 
 NOTHING_TO_FIND = (
     "No test row has an unknown label. A detector has work once a label is hidden in the sidebar, and the "
@@ -11,25 +12,27 @@ NOTHING_TO_FIND = (
 
 
 def quality(auroc: float) -> str:
+    """The AUROC in words. It is judged as it is shown, to two decimals."""
     for floor, words in (
         (0.85, "well"),
         (0.7, "fairly well"),
         (0.6, "poorly"),
         (0.4, "about as well as chance"),
     ):
-        if auroc >= floor:
+        if round(float(auroc), 2) >= floor:
             return words
     return "worse than chance"
 
 
 def detection(name: str, scores: Scores, is_unknown: Array) -> str:
+    false_alarms = percent(scores["false_alarm_rate"])
     if not is_unknown.any():
-        return (
-            f"{NOTHING_TO_FIND} {name} flags **{scores['false_alarm_rate']:.0%}** of the rows all the same."
-        )
+        if not scores["false_alarm_rate"]:
+            return f"{NOTHING_TO_FIND} {name} rightly flags no row."
+        return f"{NOTHING_TO_FIND} {name} flags **{false_alarms}** of the rows all the same."
     unknown, known = counted(is_unknown.sum(), "unknown row"), counted((~is_unknown).sum(), "known row")
     return (
-        f"{name} catches **{scores['detection_rate']:.0%}** of the :orange[{unknown}] and "
-        f"wrongly flags **{scores['false_alarm_rate']:.0%}** of the :blue[{known}]. "
+        f"{name} catches **{percent(scores['detection_rate'])}** of the :orange[{unknown}] and "
+        f"wrongly flags **{false_alarms}** of the :blue[{known}]. "
         f"Its score tells them apart **{quality(scores['auroc'])}** (AUROC\u00a0{scores['auroc']:.2f})."
     )

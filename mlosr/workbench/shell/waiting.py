@@ -14,8 +14,7 @@ from mlosr._core.fit_queue import FitQueue, Job
 from mlosr._core.memory import watching_memory
 from mlosr._core.progress import Listener, listening
 from mlosr._core.threads import n_threads
-from mlosr.workbench.shell.reading_controls import for_page
-from mlosr.workbench.shell.text import plain
+from mlosr.workbench.shell.text import message, plain
 
 CACHE = StageCache(max_bytes=int(os.environ.get("MLOSR_CACHE_MB", "1000")) * 10**6)
 """The cache that all visitors share. A result is found only by the content that it was computed from."""
@@ -85,4 +84,4 @@ def errors_in_words() -> Iterator[None]:
 
 
 def show_error(error: InputError) -> None:
-    st.error(plain(for_page(str(error))), icon=":material/error:")
+    st.error(message(str(error)), icon=":material/error:")

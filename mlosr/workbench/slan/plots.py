@@ -69,7 +69,7 @@ def vote_counts(run: SlanRun) -> go.Figure:
         traces,
         290,
         x=style.axis("Labels that vote unknown", dtick=1 + len(counts) // 15),
-        y=style.axis("Share of the group", tickformat=".0%"),
+        y=style.axis("Share of the group", tickformat=style.PERCENT_TICKS),
         shapes=[style.vertical_line(run.votes_needed - 0.5)],
     )
 
@@ -123,7 +123,7 @@ def _large(
         _histograms(groups, edges),
         height,
         x=style.axis(title, **_log_axis(edges, n_ticks=8)),
-        y=style.axis("Share of the group", tickformat=".0%", rangemode="tozero"),
+        y=style.axis("Share of the group", tickformat=style.PERCENT_TICKS, rangemode="tozero"),
         margin=style.margin(top=62),
         **layout,
     )

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from mlosr import scoring
 from mlosr._core.arrays import Array
@@ -11,6 +12,8 @@ from mlosr.slan import vote
 from mlosr.slan.estimator import SLAN, cautions
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.problem import Problem
+from mlosr.workbench.settings.kinds import Number
+from mlosr.workbench.settings.parameters import PARAMETERS
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +40,23 @@ class SlanRun:
         return vote.votes_needed(self.model.thresholds_)
 
     def cautions(self) -> list[str]:
-        return [str(caution) for caution in cautions(self.model)]
+        """The model's warnings, with the remedies that the SLAN page's sliders still have room for."""
+        said = []
+        for caution in cautions(self.model):
+            cause = str(caution).rpartition(". ")[0].replace("mu0", "μ₀")
+            if isinstance(caution, ConvergenceWarning):
+                remedies = [*self._move("raise", "gamma"), *self._move("lower", "alpha")]
+            else:
+                remedies = [*self._move("lower", "mu0"), "choose other features in the sidebar"]
+            said.append(f"{cause}. You can {', or '.join(remedies)}." if remedies else f"{cause}.")
+        return said
+
+    def _move(self, way: str, argument: str) -> list[str]:
+        """The advice to raise or lower a slider, unless it is at that end."""
+        slider = PARAMETERS[f"slan.{argument}"]
+        assert isinstance(slider, Number)
+        is_at_end = getattr(self.model, argument) == (slider.high if way == "raise" else slider.low)
+        return [] if is_at_end else [f"{way} {slider.title.partition(':')[0]}"]
 
     def residual_groups(self, label: int) -> dict[str, Array]:
         """One label's residuals: of the training rows that set ρₖ, and of known and unknown test rows."""

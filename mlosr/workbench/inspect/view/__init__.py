@@ -30,9 +30,9 @@ def show(experiment: Experiment) -> None:
 
     slan = run_slan(experiment)
     with results:
-        display.answer(_outcome(titles[key], decisions, position))
+        display.answer(_outcome(titles[key], decisions, position, settings["detect.false_alarms"]))
         missing = f"There is no detector {wanted!r} on this server. Choose another."
-        display.cautions([] if key == wanted else [missing])
+        display.cautions(decisions.cautions if key == wanted else [missing, *decisions.cautions])
         map_column, row_column = st.columns([1.5, 1])
         region = run.rejected_region(experiment, key) if run.is_planar(experiment.problem) else None
         with map_column.container(gap="xsmall"):
@@ -91,7 +91,7 @@ def _explanation(experiment: Experiment, slan: SlanRun, position: int) -> None:
             explanations.show_neighbours(run_lsmm(experiment), position, label)
 
 
-def _outcome(detector: str, decisions: Decisions, position: int) -> str:
+def _outcome(detector: str, decisions: Decisions, position: int, rate: float) -> str:
     outcome = {
         "caught": "is **caught**: it has :orange[an unknown label], and is flagged",
         "missed": "is **missed**: it has :orange[an unknown label], but is not flagged",
@@ -99,7 +99,10 @@ def _outcome(detector: str, decisions: Decisions, position: int) -> str:
         "passed": "is **passed**: it has :blue[only known labels], and is not flagged",
     }[decisions.cell_of(position)]
     if decisions.p_values is None:
-        reason = f"{text.plain(detector)} scores it {decisions.scores[position]:.2f}, and flags above 1."
+        score = text.beside(decisions.scores[position], 1, 2)
+        reason = f"{text.plain(detector)} scores it {score}, and flags above 1."
     else:
-        reason = f"About {decisions.p_values[position]:.1%} of known rows score as high."
-    return f"**Row {decisions.problem.split.test_rows[position] + 1}** {outcome}. {reason}"
+        share = text.beside(decisions.p_values[position], rate, 1, as_percent=True)
+        reason = f"About {share} of known rows score as high."
+    problem = decisions.problem
+    return f"**Row {problem.row_numbers[problem.split.test_rows[position]]}** {outcome}. {reason}"

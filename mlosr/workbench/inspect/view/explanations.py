@@ -20,8 +20,10 @@ def show_row(slan: SlanRun, position: int) -> None:
     problem, view = slan.problem, slan.problem.row_view
     row = problem.split.test_rows[position]
     if view in row_views.DRAWN_VIEWS:
-        itself = row_plots.gallery(problem.data.X[[row]], [f"<b>Row {row + 1}</b>"], view, 1)
-        display.picture(itself, f"Row {row + 1}", "itself")
+        title = f"Row {problem.row_numbers[row]}"
+        display.picture(
+            row_plots.gallery(problem.data.X[[row]], [f"<b>{title}</b>"], view, 1), title, "itself"
+        )
     else:
         st.container(border=True, height=150).markdown(text.plain(describe_row(problem.data, row, view, 200)))
     predicted = ", ".join(label_names(slan.predicted[position], problem.split.known_labels)) or "none"
@@ -41,7 +43,7 @@ def show_reconstruction(experiment: Experiment, position: int) -> None:
         )
     how_to_read = (
         f"SLAN rebuilds the row from {counted(len(parts.training_rows), 'training row')}. "
-        f"What they cannot supply, {parts.left_over_share:.0%} of it, may be an unknown label."
+        f"What they cannot supply, {text.percent(parts.left_over_share)} of it, may be an unknown label."
     )
     if parts.n_embedding_columns:
         how_to_read += (

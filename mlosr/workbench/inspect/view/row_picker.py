@@ -1,6 +1,7 @@
 """Choosing test rows: on the map, in the confusion table, or from a list.
 
-A chart forgets its selection whenever it changes, so the choice is kept here, by row number.
+A chart forgets its selection whenever it changes, so the choice is kept here. As in a link, a row goes by
+its place, from 1, among the rows in use. Under a subsample, that is not the number that is shown.
 """
 
 import numpy as np
@@ -8,6 +9,7 @@ import streamlit as st
 
 from mlosr._core.arrays import Array
 from mlosr._core.wording import counted
+from mlosr.workbench.experiment.problem import Problem
 from mlosr.workbench.experiment.row_text import label_names
 from mlosr.workbench.inspect.run import Decisions
 from mlosr.workbench.shell import controls, state
@@ -20,37 +22,48 @@ _MAX_LISTED = 300
 
 def pick(decisions: Decisions, cell: str, wanted: int | None) -> tuple[Array, int]:
     """Draws the table and the list. Returns which test rows are listed, and the position of the one shown."""
-    numbers, cells = decisions.problem.split.test_rows + 1, decisions.cells()
+    places, cells = decisions.problem.split.test_rows + 1, decisions.cells()
     _confusion_table(cells, cell)
 
     lasso_data, lassoed = st.session_state.get(_LASSO, (None, ()))
     listed = (
-        np.isin(numbers, lassoed)
+        np.isin(places, lassoed)
         if lasso_data == st.session_state["data.name"]
-        else np.zeros(len(numbers), bool)
+        else np.zeros(len(places), bool)
     )
     if not listed.any():
-        listed = cells[cell] if cell in cells and cells[cell].any() else np.ones(len(numbers), bool)
-    found = np.flatnonzero(numbers == wanted)
+        listed = cells[cell] if cell in cells and cells[cell].any() else np.ones(len(places), bool)
+    found = np.flatnonzero(places == wanted)
     position = int(found[0]) if len(found) else decisions.first_to_show(listed)
-    state.assign({"view.row": int(numbers[position])})
+    state.assign({"view.row": int(places[position])})
 
-    data, ranked = decisions.problem.data, decisions.ranked(listed)[:_MAX_LISTED]
+    problem, ranked = decisions.problem, decisions.ranked(listed)[:_MAX_LISTED]
     controls.menu_of(
         "view.row",
-        numbers[ranked if position in ranked else np.append(ranked, position)].tolist(),
-        int(numbers[position]),
-        format_func=lambda number: (
-            f"{number}: {', '.join(label_names(data.Y[number - 1], data.label_names))}"
-        ),
+        places[ranked if position in ranked else np.append(ranked, position)].tolist(),
+        int(places[position]),
+        format_func=lambda place: _entry(problem, place - 1),
     )
     cut = f"The top {_MAX_LISTED} of " if listed.sum() > _MAX_LISTED else ""
-    stale = f" Row {wanted} is not a test row in this split." if wanted and not len(found) else ""
+    stale = (
+        f" {_name(problem, wanted - 1)} is not a test row in this split." if wanted and not len(found) else ""
+    )
     st.caption(f"{cut}{counted(listed.sum(), 'row')} listed.{stale}")
     st.button(
         "List all rows", on_click=_choose_cell, args=("all",), disabled=bool(listed.all()), width="stretch"
     )
     return listed, position
+
+
+def _entry(problem: Problem, row: int) -> str:
+    labels = label_names(problem.data.Y[row], problem.data.label_names)
+    return f"{problem.row_numbers[row]}: {', '.join(labels)}"
+
+
+def _name(problem: Problem, row: int) -> str:
+    return (
+        f"Row {problem.row_numbers[row]}" if row < len(problem.row_numbers) else "The row that was asked for"
+    )
 
 
 def tool() -> str:
@@ -71,13 +84,13 @@ def tool_switch() -> None:
 
 def take_map_selection() -> None:
     points = st.session_state[MAP_KEY]["selection"]["points"]
-    numbers = [int(point["customdata"]) for point in points if "customdata" in point]
-    if len(numbers) == 1:
-        state.assign({"view.row": numbers[0]})
-    elif numbers:
+    places = [int(point["customdata"]) for point in points if "customdata" in point]
+    if len(places) == 1:
+        state.assign({"view.row": places[0]})
+    elif places:
         _choose_cell("all")
         state.assign({"view.row": None})
-        st.session_state[_LASSO] = (st.session_state["data.name"], numbers)
+        st.session_state[_LASSO] = (st.session_state["data.name"], places)
 
 
 def _confusion_table(cells: dict[str, Array], chosen: str) -> None:

@@ -36,8 +36,8 @@ def draw(experiment: Experiment) -> None:
         rf"\text{{flag the top }} \boxed{{a = {100 * settings['detect.false_alarms']:.0f}\%}}",
         "Unknown labels occur only in the new batch. So a model that guesses whether row $x$ came from the "
         "batch or from training learns what they look like, without being shown one. The threshold is the "
-        "score that the share $a$ of training rows exceed. It needs many new rows, and reacts to any other "
-        "change in the data too.",
+        "score that the share $a$ of training rows exceed. It needs many new rows. It allows for known "
+        "labels that grow or shrink, but another change in the data can pass for a new label.",
     )
 
 

@@ -9,6 +9,7 @@ from mlosr.workbench.figures import convergence
 from mlosr.workbench.lsmm import embeddings, plots
 from mlosr.workbench.lsmm.run import LsmmRun, preset, run_lsmm
 from mlosr.workbench.lsmm.view import previews, sentences
+from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import controls, display, pinning, text
 
 _PRESETS = {
@@ -27,7 +28,7 @@ def show(experiment: Experiment) -> None:
     with results:
         step = previews.next_step(experiment)
         run, which_rows = run_lsmm(step), experiment.settings["view.rows"]
-        _scores(run, which_rows, previews.notes(experiment, step))
+        _scores(run, experiment.settings, previews.notes(experiment, step))
         _picture(run, experiment)
         rows = run.scored_rows(which_rows)
         st.caption(
@@ -64,9 +65,10 @@ def _controls(experiment: Experiment, n_features: int) -> None:
     pinning.pin_button(experiment, learner)
 
 
-def _scores(run: LsmmRun, which_rows: str, notes: list[str]) -> None:
+def _scores(run: LsmmRun, settings: Settings, notes: list[str]) -> None:
+    which_rows = settings["view.rows"]
     before, after = run.scores("euclidean", which_rows), run.scores("learned", which_rows)
-    display.answer(sentences.verdict(run.learner.title, before, after))
+    display.answer(sentences.verdict(run.learner.title, before, after, settings))
     display.cautions(run.problem.cautions())
     display.notes([*notes, *display.approximations(run.learned.approximations_)])
     display.metric_table(
@@ -116,10 +118,10 @@ def _embeddings(run: LsmmRun, label: int, experiment: Experiment) -> None:
         "Agreement is how often a row's K neighbours in the full space match it on this label; 50% is chance."
     )
     if run.is_nearly_global():
-        how_to_read += (
-            " At this λ₁ the local metrics hardly differ from the global one. Lower it to part them."
-        )
-    display.chart(plots.side_by_side(layouts, groups, colour_by, projection), how_to_read, "embeddings")
+        how_to_read += " " + sentences.nearly_global(experiment.settings)
+    if any(panel.projection is None for panel in layouts.panels):
+        how_to_read += " Where the axes say Dimension, there was nothing to project."
+    display.chart(plots.side_by_side(layouts, groups, colour_by), how_to_read, "embeddings")
 
 
 def _convergence(run: LsmmRun) -> None:

@@ -47,7 +47,8 @@ def ranked_rows(pair: Pair, findings: Findings, rate: float) -> None:
         {
             "Row": pair.batch_rows[top] + 1,
             "Score": found["unknown_score"].round(2),
-            "p-value": found["p_value"].round(3),
+            # Rounded up, so that a row just past the rate does not seem to be within it.
+            "p-value": np.ceil((1000 * found["p_value"]).round(9)) / 1000,
             "Flagged": found["flagged"],
             "Group": ("candidate " + found["candidate"].astype("string"))
             .fillna("lead " + found["lead"].astype("string"))

@@ -1,0 +1,227 @@
+"""A page's advice can be followed there, and its words agree with its figures."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from mlosr import LSMM, SLAN, BatchDetector, Dataset, InputError, baselines, open_set_split
+from mlosr._core import memory
+from mlosr.data.reading import ReadOptions, read_file
+from mlosr.detection.scan import Scan, rank_among
+from mlosr.workbench.compare import run as comparing
+from mlosr.workbench.compare import view as comparison
+from mlosr.workbench.detect.run import tie_cautions
+from mlosr.workbench.experiment.messages import without_arguments
+from mlosr.workbench.inspect.run import map_rows
+from mlosr.workbench.lsmm import embeddings, plots
+from mlosr.workbench.lsmm.view import sentences
+from mlosr.workbench.scan.run import Pair, scan_pair
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.shell import text, verdicts
+from mlosr.workbench.slan.run import run_slan
+from tests.app.test_pages import words
+from tests.app.test_take_it_away import CLEAN, changed, opened
+from tests.app.test_uploads import give
+from tests.workbench import experiment
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ({"data.rows": 300, "split.train_share": 0.1}, "The training share is 0.1: raise it"),
+        (
+            {"data.name": "yeast", "split.unknown": ["Class12", "Class13", "Class3"], "data.sample": 600},
+            "'Class3' is most",
+        ),
+        ({"data.name": "yeast", "split.protocol": True, "data.sample": 900, "seed": 2}, "Try another seed"),
+    ],
+)
+def test_few_training_rows_are_blamed_on_their_cause(settings, advice):
+    assert advice in experiment(settings).problem.cautions()[0]
+
+
+def test_a_rare_label_is_not_blamed_for_a_split_that_fails():
+    Y = np.column_stack([np.ones(100, int), np.arange(100) < 8])
+    with pytest.raises(InputError, match=r"needed\. Raise the training share\.$"):
+        open_set_split(Dataset(np.eye(100), Y, (), ("a", "b")), unknown_labels="b", train_size=0.1)
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [({}, ["Lower"]), ({"lsmm.lambda1": 0.001}, []), ({"lsmm.max_iter": 0}, ["Raise"])],
+)
+def test_lambda1_is_to_be_lowered_only_where_that_can_help(settings, advice):
+    assert re.findall("Lower|Raise", sentences.nearly_global(Settings(settings))) == advice
+
+
+def test_nobody_is_sent_to_the_data_or_the_rows_that_they_have():
+    perfect, undefined = ({"macro_auc": auc, "average_precision": 1.0} for auc in (1.0, np.nan))
+    for name in ("stripes", "discs"):
+        said = sentences.verdict("LSMM", perfect, perfect, Settings({"data.name": name}))
+        assert ("try Stripes" in said) == (name == "discs")
+    for rows in ("all", "known"):
+        said = sentences.verdict("LSMM", undefined, undefined, Settings({"view.rows": rows}))
+        assert ("Score all" in said) == (rows == "known")
+
+
+@pytest.mark.parametrize(
+    ("gamma", "alpha", "ending"),
+    [(10, 1, "You can raise γ, or lower α."), (1000, 1, "You can lower α."), (1000, 0.001, "rounds.")],
+)
+def test_slans_cautions_name_only_sliders_that_can_move(gamma, alpha, ending):
+    with pytest.warns(UserWarning, match="nearly empty"):
+        run = run_slan(
+            experiment({"data.rows": 100, "slan.gamma": gamma, "slan.alpha": alpha, "slan.mu0": 10})
+        )
+    run.model.converged_ = False
+    empty, unconverged = run.cautions()
+    assert "at μ₀ = 10," in empty
+    assert "lower μ₀" in empty
+    assert unconverged.endswith(ending)
+
+
+@pytest.mark.parametrize(("share", "is_advised"), [("0.6", True), ("0.9", False)])
+def test_the_training_share_is_not_to_be_raised_past_its_end(visit, share, is_advised):
+    said = words(
+        visit("data", {"data.rows": "200", "split.new_share": "0.99", "split.train_share": share}).caption
+    )
+    assert "out of reach" in said
+    assert ("raise the training share" in said) == is_advised
+
+
+@pytest.mark.parametrize(
+    ("settings", "titles"),
+    [
+        ({"data.name": "discs"}, {"Dimension"}),
+        ({"features.components": 2}, {"Dimension"}),
+        ({"lsmm.n_components": 2}, {"t-SNE axis", "Dimension"}),
+        ({"split.train_share": 0.9, "split.new_share": 0, "split.drift": 1}, {"PCA axis"}),
+    ],
+)
+def test_axes_name_the_projection_that_was_run(settings, titles):
+    small = experiment({"data.rows": 100, "lsmm.max_iter": 1} | settings)
+    layouts = embeddings.embed(small.problem, small.metric_learner, 0, "tsne")
+    layout = plots.side_by_side(layouts, {}, "label").to_dict()["layout"]
+    assert {axis["title"]["text"][:-2] for name, axis in layout.items() if name.startswith("xaxis")} == titles
+    assert ("t-SNE" in map_rows(small.problem, "tsne").axis_titles[0]) == ("t-SNE axis" in titles)
+
+
+def test_a_rounded_figure_stays_on_its_side_of_the_threshold():
+    for n_known in range(1, 3000, 7):
+        for p in np.array([1, n_known // 10, n_known // 10 + 1]).clip(1) / n_known:
+            shown = float(text.beside(p, 0.1, 1, as_percent=True).removesuffix("%"))
+            assert shown > 0
+            assert (shown > 10) == (p > 0.1)
+    assert [text.beside(score, 1, 2) for score in (0, 0.999, 1.0004, 1.5)] == [
+        "0.00",
+        "1.00",
+        "1.0004",
+        "1.50",
+    ]
+    assert [text.percent(share) for share in (0, 0.004, 0.996, 1)] == ["0%", "under 1%", "over 99%", "100%"]
+    assert verdicts.quality(0.849) == verdicts.quality(0.851) != verdicts.quality(0.844)
+
+
+def test_a_detector_that_flags_nothing_does_not_do_so_all_the_same():
+    said = [
+        verdicts.detection("SLAN", {"false_alarm_rate": rate}, np.zeros(500, bool)) for rate in (0, 0.002)
+    ]
+    assert said[0].endswith("SLAN rightly flags no row.")
+    assert said[1].endswith("flags **under 1%** of the rows all the same.")
+
+
+def test_a_tie_that_keeps_a_detector_from_the_rate_is_named():
+    known, new = np.random.default_rng(0).random((2, 300))
+
+    def cautions(top, rate):
+        scores = new.clip(max=top)
+        return tie_cautions(
+            "Forest", Scan(scores=scores, p_values=rank_among(scores, known.clip(max=top))), rate
+        )
+
+    (said,) = cautions(0.7, 0.1)
+    assert f"gives {np.sum(new >= 0.7)} of the 300 test rows the same score" in said
+    limit = float(re.search(r"no row below ([\d.]+)%", said)[1])
+    assert limit == pytest.approx(100 * np.mean(known >= 0.7), abs=0.4)
+    assert not cautions(0.7, 0.5)
+    assert not any(cautions(1, rate) for rate in np.arange(1, 51) / 100)
+
+
+def test_inspect_says_that_muenlforest_cannot_follow_the_slider_on_enron(visit, catalogue_at_hand):
+    app = visit("inspect_rows", {"data.name": "enron", "data.sample": "400", "detect.method": "muenlforest"})
+    assert "cannot follow the false alarms" in words(app.warning)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        SLAN,
+        LSMM,
+        BatchDetector,
+        baselines.LIFT,
+        baselines.LIMIC,
+        baselines.LJE,
+        baselines.MuENLForest,
+        baselines.HOMI,
+    ],
+)
+def test_a_fit_that_is_too_large_names_no_argument_on_a_page(estimator, monkeypatch):
+    data = opened(CLEAN).source.data
+    monkeypatch.setattr(memory, "MEMORY_LIMIT", 1)
+    with pytest.raises(memory.TooLargeError) as refusal:
+        estimator().fit(data.X, data.Y).scan(data.X + 1)
+    assert not re.search(r"_|ratio|\"auto\"|, \.", without_arguments(str(refusal.value)))
+
+
+@pytest.mark.parametrize("estimator", [SLAN, LSMM, BatchDetector])
+def test_too_few_rows_are_not_called_x_on_a_page(estimator):
+    with pytest.raises(InputError) as refusal:
+        estimator().fit([[1.0, 2.0]], [[1, 0]])
+    assert not re.search(r"\bX\b|Pass|sample", without_arguments(str(refusal.value)))
+
+
+def test_a_refused_value_is_named_by_its_row_in_the_file():
+    whole = opened(CLEAN, {"features.kind": "tfidf", "data.sample": 50})
+    with pytest.raises(InputError, match="Under Features, choose Standardised") as refusal:
+        whole.problem  # noqa: B018
+    row, value, column = re.match(r"Row (\d+) of mine has (\S+) in '(\w)'", str(refusal.value)).groups()
+    data = whole.upload.reading.data
+    assert data.X[int(row) - 1, data.feature_names.index(column)] == float(value) < 0
+
+
+@pytest.mark.parametrize("faulty", [0, 1])
+def test_a_scan_names_the_file_and_row_of_a_refused_value(faulty):
+    files = [read_file(CLEAN, name, ReadOptions(), guess=True) for name in ("old.csv", "new.csv")]
+    X = files[faulty].data.X.copy()
+    X[41, 2] = 1e200
+    files[faulty] = replace(files[faulty], data=replace(files[faulty].data, X=X))
+    with pytest.raises(InputError, match=rf"^Row 42 of {files[faulty].data.name} has 1e\+200 in 'y'"):
+        scan_pair(Pair.of_files(*files), None)
+
+
+def test_beating_the_paper_is_set_beside_the_other_methods():
+    stored = comparing.stored_comparison("slan")
+    precision, f = (
+        comparison.verdict("slan", comparing.shown_part(stored, metric, batch), metric)
+        for metric, batch in (("average_precision", "none"), ("f_measure", "all"))
+    )
+    assert "**Every other method** beats its published figures too" in precision
+    assert "Of the other methods' 27 figures, 10 are better than published and 10 worse." in f
+
+
+def test_a_live_comparison_ends_with_a_table_or_a_reason(visit):
+    app = visit("compare", {"data.rows": "200", "split.drift": "1"})
+    assert "Test rows:" not in words(app.sidebar.caption)
+    app.multiselect(key="methods_slan").set_value(["OC-SVM"]).run().button(key="run").click().run()
+    assert list(app.table[1].value["Method"]) == [r"OC\-SVM"]
+    assert "These methods have no Average precision here" in words(app.caption)
+
+    app = give(visit("compare", {"data.name": "upload"}), changed(slice(None), "x", 1e200))
+    app.multiselect(key="methods_slan").set_value(["OC-SVM", "iForest"]).run().button(key="run").click().run()
+    assert "No method gave a figure" in words(app.info)
+    assert "OC-SVM, iForest failed. The data has 1e+200" in words(app.warning)
+
+    app = visit("compare", {"data.name": "tickets", "data.sample": "60"}).button(key="run").click().run()
+    assert words(app.error).endswith("Choose the other paper, or another data set.")

@@ -1,0 +1,182 @@
+"""What leaves the app gives back what the page showed."""
+
+import io
+import json
+import runpy
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics as sk
+
+from mlosr import InputError, scoring
+from mlosr.data.reading import ReadOptions, read_file
+from mlosr.io.spreadsheets import to_csv
+from mlosr.workbench.experiment import Experiment, uploads
+from mlosr.workbench.export.script import to_script
+from mlosr.workbench.export.tables import embedding_coordinates, metric_tables, per_row
+from mlosr.workbench.settings import Settings
+from tests.app.test_pages import words
+from tests.app.test_uploads import give
+
+LABELS = ["a; b", "=c", "d", "e"]
+
+
+def table(n_rows=160):
+    """A file's cells. The first column tells each row's number."""
+    random = np.random.default_rng(0)
+    Y = (random.random((n_rows, 4)) < 0.35).astype(int)
+    X = (Y @ random.normal(size=(4, 3)) + random.normal(size=(n_rows, 3))).round(2)
+    cells = pd.DataFrame(X, columns=["x", "y", "z"]).join(pd.DataFrame(Y, columns=LABELS))
+    cells.insert(0, "place", (np.arange(n_rows) + 1.5) / 1000)
+    return cells
+
+
+def changed(row, columns, value):
+    cells = table().astype(object)
+    cells.loc[row, columns] = value
+    return cells.to_csv(index=False).encode()
+
+
+def opened(content, settings=None, name="mine.csv"):
+    upload = uploads.Upload(name, read_file(content, name, ReadOptions(), guess=True))
+    named = {"data.name": "upload", "data.digest": upload.digest, "lsmm.max_iter": 2}
+    return Experiment.open(Settings(named | (settings or {})), upload)
+
+
+CLEAN = table().to_csv(index=False).encode()
+GUESSED = {
+    "a stray cell": changed(7, "x", "<0.01"),
+    "a stray cell and a gap": changed([7, 9], "x", ["<0.01", ""]),
+    "decimal commas": table().to_csv(index=False, sep=";", decimal=",", float_format="%.3f").encode(),
+    "no header": table().to_csv(index=False, header=False).encode(),
+}
+
+
+@pytest.mark.parametrize("content", GUESSED.values(), ids=GUESSED)
+def test_the_script_spells_out_the_apps_guesses(content, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    experiment = opened(content, {"data.sample": 100})
+    experiment.upload.check_explicit_options(content)
+    (tmp_path / "mine.csv").write_bytes(content)
+    (tmp_path / "script.py").write_text(to_script(experiment, "slan"), encoding="utf-8")
+    scripted, shown = runpy.run_path("script.py")["tables"], metric_tables(experiment, ["slan"])[0]
+    for name, rows in scripted.items():
+        for row, scores in rows.items():
+            assert scores == pytest.approx(shown[name][row])
+
+
+def test_the_script_leaves_out_the_detectors_that_the_page_does(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    experiment = opened(CLEAN, {"split.unknown": LABELS[1:]})
+    (tmp_path / "mine.csv").write_bytes(CLEAN)
+    (tmp_path / "script.py").write_text(to_script(experiment, "detect"), encoding="utf-8")
+    scripted = runpy.run_path("script.py")["tables"]["detectors"]
+    shown = metric_tables(experiment, ["detect"])[0]["detectors"]
+    assert "SLAN" not in scripted
+    assert shown.keys() - scripted.keys() == {"Chance", "Always known", "Always unknown"}
+
+
+def test_a_guess_that_no_option_spells_out_is_refused():
+    records = table().to_dict("records")
+    content = json.dumps({"train": records, "test": records[:50]}).encode()
+    with pytest.raises(InputError, match="A script makes no guesses"):
+        opened(content, name="mine.json").upload.check_explicit_options(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "label", "reason"),
+    [(changed(7, LABELS, ""), "Python script", "is missing"), (CLEAN, "Per-row", "two known labels")],
+    ids=["script", "rows"],
+)
+def test_a_download_that_fails_says_why(visit, content, label, reason):
+    app = give(visit("data", {"data.name": "upload", "split.unknown": LABELS[1:]}), content)
+
+    def click(start):
+        app.session_state["away"] = True
+        app.run()
+        app.session_state["away"] = True
+        return next(one for one in app.download_button if one.label.startswith(start)).click().run()
+
+    assert reason in words(click(label).error)
+    assert not click("Settings").error
+
+
+def test_the_per_row_file_gives_back_every_table():
+    experiment = opened(CLEAN, {"split.unknown": ["e"], "view.rows": "known", "detect.false_alarms": 0.2})
+    parts = ["slan", "lsmm", "detect"]
+    shown = metric_tables(experiment, parts)[0]
+    rows = pd.read_csv(io.BytesIO(to_csv(per_row(experiment, parts))))
+    unknown = rows["is unknown"].to_numpy()
+
+    def classification(method, kept, predict):
+        Y, scores = (
+            rows.loc[kept, [f"{prefix}: {label}" for label in LABELS[:3]]].to_numpy()
+            for prefix in ("true", f"{method}: label score")
+        )
+        found = scoring.classification_scores(Y, scores, predict(scores))
+        assert found["macro_auc"] == pytest.approx(sk.roc_auc_score(Y, scores))
+        return found
+
+    def detection(method):
+        scores, flagged = (rows[f"{method}: {column}"].to_numpy() for column in ("score", "flagged"))
+        return scoring.detection_scores(unknown, scores, flagged)
+
+    always = {
+        f"Always {kind}": scoring.constant_answer(unknown, flag=kind == "unknown")
+        for kind in ("known", "unknown")
+    }
+    detectors = [name.removesuffix(": p-value") for name in rows if name.endswith(": p-value")]
+    again = {
+        "recognition": {
+            "SLAN": detection("SLAN's vote"),
+            "Always known": always["Always known"],
+            "Chance, as many flags": scoring.chance(unknown, rows["SLAN's vote: flagged"].mean()),
+        },
+        "classification": {
+            f"{method}, {name}": classification(method, kept, predict)
+            for name, kept in (("known-only", ~unknown), ("all rows", slice(None)))
+            for method, predict in (("SLAN", lambda s: s >= 0), ("Frequency", lambda s: s > 0.5))
+        },
+        "neighbours": {name: classification(name, ~unknown, lambda s: s > 0) for name in shown["neighbours"]},
+        "detectors": {name: detection(name) for name in detectors}
+        | always
+        | {"Chance": scoring.chance(unknown, rows["false alarms accepted"][0])},
+    }
+    for name, lines in shown.items():
+        assert again[name].keys() == lines.keys()
+        for line, scores in lines.items():
+            assert again[name][line] == pytest.approx(scores, nan_ok=True)
+
+
+@pytest.mark.parametrize("protocol", [False, True])
+def test_an_exported_row_is_the_files_row(protocol):
+    experiment = opened(CLEAN, {"data.sample": 110, "split.protocol": protocol})
+    rows = per_row(experiment, [])["row"]
+    assert np.array_equal(table()["place"][rows - 1], experiment.problem.split.X_test[:, 0])
+    assert set(embedding_coordinates(experiment)["row"]) == set(rows)
+
+
+def test_rows_keep_their_numbers_where_the_protocol_drops_some():
+    experiment = opened(CLEAN, {"split.protocol": True})
+    data = experiment.source.data
+    Y = np.column_stack([data.Y, np.ones(len(data.Y), int)])
+    llog = replace(data, Y=Y, label_names=(*LABELS, "Humor"), name="llog")
+    problem = replace(experiment, source=replace(experiment.source, data=llog, cache_key="llog")).problem
+    assert len(problem.data.Y) < len(Y)
+    assert np.array_equal(table()["place"][problem.row_numbers - 1], problem.data.X[:, 0])
+
+
+def test_under_a_subsample_a_link_opens_the_same_row_under_the_files_number(visit):
+    problem = opened(CLEAN, {"data.sample": 60}).problem
+    place = problem.split.test_rows[-1]
+    number = int(problem.data.X[place, 0] * 1000)
+    link = {"data.name": "upload", "data.sample": "60", "view.row": str(place + 1), "detect.method": "knn"}
+    app = give(visit("inspect_rows", link), CLEAN)
+    assert number != place + 1
+    assert f"**Row {number}** is" in words(app.markdown)
+    assert app.session_state["view.row"] == place + 1
+    assert any(option.startswith(f"{number}: ") for option in app.selectbox(key="view.row.shown").options)
+    for row, values in app.table[0].value[["Row", "Values"]].to_numpy():
+        assert f"= {(int(row) + 0.5) / 1000:.3g}," in values.replace("\\", "")
