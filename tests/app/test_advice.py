@@ -121,6 +121,7 @@ def test_a_rounded_figure_stays_on_its_side_of_the_threshold():
         "1.50",
     ]
     assert [text.percent(share) for share in (0, 0.004, 0.996, 1)] == ["0%", "under 1%", "over 99%", "100%"]
+    assert text.rounded_up(np.array([0.07, 0.1, 0.1004, 0.0002])).tolist() == [0.07, 0.1, 0.101, 0.001]
     assert verdicts.quality(0.849) == verdicts.quality(0.851) != verdicts.quality(0.844)
 
 
@@ -143,7 +144,7 @@ def test_a_tie_that_keeps_a_detector_from_the_rate_is_named():
 
     (said,) = cautions(0.7, 0.1)
     assert f"gives {np.sum(new >= 0.7)} of the 300 test rows the same score" in said
-    limit = float(re.search(r"no row below ([\d.]+)%", said)[1])
+    limit = float(re.search(r"no row at any rate below ([\d.]+)%", said)[1])
     assert limit == pytest.approx(100 * np.mean(known >= 0.7), abs=0.4)
     assert not cautions(0.7, 0.5)
     assert not any(cautions(1, rate) for rate in np.arange(1, 51) / 100)
@@ -207,7 +208,7 @@ def test_beating_the_paper_is_set_beside_the_other_methods():
         comparison.verdict("slan", comparing.shown_part(stored, metric, batch), metric)
         for metric, batch in (("average_precision", "none"), ("f_measure", "all"))
     )
-    assert "**Every other method** beats its published figures too" in precision
+    assert "**Every other method** that we ran beats its published figures too" in precision
     assert "Of the other methods' 27 figures, 10 are better than published and 10 worse." in f
 
 

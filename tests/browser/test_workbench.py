@@ -112,3 +112,9 @@ def test_a_control_that_pages_share_shows_its_setting_on_each(visit):
     for title in ("Detect", "Scan"):
         go_to(page, title)
         assert slider("detect.false_alarms") == "20%"
+
+
+def test_an_axis_of_small_shares_repeats_no_tick(visit):
+    page = visit("lsmm?data.name=yeast&data.sample=200&lsmm.max_iter=1&view.lsmm=features")
+    ticks = page.locator(".st-key-features .ytick text").all_text_contents()
+    assert len(set(ticks)) == len(ticks) > 2

@@ -121,7 +121,7 @@ def _better_and_worse(lines: pd.DataFrame, higher_is_better: bool) -> tuple[int,
 def _how_others_fare(others: pd.DataFrame, higher_is_better: bool) -> str:
     better, worse = _better_and_worse(others, higher_is_better)
     if better == len(others):
-        return "**Every other method** beats its published figures too, so the gain is not this method's own."
+        return "**Every other method** that we ran beats its published figures too."
     return (
         f"Of the other methods' {len(others)} figures, {better} are better than published and {worse} worse."
     )

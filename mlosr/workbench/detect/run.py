@@ -116,7 +116,7 @@ def tie_cautions(title: str, scan: Scan, rate: float) -> list[str]:
     rows = "further row" if flagged.any() else "row"
     return [
         f"{title} gives {n_tied:,} of the {len(flagged):,} test rows the same score, so it cannot follow the "
-        f"false alarms that you accept: it flags no {rows} below {limit:g}%."
+        f"false alarms that you accept: it flags no {rows} at any rate below {limit:g}%."
     ]
 
 

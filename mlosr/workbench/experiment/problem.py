@@ -62,7 +62,7 @@ class Problem:
 
     def _why_few_train(self) -> str:
         hidden = self.split.unknown_labels
-        has_unknown = self.data.Y[:, np.isin(self.data.label_names, hidden)].any(axis=1)
+        has_unknown = self.data.Y[:, np.isin(self.data.label_names, hidden)].sum(axis=1) > 0
         if is_share_to_blame(self.train_share, has_unknown):
             return f"The training share is {self.train_share:g}: raise it in the sidebar."
         ruled_out = counted(has_unknown.sum(), "row")

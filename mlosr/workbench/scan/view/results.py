@@ -47,8 +47,7 @@ def ranked_rows(pair: Pair, findings: Findings, rate: float) -> None:
         {
             "Row": pair.batch_rows[top] + 1,
             "Score": found["unknown_score"].round(2),
-            # Rounded up, so that a row just past the rate does not seem to be within it.
-            "p-value": np.ceil((1000 * found["p_value"]).round(9)) / 1000,
+            "p-value": text.rounded_up(found["p_value"].to_numpy()),
             "Flagged": found["flagged"],
             "Group": ("candidate " + found["candidate"].astype("string"))
             .fillna("lead " + found["lead"].astype("string"))
