@@ -47,7 +47,7 @@ def ranked_rows(pair: Pair, findings: Findings, rate: float) -> None:
         {
             "Row": pair.batch_rows[top] + 1,
             "Score": found["unknown_score"].round(2),
-            "p-value": found["p_value"].round(3),
+            "p-value": text.rounded_up(found["p_value"].to_numpy()),
             "Flagged": found["flagged"],
             "Group": ("candidate " + found["candidate"].astype("string"))
             .fillna("lead " + found["lead"].astype("string"))
