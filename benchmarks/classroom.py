@@ -71,7 +71,9 @@ class Visitor:
         experiment = Experiment.open(self.settings)
         if self.page == "lsmm":
             lsmm = run_lsmm(experiment)
-            return sentences.verdict("LSMM", lsmm.scores("euclidean"), lsmm.scores("learned"))
+            return sentences.verdict(
+                "LSMM", lsmm.scores("euclidean"), lsmm.scores("learned"), experiment.settings
+            )
         run = run_slan(experiment)
         return verdicts.detection("SLAN", run.recognition(), run.problem.split.is_unknown)
 
@@ -156,7 +158,7 @@ def hold_class(n_visitors: int, seconds: float) -> tuple[list[Visitor], list[int
             future.result()
     with caching(StageCache(10**8)):
         for visitor in visitors:
-            if visitor.answer != visitor.expected_answer():
+            if not visitor.answer.startswith(visitor.expected_answer()):
                 visitor.faults.append(f"was told {visitor.answer!r} under {visitor.settings}")
     return visitors, memory
 
