@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-# The tests run side by side, so idle BLAS threads must not spin.
-os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+# The tests run side by side, one on each core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")

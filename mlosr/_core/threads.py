@@ -36,12 +36,12 @@ def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item], ta
         futures: list[Future[Result]] = []
         pending: set[Future[Result]] = set()
         while pending or len(futures) < len(items):
-            report(task, (len(futures) - len(pending)) / len(items))
             # Only a few at a time, so that the work pauses when the listener holds this thread.
             started = [
                 pool.submit(function, item)
                 for item in items[len(futures) :][: 2 * n_threads() - len(pending)]
             ]
+            report(task, (len(futures) - len(pending)) / len(items))
             futures += started
             pending = wait([*pending, *started], timeout=0.1, return_when=FIRST_COMPLETED).not_done
         return [future.result() for future in futures]
