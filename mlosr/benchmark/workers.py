@@ -27,7 +27,7 @@ def run_tasks(
 ) -> Iterator[tuple[Task, Any]]:
     """Each task with its result, as they finish. The result is None if the task kills its worker.
 
-    A death takes other tasks with it, so a task is blamed only if its worker also dies when it runs alone.
+    A death takes other tasks with it, so a task is blamed only if its worker dies twice as it runs alone.
     """
     if n_jobs != -1:
         check_number("n_jobs", n_jobs, low=1, whole=True)
@@ -46,6 +46,8 @@ def run_tasks(
                     yield waiting.pop(number), result
             for number in lost:
                 [(_, result)] = attempt({number: waiting[number]})
+                if result is None:
+                    [(_, result)] = attempt({number: waiting[number]})
                 yield waiting.pop(number), result
 
 
