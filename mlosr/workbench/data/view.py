@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mlosr._core.arrays import sample_rows
+from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
 from mlosr.data.dataset import Dataset
 from mlosr.data.statistics import describe
@@ -14,6 +15,7 @@ from mlosr.workbench.experiment.sources import Source
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.settings.parameters import UPLOAD
 from mlosr.workbench.shell import controls, display, own_data, protocol, row_views, text
+from mlosr.workbench.shell.waiting import show_error
 
 
 def show(experiment: Experiment) -> None:
@@ -24,7 +26,13 @@ def show(experiment: Experiment) -> None:
     with choices.container(border=True, gap="xsmall"):
         _split_controls(experiment)
 
-    problem = experiment.problem
+    try:
+        problem = experiment.problem
+    except InputError as error:
+        # Where the answer would be, and not below the preview of a file.
+        with summary:
+            show_error(error)
+        return
     with summary.container(gap="xsmall"):
         _split(problem, experiment.settings)
         _label_shares(problem, experiment.settings)
