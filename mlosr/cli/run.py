@@ -44,7 +44,7 @@ def run(
 ) -> None:
     """Print the app's tables for a settings file.
 
-    SETTINGS.json is downloaded from the app's sidebar.
+    SETTINGS.json is downloaded from the app, under Take it away.
     """
     import pandas as pd
 

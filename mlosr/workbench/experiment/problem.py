@@ -64,7 +64,7 @@ class Problem:
         hidden = self.split.unknown_labels
         has_unknown = self.data.Y[:, np.isin(self.data.label_names, hidden)].sum(axis=1) > 0
         if is_share_to_blame(self.train_share, has_unknown):
-            return f"The training share is {self.train_share:g}: raise it in the sidebar."
+            return f"The training share is {self.train_share:g}: raise it in the data choices."
         ruled_out = counted(has_unknown.sum(), "row")
         if self.by_protocol:
             return f"The protocol's labels are on {ruled_out}. Try another seed, or choose them yourself."

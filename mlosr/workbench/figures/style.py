@@ -16,6 +16,11 @@ CATEGORIES = (ACCENT, "#8E6BD9", "#D4B106", "#56B4E9", "#D55E00", "#CC79A7", "#7
 PERCENT_TICKS = ".4~%"
 """For an axis of any range: as many decimals as a tick has, so that no two read alike."""
 
+AS_CSS = (
+    f":root {{ --known: {KNOWN}; --unknown: {UNKNOWN}; --threshold: {THRESHOLD}; "
+    f"--neutral: {NEUTRAL}; --accent: {ACCENT}; }}"
+)
+
 Spec = dict[str, Any]
 
 

@@ -9,7 +9,7 @@ from mlosr.workbench.settings import Settings
 
 VERSION = 1
 
-_REMEDY = "Download the settings from the app's sidebar, under Take it away."
+_REMEDY = "Download the settings from the app, under Take it away."
 
 
 def to_json(settings: Settings) -> str:

@@ -282,7 +282,7 @@ _TABLE = (
     Choice(
         "detect.space",
         "Detectors look at",
-        "The sidebar's features, or those features under the global metric of the LSMM page.",
+        "The features of the data choices, or those features under the global metric of the LSMM page.",
         "features",
         {"features": "Features", "lsmm": "LSMM's metric"},
     ),

@@ -1,4 +1,4 @@
-"""What every page shares: state, the sidebar, controls, uploads, waiting and style."""
+"""What every page shares: state, the data choices, controls, uploads, waiting and style."""
 
 import os
 

@@ -15,8 +15,15 @@ from mlosr.workbench.shell import text
 
 def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
     """A narrow column that stays in view as the wide one beside it scrolls."""
-    left, right = st.columns([1, 3.7], gap="medium")
+    left, right = st.container(key="page").columns([1, 5], gap="medium")
     return left.container(key="controls", gap="xxsmall"), right.container(gap="xsmall")
+
+
+def folded_choices(title: str) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:
+    """A line above the page. Returns the inside of its fold, and places for a summary and a button."""
+    bar = st.container(key="choices", horizontal=True, vertical_alignment="center", gap="xsmall")
+    fold = bar.popover(title, icon=":material/tune:", key="choices_fold").container(width=300, gap="xsmall")
+    return fold, bar.container(key="summary"), bar.container(width="content")
 
 
 def answer(markdown: str) -> None:

@@ -1,4 +1,4 @@
-"""What happens around every page: the address, the sidebar, the cache and errors."""
+"""What happens around every page: the address, the data choices, the cache and errors."""
 
 import warnings
 from collections.abc import Iterable
@@ -9,12 +9,14 @@ from streamlit.navigation.page import Page
 
 from mlosr._core.cache import caching
 from mlosr._core.memory import TooLargeError
+from mlosr.workbench.drawing import scripts
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.settings.parameters import UPLOAD
-from mlosr.workbench.shell import controls, display, downloads, files, own_data, sidebar, state
+from mlosr.workbench.shell import controls, data_choices, display, downloads, files, own_data, state
 from mlosr.workbench.shell.waiting import CACHE, show_error, working
 
 _PAGES_WITH_THEIR_OWN_DATA = ("learn", "scan")
+_PAGES_OF_PICTURES = ("slan", "lsmm", "detect", "inspect")
 _EXPERIMENT = "_experiment"
 
 
@@ -24,6 +26,7 @@ def run(sections: dict[str, list[Page]]) -> None:
     # Pages say a model's cautions in their own words; the console need not repeat them.
     warnings.filterwarnings("ignore", category=UserWarning, module=r"mlosr\.|sklearn\.pipeline")
     st.html(Path(__file__).with_name("style.css"))
+    st.html(f"<style>{scripts.style_sheet()}</style>")
     _mark_menu(sections, page)
     state.group_history()
     state.read_address()
@@ -44,9 +47,14 @@ def take_experiment() -> Experiment:
 
 
 def _run_on_experiment(page: Page) -> None:
-    """Draws the sidebar and then the page. Outside a page, the sidebar's widgets are the same on all."""
-    with st.sidebar:
-        sidebar.data_picker()
+    """Draws the data choices and then the page. Outside a page, their widgets are the same on all."""
+    if page.url_path in _PAGES_OF_PICTURES:
+        choices, summary, take_away = display.folded_choices(data_choices.TITLE)
+    else:
+        choices, summary, take_away = st.sidebar, None, st.sidebar
+        choices.subheader(data_choices.TITLE)
+    with choices:
+        data_choices.data_picker()
     is_upload = state.current()["data.name"] == UPLOAD
     upload = own_data.open_upload() if is_upload else None
     if is_upload and upload is None:
@@ -55,13 +63,16 @@ def _run_on_experiment(page: Page) -> None:
     state.assign(experiment.settings)
     state.complain(experiment.complaints)
     try:
-        with st.sidebar:
-            experiment = sidebar.experiment_choices(experiment, page.url_path)
+        with choices:
+            experiment = data_choices.experiment_choices(experiment, page.url_path)
+        if summary:
+            summary.markdown(data_choices.summary(experiment))
+        with take_away:
             downloads.take_it_away(experiment, page.url_path)
         cautions = list(upload.reading.warnings if upload else ())
         wants_meaning = experiment.source.has_text and st.session_state["features.encoder"]
         if wants_meaning and not experiment.settings["features.encoder"]:
-            cautions.append("These results are by words alone. The sidebar says how to add meaning.")
+            cautions.append("These results are by words alone. The data choices say how to add meaning.")
         _begin_page(cautions)
         st.session_state[_EXPERIMENT] = experiment
         page.run()

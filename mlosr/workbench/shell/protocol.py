@@ -14,7 +14,7 @@ def switch() -> None:
 
 
 def in_place_of_labels(settings: Settings) -> None:
-    """What the sidebar shows while the protocol chooses the unknown labels."""
+    """What the data choices show while the protocol chooses the unknown labels."""
     st.caption("The SLAN paper's protocol hides half of the labels, drawn by the seed.")
     st.button("Choose them myself", on_click=_turn_off, width="stretch")
     if settings["split.train_share"] != _PAPERS_TRAIN_SHARE:

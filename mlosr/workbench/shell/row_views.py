@@ -3,32 +3,24 @@
 from collections.abc import Sequence
 
 from mlosr._core.arrays import Array
+from mlosr.workbench.drawing.cards import Deck
 from mlosr.workbench.experiment.problem import Problem
 from mlosr.workbench.experiment.row_text import describe_row, label_names
-from mlosr.workbench.figures import rows as row_plots
 from mlosr.workbench.figures import style
-from mlosr.workbench.shell import display, text
+from mlosr.workbench.shell import display, live, text
 
 DRAWN_VIEWS = ("curve", "picture")
 
 
-def show_rows(
-    problem: Problem,
-    rows: Array,
-    key: str,
-    *,
-    figures: tuple[str, Array] | None = None,
-    n_columns: int = 3,
-) -> None:
+def show_rows(problem: Problem, rows: Array, key: str, *, figures: tuple[str, Array] | None = None) -> None:
     """Draws or lists rows, given by position in the data set. `figures` is a name and a number for each."""
     data, view = problem.data, problem.row_view
-    if view in DRAWN_VIEWS:
-        notes = (
-            [f"<br>{figures[0].lower()} {value:.2f}" for value in figures[1]] if figures else [""] * len(rows)
-        )
-        titles = [plotly_title(problem, row) + note for row, note in zip(rows, notes, strict=True)]
-        how_to_read = f"Each {view} is one row, under its labels: :blue[known] and :orange[unknown]."
-        display.chart(row_plots.gallery(data.X[rows], titles, view, n_columns), how_to_read, key=key)
+    if view in (*DRAWN_VIEWS, "photo"):
+        cards = Deck.of(problem).cards(rows)
+        if figures:
+            for card, value in zip(cards, figures[1], strict=True):
+                card["note"] = f"{figures[0]} {value:.2f}"
+        live.gallery(cards, key)
         return
     cells = [
         {"Row": str(problem.row_numbers[row])}

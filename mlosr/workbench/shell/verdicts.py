@@ -6,8 +6,8 @@ from mlosr.scoring import Scores
 from mlosr.workbench.shell.text import percent
 
 NOTHING_TO_FIND = (
-    "No test row has an unknown label. A detector has work once a label is hidden in the sidebar, and the "
-    "Data page lets its rows be tested."
+    "No test row has an unknown label. A detector has work once a label is hidden in the data choices, "
+    "and the Data page lets its rows be tested."
 )
 
 

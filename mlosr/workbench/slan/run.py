@@ -47,7 +47,7 @@ class SlanRun:
             if isinstance(caution, ConvergenceWarning):
                 remedies = [*self._move("raise", "gamma"), *self._move("lower", "alpha")]
             else:
-                remedies = [*self._move("lower", "mu0"), "choose other features in the sidebar"]
+                remedies = [*self._move("lower", "mu0"), "choose other features in the data choices"]
             said.append(f"{cause}. You can {', or '.join(remedies)}." if remedies else f"{cause}.")
         return said
 

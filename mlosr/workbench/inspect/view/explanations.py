@@ -76,4 +76,4 @@ def show_neighbours(run: LsmmRun, position: int, label: int) -> None:
         with (columns[place] if columns else st).container(gap="xsmall"):
             st.subheader(f"Nearest by {name}")
             figures = ("Distance", distances)
-            row_views.show_rows(run.problem, rows, f"near_{place}", figures=figures, n_columns=1)
+            row_views.show_rows(run.problem, rows, f"near_{place}", figures=figures)

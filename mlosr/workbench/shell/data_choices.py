@@ -5,15 +5,21 @@ from contextlib import suppress
 import streamlit as st
 
 from mlosr._core.checks import InputError
+from mlosr._core.wording import counted
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
 from mlosr.data.download import is_at_hand
 from mlosr.data.splits import draw_unknown_labels
 from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.row_text import shortened
 from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.settings.parameters import UPLOAD
 from mlosr.workbench.shell import controls, examples, meaning, protocol, state, text
+
+TITLE = "Data choices"
+
+_MOST_NAMED = 3
 
 
 def data_picker() -> None:
@@ -66,6 +72,22 @@ def experiment_choices(experiment: Experiment, page: str) -> Experiment:
                 help=text.plain(features.description_),
             )
     return experiment
+
+
+def summary(experiment: Experiment) -> str:
+    """The choices in one line."""
+    parts = [f"**{text.plain(shortened(experiment.source.title, 40))}**"]
+    with suppress(InputError):
+        problem = experiment.problem
+        hidden, split = problem.split.unknown_labels, problem.split
+        names = ", ".join(shortened(name, 20) for name in hidden)
+        named = text.plain(names) if 0 < len(hidden) <= _MOST_NAMED else counted(len(hidden), "label")
+        parts += [
+            f":orange[{named}] unknown",
+            f"{len(split.train_rows):,} training and {counted(len(split.test_rows), 'test row')}",
+            f"features: {controls.words('features.kind', problem.features.kind_)}",
+        ]
+    return " · ".join(parts)
 
 
 def _with_availability(name: str) -> str:

@@ -1,0 +1,127 @@
+// Rows as points in the plane, at one scale on both axes. Pointing at one shows its card.
+import {pointAt} from "./cards.js";
+import {axes, bold, clamp, line, linearScale, picture, shortened, svg, text} from "./svg.js";
+
+const REACH = 14;
+const SHAPES = {
+    dot: (x, y, r) => `M${x - r},${y}a${r},${r} 0 1,0 ${2 * r},0a${r},${r} 0 1,0 ${-2 * r},0`,
+    diamond: (x, y, r) => `M${x},${y - 1.4 * r}l${1.4 * r},${1.4 * r}l${-1.4 * r},${1.4 * r}l${-1.4 * r},${-1.4 * r}z`,
+};
+
+// `map` has, for each point, its `x`, `y`, `rows` (its card in the deck) and `group` (a place in `groups`).
+// A group has `colour`, and may have `name` (for the legend), `shape`, `isOpen`, `opacity` and `size`.
+// Optional: `title`, `axes` (two titles), `bounds` ([left, right, bottom, top]), `chosen` (a row), `linked`
+// (rows joined to it), `names` ({x, y, words, colour}), `under` (a function of the two scales, which gives what
+// lies under the points), `onChoose(row)` and `onLasso(rows)`.
+export function drawMap(root, map) {
+    const canvas = picture(root, map.description ?? map.title);
+    const key = legend(map.groups, canvas.width, map.title ? 34 : 14);
+    const box = {left: 22, right: canvas.width - 2, top: key.bottom, bottom: canvas.height - 22};
+    const [x, y] = equalScales(map.bounds ?? boundsOf(map.x, map.y), box);
+    const points = map.rows.map((row, place) => ({
+        row, group: map.group[place], x: +x(map.x[place]).toFixed(1), y: +y(map.y[place]).toFixed(1),
+    }));
+    canvas.show(
+        map.title && text(box.left, 14, "start", bold(null, map.title)),
+        key.entries,
+        axes(box, {title: map.axes?.[0]}, {title: map.axes?.[1]}),
+        svg("svg", {x: box.left, y: box.top, ...viewOf(box)}, map.under?.(x, y)),
+        map.groups.map((group, place) => marks(group, points.filter(point => point.group === place))),
+        selection(points, map.chosen, map.linked ?? []),
+        names(map.names ?? [], x, y, box),
+    );
+    root.points = points;
+    listen(root, canvas, points, map);
+}
+
+export const boundsOf = (xs, ys) => [xs, ys].flatMap(values => [Math.min(...values), Math.max(...values)]);
+
+function viewOf({left, right, top, bottom}) {
+    const [width, height] = [Math.max(0, right - left), Math.max(0, bottom - top)];
+    return {width, height, viewBox: `${left} ${top} ${width} ${height}`};
+}
+
+function equalScales([left, right, bottom, top], box) {
+    const [width, height] = [box.right - box.left, box.bottom - box.top];
+    const unit = 1.06 * Math.max((right - left) / width, (top - bottom) / height) || 1;
+    const around = (middle, size) => [middle - unit * size / 2, middle + unit * size / 2];
+    return [
+        linearScale(around((left + right) / 2, width), [box.left, box.right]),
+        linearScale(around((bottom + top) / 2, height), [box.bottom, box.top]),
+    ];
+}
+
+function marks({colour, shape = "dot", isOpen, opacity = 0.8, size = 3.2}, points) {
+    const d = points.map(point => SHAPES[shape](point.x, point.y, size)).join("");
+    const ink = isOpen ? {fill: "none", stroke: colour, "stroke-width": 1.2} : {fill: colour};
+    return svg("path", {class: "points", d, opacity, ...ink});
+}
+
+function legend(groups, width, top) {
+    let [x, y] = [22, top];
+    const entries = groups.filter(group => group.name).map(group => {
+        const words = shortened(group.name, 28), room = 26 + 6.6 * words.length;
+        if (x > 22 && x + room > width) [x, y] = [22, y + 18];
+        const entry = [marks({...group, size: 4.5, opacity: 0.9}, [{x: x + 5, y: y - 5}]), text(x + 14, y, "start", words)];
+        x += room;
+        return svg("g", {class: "legend"}, entry);
+    });
+    return {entries, bottom: entries.length ? y + 8 : top - 12};
+}
+
+function selection(points, chosen, linked) {
+    const centre = points.find(point => point.row === chosen);
+    const ring = ({x, y}, r, kind) => svg("circle", {class: kind, cx: x, cy: y, r});
+    return centre && [
+        points.filter(point => linked.includes(point.row)).map(point => [
+            svg("path", {class: "link", d: line([centre.x, point.x], [centre.y, point.y])}),
+            ring(point, 5.5, "linked"),
+        ]),
+        ring(centre, 9, "chosen"),
+    ];
+}
+
+// Each name stands above its place, or as little higher or lower as keeps it clear of the others.
+function names(wanted, x, y, box) {
+    const taken = [];
+    return wanted.map(name => {
+        const words = shortened(name.words, 36), half = 3.7 * words.length;
+        const across = clamp(x(name.x), box.left + half, box.right - half);
+        const heights = [-14, 22, -32, 40, -50, 58].map(shift => clamp(y(name.y) + shift, box.top + 14, box.bottom - 5));
+        const isClear = up => taken.every(other => Math.abs(other.up - up) > 16 || Math.abs(other.across - across) > other.half + half);
+        const up = heights.find(isClear) ?? heights[0];
+        taken.push({across, up, half});
+        return svg("g", {class: "name"}, text(across, up, "middle", bold(name.colour, words)));
+    });
+}
+
+function listen(root, canvas, points, {onChoose, onLasso}) {
+    const {element} = canvas;
+    const nearest = event => {
+        const [x, y] = canvas.at(event), gap = point => Math.hypot(point.x - x, point.y - y);
+        return points.filter(point => gap(point) < REACH).sort((one, other) => gap(one) - gap(other))[0]?.row ?? null;
+    };
+    element.onpointerdown = event => {
+        // A finger that moves is scrolling the page.
+        root.trail = onLasso && event.pointerType !== "touch" ? [canvas.at(event)] : null;
+        element.setPointerCapture(event.pointerId);
+    };
+    element.onpointermove = event => {
+        const row = root.trail ? null : nearest(event);
+        pointAt(root, event, row);
+        element.style.cursor = row !== null && onChoose ? "pointer" : null;
+        root.trail?.push(canvas.at(event));
+        if (root.trail) lassoOf(element).setAttribute("points", root.trail.join(" "));
+    };
+    element.onpointerleave = event => pointAt(root, event, null);
+    element.onpointerup = event => {
+        const [trail, lasso] = [root.trail ?? [], lassoOf(element)];
+        const isDrag = trail.some(([x, y]) => Math.hypot(x - trail[0][0], y - trail[0][1]) > REACH / 2);
+        if (isDrag) onLasso(points.filter(point => lasso.isPointInFill(new DOMPoint(point.x, point.y))).map(point => point.row));
+        else if (nearest(event) !== null) onChoose?.(nearest(event));
+        root.trail = null;
+        lasso.remove();
+    };
+}
+
+const lassoOf = element => element.querySelector(".lasso") ?? element.appendChild(svg("polygon", {class: "lasso"}));

@@ -1,0 +1,97 @@
+"""Drawings that the browser makes (see `drawing`), put on a page and heard from."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
+from mlosr.workbench.drawing import scripts
+from mlosr.workbench.drawing.cards import Card, Deck
+from mlosr.workbench.experiment.problem import Problem
+from mlosr.workbench.settings.kinds import Number
+from mlosr.workbench.settings.parameters import PARAMETERS
+from mlosr.workbench.shell import state
+
+_MOUNT = """
+import draw from "{address}";
+export default function ({{parentElement, data, setStateValue}}) {{
+    const root = parentElement.querySelector(".drawing");
+    // The time makes an event that repeats the last one a change too.
+    draw({{root, data, send: (event, value) => setStateValue(event, {{value, time: Date.now()}})}});
+}}
+"""
+
+
+def draw(script: Path, data: Any, key: str, **handlers: Callable[[Any], None]) -> None:
+    """Mounts a script. A handler is called, before the next run, with what the script sends by its name."""
+    callbacks = {
+        f"on_{event}_change": partial(_hear, key, event, handler) for event, handler in handlers.items()
+    }
+    _component(script)(key=key, data=data, **callbacks)
+
+
+def slider(name: str) -> None:
+    """A slider that the page's drawings follow while it is dragged. They watch it by the setting's name."""
+    parameter, key = PARAMETERS[name], f"{name}.live"
+    assert isinstance(parameter, Number)
+    last = st.session_state.get(key, {}).get("released")
+    data = {
+        "name": name,
+        "title": parameter.title,
+        "meaning": parameter.meaning,
+        "min": parameter.low,
+        "max": parameter.high,
+        "step": parameter.step,
+        "isShare": name.endswith("false_alarms"),
+        "value": st.session_state[name],
+        "turn": last and last["value"]["turn"],
+    }
+    draw(
+        scripts.FOLDER / "slider.js",
+        data,
+        key,
+        released=lambda sent: state.assign({name: parameter.check(sent["value"])}),
+    )
+
+
+def gallery(
+    cards: Sequence[Card],
+    key: str,
+    *,
+    action: str = "",
+    on_choose: Callable[[int], None] | None = None,
+    chosen: int | None = None,
+) -> None:
+    """Cards in a grid. `action` tells the visitor what a click does, and `on_choose` does it to the row."""
+    data = {"cards": cards, "action": action, "chosen": chosen}
+    draw(scripts.FOLDER / "gallery.js", data, key, **({"chosen": on_choose} if on_choose else {}))
+
+
+def deck(cards_as_json: bytes) -> None:
+    """Hands over the cards that the page's maps show. The browser is sent them once, not with each map."""
+    draw(scripts.FOLDER / "deck.js", cards_as_json, "deck")
+
+
+@stage
+def cards_as_json(problem: Problem, rows: Array) -> bytes:
+    return json.dumps(Deck.of(problem).cards(rows)).encode()
+
+
+@cache
+def _component(script: Path) -> Callable[..., Any]:
+    return st.components.v2.component(
+        f"{script.parent.name}_{script.stem}",
+        html='<div class="drawing"></div>',
+        js=_MOUNT.format(address=scripts.address(script)),
+        isolate_styles=False,
+    )
+
+
+def _hear(key: str, event: str, handler: Callable[[Any], None]) -> None:
+    if sent := st.session_state[key].get(event):
+        handler(sent["value"])
