@@ -67,9 +67,19 @@ def minilm_at_hand(minilm_folder, empty_data_folder):
     return shutil.copytree(minilm_folder, Path(os.environ["MLOSR_DATA"]) / "minilm")
 
 
+@pytest.fixture(scope="session")
+def catalogue_folder(shared, tmp_path_factory):
+    """Links to the public sets' files, so that what is computed from them is not written beside them."""
+    folder = tmp_path_factory.mktemp("catalogue")
+    for file in (shared / "data").glob("*/*"):
+        (folder / file.parent.name).mkdir(exist_ok=True)
+        (folder / file.parent.name / file.name).symlink_to(file)
+    return folder
+
+
 @pytest.fixture
-def catalogue_at_hand(shared, monkeypatch, empty_data_folder):
-    monkeypatch.setenv("MLOSR_DATA", str(shared / "data"))
+def catalogue_at_hand(catalogue_folder, monkeypatch, empty_data_folder):
+    monkeypatch.setenv("MLOSR_DATA", str(catalogue_folder))
 
 
 @pytest.fixture

@@ -22,6 +22,8 @@ def _feed(hasher: Any, value: Any) -> None:
         value = value.item()
     if value is None or isinstance(value, bool | int | float | str):
         hasher.update(f"{value!r};".encode())
+    elif isinstance(value, bytes):
+        hasher.update(f"bytes {len(value)};".encode() + value)
     elif isinstance(value, np.ndarray):
         hasher.update(f"array {value.dtype} {value.shape};".encode())
         if value.dtype.hasobject:

@@ -40,7 +40,7 @@ def select(protocol: str, data: Dataset) -> Dataset:
         raise InputError(f"{data.name} has {len(data.Y)} rows. Ten folds need at least {2 * N_FOLDS}.")
     if data.name == "birds" and isinstance(data.X, pd.DataFrame):
         X = data.X.drop(columns=["location", "hasSegments"], errors="ignore")
-        return Dataset(X, data.Y, tuple(X.columns), data.label_names, data.name)
+        return Dataset(X, data.Y, tuple(X.columns), data.label_names, data.name, data.pictures)
     return data
 
 

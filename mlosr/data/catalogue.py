@@ -15,6 +15,11 @@ class RemoteFile:
     url: str
     sha256: str
     n_bytes: int
+    members: tuple[str, ...] = ()
+    """For a zip that its server packs anew each time: the files that are needed, below its top folder.
+
+    The checksum is then of their contents in this order, and the size is only roughly the zip's.
+    """
 
 
 @dataclass(frozen=True)
@@ -27,8 +32,8 @@ class Entry:
     n_rows: int
     n_features: int
     n_labels: int
-    row_view: Literal["words", "text", "values"]
-    """How to show a row: as the words that name its non-zero features, as raw text, or as numbers."""
+    row_view: Literal["words", "text", "values", "photo"]
+    """How to show a row: as the words that name its non-zero features, raw text, numbers or a thumbnail."""
     files: tuple[RemoteFile, ...]
     labels_first: bool = False
     """Whether the labels are the first columns. The headers of llog and medical are wrong on this."""
@@ -42,8 +47,14 @@ class Entry:
         return sum(file.n_bytes for file in self.files)
 
 
+def _remote_file(members: Iterable[tuple[str, int]] = (), **fields: Any) -> RemoteFile:
+    """In the listing, a member is a pattern of names and how many it stands for, numbered from 1."""
+    names = (pattern.format(number + 1) for pattern, count in members for number in range(count))
+    return RemoteFile(members=tuple(names), **fields)
+
+
 def _entry(files: list[dict[str, Any]], unknown_labels: Iterable[str] = (), **fields: Any) -> Entry:
-    remote_files = tuple(RemoteFile(**file) for file in files)
+    remote_files = tuple(_remote_file(**file) for file in files)
     return Entry(files=remote_files, unknown_labels=tuple(unknown_labels), **fields)
 
 

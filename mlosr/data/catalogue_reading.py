@@ -25,7 +25,10 @@ _MIN_PROJECTS_WITH_TAG = 20
 def read_catalogue_set(name: str) -> Dataset:
     """A catalogue set, which is downloaded first if need be."""
     from mlosr.data.download import fetch
+    from mlosr.data.photographs import read_photographs
 
+    if CATALOGUE[name].row_view == "photo":
+        return read_photographs(name)
     entry, folder = CATALOGUE[name], fetch(name)
     paths = [folder / file.name for file in entry.files]
     return _READERS[name](paths) if name in _READERS else _read_matrices(paths, entry)

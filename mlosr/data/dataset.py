@@ -32,11 +32,13 @@ class Dataset:
         What messages and a benchmark's tables call the set. `load_dataset` gives the name that it was asked
         for, or the file's without its ending. The papers' protocols take extra steps for sets named "llog",
         "slashdot", "bibtex" and "birds".
+    pictures : tuple of bytes, optional
+        A small JPEG for each row, if the rows are pictures. They are only shown: the methods see X.
 
     Raises
     ------
     InputError
-        If `label_names` does not give each column of Y a name of its own.
+        If `label_names` does not give each column of Y a name of its own, or `pictures` each row a picture.
     """
 
     X: Any
@@ -44,6 +46,7 @@ class Dataset:
     feature_names: tuple[str, ...]
     label_names: tuple[str, ...]
     name: str = "data"
+    pictures: tuple[bytes, ...] | None = None
 
     def __post_init__(self) -> None:
         if np.shape(self.Y)[1:] != (len(self.label_names),):
@@ -53,6 +56,11 @@ class Dataset:
             )
         if repeated := [name for name, count in Counter(self.label_names).items() if count > 1]:
             raise InputError(f"Several labels are named {repeated[0]!r}. Give each a name of its own.")
+        if self.pictures is not None and len(self.pictures) != len(self.Y):
+            raise InputError(
+                f"Y has {len(self.Y)} rows, but pictures has length {len(self.pictures)}. "
+                "Give a picture for each row, or None."
+            )
 
     def __repr__(self) -> str:
         rows, features = self.X.shape

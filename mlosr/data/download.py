@@ -1,8 +1,11 @@
 """The cache folder of the catalogue's sets, and the downloads that fill it."""
 
 import contextlib
+import hashlib
 import logging
 import os
+import zipfile
+import zlib
 from pathlib import Path
 
 import pooch
@@ -14,6 +17,7 @@ from mlosr.data.catalogue import CATALOGUE, RemoteFile
 _TIMEOUT_SECONDS = 30
 _RETRIES = 2
 _CHUNK_BYTES = 16384
+_MOST_GROWTH_OF_A_ZIP = 4
 
 
 def cache_folder() -> Path:
@@ -27,9 +31,13 @@ def is_at_hand(name: str) -> bool:
     check_choice("The data set", name, CATALOGUE)
     folder = cache_folder() / name
     try:
-        return all((folder / file.name).stat().st_size == file.n_bytes for file in CATALOGUE[name].files)
+        return all(_is_whole(folder / file.name, file) for file in CATALOGUE[name].files)
     except OSError:
         return False
+
+
+def _is_whole(path: Path, file: RemoteFile) -> bool:
+    return zipfile.is_zipfile(path) if file.members else path.stat().st_size == file.n_bytes
 
 
 def fetch(name: str) -> Path:
@@ -39,7 +47,7 @@ def fetch(name: str) -> Path:
     store = pooch.Pooch(
         folder,
         base_url="",
-        registry={file.name: file.sha256 for file in files},
+        registry={file.name: None if file.members else file.sha256 for file in files},
         urls={file.name: file.url for file in files},
         retry_if_failed=_RETRIES,
     )
@@ -47,10 +55,43 @@ def fetch(name: str) -> Path:
     pooch.get_logger().setLevel(logging.WARNING)
     for position, file in enumerate(files):
         try:
-            store.fetch(file.name, downloader=_Downloader(name, position))
+            if file.members:
+                _fetch_zip(store, file, _Downloader(name, position))
+            else:
+                store.fetch(file.name, downloader=_Downloader(name, position))
         except (OSError, ValueError) as error:
             raise InputError(_advice(name, _cause(error), files[position:], folder)) from error
     return folder
+
+
+def needed_members(path: Path, file: RemoteFile) -> list[bytes]:
+    """The contents of a zip's `members`. A ValueError says that they fail the checksum."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            by_name = {member.filename.partition("/")[2]: member for member in archive.infolist()}
+            members = [by_name[name] for name in file.members]
+            if sum(member.file_size for member in members) > _most_bytes(file):
+                raise ValueError(f"{path} is too large.")
+            contents = [archive.read(member) for member in members]
+    except (KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise ValueError(f"{path} is damaged.") from error
+    if hashlib.sha256(b"".join(contents)).hexdigest() != file.sha256:
+        raise ValueError(f"{path} has the wrong checksum.")
+    return contents
+
+
+def _fetch_zip(store: pooch.Pooch, file: RemoteFile, downloader: "_Downloader") -> None:
+    """pooch can only check a whole file, so it would take any copy at hand as sound."""
+    path = store.abspath / file.name
+    with contextlib.suppress(OSError, ValueError):
+        needed_members(path, file)
+        return
+    path.unlink(missing_ok=True)
+    store.fetch(file.name, downloader=downloader)
+
+
+def _most_bytes(file: RemoteFile) -> int:
+    return _MOST_GROWTH_OF_A_ZIP * file.n_bytes if file.members else file.n_bytes
 
 
 class _TooLongError(OSError):
@@ -66,7 +107,8 @@ class _Downloader:
         files = CATALOGUE[name].files
         self._task, self._set_bytes = f"Downloading {name}", CATALOGUE[name].n_bytes
         self._start = sum(file.n_bytes for file in files[:position])
-        self._end = self._start + files[position].n_bytes
+        self._file = files[position]
+        self._end = self._start + _most_bytes(self._file)
 
     def __call__(self, url: str, temporary: str, store: pooch.Pooch) -> None:
         # Only its owner can read the file that pooch made, and a class may share the folder.
@@ -82,12 +124,14 @@ class _Downloader:
                 hooks={"response": lambda response, **_: responses.enter_context(response)},
             )
             download(url, temporary, store)
+        if self._file.members:
+            needed_members(self._temporary, self._file)
 
     def update(self, _: int) -> None:
         received = self._start + self._temporary.stat().st_size
         if received > self._end:
             raise _TooLongError
-        report(self._task, received / self._set_bytes)
+        report(self._task, min(1, received / self._set_bytes))
 
     def reset(self) -> None:
         pass

@@ -16,6 +16,7 @@ from mlosr.data.splits import (
     open_set_split,
     random_generator,
     take_rows,
+    with_rows,
 )
 
 _MIN_POSITIVES = 20
@@ -151,7 +152,7 @@ def _without_label(data: Dataset, name: str) -> Dataset:
 
 def _labelled_rows(data: Dataset) -> tuple[Dataset, Array]:
     rows = np.flatnonzero(data.Y.any(axis=1))
-    return replace(data, X=take_rows(data.X, rows), Y=data.Y[rows]), rows
+    return with_rows(data, rows), rows
 
 
 def _without_twin_feature(data: Dataset) -> Dataset:

@@ -217,8 +217,13 @@ def subsample(data: Dataset, n_rows: int | None) -> Dataset:
     """A fixed random sample of the rows, or all of them if `n_rows` is None, 0 or too many."""
     if not n_rows or n_rows >= len(data.Y):
         return data
-    rows = sample_rows(len(data.Y), n_rows)
-    return replace(data, X=take_rows(data.X, rows), Y=data.Y[rows])
+    return with_rows(data, sample_rows(len(data.Y), n_rows))
+
+
+def with_rows(data: Dataset, rows: Array) -> Dataset:
+    """The data set of the rows at these positions."""
+    pictures = None if data.pictures is None else tuple(data.pictures[row] for row in rows)
+    return replace(data, X=take_rows(data.X, rows), Y=data.Y[rows], pictures=pictures)
 
 
 def take_rows(X: Any, rows: Array) -> Any:

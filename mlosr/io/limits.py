@@ -14,6 +14,7 @@ LIMITS = {
     "columns of a table": 20_000,
     "cells": 50_000_000,
     "cells of a table": 20_000_000,
+    "pixels": 50_000_000,
     "labels": 10_000,
     "rows × labels": 100_000_000,
 }

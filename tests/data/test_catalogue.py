@@ -25,7 +25,9 @@ def published(shared):
         json.loads((shared / "data" / name).read_text(encoding="utf-8"))
         for name in ("catalogue.json", "catalogue-additions.json")
     )
-    return first | {name: added[name] for name in ("banking77", "projects")}
+    archive = added["image"]["files"][0]
+    archive["sha256"] = archive.pop("content_sha256")
+    return first | added
 
 
 def test_addresses_checksums_and_credits_are_the_published_ones(published):

@@ -16,6 +16,8 @@ def label_names(row: Array, names: Iterable[str]) -> list[str]:
 
 def row_view_of(data: Dataset) -> str:
     """How to show the rows of a file, about which nothing else is known."""
+    if data.pictures is not None:
+        return "photo"
     if isinstance(data.X, pd.DataFrame):
         return "text" if data.X.shape[1] == 1 and data.X.dtypes.iloc[0] != "category" else "values"
     return "words" if sparse.issparse(data.X) and (data.X.data == 1).all() else "values"
@@ -36,6 +38,8 @@ def _inverse_document_frequency(data: Dataset) -> Array:
 
 def describe_row(data: Dataset, row: int, view: str, limit: int = 12) -> str:
     """A row in a line: its text, its most telling words, or its first values."""
+    if view == "photo":
+        return "a picture"
     if isinstance(data.X, pd.DataFrame):
         cells = data.X.iloc[row]
         if len(cells) == 1:

@@ -9,6 +9,7 @@ import numpy as np
 from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
+from mlosr._core.digest import digest as digest_of
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
@@ -42,7 +43,7 @@ class Source:
     about: str
     credit: str
     row_view: str
-    """How a row is shown: as a curve, a picture, text, words or values."""
+    """How a row is shown: as a curve, a picture, a photo, text, words or values."""
     generated: bool = False
     sampled_rows: Array | None = None
     """The positions in the whole set of a subsample's rows."""
@@ -125,8 +126,8 @@ def _uploaded(upload: Upload | None, digest: str | None) -> Source:
             f"{upload.file_name} is not the data that these settings are for. Give the same file."
         )
     data = upload.reading.data
-    # The digest leaves out the name, which messages quote, and the storage, which Features goes by.
-    key = (UPLOAD, upload.reading.digest, upload.file_name, type(data.X).__name__)
+    # The digest leaves out the name, which messages quote, the storage, which Features goes by, and pictures.
+    key = (UPLOAD, upload.reading.digest, upload.file_name, type(data.X).__name__, digest_of(data.pictures))
     return Source(key, data, upload.file_name, "Your own file.", "", row_view_of(data))
 
 

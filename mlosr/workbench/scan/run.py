@@ -1,7 +1,7 @@
 """Scanning a batch for which nobody holds the answers."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from mlosr.data.dataset import Dataset
 from mlosr.data.feature_columns import as_strings, has_text, text_columns
 from mlosr.data.features import Features
 from mlosr.data.reading import Reading
-from mlosr.data.splits import take_rows
+from mlosr.data.splits import with_rows
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.scan import Scan
 from mlosr.detection.separation import separating_columns
@@ -58,7 +58,7 @@ class Pair:
                 f"Every row of {data.name} has a label, so none is new. Give a second file instead."
             )
         old, new = np.flatnonzero(has_label), np.flatnonzero(~has_label)
-        labelled, batch = (replace(data, X=take_rows(data.X, rows), Y=data.Y[rows]) for rows in (old, new))
+        labelled, batch = with_rows(data, old), with_rows(data, new)
         texts = _embedded_texts(file)
         old_texts, new_texts = (texts and [texts[row] for row in rows] for rows in (old, new))
         return cls(labelled, batch, file, new, old_texts, new_texts)

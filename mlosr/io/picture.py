@@ -1,0 +1,106 @@
+"""One picture, from its file's bytes to a thumbnail and colour features."""
+
+import io
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from mlosr._core.arrays import Array
+from mlosr._core.checks import InputError
+from mlosr.io.limits import check_limit
+
+_THUMBNAIL_SIDE = 128
+_THUMBNAIL_QUALITY = 70
+_BLOCKS, _BLOCK_SIDE = 7, 16
+# Pillow knows others, but hands some, such as EPS, to another program.
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM")
+_XYZ_OF_RGB = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+# The usual mean and variance of L*, u* and v* in a block of a landscape photograph, and their spread.
+_USUAL = np.array([[45, 5, 0], [150, 80, 80]])
+_SPREAD = np.array([[25], [200]])
+
+COLOUR_FEATURES = tuple(
+    f"{band} {moment}, row {row + 1}, column {column + 1}"
+    for row in range(_BLOCKS)
+    for column in range(_BLOCKS)
+    for moment in ("mean", "variance")
+    for band in ("lightness", "green-red", "blue-yellow")
+)
+
+
+class Picture(NamedTuple):
+    """What is kept of a picture."""
+
+    thumbnail: bytes
+    """A JPEG, without the original's metadata."""
+    colours: Array
+    """A value for each of `COLOUR_FEATURES`."""
+
+
+def read_picture(content: bytes, file_name: str) -> Picture:
+    picture = _decoded(content, file_name)
+    colours = colour_features(picture)
+    picture.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
+    picture.info.clear()
+    thumbnail = io.BytesIO()
+    picture.save(thumbnail, "JPEG", quality=_THUMBNAIL_QUALITY, optimize=True)
+    return Picture(thumbnail.getvalue(), colours)
+
+
+def colour_features(picture: Image.Image) -> Array:
+    """The mean and variance of each colour band in each block, scaled so that a row is about 1 long.
+
+    The scales are fixed, so a picture has the same features whichever others it comes with.
+    """
+    side = _BLOCKS * _BLOCK_SIDE
+    luv = _luv(np.asarray(picture.resize((side, side), Image.Resampling.BOX)))
+    blocks = luv.reshape(_BLOCKS, _BLOCK_SIDE, _BLOCKS, _BLOCK_SIDE, 3)
+    moments = np.stack([blocks.mean(axis=(1, 3)), blocks.var(axis=(1, 3))], axis=2)
+    return ((moments - _USUAL) / _SPREAD).ravel() / np.sqrt(moments.size)
+
+
+def _luv(pixels: Array) -> Array:
+    """The CIE L*u*v* coordinates of 8-bit sRGB pixels."""
+    levels = np.arange(256) / 255
+    linear = np.where(levels > 0.04045, ((levels + 0.055) / 1.055) ** 2.4, levels / 12.92)
+    xyz = linear[pixels] @ _XYZ_OF_RGB.T
+    luminance = xyz[..., 1:2]
+    lightness = np.where(luminance > (6 / 29) ** 3, 116 * np.cbrt(luminance) - 16, (29 / 3) ** 3 * luminance)
+    tint = _chromaticity(xyz) - _chromaticity(_XYZ_OF_RGB.sum(axis=1))
+    return np.concatenate([lightness, 13 * lightness * tint], axis=-1)
+
+
+def _chromaticity(xyz: Array) -> Array:
+    return xyz[..., :2] * [4, 9] / np.maximum(xyz @ [1, 15, 3], 1e-12)[..., None]
+
+
+def _decoded(content: bytes, file_name: str) -> Image.Image:
+    """The picture upright and in RGB, and for a JPEG no larger than is needed."""
+    try:
+        # Pillow warns of large pictures, which the limit covers, and of odd metadata.
+        with warnings.catch_warnings(action="ignore"):
+            picture = Image.open(io.BytesIO(content), formats=_FORMATS)
+            picture.draft("RGB", (2 * _THUMBNAIL_SIDE, 2 * _THUMBNAIL_SIDE))
+            check_limit(file_name, picture.width * picture.height, "pixels")
+            return _as_rgb(ImageOps.exif_transpose(picture))
+    except InputError:
+        raise
+    except Image.DecompressionBombError:
+        raise InputError(f"{file_name} has too many pixels to open. Save a smaller copy.") from None
+    except (OSError, ValueError, SyntaxError, EOFError):
+        raise InputError(
+            f"{file_name} cannot be read as a picture: it is damaged, cut short or in another format. "
+            "Save it again as JPEG or PNG, or leave it out."
+        ) from None
+
+
+def _as_rgb(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith("I;16") or picture.mode == "I":
+        # Pillow's conversion would clip at 255.
+        picture = Image.fromarray((np.asarray(picture).clip(0, 65535) >> 8).astype(np.uint8))
+    if not picture.has_transparency_data:
+        return picture.convert("RGB")
+    white = Image.new("RGBA", picture.size, "white")
+    return Image.alpha_composite(white, picture.convert("RGBA")).convert("RGB")
