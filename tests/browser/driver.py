@@ -96,7 +96,8 @@ def settle(page):
             const busy = !document.querySelector('[data-test-script-state="notRunning"]')
                 || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
                 || [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
-                    .some(chart => !chart.querySelector('.main-svg'));
+                    .some(chart => !chart.querySelector('.main-svg'))
+                || document.querySelector('[data-testid="stElementContainer"]:not(.st-key-deck) .drawing:empty');
             window.settledSince = busy ? null : window.settledSince ?? performance.now();
             return !busy && performance.now() - window.settledSince > 400;
         }""",
@@ -105,7 +106,8 @@ def settle(page):
 
 
 def widget(page, name):
-    return page.locator(f".st-key-{name.replace('.', '-')}")
+    key = f".st-key-{name.replace('.', '-')}"
+    return page.locator(f"{key}, {key}-live")
 
 
 def nudge(page, name, steps):
@@ -122,6 +124,18 @@ def click_slider(page, name, place):
     handle.scroll_into_view_if_needed()
     track, knob = widget(page, name).bounding_box(), handle.bounding_box()
     page.mouse.click(track["x"] + 6 + place * (track["width"] - 12), knob["y"] + knob["height"] / 2)
+
+
+def place_of(drawing, row):
+    """Where in the window a map draws a row's point."""
+    return drawing.evaluate(
+        """(root, row) => {
+            const {x, y} = root.points.find(point => point.row === row);
+            const place = new DOMPoint(x, y).matrixTransform(root.querySelector("svg").getScreenCTM());
+            return [place.x, place.y];
+        }""",
+        row,
+    )
 
 
 def choose(page, name, option):

@@ -7,7 +7,7 @@ from mlosr._core.wording import counted
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.figures import convergence, roc
 from mlosr.workbench.settings import Settings
-from mlosr.workbench.shell import controls, display, pinning, verdicts
+from mlosr.workbench.shell import controls, display, live, pinning, verdicts
 from mlosr.workbench.slan import plots
 from mlosr.workbench.slan.run import SlanRun, run_slan
 
@@ -26,7 +26,8 @@ def show(experiment: Experiment) -> None:
 
 
 def _controls(experiment: Experiment) -> None:
-    for name in ("tau", "mu0", "alpha", "beta", "gamma", "mu1"):
+    live.slider("slan.tau")
+    for name in ("mu0", "alpha", "beta", "gamma", "mu1"):
         controls.control(f"slan.{name}")
     controls.control("slan.kernel_width", disabled=experiment.settings["slan.kernel"] == "linear")
     controls.control("slan.kernel", label_visibility="collapsed", width="stretch")
