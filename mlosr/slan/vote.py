@@ -7,12 +7,15 @@ from mlosr._core.arrays import Array
 _SMALLEST_THRESHOLD = 1e-12
 
 
-def thresholds(training_residuals: Array, Y: Array, tau: float) -> Array:
-    """Each label's threshold ρₖ, which the share τ of its rows exceed. NaN for a label that no row has."""
-    rho = np.full(Y.shape[1], np.nan)
+def thresholds(training_residuals: Array, Y: Array, tau: float | Array) -> Array:
+    """Each label's threshold ρₖ, which the share τ of its rows exceed. NaN for a label that no row has.
+
+    Several values of τ give a line each.
+    """
+    rho = np.full((*np.shape(tau), Y.shape[1]), np.nan)
     for k in np.flatnonzero(Y.any(axis=0)):
-        rho[k] = max(np.quantile(training_residuals[Y[:, k] == 1, k], 1 - tau), _SMALLEST_THRESHOLD)
-    return rho
+        rho[..., k] = np.quantile(training_residuals[Y[:, k] == 1, k], 1 - tau)
+    return np.maximum(rho, _SMALLEST_THRESHOLD)
 
 
 def votes_needed(rho: Array) -> int:

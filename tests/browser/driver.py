@@ -97,7 +97,7 @@ def settle(page):
                 || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
                 || [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
                     .some(chart => !chart.querySelector('.main-svg'))
-                || document.querySelector('[data-testid="stElementContainer"]:not(.st-key-deck) .drawing:empty');
+                || [...document.querySelectorAll('.drawing:empty')].some(root => root.checkVisibility());
             window.settledSince = busy ? null : window.settledSince ?? performance.now();
             return !busy && performance.now() - window.settledSince > 400;
         }""",

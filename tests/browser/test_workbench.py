@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.browser import driver
-from tests.browser.driver import choose, go_to, layout, nudge, press, problems, table, widget
+from tests.browser.driver import choose, go_to, nudge, press, problems, table, widget
 from tests.conftest import ROOT
 
 PATHS = [
@@ -18,28 +18,33 @@ def test_a_page_opens_from_its_own_address(visit, server, path):
     page = visit(f"{path}?v=1&data.name=discs&seed=7")
     assert not problems(page)
     assert widget(page, "answer").is_visible()
-    assert path == "scan" or widget(page, "seed").locator("input").input_value() == "7"
+    assert "seed=7" in page.url
     assert urlsplit(page.url).path == f"/{path}"
     hosts = page.evaluate("performance.getEntriesByType('resource').map(entry => new URL(entry.name).origin)")
     assert set(hosts) == {server}
 
 
-def test_moving_tau_moves_the_lines_and_the_table(visit):
+def test_tau_moves_the_lines_and_the_table_by_keyboard(visit):
+    def lines():
+        return page.locator(".threshold").evaluate_all("lines => lines.map(line => line.x1.baseVal.value)")
+
     page = visit("slan?view.slan=labels")
-    lines, row = layout(page, "all_residuals")["shapes"], table(page, "recognition")["SLAN"]
+    before, caught = lines(), table(page, "recognition")["Caught\u00a0↑"][0]
     nudge(page, "slan.tau", -15)
-    moved = layout(page, "all_residuals")["shapes"]
-    assert all(after["x0"] > before["x0"] for before, after in zip(lines, moved, strict=True))
-    assert float(table(page, "recognition")["SLAN"][3]) < float(row[3])
+    assert len(before) == 6
+    assert all(now > then for then, now in zip(before, lines(), strict=True))
+    assert float(table(page, "recognition")["Caught\u00a0↑"][0]) < float(caught)
     assert "slan.tau=0.65" in page.url
 
 
 def test_settings_survive_a_trip_and_a_link_gives_the_same_numbers_on_a_fresh_server(tab, visit):
     page = visit("slan")
+    press(page, "Data choices")
     choose(page, "data.name", "Discs")
+    nudge(page, "split.train_share", 2)
+    page.keyboard.press("Escape")
     choose(page, "view.label.shown", "South-west")
     nudge(page, "slan.alpha", 2)
-    nudge(page, "split.train_share", 2)
     numbers, address = table(page, "recognition"), page.url
     assert all(part in address for part in ("discs", "slan.alpha=0.5", "train_share=0.7", "South-west"))
     go_to(page, "LSMM")
@@ -98,7 +103,7 @@ def test_the_menu_that_holds_the_open_page_is_marked(visit):
 
 def test_a_control_that_pages_share_shows_its_setting_on_each(visit):
     def slider(name):
-        return widget(page, name).inner_text().split("\n\n")[1]
+        return widget(page, name).locator("output").inner_text()
 
     page = visit(
         "slan?data.name=stripes&data.rows=300&slan.tau=0.6&view.label=Stripes+at+90°&view.projection=tsne"

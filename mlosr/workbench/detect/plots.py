@@ -1,37 +1,34 @@
-"""Which unknown rows each detector catches."""
+"""The numbers from which pictures.js draws, at any false-alarm rate."""
 
-import plotly.graph_objects as go
+from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from mlosr.workbench.detect.run import DetectRun
+from mlosr.workbench.drawing.scripts import packed
 from mlosr.workbench.figures import style
 
+SCRIPT = Path(__file__).with_name("pictures.js")
 
-def caught_by_group(groups: list[tuple[str, int]], shares: dict[str, list[float]]) -> go.Figure:
-    """A cell for each detector and group of unknown rows."""
-    heatmap = {
-        "type": "heatmap",
-        "z": list(shares.values()),
-        "zmin": 0,
-        "zmax": 1,
-        "colorscale": [
-            [0, style.translucent(style.UNKNOWN, 0.03)],
-            [1, style.translucent(style.UNKNOWN, 0.8)],
-        ],
-        "showscale": False,
-        "texttemplate": "%{z:.0%}" if len(groups) <= 18 else "",
-        "textfont": {"size": 13},
-        "hovertemplate": "%{y} catches %{z:.0%} of %{x}<extra></extra>",
-        "xgap": 2,
-        "ygap": 2,
-    }
-    columns = style.named_ticks((name for name, _ in groups), 18)
-    columns["ticktext"] = [
-        f"{name} ({size:,})" for name, (_, size) in zip(columns["ticktext"], groups, strict=True)
+
+def detectors_data(run: DetectRun) -> dict[str, Any]:
+    places, n_colours = {key: place for place, key in enumerate(run.methods)}, len(style.CATEGORIES)
+    detectors = [
+        {
+            "name": run.methods[key].title,
+            "colour": style.CATEGORIES[places[key] % n_colours],
+            "dashed": places[key] >= n_colours,
+            "scores": packed(scan.scores),
+            "pValues": packed(scan.p_values),
+        }
+        for key, scan in run.scans.items()
     ]
-    bare = {"showgrid": False, "zeroline": False}
-    return style.figure(
-        [heatmap],
-        23 * len(shares) + (160 if len(groups) > 5 else 70),
-        x=style.axis("Unknown rows (how many)", **columns, **bare),
-        y=style.axis("Detector", autorange="reversed", **style.named_ticks(shares, 24), **bare),
-        margin=style.margin(top=4),
-    )
+    return {
+        "isUnknown": run.problem.split.is_unknown.astype(int).tolist(),
+        "rate": run.false_alarm_rate,
+        "detectors": detectors,
+        "groups": [
+            {"name": name, "rows": np.flatnonzero(has).tolist()} for name, has in run.unknown_groups()
+        ],
+    }

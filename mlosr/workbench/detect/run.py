@@ -68,8 +68,8 @@ class DetectRun:
             "Always unknown": scoring.constant_answer(is_unknown, flag=True),
         }
 
-    def caught_by_group(self) -> tuple[list[tuple[str, int]], dict[str, list[float]]]:
-        """The groups of unknown rows with their sizes, and the share of each that a detector flags."""
+    def unknown_groups(self) -> list[tuple[str, Array]]:
+        """The kinds of unknown row that occur, each with its name and which test rows are of it."""
         split = self.problem.split
         has_known = split.Y_test.any(axis=1)
         groups = [
@@ -77,9 +77,7 @@ class DetectRun:
             ("Unknown-only rows", split.is_unknown & ~has_known),
             *zip(split.unknown_labels, split.Y_unknown.T == 1, strict=True),
         ]
-        groups = [(name, members) for name, members in groups if members.any()]
-        shares = {key: [self.flags(key)[members].mean() for _, members in groups] for key in self.scans}
-        return [(name, int(members.sum())) for name, members in groups], shares
+        return [(name, members) for name, members in groups if members.any()]
 
 
 def run_detectors(experiment: Experiment) -> DetectRun:

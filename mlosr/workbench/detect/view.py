@@ -12,11 +12,14 @@ from mlosr.workbench.detect.run import DetectRun, hidden_label_of, run_detectors
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.problem import Problem
 from mlosr.workbench.experiment.row_text import describe_row
-from mlosr.workbench.figures import roc
 from mlosr.workbench.figures import rows as row_plots
-from mlosr.workbench.shell import controls, display, row_views, scan_views, text, verdicts
+from mlosr.workbench.shell import controls, display, live, row_views, scan_views, text, verdicts
 
-_N_TYPICAL = 2
+_N_TYPICAL, _N_PHOTOGRAPHS = 2, 8
+_HOW_TO_READ = {
+    "roc": "Nearer the top left is better, and the diagonal is chance. The slider moves the dots.",
+    "labels": "The share of each kind of unknown row that is caught. Mixed rows have a known label too.",
+}
 
 
 def show(experiment: Experiment) -> None:
@@ -26,8 +29,14 @@ def show(experiment: Experiment) -> None:
         _controls()
     with results:
         run = run_detectors(experiment)
-        _scores(run)
-        _picture(run)
+        _verdict(run)
+        view = controls.tabs("view.detect")
+        picture, table = st.columns([1, 1.35]) if view == "roc" else (st.container(), st.container())
+        with picture.container(gap="xsmall"):
+            _picture(run, view)
+        with table:
+            _table(run)
+        display.notes(display.approximations(run.approximations()))
         with st.expander("What the detectors do"):
             lines = (
                 f"- **{text.plain(one.title)}**: {text.plain(one.about)}" for one in run.methods.values()
@@ -37,8 +46,8 @@ def show(experiment: Experiment) -> None:
 
 
 def _controls() -> None:
-    controls.control("detect.false_alarms")
-    controls.control("detect.space", width="stretch")
+    live.slider("detect.false_alarms")
+    controls.stacked("detect.space")
     st.space("xsmall")
     st.caption(
         "The **batch detector** sees the features of all test rows at once, and none of their labels. "
@@ -47,8 +56,8 @@ def _controls() -> None:
     )
 
 
-def _scores(run: DetectRun) -> None:
-    is_unknown, table, trivial = run.problem.split.is_unknown, run.titled(run.scores()), run.trivial_answers()
+def _verdict(run: DetectRun) -> None:
+    is_unknown, table = run.problem.split.is_unknown, run.titled(run.scores())
     if table:
         title, scores = next(iter(table.items()))
         lead = "**Best here:** " if is_unknown.any() else ""
@@ -56,32 +65,30 @@ def _scores(run: DetectRun) -> None:
     else:
         display.answer("No detector could run on this split.")
     display.cautions([*run.problem.cautions(), *run.cautions])
-    display.notes(display.approximations(run.approximations()))
+
+
+def _table(run: DetectRun) -> None:
+    table, trivial = run.titled(run.scores()), run.trivial_answers()
     badges = {method.title: "sees all rows" for method in run.methods.values() if method.sees_batch}
     display.metric_table(
         "Detector", table | trivial, scoring.DETECTION_COLUMNS, "detectors", trivial, badges=badges
     )
 
 
-def _picture(run: DetectRun) -> None:
-    view, is_unknown = controls.tabs("view.detect"), run.problem.split.is_unknown
-    with st.container(gap="xsmall"):
-        if view == "candidates" and "batch" in run.scans:
-            _candidates(run.scans["batch"], run.problem)
-        elif view == "roc" and is_unknown.any():
-            curves = run.titled({key: (scan.scores, run.flags(key)) for key, scan in run.scans.items()})
-            how_to_read = (
-                "Nearer the top left is better, and the diagonal is chance. The slider moves the dots."
-            )
-            display.chart(
-                roc.curves(is_unknown, dict(sorted(curves.items())), height=270), how_to_read, "roc"
-            )
-        elif view == "labels" and is_unknown.any() and run.scans:
-            groups, shares = run.caught_by_group()
-            how_to_read = (
-                "The share of each kind of unknown row that is caught. Mixed rows have a known label too."
-            )
-            display.chart(plots.caught_by_group(groups, run.titled(shares)), how_to_read, "caught")
+def _picture(run: DetectRun, view: str) -> None:
+    if view == "candidates" and "batch" in run.scans:
+        _candidates(run.scans["batch"], run.problem)
+    if not run.scans:
+        return
+    is_drawn = view in _HOW_TO_READ and run.problem.split.is_unknown.any()
+    data = plots.detectors_data(run) | {
+        "view": view if is_drawn else None,
+        "columns": list(scoring.DETECTION_COLUMNS),
+        "qualities": verdicts.QUALITIES,
+    }
+    live.draw(plots.SCRIPT, data, view if is_drawn else "outcome")
+    if is_drawn:
+        st.caption(_HOW_TO_READ[view])
 
 
 def _candidates(scan: Scan, problem: Problem) -> None:
@@ -93,6 +100,11 @@ def _candidates(scan: Scan, problem: Problem) -> None:
     st.caption("All this is found without the hidden labels, which are looked up afterwards.")
     if scan.candidates and problem.row_view in row_views.DRAWN_VIEWS:
         _candidate_gallery(scan, problem)
+    elif problem.row_view == "photo":
+        for number, candidate in enumerate(scan.candidates, start=1):
+            st.markdown(f"**Typical rows of candidate {number}**")
+            typical = problem.split.test_rows[candidate.rows[:_N_PHOTOGRAPHS]]
+            row_views.show_rows(problem, typical, f"candidate_{number}")
 
 
 def _cells(problem: Problem, group: Candidate) -> dict[str, str]:
@@ -102,9 +114,9 @@ def _cells(problem: Problem, group: Candidate) -> dict[str, str]:
         if label
         else ":gray[no one hidden label]"
     }
-    if problem.row_view != "picture":
+    if problem.row_view not in ("picture", "photo"):
         cells["Marked by"] = scan_views.names(group)
-    if problem.row_view not in row_views.DRAWN_VIEWS:
+    if problem.row_view not in (*row_views.DRAWN_VIEWS, "photo"):
         cells["Typical rows"] = "  \n".join(
             f"{problem.row_numbers[row]}: {text.plain(describe_row(problem.data, row, problem.row_view, 3))}"
             for row in problem.split.test_rows[group.rows[:_N_TYPICAL]]

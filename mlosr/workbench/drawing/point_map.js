@@ -1,6 +1,6 @@
 // Rows as points in the plane, at one scale on both axes. Pointing at one shows its card.
 import {pointAt} from "./cards.js";
-import {axes, bold, clamp, line, linearScale, picture, shortened, svg, text} from "./svg.js";
+import {axes, bold, clamp, legend, line, linearScale, picture, shortened, svg, text} from "./svg.js";
 
 const REACH = 14;
 const SHAPES = {
@@ -15,7 +15,9 @@ const SHAPES = {
 // lies under the points), `onChoose(row)` and `onLasso(rows)`.
 export function drawMap(root, map) {
     const canvas = picture(root, map.description ?? map.title);
-    const key = legend(map.groups, canvas.width, map.title ? 34 : 14);
+    const key = legend(
+        map.groups.filter(group => group.name), {left: 22, right: canvas.width, top: map.title ? 34 : 14},
+        (group, x, y) => marks({...group, size: 4.5, opacity: 0.9}, [{x, y}]));
     const box = {left: 22, right: canvas.width - 2, top: key.bottom, bottom: canvas.height - 22};
     const [x, y] = equalScales(map.bounds ?? boundsOf(map.x, map.y), box);
     const points = map.rows.map((row, place) => ({
@@ -55,18 +57,6 @@ function marks({colour, shape = "dot", isOpen, opacity = 0.8, size = 3.2}, point
     const d = points.map(point => SHAPES[shape](point.x, point.y, size)).join("");
     const ink = isOpen ? {fill: "none", stroke: colour, "stroke-width": 1.2} : {fill: colour};
     return svg("path", {class: "points", d, opacity, ...ink});
-}
-
-function legend(groups, width, top) {
-    let [x, y] = [22, top];
-    const entries = groups.filter(group => group.name).map(group => {
-        const words = shortened(group.name, 28), room = 26 + 6.6 * words.length;
-        if (x > 22 && x + room > width) [x, y] = [22, y + 18];
-        const entry = [marks({...group, size: 4.5, opacity: 0.9}, [{x: x + 5, y: y - 5}]), text(x + 14, y, "start", words)];
-        x += room;
-        return svg("g", {class: "legend"}, entry);
-    });
-    return {entries, bottom: entries.length ? y + 8 : top - 12};
 }
 
 function selection(points, chosen, linked) {

@@ -91,3 +91,16 @@ export function axes({left, right, top, bottom}, x, y) {
 }
 
 export const line = (xs, ys) => `M${Array.from(xs, (x, place) => `${x.toFixed(1)},${ys[place].toFixed(1)}`).join("L")}`;
+
+// The names of `entries` in lines, each after the `symbol(entry, x, y)`. Also gives where the last line ends.
+export function legend(entries, {left, right, top}, symbol) {
+    let [x, y] = [left, top];
+    const drawn = entries.map(entry => {
+        const words = shortened(entry.name, 28), room = 30 + 6.6 * words.length;
+        if (x > left && x + room > right) [x, y] = [left, y + 18];
+        const parts = [symbol(entry, x + 7, y - 5), text(x + 18, y, "start", words)];
+        x += room;
+        return svg("g", {class: "legend"}, parts);
+    });
+    return {entries: drawn, bottom: drawn.length ? y + 8 : top - 12};
+}

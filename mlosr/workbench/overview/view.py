@@ -6,8 +6,7 @@ from mlosr._core.wording import counted
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.overview import plots
 from mlosr.workbench.overview.run import STARTING_POINTS
-from mlosr.workbench.shell import controls, display, examples, text, verdicts
-from mlosr.workbench.slan.plots import deciding_ratio
+from mlosr.workbench.shell import controls, display, examples, slan_views, text, verdicts
 from mlosr.workbench.slan.run import run_slan
 
 
@@ -53,9 +52,11 @@ def _present_result(experiment: Experiment) -> None:
     hidden = counted(len(split.unknown_labels), "label")
     st.header(f"Now: SLAN on {text.plain(experiment.source.title)}, with {hidden} hidden")
     display.answer(verdicts.detection("SLAN", run.recognition(), split.is_unknown))
-    display.chart(
-        deciding_ratio(run, height=215),
+    slan_views.hand_over(run)
+    slan_views.picture(
+        "score",
         "Test rows to the right of the dashed line are flagged. The less the two colours overlap, the higher "
         "the AUROC: 1 is perfect, and 0.5 is guessing.",
         key="score",
+        height="15rem",
     )

@@ -71,8 +71,12 @@ def metric_table(
     *,
     mark_best: bool = True,
     badges: Mapping[str, str] | None = None,
+    narrow: bool = False,
 ) -> None:
-    """A table of scores. Baselines are grey, and where other rows compete the best of a column is bold."""
+    """A table of scores. Baselines are grey, and where other rows compete the best of a column is bold.
+
+    A `narrow` table has a line for each metric.
+    """
     cells = [
         {corner: f":gray[{text.plain(name)}]" if name in baselines else text.plain(name)} for name in rows
     ]
@@ -92,6 +96,11 @@ def metric_table(
             cell[heading(column)] = (
                 f":gray[{shown}]" if name in baselines else f"**{shown}**" if is_best else shown
             )
+    if narrow:
+        cells = [
+            {corner: title} | {cell[corner]: cell[title] for cell in cells}
+            for title in map(heading, columns.values())
+        ]
     table(cells, key)
 
 

@@ -11,25 +11,26 @@ NOTHING_TO_FIND = (
 )
 
 
+QUALITIES = (
+    (0.85, "well"),
+    (0.7, "fairly well"),
+    (0.6, "poorly"),
+    (0.4, "about as well as chance"),
+    (0, "worse than chance"),
+)
+"""The words for an AUROC, each after the least that earns it."""
+
+
 def quality(auroc: float) -> str:
     """The AUROC in words. It is judged as it is shown, to two decimals."""
-    for floor, words in (
-        (0.85, "well"),
-        (0.7, "fairly well"),
-        (0.6, "poorly"),
-        (0.4, "about as well as chance"),
-    ):
-        if round(float(auroc), 2) >= floor:
-            return words
-    return "worse than chance"
+    return next(words for floor, words in QUALITIES if round(float(auroc), 2) >= floor)
 
 
 def detection(name: str, scores: Scores, is_unknown: Array) -> str:
+    """The verdict. drawing/scores.js finds its figures by their places."""
     false_alarms = percent(scores["false_alarm_rate"])
     if not is_unknown.any():
-        if not scores["false_alarm_rate"]:
-            return f"{NOTHING_TO_FIND} {name} rightly flags no row."
-        return f"{NOTHING_TO_FIND} {name} flags **{false_alarms}** of the rows all the same."
+        return f"{NOTHING_TO_FIND} {name} flags **{false_alarms}** of the rows, all of which are known."
     unknown, known = counted(is_unknown.sum(), "unknown row"), counted((~is_unknown).sum(), "known row")
     return (
         f"{name} catches **{percent(scores['detection_rate'])}** of the :orange[{unknown}] and "

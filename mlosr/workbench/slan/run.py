@@ -58,14 +58,17 @@ class SlanRun:
         is_at_end = getattr(self.model, argument) == (slider.high if way == "raise" else slider.low)
         return [] if is_at_end else [f"{way} {slider.title.partition(':')[0]}"]
 
-    def residual_groups(self, label: int) -> dict[str, Array]:
-        """One label's residuals: of the training rows that set ρₖ, and of known and unknown test rows."""
-        split = self.problem.split
-        return {
-            "training": self.model.training_residuals_[split.Y_train[:, label] == 1, label],
-            "known": self.residuals[~split.is_unknown, label],
-            "unknown": self.residuals[split.is_unknown, label],
-        }
+    def rows_between(self, label: int | None, low: float | None, high: float | None) -> tuple[Array, Array]:
+        """The test rows above `low` and up to `high`, the highest first, and their values.
+
+        The values are a label's residuals or, without a label, the votes. None is an open end.
+        """
+        values = self.votes if label is None else self.residuals[:, label]
+        is_inside = (values > (-np.inf if low is None else low)) & (
+            values <= (np.inf if high is None else high)
+        )
+        positions = np.flatnonzero(is_inside)[np.argsort(-values[is_inside], kind="stable")]
+        return positions, values[positions]
 
     def recognition(self) -> Scores:
         return scoring.detection_scores(self.problem.split.is_unknown, self.unknown_scores, self.flagged)

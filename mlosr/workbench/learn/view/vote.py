@@ -7,7 +7,7 @@ from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.learn import plots
 from mlosr.workbench.learn.run import example_row, sub_labels
 from mlosr.workbench.learn.view.lesson import Lesson
-from mlosr.workbench.shell import display, row_views
+from mlosr.workbench.shell import display, row_views, slan_views
 from mlosr.workbench.slan import plots as residuals
 from mlosr.workbench.slan.run import run_slan
 
@@ -40,11 +40,14 @@ def draw(experiment: Experiment) -> None:
         display.chart(
             residuals.row_votes(run, position, height=190), "Every label does the same, and votes.", "votes"
         )
-    display.chart(
-        residuals.one_label(run, k, height=215),
+    slan_views.hand_over(run)
+    slan_views.picture(
+        "label",
         "All test rows' rₖ. The dotted training rows have label k, which fₖ was not told about, "
         "so they mimic unknown rows.",
         "residuals",
+        labels=[k],
+        height="15rem",
     )
     display.equation(
         rf"r_k = \lVert f_k - z \rVert^2, \qquad \text{{vote unknown if }} r_k > \rho_k = {rho:.3g}",
