@@ -3,6 +3,7 @@
 They speak the browser's protocol without being browsers, as so many of those would starve the server.
 """
 
+import json
 import random
 import time
 from collections.abc import Iterator
@@ -83,7 +84,9 @@ class Visitor:
         request.rerun_script.page_name, request.rerun_script.query_string = self.page, self.query
         for name, value in change.items():
             widget = request.rerun_script.widget_states.widgets.add(id=self.widget_ids[name])
-            if name in ("slan.tau", "knn.n_neighbors"):
+            if name == "slan.tau":
+                widget.json_value = json.dumps({"released": {"value": {"value": value, "turn": time.time()}}})
+            elif name == "knn.n_neighbors":
                 widget.double_array_value.data.append(value)
             else:
                 widget.string_array_value.data.append(f"{value:g}")
@@ -106,6 +109,8 @@ class Visitor:
             self.query = message.page_info_changed.query_string
         elif element.HasField("slider"):
             self.widget_ids[element.slider.id.rpartition("-")[2]] = element.slider.id
+        elif element.bidi_component.id.endswith("slan.tau.live"):
+            self.widget_ids["slan.tau"] = element.bidi_component.id
         elif element.HasField("exception") or (
             element.HasField("alert") and element.alert.format == element.alert.ERROR
         ):

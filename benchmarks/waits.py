@@ -1,4 +1,4 @@
-"""What a person waits for in Chromium: from letting go of a control to the last change of a chart."""
+"""What a person sees in Chromium: frames during a drag, and the wait from a release to the last redraw."""
 
 import time
 from statistics import median
@@ -23,11 +23,10 @@ _WATCH = """() => {
 
 # The page, the goal in seconds, and where on its track each slider is clicked.
 MOVES = {
-    "τ": ("slan", 0.3, [("slan.tau", 0.5), ("slan.tau", 0.3), ("slan.tau", 0.8)]),
     "Label shown": ("slan", 0.3, [("view.label.shown", 0), ("view.label.shown", 1), ("view.label.shown", 2)]),
     "α, β, γ, μ₁ or kernel width": (
         "slan",
-        0.6,
+        0.5,
         [
             ("slan.alpha", 0.45),
             ("slan.beta", 0.25),
@@ -36,13 +35,58 @@ MOVES = {
             ("slan.kernel_width", 0.7),
         ],
     ),
-    "μ₀": ("slan", 2, [("slan.mu0", 0.42), ("slan.mu0", 0.58)]),
-    "A setting seen before": ("slan", 0.6, [("slan.mu0", 0.42), ("slan.mu0", 0.58)]),
-    "A new split": ("slan", 2, [("split.train_share", 0.5), ("split.train_share", 0.75)]),
-    "False-alarm rate": ("detect", 0.3, [("detect.false_alarms", place) for place in (0.4, 0.6, 0.1)]),
+    "μ₀": ("slan", 0.5, [("slan.mu0", 0.42), ("slan.mu0", 0.58)]),
+    "A setting seen before": ("slan", 0.5, [("slan.mu0", 0.42), ("slan.mu0", 0.58)]),
     "Neighbour count": ("lsmm", 0.6, [("knn.n_neighbors", place) for place in (0.1, 0.28, 0.5)]),
     "An LSMM parameter": ("lsmm", 2, [("lsmm.lambda1", 0.3), ("lsmm.lambda2", 0.6)]),
 }
+
+DRAGS = {
+    "τ on SLAN": ("slan", "slan.tau"),
+    "False alarms on Detect": ("detect", "detect.false_alarms"),
+    "False alarms on Inspect": ("inspect", "detect.false_alarms"),
+}
+_ARTS = "data.name=arts&split.protocol=true&features.kind=none"
+_COUNT_FRAMES = """() => {
+    window.drawnAt = new Set();
+    // The timeline's time is that of the frame, so several changes in one frame count once.
+    new MutationObserver(changes => {
+        if (changes.some(change => change.target.matches("svg.chart")))
+            drawnAt.add(document.timeline.currentTime);
+    }).observe(document.body, {subtree: true, childList: true});
+}"""
+
+
+def drag(page: Page, name: str) -> float:
+    """The frames drawn a second while a slider is dragged along its track and back, a stop a frame."""
+    track = driver.widget(page, name).get_by_role("slider").bounding_box()
+    left, right, y = track["x"] + 8, track["x"] + track["width"] - 8, track["y"] + track["height"] / 2
+    page.mouse.move(left, y)
+    page.mouse.down()
+    page.evaluate(_COUNT_FRAMES)
+    for x in (right, left):
+        page.mouse.move(x, y, steps=45)
+    moments = page.evaluate("[...drawnAt]")
+    page.mouse.up()
+    driver.settle(page)
+    return 1000 * (len(moments) - 1) / (moments[-1] - moments[0])
+
+
+def frame_rates() -> list[dict[str, str]]:
+    queries = {name: f"data.name={name}" for name in BUILT_IN} | {"arts": _ARTS}
+    rows = []
+    with driver.serve() as (address, _), driver.chromium() as browser:
+        page = browser.new_page()
+        for what, (path, slider) in DRAGS.items():
+            rates = {
+                name: drag(driver.load(page, f"{address}/{path}?{query}"), slider)
+                for name, query in queries.items()
+            }
+            measured = f"{min(rates.values()):.0f} ({min(rates, key=rates.get)}) to {max(rates.values()):.0f}"
+            rows.append(
+                {"What": f"{what}, built-in sets and arts", "Goal": "30 frames/s", "Measured": measured}
+            )
+    return rows
 
 
 def move(page: Page, name: str, place: float) -> list[float]:
@@ -61,14 +105,14 @@ def waits(queries: dict[str, str]) -> dict[str, dict[str, float]]:
     """For each kind of move, the median wait on each data set."""
     found: dict[str, dict[str, float]] = {what: {} for what in MOVES}
     with driver.serve() as (address, _), driver.chromium() as browser:
+        page = browser.new_page()
         for name, query in queries.items():
             for path in dict.fromkeys(path for path, _, _ in MOVES.values()):
-                page = driver.open_page(browser, f"{address}/{path}?{query}")
+                driver.load(page, f"{address}/{path}?{query}")
                 page.evaluate(_WATCH)
                 for what, (moves_path, _, moves) in MOVES.items():
                     if moves_path == path:
                         found[what][name] = median(move(page, *one)[-1] for one in moves)
-                page.close()
     return found
 
 
@@ -91,7 +135,7 @@ def on_arts() -> list[dict[str, str]]:
             "Goal": f"{3 * MOVES[what][1]:.1f} s",
             "Measured": f"{by_set['arts']:.2f} s",
         }
-        for what, by_set in waits({"arts": "data.name=arts&split.protocol=true&features.kind=none"}).items()
+        for what, by_set in waits({"arts": _ARTS}).items()
     ]
     with driver.serve() as (address, _), driver.chromium() as browser:
         page = driver.open_page(browser, f"{address}/lsmm?data.name=arts")
@@ -111,7 +155,7 @@ def start_up() -> list[dict[str, str]]:
             page, started = browser.new_page(), time.perf_counter()
             with driver.serve() as (address, _):
                 page.goto(address)
-                driver.widget(page, "score").locator(".main-svg").first.wait_for()
+                driver.widget(page, "score").locator("svg path").first.wait_for()
                 seconds.append(time.perf_counter() - started)
                 page.close()
     return [{"What": "Server start to first result", "Goal": "6 s", "Measured": f"{median(seconds):.1f} s"}]

@@ -125,12 +125,12 @@ def test_a_rounded_figure_stays_on_its_side_of_the_threshold():
     assert verdicts.quality(0.849) == verdicts.quality(0.851) != verdicts.quality(0.844)
 
 
-def test_a_detector_that_flags_nothing_does_not_do_so_all_the_same():
+def test_with_nothing_to_find_no_flags_are_told_from_a_few():
     said = [
         verdicts.detection("SLAN", {"false_alarm_rate": rate}, np.zeros(500, bool)) for rate in (0, 0.002)
     ]
-    assert said[0].endswith("SLAN rightly flags no row.")
-    assert said[1].endswith("flags **under 1%** of the rows all the same.")
+    assert said[0].endswith("flags **0%** of the rows, all of which are known.")
+    assert said[1].endswith("flags **under 1%** of the rows, all of which are known.")
 
 
 def test_a_tie_that_keeps_a_detector_from_the_rate_is_named():

@@ -46,7 +46,8 @@ def test_a_visitor_who_has_to_wait_sees_their_place(visit, queue, monkeypatch):
 def test_a_slider_that_refits_nothing_needs_no_turn(visit, queue, monkeypatch):
     app = visit("slan", {"data.rows": "100"})
     monkeypatch.setattr(queue, "wait_for_turn", lambda *_: pytest.fail("queued"))
-    assert_finished(app.slider(key="slan.tau").set_value(0.5).run())
+    app.session_state["slan.tau"] = 0.5
+    assert_finished(app.run())
 
 
 def test_a_visitor_who_leaves_the_line_gives_up_their_place(queue):

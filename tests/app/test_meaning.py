@@ -11,7 +11,7 @@ MEANING = WORDS | {"features.encoder": "true"}
 
 
 def has_switch(app):
-    return "features.encoder" in [toggle.key for toggle in app.sidebar.toggle]
+    return "features.encoder" in [toggle.key for toggle in app.toggle]
 
 
 def test_only_data_with_text_has_the_switch(visit):
@@ -32,22 +32,22 @@ def test_a_link_downloads_nothing_until_the_button_is_pressed(visit, minilm_fold
     assert app.table[0].value.equals(by_words)
     assert any("by words alone" in warning.value for warning in app.main.warning)
 
-    next(button for button in app.sidebar.button if button.label == "Download it (24 MB)").click().run()
+    next(button for button in app.button if button.label == "Download it (24 MB)").click().run()
     assert not app.table[0].value.equals(by_words)
     assert not any("by words alone" in warning.value for warning in app.warning)
 
 
 def test_offline_the_page_works_by_words_and_says_what_to_do(visit, minilm_folder, offline_hub):
     app = visit("slan", MEANING)
-    next(button for button in app.sidebar.button if "24 MB" in button.label).click().run()
-    assert "mlosr fetch minilm" in app.sidebar.warning[0].value
+    next(button for button in app.button if "24 MB" in button.label).click().run()
+    assert "mlosr fetch minilm" in app.warning[0].value
     assert app.table
 
 
 def test_without_the_extra_the_page_works_by_words_and_says_what_to_do(visit, monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     app = visit("slan", MEANING)
-    assert "pip install" in app.sidebar.warning[0].value
+    assert "pip install" in app.warning[0].value
     assert app.table
 
 

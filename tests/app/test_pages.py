@@ -169,7 +169,7 @@ def test_mistakes_in_the_address_are_named_until_a_setting_changes(visit):
     assert "slan.tau is 'high'" in words(app.warning)
     assert "no label 'Gone'" in words(app.warning)
     assert app.select_slider(key="slan.beta").value == 0.37
-    assert not app.slider(key="slan.tau").set_value(0.5).run().warning
+    assert not app.select_slider(key="slan.mu0").set_value(0.5).run().warning
 
 
 def test_another_data_set_opens_on_its_own_split(visit):

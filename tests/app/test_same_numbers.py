@@ -74,6 +74,8 @@ def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, p
     shown = [table.value for table in visit(part, to_query(settings)).table]
     assert len(shown) == len(command)
     for cells, table in zip(shown, command.values(), strict=True):
+        if cells.columns[0] == "Recognition":
+            cells = cells.set_index("Recognition").T.reset_index()
         on_page = [re.findall(r"\d\.\d{3}|–", " ".join(row[1:])) for row in cells.to_numpy()]
         assert on_page == [["–" if v is None else f"{v:.3f}" for v in row.values()] for row in table.values()]
 

@@ -51,10 +51,13 @@ def test_the_table_is_ranked_and_the_groups_add_up(cache):
     run = run_detectors(experiment(SMALL))
     table = run.scores()
     assert list(table) == sorted(table, key=lambda key: -table[key]["auroc"])
-    groups, shares = run.caught_by_group()
+    groups = run.unknown_groups()
     assert [name for name, _ in groups] == ["Mixed rows", "Unknown-only rows", "Galdine", "Hexorin"]
-    for key, share in shares.items():
-        overall = np.average(share[:2], weights=[size for _, size in groups[:2]])
+    for key in table:
+        overall = (
+            sum(run.flags(key)[members].sum() for _, members in groups[:2])
+            / run.problem.split.is_unknown.sum()
+        )
         assert overall == pytest.approx(table[key]["detection_rate"])
 
 

@@ -49,7 +49,7 @@ def experiment_choices(experiment: Experiment, page: str) -> Experiment:
         )
     controls.control("split.train_share")
     if page != "compare" and (thinning := text.thinning(settings)):
-        st.caption(thinning)
+        st.caption(f"Test rows: {thinning}. Set on the Data page.")
     controls.menu("features.kind")
     chosen = st.empty()
     if source.has_text:
@@ -87,6 +87,8 @@ def summary(experiment: Experiment) -> str:
             f"{len(split.train_rows):,} training and {counted(len(split.test_rows), 'test row')}",
             f"features: {controls.words('features.kind', problem.features.kind_)}",
         ]
+    if thinning := text.thinning(experiment.settings):
+        parts.append(thinning)
     return " · ".join(parts)
 
 

@@ -65,6 +65,4 @@ def thinning(settings: Settings) -> str:
         changes.append(f"at most {100 * settings['split.new_share']:g}% new")
     if settings["split.drift"]:
         changes.append(f"drift {settings['split.drift']:g}")
-    if settings["split.protocol"] or not changes:
-        return ""
-    return f"Test rows: {', '.join(changes)}. Set on the Data page."
+    return "" if settings["split.protocol"] else ", ".join(changes)
