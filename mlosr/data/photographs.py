@@ -14,10 +14,10 @@ from mlosr._core.progress import report
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
 from mlosr.data.download import cache_folder, fetch, needed_members
-from mlosr.io.picture import COLOUR_FEATURES, read_picture
+from mlosr.io.picture import COLOUR_FEATURES, Picture, read_picture
 
 # The number goes up with any change to the features or thumbnails.
-_COMPUTED = "computed-1.npz"
+_COMPUTED = "computed-2.npz"
 
 
 def read_photographs(name: str) -> Dataset:
@@ -28,7 +28,7 @@ def read_photographs(name: str) -> Dataset:
     (archive,) = CATALOGUE[name].files
     table, *photographs = needed_members(fetch(name) / archive.name, archive)
     labels = pd.read_csv(io.BytesIO(table), index_col=0)
-    pictures = []
+    pictures: list[Picture] = []
     for file_name, content in zip(labels.index, photographs, strict=True):
         report("Reading the photographs", len(pictures) / len(photographs))
         pictures.append(read_picture(content, file_name))

@@ -1,6 +1,7 @@
 """One picture, from its file's bytes to a thumbnail and colour features."""
 
 import io
+import struct
 import warnings
 from typing import NamedTuple
 
@@ -17,16 +18,25 @@ _BLOCKS, _BLOCK_SIDE = 7, 16
 # Pillow knows others, but hands some, such as EPS, to another program.
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM")
 _XYZ_OF_RGB = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
-# The usual mean and variance of L*, u* and v* in a block of a landscape photograph, and their spread.
-_USUAL = np.array([[45, 5, 0], [150, 80, 80]])
-_SPREAD = np.array([[25], [200]])
+# The usual mean and variance of L*, u* and v* in a block of a landscape by day, and their spread.
+_USUAL = np.array([[46, 0, -4], [159, 55, 89]])
+_SPREAD = np.array([[21, 21, 28], [190, 164, 191]])
+# These were chosen for SLAN on `scene`, which has the same features of other photographs.
+_SHIFTS = np.array([[0, 1.5, 1.5], [0, 0, 0]])
+_WEIGHTS = np.array([[1.0], [0.5]])
+# Keeps a landscape's row under 3 long, so that `Features` leaves it as it is.
+_SCALE = 1 / 7.25
 
 COLOUR_FEATURES = tuple(
-    f"{band} {moment}, row {row + 1}, column {column + 1}"
+    f"{band} {moment} (row {row + 1} column {column + 1})"
     for row in range(_BLOCKS)
     for column in range(_BLOCKS)
     for moment in ("mean", "variance")
     for band in ("lightness", "green-red", "blue-yellow")
+)
+COLOUR_LIMITS = (
+    "They see colour and coarse layout, not objects: they can tell a sunset from a forest, but hardly a cat "
+    "from a dog. For more, add a column of embeddings to the table."
 )
 
 
@@ -50,7 +60,7 @@ def read_picture(content: bytes, file_name: str) -> Picture:
 
 
 def colour_features(picture: Image.Image) -> Array:
-    """The mean and variance of each colour band in each block, scaled so that a row is about 1 long.
+    """The mean and variance of each colour band in each block, standardised, shifted and weighted.
 
     The scales are fixed, so a picture has the same features whichever others it comes with.
     """
@@ -58,7 +68,7 @@ def colour_features(picture: Image.Image) -> Array:
     luv = _luv(np.asarray(picture.resize((side, side), Image.Resampling.BOX)))
     blocks = luv.reshape(_BLOCKS, _BLOCK_SIDE, _BLOCKS, _BLOCK_SIDE, 3)
     moments = np.stack([blocks.mean(axis=(1, 3)), blocks.var(axis=(1, 3))], axis=2)
-    return ((moments - _USUAL) / _SPREAD).ravel() / np.sqrt(moments.size)
+    return (((moments - _USUAL) / _SPREAD + _SHIFTS) * _WEIGHTS * _SCALE).ravel()
 
 
 def _luv(pixels: Array) -> Array:
@@ -89,7 +99,7 @@ def _decoded(content: bytes, file_name: str) -> Image.Image:
         raise
     except Image.DecompressionBombError:
         raise InputError(f"{file_name} has too many pixels to open. Save a smaller copy.") from None
-    except (OSError, ValueError, SyntaxError, EOFError):
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, RuntimeError, struct.error):
         raise InputError(
             f"{file_name} cannot be read as a picture: it is damaged, cut short or in another format. "
             "Save it again as JPEG or PNG, or leave it out."
@@ -97,6 +107,8 @@ def _decoded(content: bytes, file_name: str) -> Image.Image:
 
 
 def _as_rgb(picture: Image.Image) -> Image.Image:
+    if picture.mode == "F":
+        raise ValueError("Floating-point pixels do not say which value is white.")
     if picture.mode.startswith("I;16") or picture.mode == "I":
         # Pillow's conversion would clip at 255.
         picture = Image.fromarray((np.asarray(picture).clip(0, 65535) >> 8).astype(np.uint8))

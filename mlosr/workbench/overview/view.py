@@ -35,7 +35,9 @@ def _starting_points() -> None:
     for column, (title, start) in zip(st.columns(len(STARTING_POINTS)), STARTING_POINTS.items(), strict=True):
         with column.container(border=True, height="stretch", gap="xsmall"):
             examples.open_button(title, start.settings, start.page, type="primary")
-            st.markdown(start.about)
+            n_bytes = start.bytes_to_download()
+            download = f" :gray-badge[{n_bytes / 1e6:.0f} MB download]" if n_bytes else ""
+            st.markdown(start.about + download)
 
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         for script, label in (
