@@ -23,7 +23,7 @@ _LONGEST_RUN_SHOWN = 12
 def info(source: str, options: "ReadOptions", as_json: bool) -> None:
     """Show how a data set or a file is read.
 
-    DATA is a set's name, such as yeast, or a file. The options for reading apply only to a file.
+    DATA is a set's name, such as yeast, a file, or a folder of pictures. A name takes no options.
     """
     from mlosr.data.content_digest import content_digest
     from mlosr.data.loading import is_named, load_named, read_path

@@ -19,11 +19,14 @@ def check_output(output: Path, suffixes: Sequence[str], inputs: Sequence[Path | 
             raise click.ClickException(
                 f"There is no folder {output.parent}. Make it, or choose another for -o."
             )
-        if not output.exists():
-            return
+        is_there = output.exists()
     for path in filter(None, inputs):
         with looking_at(path):
-            if path.exists() and output.samefile(path):
+            if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
+                raise click.ClickException(
+                    f"{output} is inside {path}, which must hold one table at most. Choose another folder."
+                )
+            if is_there and path.exists() and output.samefile(path):
                 raise click.ClickException(
                     f"{output} is one of the files being read. Choose another name for -o."
                 )

@@ -36,8 +36,8 @@ _PARTS = ("slan", "lsmm", "detect")
 )
 @click.option(
     "--data",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The file, if the settings are for an upload.",
+    type=click.Path(path_type=Path),
+    help="The file or folder, if the settings are for an upload.",
 )
 def run(
     file: BinaryIO, data: Path | None, parts: tuple[str, ...], as_json: bool, output: Path | None
@@ -94,9 +94,9 @@ def run(
 
 def _as_upload(path: Path, settings: "Settings") -> "Upload":
     from mlosr.data.reading import read_file
-    from mlosr.io.content import read_bytes
+    from mlosr.io.picture_folder import read_file_or_folder
     from mlosr.workbench.experiment.uploads import Upload, from_setting
 
     # With the app's guesses, as no option records some of them. The settings' digest vouches for the result.
-    reading = read_file(read_bytes(path), path.name, from_setting(settings["data.reading"]), guess=True)
-    return Upload(path.name, reading)
+    options = from_setting(settings["data.reading"])
+    return Upload(path.name, read_file(read_file_or_folder(path), path.name, options, guess=True))

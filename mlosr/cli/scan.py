@@ -16,11 +16,12 @@ if TYPE_CHECKING:
     from mlosr.workbench.scan.run import Findings, Pair
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_FILE_OR_FOLDER = click.Path(path_type=Path)
 
 
 @click.command()
-@click.argument("labelled", type=_FILE)
-@click.argument("new", type=_FILE, required=False)
+@click.argument("labelled", type=_FILE_OR_FOLDER)
+@click.argument("new", type=_FILE_OR_FOLDER, required=False)
 @reading_options
 @click.option(
     "--blank-is-new", is_flag=True, help="With one file: the rows without a label are the new ones."
@@ -56,8 +57,8 @@ def scan(
 ) -> None:
     """Find the rows of NEW that have a label which LABELLED lacks.
 
-    LABELLED is a file of labelled rows, and NEW a file with the same features. The options for reading apply
-    to both, except --sheet.
+    LABELLED is a file of labelled rows, and NEW a file with the same features; or each is a folder or zip of
+    pictures. The options for reading apply to both, except --sheet.
     """
     from mlosr._core.files import write_whole
     from mlosr.data.feature_columns import has_text

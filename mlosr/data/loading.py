@@ -13,11 +13,11 @@ from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.catalogue_reading import read_catalogue_set
 from mlosr.data.dataset import Dataset
-from mlosr.data.reading import Reading, ReadOptions, assign_roles
+from mlosr.data.reading import Reading, ReadOptions, assign_roles, parse_file
 from mlosr.data.splits import subsample
 from mlosr.io.content import read_bytes, unpacked_name
-from mlosr.io.formats import read_table
 from mlosr.io.mulan import label_list_beside, read_label_list
+from mlosr.io.picture_folder import read_file_or_folder
 
 
 def load_dataset(
@@ -49,8 +49,8 @@ def load_dataset(
     source : str or Path
         The name of a built-in or catalogue set, or a file: CSV, TSV, Excel (.xlsx), Parquet, JSON, JSON
         Lines, ARFF, MATLAB, NumPy (.npz), fastText, LIBSVM or extreme-classification text, plain or packed as
-        gzip, bzip2, xz or zip. A name wins over a file that is called the same, but a `Path` is always a
-        file.
+        gzip, bzip2, xz or zip. Or a folder or zip of pictures, with one such table of their file names and
+        labels. A name wins over a file that is called the same, but a `Path` is always a file or folder.
 
         The built-in sets are "yeast", "tickets", and the generated "spectra", "digits", "stripes" and
         "discs". A catalogue set, such as "enron", is downloaded once, into the folder that the environment
@@ -172,7 +172,7 @@ def read_path(
         raise InputError(f"There is no data set or file named {source!r}. {remedy}")
     path = Path(source)
     path = path.expanduser() if path.parts[:1] == ("~",) else path
-    table = read_table(read_bytes(path), path.name, options, is_batch=like is not None)
+    table = parse_file(read_file_or_folder(path), path.name, options, like)
     are_labels_unsaid = like is None and options.labels is None and options.n_labels is None
     # The list outranks -C, which Weka's filters leave unchanged when they move columns.
     if are_labels_unsaid and _is_arff(path) and (label_list := label_list_beside(path)):
@@ -196,7 +196,7 @@ def _is_generated(source: object) -> bool:
 
 def _is_meant_as_name(source: str) -> bool:
     with looking_at(Path(source)):
-        return not any(mark in source for mark in "./\\") and not Path(source).is_file()
+        return not any(mark in source for mark in "./\\") and not Path(source).exists()
 
 
 def _is_arff(path: Path) -> bool:

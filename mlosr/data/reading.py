@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlosr._core.arrays import Array
+from mlosr._core.checks import InputError
 from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
 from mlosr.io.content import unpacked_name
@@ -19,11 +20,13 @@ from mlosr.io.labels import hold_tags, label_matrix, nothing_to_learn
 from mlosr.io.matching import match_columns, with_kinds_of
 from mlosr.io.notes import collecting_notes, note
 from mlosr.io.options import ReadOptions
+from mlosr.io.picture_folder import PictureFolder, zipped_pictures
+from mlosr.io.picture_table import read_picture_table
 from mlosr.io.roles import Column, batch_roles, describe_columns, own_roles
 from mlosr.io.table import Table
 from mlosr.io.tags import read_tags
 
-__all__ = ["Column", "ReadOptions", "Reading", "assign_roles", "read_file"]
+__all__ = ["Column", "ReadOptions", "Reading", "assign_roles", "parse_file", "read_file"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +51,11 @@ class Reading:
     def digest(self) -> str:
         return content_digest(self.data)
 
+    def picture_name(self, row: int) -> str | None:
+        """The file name of a row's picture as the table gives it, if the rows are pictures."""
+        pictures = self.table.pictures
+        return self.table.fields[pictures.column].texts.iloc[self.rows[row]] if pictures else None
+
     def original(self) -> pd.DataFrame:
         """The file's own columns and cells, a row for each of `data`. A bare matrix gives row numbers."""
         table = self.table
@@ -58,7 +66,7 @@ class Reading:
 
 
 def read_file(
-    content: bytes,
+    content: bytes | PictureFolder,
     file_name: str,
     options: ReadOptions,
     *,
@@ -72,8 +80,24 @@ def read_file(
     pass. Unless `labelled`, any label columns are passed over and Y has no columns. With `like`, the reading
     of a labelled file, X gets that file's columns and roles, whatever roles `options` gives.
     """
-    table = read_table(content, file_name, options, is_batch=like is not None)
+    table = parse_file(content, file_name, options, like)
     return assign_roles(table, options, guess=guess, labelled=labelled, like=like)
+
+
+def parse_file(
+    content: bytes | PictureFolder, file_name: str, options: ReadOptions, like: Reading | None
+) -> Table:
+    """The table in a file, or that of a folder or zip of pictures."""
+    if isinstance(content, bytes):
+        content = zipped_pictures(content, file_name) or content
+    if isinstance(content, PictureFolder):
+        return read_picture_table(content, options, like.table if like else None)
+    if like and like.table.pictures:
+        raise InputError(
+            f"{like.table.file_name} holds pictures, and {file_name} holds none. "
+            "Give the new pictures too, in a folder or a zip."
+        )
+    return read_table(content, file_name, options, is_batch=like is not None)
 
 
 def assign_roles(
@@ -119,8 +143,10 @@ def assign_roles(
     if like is not None:
         X = with_kinds_of(X, like.data.X, table.file_name)
     chosen = {name: getattr(options, name) for name in ("text", "ignore", "categorical", "numeric")}
+    pictures = tuple(table.pictures.thumbnails[row] for row in rows) if table.pictures else None
+    name = unpacked_name(table.file_name).stem
     return Reading(
-        data=Dataset(X, Y, tuple(features.values()), label_names, unpacked_name(table.file_name).stem),
+        data=Dataset(X, Y, tuple(features.values()), label_names, name, pictures),
         columns=describe_columns(table, roles),
         options=replace(
             table.options, labels=chosen_labels or None, decimal=decimal, tag_separator=separator, **chosen

@@ -7,7 +7,8 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -36,19 +37,27 @@ def read_bytes(path: Path) -> bytes:
         check_limit(path.name, path.stat().st_size, "bytes")
         with path.open("rb") as file:
             # A pipe states no size.
-            return _read_within(file, path.name)
+            return read_within(file, path.name)
 
 
 def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:
     """The unpacked content and its suffix. The first bytes decide, as browsers unpack without renaming."""
     suffix = unpacked_name(file_name).suffix.lower()
-    try:
+    with unpacking(file_name):
         for signature, opener in _OPENERS.items():
             if re.match(signature, content):
                 with opener(io.BytesIO(content)) as file:
-                    return _read_within(file, f"{file_name}, when unpacked,"), suffix
+                    return read_within(file, f"{file_name}, when unpacked,"), suffix
         if content.startswith(ZIP_SIGNATURE):
             return _only_member(content, file_name)
+    return content, suffix
+
+
+@contextmanager
+def unpacking(file_name: str) -> Iterator[None]:
+    """Turns the errors of a damaged archive into an InputError."""
+    try:
+        yield
     except InputError:
         raise
     except _DAMAGE:
@@ -56,7 +65,10 @@ def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:
             f"{file_name} cannot be unpacked: it is damaged, cut short or locked with a password. "
             "Copy or download it again."
         ) from None
-    return content, suffix
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return not {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist())
 
 
 def unpacked_name(file_name: str) -> Path:
@@ -67,7 +79,7 @@ def unpacked_name(file_name: str) -> Path:
 def _only_member(content: bytes, file_name: str) -> tuple[bytes, str]:
     """The content and suffix of the one file in a zip, or of the zip itself if it is a workbook or arrays."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if {"[Content_Types].xml", "mimetype"}.intersection(archive.namelist()):
+        if is_workbook(archive):
             return content, ".xlsx"
         if {PurePosixPath(name).suffix for name in archive.namelist()} == {".npy"}:
             return content, ".npz"
@@ -81,10 +93,10 @@ def _only_member(content: bytes, file_name: str) -> tuple[bytes, str]:
                 f"{file_name} holds {len(members)} files ({listed(members)}). Pack the data file by itself."
             )
         with archive.open(members[0]) as file:
-            return _read_within(file, f"{file_name}, when unpacked,"), Path(members[0]).suffix.lower()
+            return read_within(file, f"{file_name}, when unpacked,"), Path(members[0]).suffix.lower()
 
 
-def _read_within(file: Any, file_name: str) -> bytes:
+def read_within(file: Any, file_name: str) -> bytes:
     gathered = io.BytesIO()
     while chunk := file.read(min(_CHUNK_BYTES, LIMITS["bytes"] + 1)):
         check_limit(file_name, gathered.tell() + len(chunk), "bytes")

@@ -43,6 +43,7 @@ _BY_FIRST_BYTES: dict[bytes, Reader] = {
 }
 # Exports named .xls are often text.
 _OPEN_SUFFIXES = ("", ".txt", ".dat", ".data", ".xls")
+TABLE_SUFFIXES = frozenset({*_BY_SUFFIX, ".xlsm", ".xls", ".txt", ".dat", ".data"})
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 
 

@@ -47,6 +47,9 @@ def rows_and_labels(table: Table, roles: Mapping[int, tuple[Role, str]], Y: Arra
 
 def _first_lines(table: Table, roles: Mapping[int, tuple[Role, str]], Y: Array) -> Array | None:
     """For each line, the first that is about the same row, if rows are repeated to give further labels."""
+    if table.pictures:
+        first_lines = _first_alike(np.zeros(len(Y), dtype=np.int64), pd.Series(table.pictures.paths))
+        return first_lines if len(set(table.pictures.paths)) < len(Y) else None
     if table.is_declared or not Y.size or Y.sum(axis=1).max() != 1:
         return None
     features = [column for column, (role, _) in roles.items() if role in ("number", "category", "text")]

@@ -99,7 +99,7 @@ def _is_nested(table: Table, column: int) -> bool:
 
 
 def _by_count(table: Table, count: int) -> list[int]:
-    n_columns = len(table.names)
+    n_columns = table.n_own_columns
     if not is_whole(count) or not 0 < abs(count) < n_columns:
         raise InputError(
             f"{table.file_name} has {n_columns} columns, so {count!r} cannot be its number of labels. "
@@ -151,7 +151,7 @@ def _guess(table: Table, taken: set[int]) -> list[int]:
         columns, advice = _under_name(table, table.names[best]), option("labels", table.names[best])
     elif run:
         columns, advice = run, HOW_TO_CHOOSE
-        if run[-1] == len(table.names) - 1 or run[0] == 0:
+        if run[-1] == table.n_own_columns - 1 or run[0] == 0:
             advice = option("n_labels", -len(run) if run[0] else len(run))
     else:
         raise InputError(f"{cause} Choose them with {HOW_TO_CHOOSE}.")
@@ -181,7 +181,7 @@ def _tag_score(table: Table, column: int) -> float:
 def _binary_run(table: Table, taken: set[int]) -> list[int]:
     """The longest run of yes-or-no columns that leaves a feature."""
     is_binary = _are_binary(table)
-    is_binary[list(taken)] = False
+    is_binary[[*taken, *range(table.n_own_columns, len(table.names))]] = False
     edges = np.flatnonzero(np.diff(is_binary, prepend=False, append=False)).reshape(-1, 2).tolist()
     runs = [range(start, end) for start, end in edges if end - start < len(table.names)]
     return list(max(reversed(runs), key=len, default=()))

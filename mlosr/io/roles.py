@@ -24,6 +24,8 @@ CHOSEN = "chosen"
 AS_LABELLED = "as in the labelled file"
 FEATURE_ROLES = ("number", "category", "text")
 
+_NAMES_THE_PICTURE: tuple[Role, str] = ("ignored", "names the picture")
+_BESIDE_PICTURES: tuple[Role, str] = ("ignored", "is not computed from the picture")
 _OPTIONS: dict[str, Role] = {
     "ignore": "ignored",
     "text": "text",
@@ -45,7 +47,7 @@ class Column:
 
 def own_roles(table: Table, options: ReadOptions, labelled: bool) -> tuple[Roles, list[int], dict[int, str]]:
     """The roles of a file that is read by itself, its label columns, and its feature columns' names."""
-    chosen = _chosen_roles(table, options)
+    chosen = _picture_names(table) | _chosen_roles(table, options)
     labels = label_columns(table, options, set(chosen), labelled=labelled)
     if both := [table.names[column] for column in labels if column in chosen]:
         raise InputError(
@@ -55,7 +57,8 @@ def own_roles(table: Table, options: ReadOptions, labelled: bool) -> tuple[Roles
         raise InputError(f"Every column of {table.file_name} is chosen as a label. Leave some as features.")
     why = CHOSEN if options.labels or options.n_labels else "declared" if table.n_labels else "guessed"
     as_labels: Roles = dict.fromkeys(labels, ("label", why))
-    roles = _with_default_roles(table, _about_labels(table, labels) | chosen | as_labels)
+    settled = _about_labels(table, labels) | chosen | as_labels
+    roles = _with_default_roles(table, _beside_pictures(table, settled) | settled)
     features = {column: table.names[column] for column, (role, _) in roles.items() if role in FEATURE_ROLES}
     if not features:
         ignored = [table.names[column] for column, (role, _) in roles.items() if role == "ignored"]
@@ -80,7 +83,9 @@ def batch_roles(
         roles |= dict.fromkeys(labels, ("label", "declared"))
     if labelled and not labels:
         raise nothing_to_learn(table)
-    used = {*matched, *labels}
+    if table.pictures and roles[table.pictures.column][0] == "ignored":
+        roles |= _picture_names(table)
+    used = {*matched, *labels, *_picture_names(table)}
     if extra := [name for column, name in enumerate(table.names) if column not in used]:
         note(f"Left out {listed(extra)}, which the labelled file does not have.")
     features = {column: known.name for column, known in matched.items() if known.role in FEATURE_ROLES}
@@ -107,6 +112,24 @@ def _chosen_roles(table: Table, options: ReadOptions) -> Roles:
                     f"{option(keyword)}. Give it one role."
                 )
     return {column: (_OPTIONS[keyword], CHOSEN) for column, keyword in (by_family | chosen).items()}
+
+
+def _picture_names(table: Table) -> Roles:
+    return {table.pictures.column: _NAMES_THE_PICTURE} if table.pictures else {}
+
+
+def _beside_pictures(table: Table, settled: Roles) -> Roles:
+    """The roles in a table of pictures, whose features are its embedding or their colours, and no other."""
+    if table.pictures is None:
+        return {}
+    others = sorted(set(range(table.n_own_columns)) - set(table.pictures.embedding) - set(settled))
+    if names := [table.names[column] for column in others]:
+        note(
+            f"Left out {listed(names)}. Beside pictures, a column is a feature only if you choose it with "
+            f"{option('numeric')}, {option('categorical')} or {option('text')}."
+        )
+    colours: Roles = dict.fromkeys(range(table.n_own_columns, len(table.names)), ("number", "colour"))
+    return dict.fromkeys(others, _BESIDE_PICTURES) | colours
 
 
 def _about_labels(table: Table, labels: list[int]) -> Roles:

@@ -24,6 +24,18 @@ from mlosr.io.sequences import as_vectors
 
 
 @dataclass(frozen=True, eq=False)
+class Pictures:
+    """The picture of each row of a table."""
+
+    column: int
+    """The column that names them."""
+    paths: tuple[str, ...]
+    thumbnails: tuple[bytes, ...]
+    embedding: tuple[int, ...]
+    """The table's own columns that describe them. Without any, colour features were added to it."""
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     """A file's named columns: a matrix of numbers, in which a column of any other cells is a `Field`."""
 
@@ -52,6 +64,13 @@ class Table:
     """The columns that a batch lacks, and that were filled in."""
     omits_gaps: bool = False
     """Whether a column without values may go unmentioned, as a key of JSON records does."""
+    pictures: Pictures | None = None
+    n_computed: int = 0
+    """How many columns, the last ones, were computed from the pictures and are not in the file."""
+
+    @property
+    def n_own_columns(self) -> int:
+        return len(self.names) - self.n_computed
 
     @property
     def n_rows(self) -> int:

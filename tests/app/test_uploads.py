@@ -17,6 +17,7 @@ from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.shell.reading_controls import LABELS_MENU, for_page
 from tests.app.test_pages import PAGES, assert_finished, words
 from tests.conftest import ROOT
+from tests.io.pictures import album, folder_of, zip_of
 
 TICKETS = tickets_file("labelled").read_bytes()
 NUMBERS = "x;y;kind;a;b;c\n" + "".join(
@@ -112,6 +113,27 @@ def test_the_command_line_and_the_script_take_the_file_in_place_of_the_upload(tm
     printed = json.loads(CliRunner().invoke(main, [*command, "--data", "mine.csv"]).stdout)
     assert runpy.run_path("script.py")["tables"]["recognition"]["SLAN"] == pytest.approx(
         printed["recognition"]["SLAN"]
+    )
+
+
+def test_a_zip_of_pictures_is_shown_scanned_and_rerun(visit, tmp_path, monkeypatch):
+    files = album(["red", "green", "blue", "yellow"] * 15)
+    app = give(visit("data", {"data.name": "upload"}), zip_of(files), "mine.zip")
+    assert "colour and coarse layout, not objects" in words(app.markdown)
+    settings = Settings({name: app.session_state[name] for name in PARAMETERS})
+    app.switch_page(str(ROOT / "pages" / "scan.py")).run()
+    give(app, zip_of(album(["red", "green"] * 10, 1, table=False)), "new.zip", box=1)
+    assert "of 20 rows flagged" in words(app.header)
+
+    monkeypatch.chdir(folder_of({"mine.zip": zip_of(files), "settings.json": to_json(settings)}, tmp_path))
+    upload = uploads.Upload("mine.zip", read_file(zip_of(files), "mine.zip", ReadOptions(), guess=True))
+    experiment = Experiment.open(settings, upload)
+    assert experiment.source.row_view == "photo"
+    folder_of({"script.py": to_script(experiment, "slan")}, tmp_path)
+    folder = str(folder_of(files, tmp_path / "unpacked"))
+    result = CliRunner().invoke(main, ["run", "settings.json", "--part", "slan", "--json", "--data", folder])
+    assert runpy.run_path("script.py")["tables"]["recognition"]["SLAN"] == pytest.approx(
+        json.loads(result.stdout)["recognition"]["SLAN"]
     )
 
 

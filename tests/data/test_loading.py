@@ -45,7 +45,7 @@ def test_a_name_wins_over_a_file_but_a_path_is_always_a_file():
         ("zzz", {}, "Use one of: spectra, .*goemotions"),
         ("absent.arff", {}, "There is no file absent.arff"),
         (Path("enron"), {}, "There is no file enron"),
-        (".", {}, "is a folder"),
+        (Path(__file__).parent, {}, "is a folder without pictures"),
         (__file__.replace("test_loading", "test_catalogue"), {}, "not in a format that can be read"),
         ("yeast", {"n_labels": 3}, "comes with its labels"),
         ("spectra", {"n_labels": 3, "noise": 0.1}, "comes with its labels"),

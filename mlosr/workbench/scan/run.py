@@ -65,6 +65,8 @@ class Pair:
 
     def describe(self, row: int, limit: int) -> str:
         """A batch row in a line."""
+        if name := self.batch_file.picture_name(self.batch_rows[row]):
+            return name
         if self.batch_texts:
             return shortened(self.batch_texts[row], 40 * limit)
         return describe_row(self.batch, row, row_view_of(self.labelled), limit)

@@ -13,7 +13,10 @@ from mlosr.workbench.shell.waiting import show_error
 
 _ADOPTED, _OUTLINE = "_adopted_digest", "_adopted_name_and_labels"
 
-FORMATS = "CSV, TSV, Excel, Parquet, JSON (Lines), ARFF, MATLAB, NumPy, fastText or LIBSVM, packed or not."
+FORMATS = (
+    "CSV, TSV, Excel, Parquet, JSON (Lines), ARFF, MATLAB, NumPy, fastText or LIBSVM, packed or not; "
+    "or a zip of pictures, with a table of their file names and labels."
+)
 
 
 def open_upload() -> Upload | None:
