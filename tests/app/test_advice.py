@@ -15,7 +15,7 @@ from mlosr.workbench.compare import view as comparison
 from mlosr.workbench.detect.run import tie_cautions
 from mlosr.workbench.experiment.messages import without_arguments
 from mlosr.workbench.inspect.run import map_rows
-from mlosr.workbench.lsmm import embeddings, plots
+from mlosr.workbench.lsmm.embeddings import Embeddings
 from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.scan.run import Pair, scan_pair
 from mlosr.workbench.settings import Settings
@@ -53,7 +53,7 @@ def test_a_rare_label_is_not_blamed_for_a_split_that_fails():
     [({}, ["Lower"]), ({"lsmm.lambda1": 0.001}, []), ({"lsmm.max_iter": 0}, ["Raise"])],
 )
 def test_lambda1_is_to_be_lowered_only_where_that_can_help(settings, advice):
-    assert re.findall("Lower|Raise", sentences.nearly_global(Settings(settings))) == advice
+    assert re.findall("Lower|Raise", sentences.nearly_global(experiment(settings).metric_learner)) == advice
 
 
 def test_nobody_is_sent_to_the_data_or_the_rows_that_they_have():
@@ -102,9 +102,8 @@ def test_the_training_share_is_not_to_be_raised_past_its_end(visit, share, is_ad
 )
 def test_axes_name_the_projection_that_was_run(settings, titles):
     small = experiment({"data.rows": 100, "lsmm.max_iter": 1} | settings)
-    layouts = embeddings.embed(small.problem, small.metric_learner, 0, "tsne")
-    layout = plots.side_by_side(layouts, {}, "label").to_dict()["layout"]
-    assert {axis["title"]["text"][:-2] for name, axis in layout.items() if name.startswith("xaxis")} == titles
+    layouts = Embeddings(small.problem, small.metric_learner, 0, "tsne").panels().values()
+    assert {layout.axis_titles()[0][:-2] for layout in layouts} == titles
     assert ("t-SNE" in map_rows(small.problem, "tsne").axis_titles[0]) == ("t-SNE axis" in titles)
 
 

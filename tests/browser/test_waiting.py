@@ -9,9 +9,9 @@ def test_a_long_fit_shows_a_first_picture_and_progress_and_can_be_superseded(tab
     long = "data.name=digits&data.rows=5000&lsmm.max_iter=300&lsmm.n_components=192&lsmm.init=random"
     page.goto(f"{server}/lsmm?{long}")
     page.get_by_text("A first picture, after 4 of 300").wait_for()
-    widget(page, "embeddings").locator(".main-svg").first.wait_for()
+    widget(page, "embeddings").locator(".points").first.wait_for()
     widget(page, "status").get_by_text("out of date").wait_for()
-    assert len(table(page, "classification")) == 4
+    assert len(table(page, "classification")) == 2
 
     driver.click_slider(page, "lsmm.max_iter", 0)
     page.wait_for_url(lambda url: "max_iter=300" not in url)

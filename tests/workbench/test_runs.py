@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist, pdist
+from scipy.spatial.distance import cdist
 from sklearn.pipeline import make_pipeline
 
 from mlosr import SLAN, Features, load_dataset, metrics, open_set_split, scoring
 from mlosr._core.cache import StageCache, caching
-from mlosr.workbench.experiment.projection import rotate_to_match
-from mlosr.workbench.lsmm.embeddings import embed, stressed_features
+from mlosr.workbench.lsmm.features import stressed_features
 from mlosr.workbench.lsmm.run import run_lsmm
 from mlosr.workbench.overview.run import STARTING_POINTS
 from mlosr.workbench.settings import Settings
@@ -74,18 +73,6 @@ def test_agreement_is_measured_in_the_full_space():
     agreement = run.agreement(1)
     assert agreement["euclidean"] == pytest.approx(balanced)
     assert agreement["euclidean"] < agreement["global"] < agreement["local"]
-
-
-def test_turning_a_layout_undoes_a_flip_and_bends_nothing():
-    points = np.random.default_rng(0).normal(size=(30, 2))
-    np.testing.assert_allclose(rotate_to_match(points[:, ::-1], points), points, atol=1e-12)
-    np.testing.assert_allclose(pdist(rotate_to_match(points, points**3)), pdist(points))
-
-
-def test_panels_do_not_flip_as_a_slider_moves():
-    learners = (STRIPES.varied({"lsmm.lambda1": value}).metric_learner for value in (0.01, 0.02))
-    before, after = (embed(STRIPES.problem, learner, 0, "pca").panels[1].points for learner in learners)
-    assert np.vdot(before, after) / len(before) > 0.9
 
 
 def test_a_local_metric_stresses_the_direction_across_its_stripes():

@@ -1,7 +1,6 @@
 """Rows laid out in the plane."""
 
 import numpy as np
-from scipy.linalg import orthogonal_procrustes
 
 from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.cache import stage
@@ -40,11 +39,6 @@ def project(X: Matrix, method: str) -> Array:
         points[:, : coordinates.shape[1]] = coordinates
     points = points - points.mean(axis=0)
     return points / (np.sqrt(np.mean(np.sum(points**2, axis=1))) or 1)
-
-
-def rotate_to_match(points: Array, reference: Array) -> Array:
-    """The layout turned or mirrored, without bending, to lie as near to another as it can."""
-    return points @ orthogonal_procrustes(points, reference)[0]
 
 
 def _are_all_alike(X: Matrix) -> bool:

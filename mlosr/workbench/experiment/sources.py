@@ -29,6 +29,7 @@ _DEPENDS_ON_DATA = (
     "split.batch_labels",
     "view.label",
     "view.row",
+    "view.metric",
 )
 
 

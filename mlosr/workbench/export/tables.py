@@ -15,7 +15,7 @@ from mlosr.workbench.detect.run import run_detectors
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.problem import Problem
 from mlosr.workbench.experiment.row_text import label_names
-from mlosr.workbench.lsmm.embeddings import embed
+from mlosr.workbench.lsmm.embeddings import Embeddings
 from mlosr.workbench.lsmm.run import run_lsmm
 from mlosr.workbench.slan.run import run_slan
 
@@ -84,13 +84,11 @@ def per_row(experiment: Experiment, parts: Collection[str]) -> pd.DataFrame:
 
 def embedding_coordinates(experiment: Experiment) -> pd.DataFrame:
     """A line for each point of the LSMM page's panels."""
-    problem, settings = experiment.problem, experiment.settings
-    label = problem.label_index(settings["view.label"])
-    layouts = embed(problem, experiment.metric_learner, label, settings["view.projection"])
-    rows = pd.DataFrame(_identify(problem)).iloc[layouts.rows]
+    embeddings = Embeddings.of(experiment)
+    rows = pd.DataFrame(_identify(experiment.problem)).iloc[embeddings.rows]
     return pd.concat(
-        rows.assign(metric=panel.title, x=panel.points[:, 0], y=panel.points[:, 1])
-        for panel in layouts.panels
+        rows.assign(metric=title, x=layout.test[:, 0], y=layout.test[:, 1])
+        for title, layout in embeddings.panels().items()
     )
 
 

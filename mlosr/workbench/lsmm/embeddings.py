@@ -1,49 +1,78 @@
-"""What LSMM's metrics do to the rows and to the features."""
+"""The test rows in the plane, under Euclidean distance and under what was learned."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.preprocessing import StandardScaler
 
-from mlosr._core.arrays import Array, sample_rows
-from mlosr._core.cache import stage
+from mlosr._core.arrays import Array
 from mlosr._core.search import nearest
 from mlosr.lsmm.clusters import find_clusters
 from mlosr.methods import Method
+from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.problem import Problem
-from mlosr.workbench.experiment.projection import MAX_POINTS, method_used, project, rotate_to_match
-from mlosr.workbench.lsmm.run import LsmmRun, fitted_metric, group_names
+from mlosr.workbench.lsmm.layouts import Layout, clearest_view, lay_out, shown_rows
+from mlosr.workbench.lsmm.run import distinct_maps, fitted_metric, maps_of
 
-
-@dataclass(frozen=True, eq=False)
-class Panel:
-    title: str
-    points: Array
-    projection: str | None
-    """The one that was run, which may not be the one asked for."""
+_SHARES_OF_THE_FIT = (0, 1 / 16, 1 / 8, 1 / 4, 1 / 2)
 
 
 @dataclass(frozen=True, eq=False)
 class Embeddings:
-    rows: Array
-    """The test rows shown, by position."""
-    panels: list[Panel]
+    """One view of the test rows. A layout maps them all by one matrix, so no label moves a row."""
 
+    problem: Problem
+    learner: Method
+    label: int
+    view: str
 
-@stage
-def embed(problem: Problem, learner: Method, label: int, projection: str) -> Embeddings:
-    """The test rows under each metric. A panel maps them all by one matrix, so no label moves a row."""
-    X_test = problem.X_test
-    rows = sample_rows(X_test.shape[0], MAX_POINTS[projection])
-    X = X_test[rows]
-    reference = project(X, projection)
-    panels = [Panel("Euclidean", reference, method_used(X, projection))]
-    for title, matrix in _maps(fitted_metric(problem, learner), label).items():
-        mapped = X @ matrix.T
-        points = rotate_to_match(project(mapped, projection), reference)
-        panels.append(Panel(title, points, method_used(mapped, projection)))
-    return Embeddings(rows, panels)
+    @classmethod
+    def of(cls, experiment: Experiment) -> "Embeddings":
+        problem, learner, settings = experiment.problem, experiment.metric_learner, experiment.settings
+        label, view = problem.label_index(settings["view.label"]), settings["view.map"]
+        if view == "auto" and settings["view.projection"] == "tsne":
+            view = "tsne"
+        elif view == "auto":
+            *_, matrix = distinct_maps(problem, learner, label).values()
+            view = clearest_view(problem, matrix, label)
+        return cls(problem, learner, label, view)
+
+    @property
+    def rows(self) -> Array:
+        """The test rows shown, by position."""
+        return shown_rows(self.problem, self.view)
+
+    def euclidean(self) -> Layout:
+        return self._lay_out(None)
+
+    def learned(self, title: str) -> Layout:
+        """The layout under one of the learned maps, by its title."""
+        return self._under(self.learner, title).turned_to(self.euclidean())
+
+    def panels(self) -> dict[str, Layout]:
+        titles = maps_of(fitted_metric(self.problem, self.learner), self.label)
+        return {"Euclidean": self.euclidean()} | {title: self.learned(title) for title in titles}
+
+    def earlier_iterations(self) -> list[int]:
+        """The stops on the way to the learned metric. They crowd at the start, where most changes."""
+        if "max_iter" not in self.learner.arguments:
+            return []
+        metric = fitted_metric(self.problem, self.learner)
+        last = getattr(metric, "n_iter_", self.learner.arguments["max_iter"])
+        return sorted({int(share * last) for share in _SHARES_OF_THE_FIT} - {last})
+
+    def earlier_layouts(self, title: str) -> list[Layout]:
+        """The layout at each of those stops. The shorter fits add up to less than one whole fit."""
+        layouts = [self.learned(title)]
+        for iteration in reversed(self.earlier_iterations()):
+            shorter = replace(self.learner, arguments={**self.learner.arguments, "max_iter": iteration})
+            layouts.insert(0, self._under(shorter, title).turned_to(layouts[0]))
+        return layouts[:-1]
+
+    def _under(self, learner: Method, title: str) -> Layout:
+        return self._lay_out(maps_of(fitted_metric(self.problem, learner), self.label)[title])
+
+    def _lay_out(self, matrix: Array | None) -> Layout:
+        return lay_out(self.problem, matrix, self.view, self.label if self.view == "label" else None)
 
 
 def colour_groups(
@@ -62,47 +91,3 @@ def colour_groups(
     centres = np.vstack([X_train[clusters == cluster].mean(axis=0) for cluster in used])
     closest = nearest(problem.X_test[rows], centres, 1)[1][:, 0]
     return {f"cluster {cluster + 1}": closest == position for position, cluster in enumerate(used)}
-
-
-def stressed_features(run: LsmmRun, label: int, count: int = 10) -> tuple[list[str], dict[str, Array]]:
-    """The features that count most under any metric, and each one's share of each metric's spread.
-
-    The dimensions of a text's embedding are left out, as one alone tells a reader nothing.
-    """
-    problem, shares = run.problem, _shares_of_spread(run, label)
-    largest = np.max(list(shares.values())[1:], axis=0)[: _n_readable(run)]
-    top = np.argsort(-largest, kind="stable")[:count]
-    names = problem.features.get_feature_names_out(problem.data.feature_names)
-    return [str(names[column]) for column in top], {title: share[top] for title, share in shares.items()}
-
-
-def shares_of_meaning(run: LsmmRun, label: int) -> dict[str, float]:
-    """The share of each metric's spread that the texts' embeddings hold, if the features have any."""
-    start = _n_readable(run)
-    if start == run.problem.X_train.shape[1]:
-        return {}
-    return {title: float(share[start:].sum()) for title, share in _shares_of_spread(run, label).items()}
-
-
-def _n_readable(run: LsmmRun) -> int:
-    features, width = run.problem.features, run.problem.X_train.shape[1]
-    return width if features.n_components else width - features.n_embedding_columns_
-
-
-def _shares_of_spread(run: LsmmRun, label: int) -> dict[str, Array]:
-    """A feature's part is its variance times the squared length of its column of the map."""
-    variances = StandardScaler(with_mean=False).fit(run.problem.X_train).var_
-    parts = {"Euclidean": variances}
-    parts |= {
-        title: variances * np.sum(matrix**2, axis=0) for title, matrix in _maps(run.metric, label).items()
-    }
-    return {title: part / (part.sum() or 1) for title, part in parts.items()}
-
-
-def _maps(metric: Any, label: int) -> dict[str, Array]:
-    """The global map, and the label's local ones if the metric has any."""
-    maps, names = {"Global": metric.components_}, group_names(metric)
-    if names:
-        local = metric.components_ + metric.local_components_[label]
-        maps |= dict(zip(names, local, strict=True))
-    return maps

@@ -1,47 +1,30 @@
-"""The rows and the features under each of LSMM's metrics."""
+"""The labels and the features under each of LSMM's metrics."""
 
-import numpy as np
 import plotly.graph_objects as go
 
 from mlosr._core.arrays import Array
-from mlosr.workbench.experiment.projection import axis_titles
 from mlosr.workbench.figures import style
-from mlosr.workbench.figures.panels import Panels, even_columns
-from mlosr.workbench.lsmm.embeddings import Embeddings
+
+_HEIGHT = 420
 
 
-def side_by_side(embeddings: Embeddings, groups: dict[str, Array], colour_by: str) -> go.Figure:
-    colours = {"label": (style.NEUTRAL, style.ACCENT), "unknown": (style.KNOWN, style.UNKNOWN)}
-    palette = colours.get(colour_by, style.CATEGORIES)
-    bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
-    panels = Panels(len(embeddings.panels), even_columns(len(embeddings.panels)), gap=0.012, row_gap=0.25)
-    for layout in embeddings.panels:
-        points = layout.points.astype(np.float32)
-        traces = [
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "name": style.plain(name),
-                "x": points[members, 0],
-                "y": points[members, 1],
-                "marker": {"color": colour, "size": 4, "opacity": 0.85},
-                "hoverinfo": "skip",
-            }
-            for (name, members), colour in zip(groups.items(), palette, strict=False)
-        ]
-        x, y = (style.axis(title, **bare) for title in axis_titles(layout.projection))
-        panels.add(traces, f"<b>{layout.title}</b>", x, y, to_scale=True)
-    return panels.figure(
-        50 + 225 * panels.n_rows,
-        legend={
-            "orientation": "h",
-            "yref": "container",
-            "y": 0,
-            "yanchor": "bottom",
-            "itemsizing": "constant",
-        },
-        margin=style.margin(top=24, bottom=62) | {"l": 34},
-        plot_bgcolor=style.translucent(style.NEUTRAL, 0.08),
+def gains(aucs: dict[str, tuple[float, float]]) -> go.Figure:
+    changes = [after - before for before, after in aucs.values()]
+    bars = {
+        "type": "bar",
+        "y": changes,
+        "marker": {"color": [style.ACCENT if change > 0 else style.NEUTRAL for change in changes]},
+        "text": [f"{before:.2f} → {after:.2f}" for before, after in aucs.values()],
+        "textposition": "outside",
+        "cliponaxis": False,
+        "hovertext": [style.plain(name) for name in aucs],
+        "hoverinfo": "text",
+    }
+    return style.figure(
+        [bars],
+        _HEIGHT,
+        x=style.axis("Label", **style.named_ticks(aucs, 28)),
+        y=style.axis("Gain in ML-kNN's AUC"),
     )
 
 
@@ -54,7 +37,7 @@ def stressed_features(names: list[str], shares: dict[str, Array]) -> go.Figure:
     ticks = style.named_ticks(names, 28)
     return style.figure(
         traces,
-        290,
+        _HEIGHT,
         x=style.axis("Feature", **ticks),
         y=style.axis("Share of the spread", tickformat=style.PERCENT_TICKS),
     )

@@ -1,6 +1,6 @@
 """The kNN classifiers on one split, with and without a learned metric."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +11,7 @@ from mlosr._core.arrays import Array
 from mlosr._core.cache import is_cached, stage
 from mlosr.lsmm.estimator import LSMM, PRESETS
 from mlosr.methods import METHODS, Method, of_kind
+from mlosr.metrics import macro_auc
 from mlosr.neighbors import MLkNN
 from mlosr.scoring import Scores
 from mlosr.workbench.experiment import Experiment
@@ -18,7 +19,11 @@ from mlosr.workbench.experiment.problem import Problem
 
 Distance = Literal["euclidean", "learned"]
 
+GLOBAL = "Global"
+
 _WORK_OF_A_SHORT_WAIT = 3e7
+_SMALLEST_VISIBLE_SHIFT = 0.05
+_PARTING_LAMBDA1S = (0.01, 0.001)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,24 +57,32 @@ class LsmmRun:
             for classifier, distance in self.decisions
         }
 
-    def is_nearly_global(self) -> bool:
-        if not isinstance(self.metric, LSMM):
-            return False
-        corrections = np.linalg.norm(self.metric.local_components_, axis=(2, 3))
-        return bool(corrections.max() < 0.02 * np.linalg.norm(self.metric.components_))
+    def auc_by_label(self, which_rows: str) -> dict[str, tuple[float, float]]:
+        """ML-kNN's AUC under Euclidean and learned distance, for labels that have one, by falling gain."""
+        rows, split = self.scored_rows(which_rows), self.problem.split
+        Y = split.Y_test[rows]
+        before, after = self.decisions["mlknn", "euclidean"][rows], self.decisions["mlknn", "learned"][rows]
+        aucs = {
+            name: (macro_auc(Y[:, [p]], before[:, [p]]), macro_auc(Y[:, [p]], after[:, [p]]))
+            for p, name in enumerate(split.known_labels)
+            if 0 < Y[:, p].sum() < len(Y)
+        }
+        return dict(sorted(aucs.items(), key=lambda item: item[1][0] - item[1][1]))
+
+    def neighbours(self, label: int) -> dict[str, Array]:
+        """Each test row's K nearest training rows, under each kind of metric."""
+        X = self.problem.X_test
+        found = {"euclidean": self.euclidean.kneighbors(X)[1], "global": self.learned.kneighbors(X)[1]}
+        if group_names(self.metric):
+            found["local"] = self.learned.kneighbors(X, label=label)[1]
+        return found
 
     def agreement(self, label: int) -> dict[str, float]:
         """How often a test row's neighbours share its value of the label, under each metric.
 
         Rows with and without the label count equally, so 0.5 is chance however rare the label is.
         """
-        X, split = self.problem.X_test, self.problem.split
-        neighbours = {
-            "euclidean": self.euclidean.kneighbors(X)[1],
-            "global": self.learned.kneighbors(X)[1],
-        }
-        if group_names(self.metric):
-            neighbours["local"] = self.learned.kneighbors(X, label=label)[1]
+        split, neighbours = self.problem.split, self.neighbours(label)
         truth = split.Y_test[:, label]
         if truth.min() == truth.max():
             return dict.fromkeys(neighbours, np.nan)
@@ -87,6 +100,47 @@ def group_names(metric: Any) -> list[str]:
     if metric.partition == "semantic":
         return ["Local: rows without it", "Local: rows with it"]
     return [f"Local: cluster {group + 1}" for group in range(metric.n_clusters)]
+
+
+def maps_of(metric: Any, label: int) -> dict[str, Array]:
+    """The global map, and the label's local ones if the metric has any, by their titles."""
+    maps, names = {GLOBAL: metric.components_}, group_names(metric)
+    if names:
+        local = metric.components_ + metric.local_components_[label]
+        maps |= dict(zip(names, local, strict=True))
+    return maps
+
+
+def distinct_maps(problem: Problem, learner: Method, label: int) -> dict[str, Array]:
+    """The global map, and those local ones that put the training rows visibly elsewhere."""
+    maps = maps_of(fitted_metric(problem, learner), label)
+
+    def spread(matrix: Array) -> float:
+        return float(np.sqrt((problem.X_train @ matrix.T).var(axis=0).sum()))
+
+    least = _SMALLEST_VISIBLE_SHIFT * spread(maps[GLOBAL])
+    return {
+        title: matrix
+        for title, matrix in maps.items()
+        if title == GLOBAL or spread(matrix - maps[GLOBAL]) > least
+    }
+
+
+def lower_lambda1s(learner: Method) -> list[float]:
+    """The values of λ₁ that might part the local metrics from the global one, highest first."""
+    if learner.key != "LSMM" or learner.arguments["max_iter"] == 0:
+        return []
+    return [value for value in _PARTING_LAMBDA1S if value < learner.arguments["lambda1"]]
+
+
+def parting_lambda1(problem: Problem, learner: Method, label: int) -> float:
+    """The first of those whose fit does part them for this label, or else the lowest."""
+    *higher, lowest = lower_lambda1s(learner)
+    for value in higher:
+        trial = replace(learner, arguments={**learner.arguments, "lambda1": value})
+        if len(distinct_maps(problem, trial, label)) > 1:
+            return value
+    return lowest
 
 
 def preset(name: str, n_features: int) -> dict[str, object]:

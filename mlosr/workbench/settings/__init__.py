@@ -14,7 +14,11 @@ class Settings(Mapping[str, Any]):
 
     def __init__(self, values: Mapping[str, Any] | None = None) -> None:
         self._values = {name: parameter.default for name, parameter in PARAMETERS.items()}
-        for name, value in (values or {}).items():
+        values = values or {}
+        if values.get("view.projection") == "pca":
+            # A link or file that names PCA gets it on the LSMM page too, unless it names another view.
+            self._values["view.map"] = "pca"
+        for name, value in values.items():
             parameter = find_parameter(name)
             if value is not None:
                 self._values[name] = parameter.check(value)

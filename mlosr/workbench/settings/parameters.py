@@ -328,8 +328,22 @@ _TABLE = (
         "Picture",
         "",
         "embeddings",
-        {"embeddings": "Embeddings", "features": "Features stressed", "convergence": "Convergence"},
+        {
+            "embeddings": "Embeddings",
+            "gains": "Gain by label",
+            "features": "Features stressed",
+            "convergence": "Convergence",
+        },
     ),
+    Choice(
+        "view.map",
+        "View",
+        "Automatic takes PCA or the label's directions, whichever sorts the training rows better, "
+        "unless t-SNE was chosen on another page.",
+        "auto",
+        {"auto": "Automatic", "label": "Along the label", "pca": "PCA", "tsne": "t-SNE"},
+    ),
+    Parameter("view.metric", "Metric shown", "The learned map of the right-hand panel.", None),
     Choice(
         "view.projection",
         "Projection",

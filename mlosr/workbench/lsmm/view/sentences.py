@@ -2,10 +2,13 @@
 
 import math
 
+from mlosr._core.wording import counted
+from mlosr.methods import Method
 from mlosr.scoring import Scores
+from mlosr.workbench.lsmm.run import lower_lambda1s
 from mlosr.workbench.settings import Settings
-from mlosr.workbench.settings.kinds import Number
-from mlosr.workbench.settings.parameters import PARAMETERS
+
+METRIC_NAMES = {"euclidean": "Euclidean", "global": "global", "local": "local"}
 
 
 def verdict(learner: str, before: Scores, after: Scores, settings: Settings) -> str:
@@ -30,21 +33,33 @@ def verdict(learner: str, before: Scores, after: Scores, settings: Settings) -> 
     return f"{learner} **{effect}** here. In place of Euclidean distance, it takes ML-kNN's {changes}.{hint}"
 
 
-def nearly_global(settings: Settings) -> str:
-    """That the local metrics are nearly the global one, and what may part them, if anything can."""
-    if settings["lsmm.max_iter"] == 0:
+def nearly_global(learner: Method) -> str:
+    """That a label's local metrics are nearly the global one, and what may part them, if anything can."""
+    if learner.arguments.get("max_iter") == 0:
         return "With no iterations, the local metrics are the global one. Raise Iterations to part them."
-    penalty = PARAMETERS["lsmm.lambda1"]
-    assert isinstance(penalty, Number)
-    if settings["lsmm.lambda1"] == penalty.low:
-        return "Even at the lowest λ₁, the local metrics hardly differ from the global one."
-    return "At this λ₁ the local metrics hardly differ from the global one. Lower it to part them."
+    alike = "this label's local metrics all but equal the global one, so only that is drawn"
+    if learner.key != "LSMM":
+        return f"Here {alike}."
+    if lower_lambda1s(learner):
+        return f"At this λ₁, {alike}. Lower it to part them."
+    return f"Even at the lowest λ₁, {alike}."
 
 
 def agreement(shares: dict[str, float]) -> str:
     if math.isnan(shares["euclidean"]):
         return "The test rows do not differ in this label, so there is no agreement to measure."
-    names = {"euclidean": "Euclidean", "global": "global", "local": "local"}
-    return "Neighbour agreement on this label: " + " · ".join(
-        f"{names[k]} **{v:.0%}**" for k, v in shares.items()
+    figures = ", ".join(f"{METRIC_NAMES[kind]} {share:.0%}" for kind, share in shares.items())
+    return (
+        "Agreement is how often a row's K neighbours in the full space match it on this label, "
+        f"where 50% is chance: {figures}."
+    )
+
+
+def gains(aucs: dict[str, tuple[float, float]]) -> str:
+    changes = [after - before for before, after in aucs.values()]
+    n_gaining, n_losing = (sum(sign * change >= 0.02 for change in changes) for sign in (1, -1))
+    return (
+        "Each label's AUC under Euclidean distance → under the learned metric. "
+        f"Of {counted(len(aucs), 'label')}, it rises by 0.02 or more for {n_gaining}, "
+        f"and falls by as much for {n_losing}."
     )

@@ -1,0 +1,130 @@
+// The rows under Euclidean distance and under the learned metric (see panels.py). Points glide to new places,
+// and a player moves the right-hand panel through its stops: Euclidean, some iterations, learned.
+import {drawMap} from "../drawing/point_map.js";
+import {read, watch} from "../drawing/shared.js";
+import {html} from "../drawing/svg.js";
+
+const GLIDE_MS = 700, STOP_MS = 800;
+const wantsStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+const between = (from, to, share) => from.map((value, axis) => value + share * (to[axis] - value));
+
+export default function ({root, data, send}) {
+    root.view ??= new View(root);
+    root.view.update(data, send);
+}
+
+class View {
+    constructor(root) {
+        this.panels = [0, 1].map(() => html("div", {class: "panel"}));
+        this.hint = html("span");
+        this.button = html("button", {onclick: () => this.toggle()});
+        this.output = html("output");
+        this.slider = html("input", {
+            type: "range", min: 0, step: 0.1, "aria-label": "From Euclidean to learned",
+            oninput: () => this.moveTo(this.slider.valueAsNumber, false),
+        });
+        this.root = root;
+        root.classList.add("tall", "glide");
+        root.append(
+            ...this.panels,
+            html("div", {class: "player"}, this.hint, html("div", {}, this.button, this.slider, this.output)),
+        );
+    }
+
+    get last() {
+        return this.data.stops.length - 1;
+    }
+
+    // The earlier iterations are fitted only when they are asked for.
+    get hasEveryStop() {
+        return this.data.panels[1].frames.length === this.data.stops.length;
+    }
+
+    update(data, send) {
+        const isNewFit = data.fit !== this.data?.fit;
+        const ends = JSON.stringify(data.panels.map(panel => panel.frames.at(-1)));
+        if (ends !== this.ends && !wantsStillness()) {
+            this.glide = {start: performance.now(), from: this.panels.map(panel => panel.places)};
+        }
+        Object.assign(this, {data, send, ends, chosen: data.chosen});
+        if (isNewFit) Object.assign(this, {place: this.last, isPlaying: false, hasAsked: false});
+        this.slider.max = this.last;
+        watch(this.root, [], () => this.draw());
+    }
+
+    toggle() {
+        this.moveTo(this.place < this.last ? this.place : 0, !this.isPlaying);
+    }
+
+    moveTo(place, isPlaying) {
+        Object.assign(this, {place, isPlaying, time: null});
+        if (!this.hasEveryStop && !this.hasAsked) this.send("replay", this.data.fit);
+        this.hasAsked = true;
+        this.draw();
+    }
+
+    choose(row) {
+        if (this.data.panels.some(panel => panel.linked.includes(row))) return;
+        this.chosen = row === this.chosen ? null : row;
+        this.send("chosen", this.chosen);
+        this.draw();
+    }
+
+    draw() {
+        const now = performance.now(), isAdvancing = this.isPlaying && this.hasEveryStop;
+        if (isAdvancing) {
+            this.place = Math.min(this.last, this.place + (now - (this.time ?? now)) / STOP_MS);
+            this.isPlaying = this.place < this.last;
+            this.time = now;
+        }
+        if (now > this.glide?.start + GLIDE_MS) this.glide = null;
+        this.data.cards.forEach(card => read("deck")?.set(card.row, card));
+        const place = isAdvancing && wantsStillness() ? Math.floor(this.place) : this.place;
+        this.drawPanel(0, this.last, now);
+        this.drawPanel(1, this.hasEveryStop ? place : this.last, now);
+        this.drawPlayer(place);
+        cancelAnimationFrame(this.frame);
+        if (this.glide || isAdvancing) this.frame = requestAnimationFrame(() => this.draw());
+    }
+
+    drawPanel(side, place, now) {
+        const {frames, linked, title, ...map} = this.data.panels[side], element = this.panels[side];
+        let points = frames.at(-1);
+        if (place < this.last) {
+            const stop = Math.floor(place);
+            points = frames[stop].map((point, i) => between(point, frames[stop + 1][i], place - stop));
+        }
+        const from = this.glide?.from[side];
+        if (from) {
+            const share = (1 - Math.cos(Math.PI * (now - this.glide.start) / GLIDE_MS)) / 2;
+            points = points.map((point, i) => between(from.get(map.rows[i]) ?? point, point, share));
+        }
+        element.places = new Map(map.rows.map((row, i) => [row, points[i]]));
+        drawMap(element, {
+            ...map,
+            x: points.map(point => point[0]),
+            y: points.map(point => point[1]),
+            title: place < this.last ? this.stopName(place) : title,
+            chosen: this.chosen,
+            // Until the server answers a click, the neighbours at hand are another row's.
+            linked: this.chosen === this.data.chosen ? linked : [],
+            onChoose: row => this.choose(row),
+        });
+    }
+
+    stopName(place) {
+        const [before, after] = [Math.floor(place), Math.ceil(place)].map(stop => this.data.stops[stop]);
+        return before === after ? before : `${before} → ${after}`;
+    }
+
+    drawPlayer(place) {
+        const isWaiting = !this.hasEveryStop && place < this.last;
+        this.slider.value = place;
+        this.slider.setAttribute("aria-valuetext", this.stopName(place));
+        this.output.textContent = isWaiting ? "Fitting…" : this.data.stops[Math.round(place)];
+        this.button.textContent = this.isPlaying ? "Pause" : "Play";
+        this.hint.textContent = this.chosen === null
+            ? "Click a point to see its nearest training rows under each metric."
+            : "Lines lead to its nearest in the full space. Their cards are below.";
+    }
+}
