@@ -45,12 +45,22 @@ def test_local_neighbours_are_the_nearest_in_the_full_space():
 def test_a_stop_of_the_player_is_the_shorter_fit_with_the_training_rows_in_the_same_plane():
     problem = STRIPES.problem
     embeddings = Embeddings(problem, STRIPES.metric_learner, 0, "pca")
-    assert embeddings.earlier_iterations() == [0, 2, 5, 10, 20]
+    iteration = embeddings.earlier_iterations()[2]
+    assert 0 < iteration < 10
     layout = embeddings.earlier_layouts("Local: rows with it")[2]
-    shorter = LSMM(lambda1=0.01, max_iter=5).fit(problem.X_train, problem.split.Y_train)
+    shorter = LSMM(lambda1=0.01, max_iter=iteration).fit(problem.X_train, problem.split.Y_train)
     mapped = shorter.local_transform(np.vstack([problem.X_test, problem.X_train]), label=0, group=1)
     expected = PCA(2).fit(mapped[: len(problem.X_test)]).transform(mapped)
     assert_same_shape(np.vstack([layout.test, layout.training]), expected)
+
+
+@pytest.mark.parametrize("learner", ["LIMIC", "LJE"])
+def test_the_other_learners_replay_too(learner):
+    small = STRIPES.varied({"metric.learner": learner, "lsmm.max_iter": 4})
+    embeddings = Embeddings.of(small)
+    assert embeddings.earlier_iterations() == [0, 1, 2]
+    shorter = Embeddings.of(small.varied({"lsmm.max_iter": 2, "view.map": embeddings.view}))
+    assert_same_shape(embeddings.earlier_layouts("Global")[2].test, shorter.learned("Global").test)
 
 
 @pytest.mark.parametrize("view", ["pca", "label"])

@@ -84,7 +84,7 @@ def _metric_menu(run: LsmmRun, titles: list[str], wanted: str | None) -> str:
     elif lower := lower_lambda1s(run.learner):
         st.button(
             f"Part the metrics: λ₁ = {lower[0]:g}",
-            help="The local metrics now equal the global one. If a fit at this λ₁ does not part them, "
+            help="The local metrics all but equal the global one. If a fit at this λ₁ does not part them, "
             "the lowest is taken.",
             on_click=state.assign,
             args=({_WANTS_PARTING: True},),
@@ -106,7 +106,7 @@ def _draw(
     iterations = embeddings.earlier_iterations()
     earlier = embeddings.earlier_layouts(title) if st.session_state.get(_REPLAYED) == fit else []
     layouts = [embeddings.euclidean()], [embeddings.euclidean(), *earlier, embeddings.learned(title)]
-    names = "Euclidean", f"{run.learner.title}, {'global = local' if is_nearly_global else title.lower()}"
+    names = "Euclidean", f"{run.learner.title}, {'global ≈ local' if is_nearly_global else title.lower()}"
     colours = colour_groups(problem, embeddings.rows, colour_by, label, experiment.method("LSMM"))
     agreement = run.agreement(label)
     panels = []
