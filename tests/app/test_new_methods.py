@@ -69,12 +69,13 @@ def test_a_detector_is_ranked_and_inspected(visit):
     assert app.selectbox(key="detect.method.shown").value == "far"
 
 
-@pytest.mark.parametrize("view", ["embeddings", "features", "convergence"])
+@pytest.mark.parametrize("view", ["embeddings", "gains", "features", "convergence"])
 def test_a_metric_learner_has_its_own_sliders_and_pictures(visit, view):
     app = visit("lsmm", TINY | {"metric.learner": "first", "view.lsmm": view})
     assert_finished(app)
     assert "First **makes little difference**" in words(app.markdown)
-    assert {one.key for one in app.main.slider} == {"knn.n_neighbors", "lsmm.n_components.shown"}
+    sliders = {one.key for one in app.main.slider if not one.key.startswith(("data.", "split."))}
+    assert sliders == {"knn.n_neighbors", "lsmm.n_components.shown"}
 
 
 def test_a_metric_learner_is_swept_and_pinned(visit):
