@@ -7,7 +7,7 @@ from scipy import special
 
 from mlosr._core.arrays import Array
 from mlosr._core.progress import report
-from mlosr.detection.evidence import Test, row_evidence
+from mlosr.detection.evidence import EvidenceTest, row_evidence
 from mlosr.detection.likeness import Likeness
 from mlosr.detection.regions import Regions
 from mlosr.detection.shares import EVIDENCE_LEVEL, ShareModel
@@ -38,7 +38,7 @@ class Group:
 
 
 def find_groups(
-    regions: Regions, likeness: Likeness, shares: ShareModel, in_batch: Array, test: Test
+    regions: Regions, likeness: Likeness, shares: ShareModel, in_batch: Array, test: EvidenceTest
 ) -> list[Group]:
     """The candidates and then a few leads, no two with a row in common.
 

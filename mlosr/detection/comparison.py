@@ -8,8 +8,9 @@ from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import stage
 from mlosr._core.progress import report
 from mlosr.detection import batch_scores
-from mlosr.detection.candidates import Group, Likeness, find_groups
+from mlosr.detection.candidates import Group, find_groups
 from mlosr.detection.evidence import run_test
+from mlosr.detection.likeness import Likeness
 from mlosr.detection.regions import find_regions
 from mlosr.detection.shares import ShareModel, shuffled_draws
 from mlosr.detection.sketch import make_sketch
@@ -33,6 +34,7 @@ class Comparison:
     evidence_p_value: float
     difference_p_value: float
     groups: tuple[Group, ...]
+    outside_candidates: Array
 
 
 @stage
@@ -77,7 +79,9 @@ def compare(
     scores, chances = batch_scores.score(
         strangeness, pooled, shares, in_batch, outside_candidates, beyond_shares[0]
     )
-    return Comparison(scores, chances, outputs, test.p_value, difference.p_value, tuple(groups))
+    return Comparison(
+        scores, chances, outputs, test.p_value, difference.p_value, tuple(groups), outside_candidates
+    )
 
 
 def _smooth(

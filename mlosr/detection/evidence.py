@@ -24,7 +24,7 @@ _ROUNDING = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
-class Test:
+class EvidenceTest:
     """The log evidence of the batch, and that of each batch drawn by chance."""
 
     observed: float
@@ -47,7 +47,7 @@ def row_evidence(in_batch: Array, chances: Array, margin: float = 0, purity: flo
     return np.where(in_batch, np.log1p(purity * odds_against), np.float32(np.log(1 - purity)))
 
 
-def run_test(regions: Regions, draws: Draws, whole_batch_z: Array, margin: float = 0) -> Test:
+def run_test(regions: Regions, draws: Draws, whole_batch_z: Array, margin: float = 0) -> EvidenceTest:
     """The regions' evidence in every draw, joined with that of a difference spread over the whole batch."""
     of_rows = row_evidence(draws.in_batch, draws.chances)
     of_rows[:, 0] = row_evidence(draws.in_batch[:, 0], draws.chances[:, 0], margin)
@@ -62,4 +62,4 @@ def run_test(regions: Regions, draws: Draws, whole_batch_z: Array, margin: float
         totals = np.logaddexp(totals, largest + np.log(ratios.sum(axis=0, dtype=np.float64)))
     spread = _WHOLE_BATCH_SLOPE * (whole_batch_z - _WHOLE_BATCH_START)
     totals = np.logaddexp(totals, spread)
-    return Test(float(totals[0]), totals[1:])
+    return EvidenceTest(float(totals[0]), totals[1:])

@@ -58,7 +58,7 @@ class Translation:
 
     def _described(self, group: Group) -> Candidate:
         positions, X = self.rows.positions[self.compared], self.readable.X
-        profile = X[positions[group.rows]].mean(axis=0) - X[positions[self.training]].mean(axis=0)
+        profile = X[positions[group.rows]].mean(axis=0) - self._training_mean
         names = self.terms.describe(group.rows, self.training)
         if not names:
             columns = self.readable.nameable(positions)
@@ -72,6 +72,10 @@ class Translation:
             group.p_value,
             self._nearest_label(profile),
         )
+
+    @cached_property
+    def _training_mean(self) -> Array:
+        return self.readable.X[self.rows.positions[self.compared[self.training]]].mean(axis=0)
 
     def _nearest_label(self, profile: Array) -> str | None:
         """The label whose own profile points most in the same direction."""
@@ -87,9 +91,7 @@ class Translation:
         return normalize((self.readable.X[self.rows.positions[: len(Y)]].T @ (Y - Y.mean(axis=0))).T)
 
     def _shifts(self) -> tuple[Shift, ...]:
-        rest = self.rows.copies_in_batch[self.compared] > 0
-        for group in self.found.groups:
-            rest[group.rows] &= not group.is_confirmed
+        rest = (self.rows.copies_in_batch[self.compared] > 0) & self.found.outside_candidates
         Y, outputs = self.rows.Y[self.compared[self.training]], self.found.label_outputs
         changes, p_values = share_changes(Y, outputs[self.training], outputs[rest], self.rows.label_shares)
         before = self.rows.label_shares
