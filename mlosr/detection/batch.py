@@ -22,6 +22,7 @@ from mlosr.detection.batch_scores import word_rarity
 from mlosr.detection.comparison import compare
 from mlosr.detection.pooling import Readable, as_numbers, pool, project, readable_features, texts_of
 from mlosr.detection.repeats import as_rows, near_copy_caution
+from mlosr.detection.rescoring import ComparedBatch, Rescorer
 from mlosr.detection.scan import Scan
 from mlosr.detection.terms import Terms, column_terms, has_words, text_terms
 from mlosr.detection.translation import Translation
@@ -149,6 +150,30 @@ class BatchDetector(BaseEstimator):
         check_is_fitted(self, "n_features_in_")
         X = self._check_rows(X, "The batch", self._features)
         given_texts = self._given_texts(texts, X.shape[0])
+        batch = self._compare(X)
+        rows, readable, compared = batch.rows, batch.readable, batch.compared
+
+        naming = _terms(given_texts, readable, rows.positions[compared]) if given_texts else batch.terms
+        label_names = self._label_names or tuple(f"y{label}" for label in range(rows.Y.shape[1]))
+        scan = Translation(batch.found, rows, compared, readable, naming, label_names).to_scan()
+        of_features = [way for step in readable.remaining_steps for way in approximations_of(step)]
+        return replace(
+            scan,
+            cautions=_cautions(rows, readable.X[rows.positions], int(np.sum(compared < len(rows.Y)))),
+            approximations=(
+                *of_features,
+                *describe(batch.rank, len(compared), len(rows.Y), rows.n_unsampled),
+            ),
+        )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_X" in state and "_features" not in state:
+            # Release 0.1.0 kept no copy of the arguments that it was fitted with.
+            features = clone(state["features"], safe=False)
+            state = state | {"_features": features, "_kernel_rank": state.get("kernel_rank", "auto")}
+        super().__setstate__(state)
+
+    def _compare(self, X: Any) -> ComparedBatch:
         pooled, random = pool(self._X, X), np.random.default_rng(self._seed)
         readable = readable_features(self._features, pooled, self._names)
         report("Looking for repeated rows")
@@ -165,26 +190,11 @@ class BatchDetector(BaseEstimator):
         compared = np.setdiff1d(np.arange(len(rows.positions)), spent)
         projected = project(readable.remaining_steps, distinct, spent, rows.Y[spent])
         words = projected if readable.remaining_steps else readable.nameable(rows.positions)
-        rarity = word_rarity(words, n_known)[compared] if has_words(words) else None
+        words = words if has_words(words) else None
+        rarity = None if words is None else word_rarity(words, n_known)[compared]
         terms = _terms(texts_of(pooled), readable, rows.positions[compared])
         found = compare(projected, rows.Y, compared, in_batch[compared], rarity, terms, self._seed, rank)
-
-        naming = _terms(given_texts, readable, rows.positions[compared]) if given_texts else terms
-        label_names = self._label_names or tuple(f"y{label}" for label in range(rows.Y.shape[1]))
-        scan = Translation(found, rows, compared, readable, naming, label_names).to_scan()
-        of_features = [way for step in readable.remaining_steps for way in approximations_of(step)]
-        return replace(
-            scan,
-            cautions=_cautions(rows, distinct, n_known - len(spent)),
-            approximations=(*of_features, *describe(rank, len(compared), n_known, rows.n_unsampled)),
-        )
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_X" in state and "_features" not in state:
-            # Release 0.1.0 kept no copy of the arguments that it was fitted with.
-            features = clone(state["features"], safe=False)
-            state = state | {"_features": features, "_kernel_rank": state.get("kernel_rank", "auto")}
-        super().__setstate__(state)
+        return ComparedBatch(found, readable, rows, compared, projected, words, terms, self._seed, rank)
 
     def _given_texts(self, batch_texts: Sequence[str] | None, n_rows: int) -> tuple[str, ...]:
         """The texts that came beside the training rows and the batch, if any did."""
@@ -201,6 +211,11 @@ class BatchDetector(BaseEstimator):
         if features is None:
             as_numbers(X, name)
         return X.to_numpy() if isinstance(X, pd.Series) else X
+
+
+def rescorer(detector: BatchDetector, X: Any) -> Rescorer:
+    """What it takes to explain the scores of `detector.scan(X)`."""
+    return Rescorer(detector._compare(as_rows(X)))  # noqa: SLF001 (kept out of the detector's public methods)
 
 
 def _one_each(values: Any, name: str, count: int, things: str) -> tuple[str, ...] | None:

@@ -21,6 +21,9 @@ _LEAST_SPREAD = 0.6
 # The solver works in single precision, so differences below this are its rounding.
 _ROUNDING = 1e-5
 
+Signs = list[tuple[float, Array]]
+"""Each sign's weight, and its value for every row."""
+
 
 def agreement(pooled: Smoother, draws: Draws) -> Array:
     """How well the other rows predict each row's residual, in each draw, as a z-score among the draws."""
@@ -30,41 +33,46 @@ def agreement(pooled: Smoother, draws: Draws) -> Array:
     return (agreements - agreements[1:].mean()) / max(agreements[1:].std(), _ROUNDING)
 
 
-def strangeness(
-    outputs: Array, variances: Array, rarity: Array | None, frequencies: Array, random: np.random.Generator
-) -> Array:
-    """How poorly the training rows and their labels account for each row. Only words have a `rarity`."""
+def signs_of_strangeness(outputs: Array, variances: Array, rarity: Array | None, frequencies: Array) -> Signs:
+    """The signs that the training rows and labels account poorly for a row. Only words have a `rarity`."""
     probabilities = outputs.clip(0, 1)
-    weighted_terms = [
+    signs = [
         # Of a row that is like no known label, the model can only repeat how common each label is.
         (-1.0, np.linalg.norm(outputs - frequencies, axis=1)),
         (-0.3, probabilities.max(axis=1)),
         (0.3, np.sum(probabilities * (1 - probabilities), axis=1)),
         (0.5 if rarity is None else 0.2, np.log(variances + 10 * _ROUNDING)),
     ]
-    if rarity is not None:
-        weighted_terms.append((0.7, rarity))
-    total = np.sum([weight * _standardised(term) for weight, term in weighted_terms], axis=0)
+    return signs if rarity is None else [*signs, (0.7, rarity)]
+
+
+def strangeness(signs: Signs, random: np.random.Generator) -> tuple[Array, Array]:
+    """The signs joined into one figure for each row, and by how much a unit of each sign raises it."""
+    total = np.sum([weight * _standardised(values) for weight, values in signs], axis=0)
     # Where nothing tells the rows apart, chance must rank them, and not the trace of which set a row is in.
     total += np.sqrt(max(_LEAST_SPREAD**2 - total.var(), 0)) * random.standard_normal(len(total))
-    return _standardised(total)
+    slopes = np.array([weight / _spread(values) for weight, values in signs]) / _spread(total)
+    return _standardised(total), slopes
 
 
 def score(
     strange: Array, pooled: Smoother, shares: ShareModel, in_batch: Array, outside_candidates: Array, z: float
-) -> tuple[Array, Array]:
-    """The scores, and the chances π of the rows that are not new. `z` is the batch's `agreement`.
+) -> tuple[Array, Array, Array]:
+    """The scores, the chances π of the rows that are not new, and what each row adds to its neighbours.
 
-    A score is strangeness, plus how far the row's neighbours are in the batch beyond those chances.
+    A score is strangeness, plus how far the row's neighbours are in the batch beyond those chances: the
+    smoother's prediction of the third array, up to a constant. `z` is the batch's `agreement`.
     """
     # With few new rows, likeness to the batch is mostly noise and would drown the other terms.
     weight = np.clip(0.15 + 0.4 * z, 0.15, 3) * min(1, in_batch.sum() / _FULL_BATCH)
 
-    def scores_beyond(chances: Array) -> Array:
-        return strange + weight * _standardised(pooled.leave_one_out((in_batch - chances)[:, None])[:, 0])
+    def scores_beyond(chances: Array) -> tuple[Array, Array]:
+        excess = in_batch - chances
+        of_neighbours = pooled.leave_one_out(excess[:, None])[:, 0]
+        return strange + weight * _standardised(of_neighbours), weight * excess / _spread(of_neighbours)
 
     chances = shares.chances(outside_candidates)
-    scores = scores_beyond(chances)
+    scores, pulls = scores_beyond(chances)
     rest = in_batch & outside_candidates
     if z > _CLEAR_DIFFERENCE and rest.any():
         # New rows outside the candidates make the labels that they resemble seem to grow. So π is fitted
@@ -76,9 +84,9 @@ def score(
             looks_known = outside_candidates * special.expit(
                 4 * (np.quantile(usual, 0.4) - scores) / max(usual.std(), _ROUNDING)
             )
-            scores = scores_beyond(shares.clear_chances(looks_known, _STRICTNESS * new_share))
+            scores, pulls = scores_beyond(shares.clear_chances(looks_known, _STRICTNESS * new_share))
         chances = shares.clear_chances(looks_known, 1)
-    return scores, chances
+    return scores, chances, pulls
 
 
 def bound_new_share(p_values: Array, n_known: float) -> float:
@@ -99,5 +107,9 @@ def word_rarity(X: Matrix, n_known: int) -> Array:
 
 
 def _standardised(values: Array) -> Array:
-    """The values in standard deviations. Leaving a row out moves them by about 1/n, which is not blown up."""
-    return (values - values.mean()) / max(values.std(), 5 / len(values))
+    return (values - values.mean()) / _spread(values)
+
+
+def _spread(values: Array) -> float:
+    """The standard deviation. Leaving a row out moves values by about 1/n, which must not be blown up."""
+    return max(values.std(), 5 / len(values))

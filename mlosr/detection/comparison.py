@@ -13,9 +13,9 @@ from mlosr.detection.evidence import run_test
 from mlosr.detection.likeness import Likeness
 from mlosr.detection.regions import find_regions
 from mlosr.detection.shares import ShareModel, shuffled_draws
-from mlosr.detection.sketch import make_sketch
+from mlosr.detection.sketch import Sketch, make_sketch
 from mlosr.detection.sketched_smoother import SketchedSmoother
-from mlosr.detection.smoother import ExactSmoother, Smoother, in_kernel_units
+from mlosr.detection.smoother import ExactSmoother, KernelUnits, Smoother
 from mlosr.detection.terms import Terms
 
 _LEARNING = "Learning the known labels"
@@ -35,6 +35,10 @@ class Comparison:
     difference_p_value: float
     groups: tuple[Group, ...]
     outside_candidates: Array
+    slopes: Array
+    """By how much a unit of each sign of strangeness raises a score."""
+    pulls: Array
+    """The targets whose smoothed value at a row, without its own, is the rest of its score."""
 
 
 @stage
@@ -53,10 +57,10 @@ def compare(
     `in_batch`, `rarity` and `terms` are those of the compared rows. A `rank` of None is the exact kernel.
     """
     report(_LEARNING)
-    random, rows, is_training = np.random.default_rng(seed), in_kernel_units(X), compared < len(Y)
+    random, rows, is_training = np.random.default_rng(seed), KernelUnits(X).convert(X), compared < len(Y)
     compared_rows = rows if len(compared) == X.shape[0] else rows[compared]
     regions = find_regions(compared_rows, terms.presence, random)
-    outputs, variances, pooled = _smooth(rows, Y, compared, seed, rank)
+    outputs, variances, pooled = _smooth(kernel_inputs(rows, rank, seed), Y, compared)
 
     shares = ShareModel(outputs, in_batch)
     drifted, shuffled = shares.draws(random), shuffled_draws(in_batch, random)
@@ -75,24 +79,51 @@ def compare(
     # A training row's output has not seen its own labels, so neither may the frequencies that it is held to.
     frequencies = np.tile(Y.mean(axis=0), (len(compared), 1))
     frequencies[is_training] = (Y.sum(axis=0) - Y[compared[is_training]]) / (len(Y) - 1)
-    strangeness = batch_scores.strangeness(outputs, variances, rarity, frequencies, random)
-    scores, chances = batch_scores.score(
+    signs = batch_scores.signs_of_strangeness(outputs, variances, rarity, frequencies)
+    strangeness, slopes = batch_scores.strangeness(signs, random)
+    scores, chances, pulls = batch_scores.score(
         strangeness, pooled, shares, in_batch, outside_candidates, beyond_shares[0]
     )
     return Comparison(
-        scores, chances, outputs, test.p_value, difference.p_value, tuple(groups), outside_candidates
+        scores,
+        chances,
+        outputs,
+        test.p_value,
+        difference.p_value,
+        tuple(groups),
+        outside_candidates,
+        slopes,
+        pulls,
     )
 
 
-def _smooth(
-    rows: Matrix, Y: Array, compared: Array, seed: int, rank: int | None
-) -> tuple[Array, Array, Smoother]:
+def kernel_inputs(rows: Matrix, rank: int | None, seed: int) -> Matrix | Sketch:
+    """Rows in kernel units, in the form that their smoothers take."""
+    return rows if rank is None else make_sketch(rows, rank, seed)
+
+
+def known_smoother(inputs: Matrix | Sketch, n_known: int) -> Smoother:
+    """The smoother of the training rows."""
+    return _fit(inputs[:n_known], _LEARNING)
+
+
+def pooled_smoother(inputs: Matrix | Sketch, known: Smoother, n_known: int, compared: Array) -> Smoother:
+    """The smoother of the compared rows."""
+    if np.array_equal(compared[:n_known], np.arange(n_known)):
+        return known.extended(inputs[n_known:], _COMPARING)
+    return _fit(inputs[compared], _COMPARING)
+
+
+def _fit(inputs: Matrix | Sketch, task: str) -> Smoother:
+    if isinstance(inputs, Sketch):
+        return SketchedSmoother(inputs, _PENALTY, task)
+    return ExactSmoother(inputs, _PENALTY, task)
+
+
+def _smooth(inputs: Matrix | Sketch, Y: Array, compared: Array) -> tuple[Array, Array, Smoother]:
     """The compared rows' out-of-sample label outputs and variances, and a smoother of those rows."""
-    fit, inputs = (ExactSmoother, rows) if rank is None else (SketchedSmoother, make_sketch(rows, rank, seed))
-    known = fit(inputs[: len(Y)], _PENALTY, _LEARNING)
+    known = known_smoother(inputs, len(Y))
     outputs, variances = known.predict(inputs[len(Y) :], Y)
     outputs = np.vstack([known.leave_one_out(Y), outputs])
     variances = np.concatenate([known.leave_one_out_variance(), variances])
-    if len(compared) == rows.shape[0]:
-        return outputs, variances, known.extended(inputs[len(Y) :], _COMPARING)
-    return outputs[compared], variances[compared], fit(inputs[compared], _PENALTY, _COMPARING)
+    return outputs[compared], variances[compared], pooled_smoother(inputs, known, len(Y), compared)

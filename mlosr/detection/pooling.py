@@ -14,7 +14,7 @@ from mlosr._core.arrays import Array, Matrix, stack_rows
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_features
 from mlosr._core.progress import report
-from mlosr.data.feature_axes import check_n_components, principal_axes
+from mlosr.data.feature_axes import PrincipalAxes, check_n_components, principal_axes
 from mlosr.data.feature_columns import as_strings, text_columns
 from mlosr.data.features import Features
 
@@ -27,6 +27,7 @@ class Readable:
 
     X: Matrix
     names: tuple[str, ...]
+    fitted_steps: tuple[Any, ...]
     remaining_steps: tuple[Any, ...]
     n_embedding_columns: int
     """How many columns, the last ones, come from a sentence encoder."""
@@ -81,7 +82,7 @@ def texts_of(pooled: Any) -> list[str] | None:
 
 def readable_features(features: Any, pooled: Any, names: tuple[str, ...] | None) -> Readable:
     """Fits the steps before the first projection to all the rows, without labels."""
-    steps, n_embedding_columns = _steps(features), 0
+    steps, fitted, n_embedding_columns = _steps(features), [], 0
     while steps and not _projects(steps[0], pooled):
         report(_TASK)
         step = steps.pop(0)
@@ -93,12 +94,13 @@ def readable_features(features: Any, pooled: Any, names: tuple[str, ...] | None)
             steps.insert(0, _PrincipalComponents(step.n_components))
             step.set_params(n_components=None)
         pooled = step.fit_transform(pooled)
+        fitted.append(step)
         names = _names_out(step, names)
         n_embedding_columns = getattr(step, "n_embedding_columns_", n_embedding_columns)
     X = as_numbers(pooled, "The table of features")
     if names is None or len(names) != X.shape[1]:
         names = tuple(f"x{column}" for column in range(X.shape[1]))
-    return Readable(X, names, tuple(steps), n_embedding_columns)
+    return Readable(X, names, tuple(fitted), tuple(steps), n_embedding_columns)
 
 
 def project(steps: tuple[Any, ...], X: Matrix, labelled_rows: Array, Y: Array) -> Matrix:
@@ -110,6 +112,13 @@ def project(steps: tuple[Any, ...], X: Matrix, labelled_rows: Array, Y: Array) -
     return X
 
 
+def transformed(steps: tuple[Any, ...], X: Any) -> Matrix:
+    """Further rows, after steps that are already fitted."""
+    for step in steps:
+        X = step.transform(X)
+    return as_numbers(X, "The table of features")
+
+
 class _PrincipalComponents(BaseEstimator):
     """The last step of `Features`, on its own."""
 
@@ -117,12 +126,19 @@ class _PrincipalComponents(BaseEstimator):
         self.n_components = n_components
 
     def fit_transform(self, X: Matrix) -> Array:
-        return _principal_components(as_numbers(X, "The table of features"), self.n_components)
+        self._axes, projected = _principal_components(
+            as_numbers(X, "The table of features"), self.n_components
+        )
+        return projected
+
+    def transform(self, X: Matrix) -> Array:
+        return self._axes.project(X)
 
 
 @stage
-def _principal_components(X: Matrix, n_components: float) -> Array:
-    return principal_axes(X, n_components).project(X)
+def _principal_components(X: Matrix, n_components: float) -> tuple[PrincipalAxes, Array]:
+    axes = principal_axes(X, n_components)
+    return axes, axes.project(X)
 
 
 def _steps(features: Any) -> list[Any]:

@@ -40,7 +40,7 @@ class Regions:
 def find_regions(rows: Matrix, presence: Matrix, random: np.random.Generator) -> Regions:
     """The rows that have each term, and the neighbourhoods of each row.
 
-    `rows` come from `in_kernel_units`, and `presence` says which of them have each term.
+    `rows` are in `KernelUnits`, and `presence` says which of them have each term.
     """
     parts = [presence.T]
     for cell in similar_blocks(rows, CELL_ROWS, random):

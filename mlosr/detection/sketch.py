@@ -11,7 +11,7 @@ from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, row_blocks, squared_norms, stack_rows
 from mlosr._core.kernels import Kernel
-from mlosr._core.nystrom import nystrom_map
+from mlosr._core.nystrom import NystromMap, nystrom_map
 from mlosr._core.progress import report
 
 _LARGEST_BLOCK = 1000
@@ -31,6 +31,8 @@ class Sketch:
     blocks: Array
     """The block of every row of X."""
     positions: Array
+    n_blocks: int
+    feature_map: NystromMap
 
     def __getitem__(self, rows: slice | Array) -> "Sketch":
         return replace(self, positions=self.positions[rows])
@@ -38,10 +40,16 @@ class Sketch:
     def followed_by(self, other: "Sketch") -> "Sketch":
         return replace(self, positions=np.concatenate([self.positions, other.positions]))
 
+    def in_place_of(self, position: int, rows: Matrix) -> "Sketch":
+        """Other rows under the same kernel, all in the block of the row of X at `position`."""
+        features = self.feature_map.transform(rows.astype(np.float64))
+        blocks = np.full(len(features), self.blocks[position])
+        return replace(self, X=rows, features=features, blocks=blocks, positions=np.arange(len(blocks)))
+
     def members(self) -> list[Array]:
         """For each block, the places in `positions` of its rows. Some may be empty."""
         blocks = self.blocks[self.positions]
-        sizes = np.bincount(blocks, minlength=self.blocks.max() + 1)
+        sizes = np.bincount(blocks, minlength=self.n_blocks)
         return np.split(np.argsort(blocks, kind="stable"), np.cumsum(sizes)[:-1])
 
 
@@ -51,19 +59,20 @@ def block_size(rank: int) -> int:
 
 
 def make_sketch(rows: Matrix, rank: int, seed: int) -> Sketch:
-    """The sketch of `rows`, which come from `in_kernel_units`, on `rank` landmarks."""
+    """The sketch of `rows`, which are in `KernelUnits`, on `rank` landmarks."""
     random = np.random.default_rng(seed)
     n_rows = rows.shape[0]
     blocks = np.empty(n_rows, dtype=np.int64)
     for block, members in enumerate(similar_blocks(rows, block_size(rank), random)):
         blocks[members] = block
     landmarks = _landmarks(rows, rank, random).astype(np.float64)
-    features = nystrom_map(landmarks, Kernel(1.0), rank).transform(rows.astype(np.float64))
+    feature_map = nystrom_map(landmarks, Kernel(1.0), rank)
+    features = feature_map.transform(rows.astype(np.float64))
     for part in row_blocks(n_rows, _LARGEST_BLOCK):
         report("Building the low-rank kernel")
         # Values that are all but zero would underflow in products, which is very slow.
         features[part] *= np.abs(features[part]) > _NEGLIGIBLE
-    return Sketch(rows, features, blocks, np.arange(n_rows))
+    return Sketch(rows, features, blocks, np.arange(n_rows), int(blocks.max()) + 1, feature_map)
 
 
 def similar_blocks(rows: Matrix, size: int, random: np.random.Generator) -> list[Array]:

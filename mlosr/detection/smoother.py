@@ -67,13 +67,21 @@ def stays_sparse(X: Matrix) -> bool:
     return is_thin and _variance(X) > 0.01 * squared_norms(X).mean()
 
 
-def in_kernel_units(X: Matrix) -> Matrix:
-    """X in single precision, scaled so that the mean squared distance between rows is 2."""
-    if stays_sparse(X):
-        return sparse.csr_array(X / np.sqrt(_variance(X)), dtype=np.float32)
-    centred = dense(X) - X.mean(axis=0)
-    centred /= np.sqrt(squared_norms(centred).mean()) or 1
-    return centred.astype(np.float32)
+class KernelUnits:
+    """The scale on which the mean squared distance between the rows of X is 2."""
+
+    def __init__(self, X: Matrix) -> None:
+        self._centre = None if stays_sparse(X) else X.mean(axis=0)
+        variance = _variance(X) if self._centre is None else squared_norms(dense(X) - self._centre).mean()
+        self._length = np.sqrt(variance) or 1
+
+    def convert(self, rows: Matrix) -> Matrix:
+        """Rows on that scale, in single precision."""
+        if self._centre is None:
+            return sparse.csr_array(rows / self._length, dtype=np.float32)
+        centred = dense(rows) - self._centre
+        centred /= self._length
+        return centred.astype(np.float32)
 
 
 def kernel_values(A: Matrix, norms: Array, B: Matrix) -> Array:

@@ -13,7 +13,7 @@ from mlosr._core.progress import listening
 from mlosr.detection.batch_plan import resolve_rank
 from mlosr.detection.sketch import make_sketch
 from mlosr.detection.sketched_smoother import SketchedSmoother
-from mlosr.detection.smoother import in_kernel_units
+from mlosr.detection.smoother import KernelUnits
 from tests.detection.test_batch import Memoriser, clouds, split_of, word_counts
 
 PENALTY = 1.5
@@ -37,7 +37,7 @@ def test_the_smoother_equals_refitting_on_its_kernel(kind):
     X = spread_out(word_counts(Y @ [1, 1, 2], 0)) if kind == "words" else X[:, :2]
     if kind == "apart":
         X[120:] += 20  # Some blocks have no fitted row, and others no row to predict.
-    sketch = make_sketch(in_kernel_units(X), 30, 0)
+    sketch = make_sketch(KernelUnits(X).convert(X), 30, 0)
     exact = np.exp(-cdist(dense(sketch.X), dense(sketch.X), "sqeuclidean"))
     K = np.where(sketch.blocks[:, None] == sketch.blocks, exact, sketch.features @ sketch.features.T)
     known = SketchedSmoother(sketch[:120], PENALTY, "")

@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
 from mlosr._core.arrays import dense
-from mlosr.detection.smoother import ExactSmoother, in_kernel_units
+from mlosr.detection.smoother import ExactSmoother, KernelUnits
 
 PENALTY = 1.5
 
@@ -26,7 +26,7 @@ def problem(request):
         X = sparse.csr_array(random.random((600, 400)) * (random.random((600, 400)) < 0.02))
     else:
         X = 1e6 + random.normal(size=(600, 2 if request.param == "plane" else 50))
-    return in_kernel_units(X), random.integers(2, size=(600, 3))
+    return KernelUnits(X).convert(X), random.integers(2, size=(600, 3))
 
 
 def test_kernel_units_give_a_mean_squared_distance_of_two(problem):
