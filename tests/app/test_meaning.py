@@ -52,7 +52,10 @@ def test_without_the_extra_the_page_works_by_words_and_says_what_to_do(visit, mo
 
 
 def test_charts_of_features_show_words_and_tell_the_share_of_meaning(visit, minilm_at_hand):
-    for app in visit("lsmm", MEANING | {"view.lsmm": "features"}), visit("inspect_rows", MEANING):
+    for app in (
+        visit("lsmm", MEANING | {"view.lsmm": "features"}),
+        visit("inspect_rows", MEANING | {"view.inspect": "rebuilt"}),
+    ):
         assert any("which has no bars" in caption.value for caption in app.caption)
         layout = json.loads(app.get("plotly_chart")[-1].spec)["layout"]
         names = layout["xaxis"].get("ticktext") or layout["yaxis"]["ticktext"]

@@ -1,7 +1,9 @@
 import re
+from unittest.mock import patch
 
 import pytest
 
+from mlosr import SLAN
 from mlosr._core import memory
 from mlosr.data.builtin import BUILT_IN
 from mlosr.workbench.inspect import run as inspection
@@ -73,12 +75,21 @@ def test_both_ends_of_every_slider_and_every_choice_give_a_result(visit, page, n
 @pytest.mark.parametrize("method", inspection.choices())
 def test_discs_show_the_region_that_each_detector_rejects(visit, method):
     app = visit("inspect_rows", {"data.name": "discs", "detect.method": method, **SMALL})
-    assert '"type":"heatmap"' in app.get("plotly_chart")[0].proto.spec
-    sliders = {slider.key for slider in app.slider} & {"slan.tau", "detect.false_alarms"}
+    assert_finished(app)
+    assert "Shaded: where" in words(app.caption)
+    sliders = {name for name in ("slan.tau", "detect.false_alarms") if f"{name}.live" in app.session_state}
     assert sliders == {"slan.tau" if method == "vote" else "detect.false_alarms"}
 
 
-@pytest.mark.parametrize("view", ["rebuilt", "votes", "neighbours"])
+@pytest.mark.parametrize(("view", "fits_slan"), [({}, False), ({"view.inspect": "votes"}, True)])
+def test_inspect_fits_slan_only_to_show_it(visit, view, fits_slan):
+    with patch.object(SLAN, "fit", autospec=True, side_effect=SLAN.fit) as fit:
+        app = visit("inspect_rows", view | SMALL)
+    assert "Batch detector scores it" in words(app.markdown)
+    assert fit.called == fits_slan
+
+
+@pytest.mark.parametrize("view", ["reasons", "rebuilt", "votes", "neighbours"])
 @pytest.mark.parametrize(
     ("name", "kind"), [("digits", "tfidf"), ("spectra", "standardise"), ("stripes", "unit")]
 )

@@ -173,7 +173,7 @@ def test_under_a_subsample_a_link_opens_the_same_row_under_the_files_number(visi
     place = problem.split.test_rows[-1]
     number = int(problem.data.X[place, 0] * 1000)
     link = {"data.name": "upload", "data.sample": "60", "view.row": str(place + 1), "detect.method": "knn"}
-    app = give(visit("inspect_rows", link), CLEAN)
+    app = give(visit("inspect_rows", link | {"view.inspect": "rebuilt"}), CLEAN)
     assert number != place + 1
     assert f"**Row {number}** is" in words(app.markdown)
     assert app.session_state["view.row"] == place + 1

@@ -1,93 +1,109 @@
 import re
 
+import numpy as np
 import pytest
 
-from mlosr import load_dataset
+from mlosr.workbench.inspect.run import decide
 from tests.browser import driver
 from tests.browser.driver import nudge, press, widget
+from tests.workbench import experiment
+
+DISCS = {"data.name": "discs", "data.rows": 400, "detect.method": "knn"}
+
+
+def address(settings):
+    return "inspect?" + "&".join(f"{name}={value}" for name, value in settings.items())
 
 
 def shown_row(page):
-    return int(re.match(r"Row (\d+)", widget(page, "answer").inner_text())[1])
+    """The explained row's position in the data set."""
+    return int(re.match(r"Row (\d+)", widget(page, "answer").inner_text())[1]) - 1
 
 
 def n_listed(page):
     return int(re.search(r"(\d+) rows? listed", widget(page, "controls").inner_text())[1])
 
 
-def pixel(page, x, y):
-    return (
-        widget(page, "map")
-        .locator(".js-plotly-plot")
-        .evaluate(
-            """(chart, [x, y]) => {
-            const box = chart.getBoundingClientRect(), {xaxis, yaxis} = chart._fullLayout;
-            const scale = box.width / chart.offsetWidth;
-            return [
-                box.left + scale * (xaxis._offset + xaxis.d2p(x)),
-                box.top + scale * (yaxis._offset + yaxis.d2p(y)),
-            ];
-        }""",
-            [float(x), float(y)],
-        )
-    )
+def row_map(page):
+    return widget(page, "row_map").locator(".drawing")
 
 
-@pytest.fixture(params=[(1366, 768), (1920, 1080)], ids=["laptop", "projector"])
-def page(visit, request):
-    return visit("inspect?data.name=discs&split.train_share=0.9&detect.method=knn", size=request.param)
+def count(page, cell):
+    return int(widget(page, "counts").locator(f"[name={cell}] b").inner_text())
 
 
-def test_a_clicked_point_is_the_row_inspected_and_stays_so_as_a_slider_moves(page):
-    X = load_dataset("discs").X
-    numbers = (
-        widget(page, "map")
-        .locator(".js-plotly-plot")
-        .evaluate("chart => chart._fullData.flatMap(trace => [...trace.customdata ?? []])")
-    )
-    for number in (min(numbers, key=lambda n: X[n - 1, 0]), min(numbers, key=lambda n: X[n - 1, 1])):
-        page.mouse.move(*pixel(page, *X[number - 1]), steps=3)
-        page.locator(".hovertext", has_text=f"Row {number}").wait_for()
-        # Plotly drops a click if a throttled hover comes due while the button is down.
-        driver.settle(page)
-        page.mouse.down()
-        page.mouse.up()
-        page.wait_for_url(f"**view.row={number}**", timeout=30_000)
-        driver.settle(page)
-        assert shown_row(page) == number
-        assert f"x = {X[number - 1, 0]:.3g}, y = {X[number - 1, 1]:.3g}" in widget(page, "row").inner_text()
-    nudge(page, "detect.false_alarms", 5)
-    assert shown_row(page) == number
-    assert f"view.row={number}" in page.url
+def test_a_row_is_chosen_by_a_click_a_lasso_a_cell_the_list_or_the_gallery(visit):
+    page, split = visit(address(DISCS)), experiment(DISCS).problem.split
+    plot = row_map(page).locator(".plot").bounding_box()
+    assert 340 <= plot["height"] <= 768 - plot["y"]
 
+    leftmost = int(split.test_rows[split.X_test[:, 0].argmin()])
+    x, y = driver.place_of(row_map(page), leftmost)
+    page.mouse.move(x, y)
+    assert f"Row {leftmost + 1}" in page.get_by_role("tooltip").inner_text()
+    page.mouse.click(x, y)
+    page.wait_for_url(f"**view.row={leftmost + 1}**")
+    driver.settle(page)
+    assert shown_row(page) == leftmost
+    assert f"Row {leftmost + 1}" in widget(page, "row").inner_text()
 
-def test_a_lasso_lists_the_rows_inside_it(page):
-    total = n_listed(page)
-    press(page, "Lasso")
-    corners = [
-        pixel(page, x, y) for x, y in [(-1.9, -1.7), (-1.9, 1.7), (-0.5, 1.7), (-0.5, -1.7), (-1.9, -1.7)]
-    ]
-    page.mouse.move(*corners[0])
+    order = split.test_rows[split.X_test[:, 0].argsort()]
+    gaps = np.diff(np.sort(split.X_test[:, 0]))
+    n_inside = 11 + int(gaps[10:40].argmax())
+    edge = np.mean([driver.place_of(row_map(page), int(row))[0] for row in order[n_inside - 1 :][:2]])
+    top, bottom = plot["y"] + 2, plot["y"] + plot["height"] - 2
+    page.mouse.move(plot["x"], top)
     page.mouse.down()
-    for corner in corners[1:]:
-        page.mouse.move(*corner, steps=5)
+    for corner in (edge, top), (edge, bottom), (plot["x"], bottom):
+        page.mouse.move(*corner)
     page.mouse.up()
     driver.settle(page)
-    inside, row = n_listed(page), shown_row(page)
-    assert 1 < inside < total / 4
-    assert load_dataset("discs").X[row - 1, 0] < -0.48
-    nudge(page, "detect.false_alarms", 5)
-    assert (n_listed(page), shown_row(page)) == (inside, row)
+    row = shown_row(page)
+    assert row in order[:n_inside]
+    nudge(page, "detect.false_alarms", 1)
+    assert (n_listed(page), shown_row(page)) == (n_inside, row)
 
-
-def test_a_cell_of_the_confusion_table_lists_its_rows(page):
-    size = int(widget(page, "cell_missed").inner_text().split()[0])
     press(page, "missed")
-    assert n_listed(page) == size
-    assert "is missed" in widget(page, "answer").inner_text()
+    assert n_listed(page) == count(page, "missed")
     first = shown_row(page)
     widget(page, "view.row.shown").get_by_role("combobox").click()
     page.get_by_role("option").nth(1).click()
     driver.settle(page)
     assert shown_row(page) != first
     assert "is missed" in widget(page, "answer").inner_text()
+    widget(page, "gallery").get_by_role("button").first.click()
+    driver.settle(page)
+    assert shown_row(page) == first
+
+
+@pytest.mark.parametrize("key", ["knn", "vote"])
+def test_the_counts_the_points_and_the_verdict_follow_a_slider_that_is_still_held(visit, key):
+    # 49 rows are held out, so each of kNN's p-values up to 0.5 is a stop of the slider.
+    settings = DISCS | {"detect.method": key, "data.rows": 320}
+    chosen = experiment(settings)
+    opening = decide(chosen, key)
+    position = int(np.abs(opening.flagged_from - 0.3).argmin())
+    rows = chosen.problem.split.test_rows
+    page = visit(address(settings | {"view.row": rows[position] + 1}))
+    slider, url = widget(page, opening.slider).get_by_role("slider"), page.url
+    box, verdicts = slider.bounding_box(), set()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    n_ties = 0
+    for share in (0, 0.4, 1):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+        page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        expected = decide(chosen.varied({opening.slider: float(slider.input_value())}), key)
+        cells = expected.cells()
+        n_ties += np.sum(opening.flagged_from == expected.level)
+        assert {cell: count(page, cell) for cell in cells} == {cell: cells[cell].sum() for cell in cells}
+        diamonds = row_map(page).evaluate("root => root.points.filter(p => p.group > 5).map(p => p.row)")
+        assert diamonds == rows[expected.flagged].tolist()
+        verdicts.add(verdict := expected.cell_of(position).replace("_", " "))
+        answer = widget(page, "answer").inner_text()
+        assert f"{verdict}:" in answer
+        assert ("not flagged" in answer) != expected.flagged[position]
+    assert n_ties
+    assert (len(verdicts), page.url) == (2, url)
+    page.mouse.up()
+    page.wait_for_url(f"**{opening.slider}={expected.level:g}**")

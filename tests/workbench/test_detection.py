@@ -110,7 +110,8 @@ def test_the_rejected_region_covers_the_hidden_disc_and_not_the_one_opposite(cac
     region = rejected_region(experiment({"data.name": "discs"}), method)
 
     def rejected_near(x, y):
-        return region.rejected[np.ix_(abs(region.y - y) < 0.2, abs(region.x - x) < 0.2)].mean()
+        near = region.flagged_from[np.ix_(abs(region.y - y) < 0.2, abs(region.x - x) < 0.2)]
+        return np.mean(near <= (0.8 if method == "vote" else 0.1))
 
     assert rejected_near(0.55, 1) > 0.8
     assert rejected_near(-0.55, -1) < 0.3

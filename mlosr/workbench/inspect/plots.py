@@ -1,82 +1,118 @@
 """The map of the test rows, and the pictures that explain one of them."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from mlosr._core.arrays import Array
+from mlosr.detection.occlusion import Reasons
+from mlosr.workbench.drawing.cards import Deck
+from mlosr.workbench.drawing.scripts import packed
+from mlosr.workbench.experiment.problem import Problem
+from mlosr.workbench.experiment.row_text import describe_row
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.rows import gallery
-from mlosr.workbench.figures.style import Spec
 from mlosr.workbench.inspect.explanation import Reconstruction
-from mlosr.workbench.inspect.run import Decisions, Region, RowMap
+from mlosr.workbench.inspect.reasons import BLOCKS_ACROSS, FEATURES_OF_A_BLOCK, has_colour_blocks
+from mlosr.workbench.inspect.run import Decisions, Region, RowMap, Selection
+
+VERDICTS = {
+    "caught": ("caught", "flagged"),
+    "missed": ("missed", "not flagged"),
+    "false_alarm": ("a false alarm", "flagged"),
+    "passed": ("passed", "not flagged"),
+}
+"""The words of the answer that depend on the slider, for each cell of the confusion table."""
 
 _LARGEST_GAIN = 4
-_LOOKS = {
-    "passed": (style.KNOWN, "circle-open"),
-    "missed": (style.UNKNOWN, "circle-open"),
-    "caught": (style.UNKNOWN, "diamond"),
-    "false_alarm": (style.KNOWN, "diamond"),
-}
+_N_BARS = 6
+_FAINTEST_MARK = 0.2
+
+
+def counts(decisions: Decisions, selection: Selection) -> dict[str, Any]:
+    """The data of counts.js."""
+    return _outcomes(decisions, selection, slice(None)) | {
+        "position": selection.position,
+        "verdicts": VERDICTS,
+    }
 
 
 def row_map(
-    decisions: Decisions,
-    layout: RowMap,
-    drawn: Array,
-    listed: Array,
-    position: int,
-    region: Region | None,
-    tool: str,
-) -> go.Figure:
-    """The map of the test rows. Those `drawn` get a point, and those not `listed` are faded."""
-    rows, points = decisions.problem.split.test_rows[layout.positions], layout.points
-    traces: list[Spec] = []
+    decisions: Decisions, selection: Selection, layout: RowMap, drawn: Array, region: Region | None
+) -> dict[str, Any]:
+    """The data of map.js. `drawn` says which of the layout's rows get a point."""
+    rows, positions = decisions.problem.split.test_rows, layout.positions[drawn]
+    data = _outcomes(decisions, selection, positions) | {
+        "rows": rows[positions].tolist(),
+        "x": layout.points[drawn, 0].tolist(),
+        "y": layout.points[drawn, 1].tolist(),
+        "axes": list(layout.axis_titles),
+        "chosen": int(rows[selection.position]),
+    }
+    if selection.is_lasso:
+        data["lassoed"] = rows[selection.listed].tolist()
     if region:
-        shades = [[0, "rgba(0,0,0,0)"], [1, style.translucent(style.THRESHOLD, 0.25)]]
-        cells = {"x": region.x, "y": region.y, "z": region.rejected.astype(np.uint8), "zmin": 0, "zmax": 1}
-        traces.append(
-            {"type": "heatmap", "colorscale": shades, "showscale": False, "hoverinfo": "skip"} | cells
-        )
-    for cell, (colour, symbol) in _LOOKS.items():
-        members = (decisions.cells()[cell] & drawn)[layout.positions]
-        opacity = np.where(listed[layout.positions][members], 0.9, 0.15).astype(np.float32)
-        traces.append(
-            {
-                "mode": "markers",
-                "name": cell.replace("_", " "),
-                "x": points[members, 0],
-                "y": points[members, 1],
-                "customdata": rows[members] + 1,
-                "text": decisions.problem.row_numbers[rows[members]].astype(str).tolist(),
-                "marker": {"color": colour, "symbol": symbol, "size": 6, "opacity": opacity},
-                "hovertemplate": "Row %{text}",
-            }
-        )
-    here = points[layout.positions == position]
-    ring = {"color": style.ACCENT, "symbol": "circle-open", "size": 20, "line": {"width": 4}}
-    traces.append(
-        {
-            "mode": "markers",
-            "x": here[:, 0],
-            "y": here[:, 1],
-            "marker": ring,
-            "hoverinfo": "skip",
-            "showlegend": False,
-        }
-    )
-    x, y = (
-        style.axis(style.plain(title), showgrid=False, zeroline=False, showticklabels=bool(region))
-        for title in layout.axis_titles
-    )
-    return style.figure(
-        traces,
-        340 if region else 280,
-        x=x | {"constrain": "domain"},
-        y=y | ({"scaleanchor": "x"} if region else {}),
-        dragmode=tool,
-        margin=style.margin(bottom=34) | {"l": 34},
-        plot_bgcolor=style.translucent(style.NEUTRAL, 0.08),
-    )
+        x, y = region.x.tolist(), region.y.tolist()
+        data["region"] = {"x": x, "y": y, "flaggedFrom": packed(region.flagged_from)}
+        data["bounds"] = [x[0], x[-1], y[0], y[-1]]
+    return data
+
+
+def _outcomes(decisions: Decisions, selection: Selection, positions: Array | slice) -> dict[str, Any]:
+    return {
+        "slider": decisions.slider,
+        "level": decisions.level,
+        "flaggedFrom": packed(decisions.flagged_from[positions]),
+        "isUnknown": decisions.problem.split.is_unknown[positions].astype(int).tolist(),
+        "cell": selection.cell,
+    }
+
+
+def marked_row(problem: Problem, position: int, reasons: Reasons) -> dict[str, Any]:
+    """The data of reasons.js. A mark's strength is its part's fall, as a share of the largest."""
+    row = problem.split.test_rows[position]
+    (card,) = Deck.of(problem).cards([row])
+    falls = list(zip(reasons.parts, reasons.falls, strict=True))
+    marks = [(part, fall / falls[0][1]) for part, fall in falls if fall >= _FAINTEST_MARK * falls[0][1]]
+    change = "without it" if all(part.word for part in reasons.parts[:_N_BARS]) else "if it were as usual"
+    data = {
+        "card": card,
+        "bars": [{"name": part.name, "fall": fall} for part, fall in falls[:_N_BARS]],
+        "axis": f"Fall in the score {change}",
+    }
+    if "text" in card:
+        card["text"] = _row_in_words(problem, row, reasons)
+        # A word that is marked twice keeps the later strength.
+        return data | {"words": [[part.word or part.name.lower(), share] for part, share in marks[::-1]]}
+    if has_colour_blocks(problem):
+        cells = [[part.columns[0] // FEATURES_OF_A_BLOCK, share] for part, share in marks]
+        return data | {"grid": {"columns": BLOCKS_ACROSS, "rows": BLOCKS_ACROSS, "cells": cells}}
+    if "photo" in card:
+        return data
+    n_features = len(problem.data.feature_names)
+    columns, cells = card.get("width", n_features), [[part.columns[0], share] for part, share in marks]
+    return data | {"grid": {"columns": columns, "rows": n_features // columns, "cells": cells}}
+
+
+def _row_in_words(problem: Problem, row: int, reasons: Reasons) -> str:
+    """The cells that have a bar or, if any bar is not a cell, the whole row."""
+    parts = reasons.parts[:_N_BARS]
+    cells = [
+        f"{part.name} = {_cell(part.values[0])} (usually {_cell(part.values[1])})"
+        for part in parts
+        if part.values
+    ]
+    if problem.row_view == "values" and len(cells) == len(parts) > 0:
+        return "\n".join(cells)
+    return describe_row(problem.data, row, problem.row_view, 200)
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return "(blank)"
+    return f"{value:.3g}" if isinstance(value, float | np.floating) else str(value)
 
 
 def largest_left_overs(reconstruction: Reconstruction, count: int = 12) -> go.Figure:

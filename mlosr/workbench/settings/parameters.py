@@ -298,8 +298,13 @@ _TABLE = (
         "view.inspect",
         "Picture",
         "",
-        "rebuilt",
-        {"rebuilt": "What is left over", "votes": "SLAN's votes", "neighbours": "Neighbours"},
+        "reasons",
+        {
+            "reasons": "Flagged rows and reasons",
+            "rebuilt": "SLAN's reconstruction",
+            "votes": "SLAN's votes",
+            "neighbours": "Neighbours by metric",
+        },
     ),
     Choice(
         "view.cell",

@@ -1,11 +1,10 @@
-"""The ways in which the Inspect page explains one test row, given by its position."""
+"""What SLAN and the learned metric make of one test row, given by its position."""
 
 import streamlit as st
 
 from mlosr._core.wording import counted
 from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.experiment.row_text import describe_row, label_names
-from mlosr.workbench.figures import rows as row_plots
+from mlosr.workbench.experiment.row_text import label_names
 from mlosr.workbench.inspect import explanation, plots
 from mlosr.workbench.lsmm.run import LsmmRun
 from mlosr.workbench.shell import display, row_views, text
@@ -14,22 +13,6 @@ from mlosr.workbench.slan.run import SlanRun
 
 _N_HEAVIEST = 6
 _N_NEIGHBOURS = 4
-
-
-def show_row(slan: SlanRun, position: int) -> None:
-    problem, view = slan.problem, slan.problem.row_view
-    row = problem.split.test_rows[position]
-    if view in row_views.DRAWN_VIEWS:
-        title = f"Row {problem.row_numbers[row]}"
-        display.picture(
-            row_plots.gallery(problem.data.X[[row]], [f"<b>{title}</b>"], view, 1), title, "itself"
-        )
-    else:
-        st.container(border=True, height=150).markdown(text.plain(describe_row(problem.data, row, view, 200)))
-    predicted = ", ".join(label_names(slan.predicted[position], problem.split.known_labels)) or "none"
-    st.markdown(
-        f"**True:** {row_views.markdown_labels(problem, row)}  \n**SLAN predicts:** {text.plain(predicted)}"
-    )
 
 
 def show_reconstruction(experiment: Experiment, position: int) -> None:
@@ -64,6 +47,8 @@ def show_votes(slan: SlanRun, position: int) -> None:
         f"{slan.votes[position]} of {len(slan.voters)} do, and SLAN's own vote needs {slan.votes_needed}.",
         "votes",
     )
+    predicted = ", ".join(label_names(slan.predicted[position], slan.problem.split.known_labels)) or "none"
+    st.markdown(f"**SLAN predicts:** {text.plain(predicted)}")
 
 
 def show_neighbours(run: LsmmRun, position: int, label: int) -> None:

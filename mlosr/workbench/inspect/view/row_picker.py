@@ -1,58 +1,90 @@
-"""Choosing test rows: on the map, in the confusion table, or from a list.
+"""Choosing test rows: on the map, in the confusion table, from a list, or in the gallery.
 
-A chart forgets its selection whenever it changes, so the choice is kept here. As in a link, a row goes by
-its place, from 1, among the rows in use. Under a subsample, that is not the number that is shown.
+As in a link, `view.row` is a row's place, from 1, among the rows in use. Under a subsample, that is not the
+number that is shown.
 """
+
+from pathlib import Path
 
 import numpy as np
 import streamlit as st
 
-from mlosr._core.arrays import Array
 from mlosr._core.wording import counted
+from mlosr.workbench.drawing.cards import Deck
 from mlosr.workbench.experiment.problem import Problem
 from mlosr.workbench.experiment.row_text import label_names
-from mlosr.workbench.inspect.run import Decisions
-from mlosr.workbench.shell import controls, state
+from mlosr.workbench.inspect import plots
+from mlosr.workbench.inspect.run import Decisions, Selection
+from mlosr.workbench.shell import controls, live, state
 
-MAP_KEY = "map"
-
+_COUNTS = Path(plots.__file__).with_name("counts.js")
 _LASSO = "_lassoed_rows"
 _MAX_LISTED = 300
+_MAX_CARDS = 48
 
 
-def pick(decisions: Decisions, cell: str, wanted: int | None) -> tuple[Array, int]:
-    """Draws the table and the list. Returns which test rows are listed, and the position of the one shown."""
-    places, cells = decisions.problem.split.test_rows + 1, decisions.cells()
-    _confusion_table(cells, cell)
-
+def pick(decisions: Decisions, cell: str, wanted: int | None) -> Selection:
+    """Draws the confusion table and the list."""
+    problem = decisions.problem
     lasso_data, lassoed = st.session_state.get(_LASSO, (None, ()))
-    listed = (
-        np.isin(places, lassoed)
-        if lasso_data == st.session_state["data.name"]
-        else np.zeros(len(places), bool)
-    )
-    if not listed.any():
-        listed = cells[cell] if cell in cells and cells[cell].any() else np.ones(len(places), bool)
-    found = np.flatnonzero(places == wanted)
-    position = int(found[0]) if len(found) else decisions.first_to_show(listed)
+    selection = decisions.select(cell, lassoed if lasso_data == st.session_state["data.name"] else (), wanted)
+    places, position, listed = problem.split.test_rows + 1, selection.position, selection.listed
     state.assign({"view.row": int(places[position])})
 
-    problem, ranked = decisions.problem, decisions.ranked(listed)[:_MAX_LISTED]
+    live.draw(_COUNTS, plots.counts(decisions, selection), "counts", chosen=_choose_cell)
+    ranked = decisions.ranked(listed)[:_MAX_LISTED]
     controls.menu_of(
         "view.row",
         places[ranked if position in ranked else np.append(ranked, position)].tolist(),
         int(places[position]),
         format_func=lambda place: _entry(problem, place - 1),
     )
-    cut = f"The top {_MAX_LISTED} of " if listed.sum() > _MAX_LISTED else ""
-    stale = (
-        f" {_name(problem, wanted - 1)} is not a test row in this split." if wanted and not len(found) else ""
-    )
-    st.caption(f"{cut}{counted(listed.sum(), 'row')} listed.{stale}")
+    note = f"{counted(listed.sum(), 'row')} listed."
+    if listed.sum() > _MAX_LISTED:
+        note = f"The top {_MAX_LISTED} of {note}"
+    if wanted and wanted != places[position]:
+        note += f" {_name(problem, wanted - 1)} is not a test row in this split."
+    st.caption(note)
     st.button(
         "List all rows", on_click=_choose_cell, args=("all",), disabled=bool(listed.all()), width="stretch"
     )
-    return listed, position
+    return selection
+
+
+def gallery(decisions: Decisions, selection: Selection) -> None:
+    """The flagged rows or, once some rows are listed, those."""
+    kind, members = ("flagged", decisions.flagged) if selection.listed.all() else ("listed", selection.listed)
+    rows, shown = decisions.problem.split.test_rows, decisions.ranked(members)[:_MAX_CARDS]
+    if not len(shown):
+        st.caption("No row is flagged.")
+        return
+    title = f"The {counted(members.sum(), f'{kind} row')}"
+    if len(shown) < members.sum():
+        title += f": the {len(shown)} most suspicious"
+    st.subheader(title)
+    with st.container(key="listed_rows"):
+        live.gallery(
+            Deck.of(decisions.problem).cards(rows[shown]),
+            "gallery",
+            action="Explain this row",
+            on_choose=choose_row,
+            chosen=int(rows[selection.position]),
+        )
+
+
+def choose_row(row: int) -> None:
+    state.assign({"view.row": row + 1})
+
+
+def choose_lassoed(rows: list[int]) -> None:
+    if rows:
+        state.assign({"view.cell": "all", "view.row": None})
+        st.session_state[_LASSO] = (st.session_state["data.name"], rows)
+
+
+def _choose_cell(cell: str) -> None:
+    st.session_state.pop(_LASSO, None)
+    state.assign({"view.cell": cell} if cell == "all" else {"view.cell": cell, "view.row": None})
 
 
 def _entry(problem: Problem, row: int) -> str:
@@ -64,54 +96,3 @@ def _name(problem: Problem, row: int) -> str:
     return (
         f"Row {problem.row_numbers[row]}" if row < len(problem.row_numbers) else "The row that was asked for"
     )
-
-
-def tool() -> str:
-    """plotly's drag mode. While it is "lasso", Streamlit reports no clicks, so there are two tools."""
-    return "lasso" if st.session_state.get("tool") == "Lasso" else "pan"
-
-
-def tool_switch() -> None:
-    st.segmented_control(
-        "Select by",
-        ["Click", "Lasso"],
-        default="Click",
-        required=True,
-        key="tool",
-        label_visibility="collapsed",
-    )
-
-
-def take_map_selection() -> None:
-    points = st.session_state[MAP_KEY]["selection"]["points"]
-    places = [int(point["customdata"]) for point in points if "customdata" in point]
-    if len(places) == 1:
-        state.assign({"view.row": places[0]})
-    elif places:
-        _choose_cell("all")
-        state.assign({"view.row": None})
-        st.session_state[_LASSO] = (st.session_state["data.name"], places)
-
-
-def _confusion_table(cells: dict[str, Array], chosen: str) -> None:
-    for heading, names in (
-        (":orange[Unknown rows]", ("caught", "missed")),
-        (":blue[Known rows]", ("false_alarm", "passed")),
-    ):
-        st.container(key=f"heading_{names[0]}").markdown(heading)
-        for column, name in zip(st.columns(2, gap="xxsmall"), names, strict=True):
-            column.button(
-                f"**{cells[name].sum():,}**  \n{controls.words('view.cell', name).lower()}",
-                key=f"cell_{name}",
-                type="primary" if name == chosen else "secondary",
-                on_click=_choose_cell,
-                args=(name,),
-                disabled=not cells[name].any(),
-                width="stretch",
-                wrap=True,
-            )
-
-
-def _choose_cell(cell: str) -> None:
-    st.session_state.pop(_LASSO, None)
-    state.assign({"view.cell": cell} if cell == "all" else {"view.cell": cell, "view.row": None})

@@ -13,7 +13,12 @@ from mlosr.workbench.shell import display, row_views
 def lesson_settings(chosen: Settings) -> dict[str, object]:
     problem = Experiment.open(Settings()).problem
     row = problem.split.test_rows[example_row(problem, chosen["learn.row"])]
-    return {"slan.mu0": chosen["learn.mu0"], "view.row": int(row) + 1, "detect.method": "vote"}
+    return {
+        "slan.mu0": chosen["learn.mu0"],
+        "view.row": int(row) + 1,
+        "detect.method": "vote",
+        "view.inspect": "rebuilt",
+    }
 
 
 def draw(experiment: Experiment) -> None:
