@@ -26,7 +26,7 @@ def words(elements):
 
 def assert_finished(app):
     assert not app.error
-    assert app.get("plotly_chart") or app.table
+    assert app.get("plotly_chart") or app.table or app.get("bidi_component")
     assert not any(
         re.search(r"\bnan\b", text) for text in [words(app.markdown), *(str(t.value) for t in app.table)]
     )
@@ -77,6 +77,7 @@ def test_discs_show_the_region_that_each_detector_rejects(visit, method):
     app = visit("inspect_rows", {"data.name": "discs", "detect.method": method, **SMALL})
     assert_finished(app)
     assert "Shaded: where" in words(app.caption)
+    assert " scores it " in words(app.markdown)
     sliders = {name for name in ("slan.tau", "detect.false_alarms") if f"{name}.live" in app.session_state}
     assert sliders == {"slan.tau" if method == "vote" else "detect.false_alarms"}
 
