@@ -56,7 +56,8 @@ def row_in_parts(problem: Problem, position: int) -> MatrixRow | TableRow:
 
 
 def has_colour_blocks(problem: Problem) -> bool:
-    return problem.row_view == "photo" and tuple(problem.data.feature_names) == COLOUR_FEATURES
+    is_matrix = isinstance(problem.data.X, np.ndarray)
+    return is_matrix and problem.row_view == "photo" and tuple(problem.data.feature_names) == COLOUR_FEATURES
 
 
 def nearest_rows(experiment: Experiment, position: int, count: int) -> dict[str, tuple[Array, Array]]:
@@ -70,8 +71,11 @@ def nearest_rows(experiment: Experiment, position: int, count: int) -> dict[str,
 
 
 def _colour_blocks() -> dict[str, tuple[int, ...]]:
-    blocks = np.arange(len(COLOUR_FEATURES)).reshape(-1, FEATURES_OF_A_BLOCK).tolist()
-    return {COLOUR_FEATURES[columns[0]].partition(", ")[2]: tuple(columns) for columns in blocks}
+    columns = np.arange(len(COLOUR_FEATURES)).reshape(BLOCKS_ACROSS, BLOCKS_ACROSS, FEATURES_OF_A_BLOCK)
+    return {
+        f"row {down + 1}, column {across + 1}": tuple(columns[down, across].tolist())
+        for down, across in np.ndindex(BLOCKS_ACROSS, BLOCKS_ACROSS)
+    }
 
 
 def _batch_models(experiment: Experiment) -> Rescorer:
