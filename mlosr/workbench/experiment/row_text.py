@@ -1,6 +1,7 @@
 """Rows of a data set, in words."""
 
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,8 @@ from scipy import sparse
 
 from mlosr._core.arrays import Array, dense
 from mlosr.data.dataset import Dataset
+
+_IDF_OF: WeakKeyDictionary[Dataset, Array] = WeakKeyDictionary()
 
 
 def label_names(row: Array, names: Iterable[str]) -> list[str]:
@@ -33,7 +36,10 @@ def _cell(value: object, limit: int) -> str:
 
 
 def _inverse_document_frequency(data: Dataset) -> Array:
-    return np.log((1 + len(data.Y)) / (1 + np.asarray((data.X != 0).sum(axis=0)).ravel()))
+    """Each column's, kept for as long as the data set is, because a map describes thousands of its rows."""
+    if data not in _IDF_OF:
+        _IDF_OF[data] = np.log((1 + len(data.Y)) / (1 + np.asarray((data.X != 0).sum(axis=0)).ravel()))
+    return _IDF_OF[data]
 
 
 def describe_row(data: Dataset, row: int, view: str, limit: int = 12) -> str:
