@@ -142,8 +142,15 @@ def test_the_scan_page_takes_one_file_with_blank_tags(visit):
     app = give(visit("scan"), TICKETS + "".join(f"{line},\n" for line in new).encode())
     assert "Now add your new file" in words(app.info)
     app.toggle(key="blank_is_new").set_value(True).run()
-    assert "of 300 rows flagged" in words(app.header)
+    assert "of 300 rows flagged" in words(app.caption)
     assert "status" in words(app.warning)
+
+
+def test_the_scan_page_warns_of_rows_that_tie_at_the_threshold(visit):
+    new = b"T,2025-06-01,closed,my battery gets hot and swells,\n" * 40
+    app = give(visit("scan", {"detect.false_alarms": "0.01"}), b"".join(TICKETS.splitlines(True)[:41]) + new)
+    app.toggle(key="blank_is_new").set_value(True).run()
+    assert "40 of the 40 new rows the same score" in words(app.warning)
 
 
 def test_a_readers_message_names_the_control_that_mends_it(visit):

@@ -11,6 +11,7 @@ LIVE = "**b** <i>i</i> [a](http://example.invalid)"
 def test_a_new_user_scans_two_files(visit):
     page = visit("scan")
     assert "battery" in str(table(page, "candidates"))
+    press(page, "Scan your own files")
     driver.upload(page, "labelled", "old.csv", tickets_file("labelled").read_bytes())
     driver.upload(page, "new", "new.csv", tickets_file("new").read_bytes())
     assert "status" in page.get_by_test_id("stAlertContentWarning").inner_text()
@@ -33,6 +34,44 @@ def test_a_new_user_scans_two_files(visit):
     assert "SLAN" in table(page, "recognition")
     go_to(page, "Scan")
     assert table(page, "candidates") == found
+
+
+def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
+    page = visit("scan")
+    drawing, cards = page.locator(".st-key-map .drawing"), page.locator(".st-key-scan_cards .card b")
+    plot = drawing.locator(".plot").bounding_box()
+    assert plot["height"] >= 340
+    assert plot["y"] + plot["height"] <= 768
+    found = pd.read_csv(download(page, "Download CSV"), float_precision="round_trip")
+    driver.settle(page)
+
+    # An input event without a change event is a drag that has not been let go.
+    drag = """async (slider, rate) => {
+        slider.value = rate;
+        slider.dispatchEvent(new Event("input"));
+        await new Promise(requestAnimationFrame);
+    }"""
+    for rate in (0.01, 0.07, 0.5):
+        page.get_by_role("slider").evaluate(drag, rate)
+        n_flagged = (found["p_value"] <= rate).sum()
+        assert driver.widget(page, "flag_counts").inner_text() == (
+            f"{n_flagged} of 300 rows flagged, about {300 * rate:.0f} expected by chance"
+        )
+        assert drawing.locator("svg > .points").last.get_attribute("d").count("M") == n_flagged
+    assert "false_alarms" not in page.url
+
+    def titles(number):
+        return {f"New row {row + 1}" for row in found.index[found["candidate"] == number]}
+
+    drawing.locator(".name", has_text="2: ").click()
+    driver.settle(page)
+    assert set(cards.all_inner_texts()) == titles(2)
+    page.mouse.click(*driver.place_of(drawing, int(found["unknown_score"][found["candidate"] == 1].idxmax())))
+    driver.settle(page)
+    assert set(cards.all_inner_texts()) == titles(1)
+    page.mouse.click(*driver.place_of(drawing, 300))
+    driver.settle(page)
+    assert cards.first.inner_text() == drawing.locator(".tip b").inner_text() == "Labelled row 1"
 
 
 def test_text_in_a_file_stays_text_on_every_page(visit):

@@ -14,7 +14,7 @@ from mlosr._core.ridge import predict
 from mlosr._core.search import nearest
 from mlosr.baselines.row_scores import default_ridge
 from mlosr.data.dataset import Dataset
-from mlosr.data.feature_columns import as_strings, has_text, text_columns
+from mlosr.data.feature_columns import as_strings, text_columns
 from mlosr.data.features import Features
 from mlosr.data.reading import Reading
 from mlosr.data.splits import with_rows
@@ -37,18 +37,22 @@ class Pair:
     labelled: Dataset
     batch: Dataset
     batch_file: Reading
+    labelled_rows: Array
     batch_rows: Array
-    """The batch's positions in its file."""
+    """The rows' positions in their files."""
     labelled_texts: list[str] | None
     batch_texts: list[str] | None
     """Each row's text, where the features are the user's own embedding of it."""
+    has_text: bool
+    """Whether free text is among the features."""
 
     @classmethod
     def of_files(cls, labelled: Reading, new: Reading) -> "Pair":
         texts, new_texts = _embedded_texts(labelled), _embedded_texts(new)
         if not (texts and new_texts):
             texts = new_texts = None
-        return cls(labelled.data, new.data, new, np.arange(new.data.X.shape[0]), texts, new_texts)
+        rows, new_rows = np.arange(labelled.data.X.shape[0]), np.arange(new.data.X.shape[0])
+        return cls(labelled.data, new.data, new, rows, new_rows, texts, new_texts, _has_text(labelled))
 
     @classmethod
     def of_blank_tags(cls, file: Reading) -> "Pair":
@@ -61,7 +65,7 @@ class Pair:
         labelled, batch = with_rows(data, old), with_rows(data, new)
         texts = _embedded_texts(file)
         old_texts, new_texts = (texts and [texts[row] for row in rows] for rows in (old, new))
-        return cls(labelled, batch, file, new, old_texts, new_texts)
+        return cls(labelled, batch, file, old, new, old_texts, new_texts, _has_text(file))
 
     def describe(self, row: int, limit: int) -> str:
         """A batch row in a line."""
@@ -107,6 +111,10 @@ def annotated(pair: Pair, findings: Findings, rate: float) -> pd.DataFrame:
     return pd.concat([own, added], axis=1)
 
 
+def _has_text(file: Reading) -> bool:
+    return any(column.role == "text" for column in file.columns)
+
+
 def _embedded_texts(file: Reading) -> list[str] | None:
     """The free text that a file of many numbers has beside its features, if any."""
     left_out = [
@@ -114,7 +122,7 @@ def _embedded_texts(file: Reading) -> list[str] | None:
         for column in file.columns
         if column.role == "ignored" and column.why in (CHOSEN, AS_LABELLED)
     ]
-    if not left_out or has_text(file.data.X) or file.data.X.shape[1] < _FEWEST_COLUMNS_OF_AN_EMBEDDING:
+    if not left_out or _has_text(file) or file.data.X.shape[1] < _FEWEST_COLUMNS_OF_AN_EMBEDDING:
         return None
     table = file.original().filter(items=left_out)
     positions = text_columns(table)

@@ -52,5 +52,5 @@ def _table(kind: str, groups: dict[int, Candidate], cells: Cells) -> None:
         display.table(lines, key=f"{kind.lower()}s")
 
 
-def names(group: Candidate) -> str:
-    return f"**{text.plain(', '.join(group.top_features[:5]))}**" if group.top_features else ""
+def names(group: Candidate, limit: int = 5) -> str:
+    return f"**{text.plain(', '.join(group.top_features[:limit]))}**" if group.top_features else ""

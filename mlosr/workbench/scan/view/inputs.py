@@ -1,31 +1,65 @@
 """The files of the Scan page: the visitor's own, or else the sample tickets."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mlosr._core.checks import InputError
+from mlosr._core.wording import counted
 from mlosr.data.reading import Reading, ReadOptions
 from mlosr.data.samples import tickets_file
 from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.scan.run import Pair
-from mlosr.workbench.shell import file_preview, files, own_data, text
+from mlosr.workbench.shell import display, file_preview, files, meaning, own_data, text
 from mlosr.workbench.shell.files import LABELLED, NEW, File
 from mlosr.workbench.shell.waiting import show_error
 
 _BLANK_IS_NEW = "blank_is_new"
 
 
-def sidebar() -> None:
+def folded_choices(pair: Pair) -> str | None:
+    """The files and the meaning switch, behind a line that sums them up. Returns the encoder."""
+    is_invited = using_samples() and are_allowed()
+    fold, summary, _ = display.folded_choices("Scan your own files" if is_invited else "Files")
+    with fold:
+        _boxes(st.container(gap="xsmall"))
+        encoder = meaning.encoder_switch() if pair.has_text else None
+    summary.markdown(_summary(pair, encoder))
+    return encoder
+
+
+def open_choices() -> None:
+    """The files' boxes in plain view, for when there is nothing to scan yet."""
+    _boxes(st.container(horizontal=True))
+
+
+def _boxes(slots: DeltaGenerator) -> None:
     if not are_allowed():
         st.caption("The host of this app has turned uploads off.")
         return
-    _slot(LABELLED, "1\\. Your labelled file")
+    with slots.container(gap="xsmall"):
+        _slot(LABELLED, "1\\. Your labelled file")
     if not st.session_state.get(_BLANK_IS_NEW):
-        _slot(NEW, "2\\. Your new file")
+        with slots.container(gap="xsmall"):
+            _slot(NEW, "2\\. Your new file")
     st.toggle("One file: blank tags mean new rows", key=_BLANK_IS_NEW, persist_state="session")
+    if not using_samples():
+        st.button("Back to the sample tickets", on_click=_forget_files)
+
+
+def _summary(pair: Pair, encoder: str | None) -> str:
+    new, labelled = counted(len(pair.batch_rows), "new row"), counted(len(pair.labelled_rows), "labelled row")
     if using_samples():
-        st.caption("Until you give a file, this page scans invented support tickets.")
+        words = f"Invented support tickets: {new} against {labelled}"
     else:
-        st.button("Back to the sample tickets", on_click=_forget_files, width="stretch")
+        new_name, labelled_name = (text.plain(data.name) for data in (pair.batch, pair.labelled))
+        words = f"{new} of **{new_name}** against {labelled} of **{labelled_name}**"
+    if not pair.has_text:
+        return words
+    if encoder:
+        return f"{words}, by words and meaning"
+    if st.session_state["features.encoder"]:
+        return f"{words}, :orange[by words alone: the button beside this line says how to add meaning]"
+    return f"{words}, by words alone"
 
 
 def using_samples() -> bool:
@@ -46,7 +80,7 @@ def read_pair() -> Pair | None:
     """The two sets of rows. If a file is missing or cannot be read, says what to do instead."""
     old, new = labelled_file(), new_file()
     if old is None:
-        st.info("Now add your labelled file in the sidebar.")
+        st.info("Now add your labelled file.")
         return None
     labelled = _read(old, None)
     if labelled is None:
@@ -56,7 +90,7 @@ def read_pair() -> Pair | None:
         return Pair.of_files(labelled, batch) if batch else None
     if st.session_state.get(_BLANK_IS_NEW):
         return Pair.of_blank_tags(labelled)
-    st.info("Now add your new file in the sidebar, or say there that blank tags mark the new rows.")
+    st.info("Now add your new file, or say below that blank tags mark the new rows.")
     return None
 
 

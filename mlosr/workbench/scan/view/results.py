@@ -1,15 +1,16 @@
 """The parts of the Scan page."""
 
+import base64
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from mlosr._core.digest import digest
-from mlosr.detection.scan import Candidate
 from mlosr.io.spreadsheets import to_csv, to_excel
 from mlosr.workbench.scan import rehearsal
 from mlosr.workbench.scan.run import Findings, Pair, annotated
-from mlosr.workbench.shell import display, downloads, scan_views, state, text
+from mlosr.workbench.shell import display, downloads, state, text
 from mlosr.workbench.shell.files import File
 
 _MAX_LISTED = 500
@@ -35,11 +36,6 @@ def offer_to_leave_out(columns: list[str], file: File) -> None:
             )
 
 
-def group_cells(pair: Pair, group: Candidate) -> dict[str, str]:
-    typical = (text.plain(pair.describe(row, 3)) for row in group.rows[:2])
-    return {"Marked by": scan_views.names(group), "Typical rows": "  \n".join(typical)}
-
-
 def ranked_rows(pair: Pair, findings: Findings, rate: float) -> None:
     top = np.argsort(-findings.scan.scores, kind="stable")[:_MAX_LISTED]
     found = findings.columns(rate).iloc[top].reset_index(drop=True)
@@ -56,19 +52,37 @@ def ranked_rows(pair: Pair, findings: Findings, rate: float) -> None:
             "Content": [pair.describe(row, 8) for row in top],
         }
     )
-    st.dataframe(table, hide_index=True, height=250, row_height=28, key="ranked")
+    if pictures := pair.batch.pictures:
+        table.insert(1, "Picture", [_as_address(pictures[row]) for row in top])
+    st.dataframe(
+        table,
+        hide_index=True,
+        height=420 if pictures else 250,
+        row_height=64 if pictures else 28,
+        column_config={"Picture": st.column_config.ImageColumn()},
+        key="ranked",
+    )
     cut = (
         f" These are the top {_MAX_LISTED}; the download has all."
         if len(findings.scan.scores) > _MAX_LISTED
         else ""
     )
-    st.caption(f"The most suspicious first. A p-value is the share of labelled rows that score as high.{cut}")
+    st.caption(
+        f"{findings.flag_counts(rate)}. The most suspicious come first. "
+        f"A p-value is the share of labelled rows that score as high.{cut}"
+    )
+
+
+def _as_address(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
 def download_buttons(pair: Pair, findings: Findings, rate: float) -> None:
     name = f"{pair.batch.name}-scanned"
-    downloads.button("Download CSV", f"{name}.csv", lambda: to_csv(annotated(pair, findings, rate)))
-    downloads.button("Download Excel", f"{name}.xlsx", lambda: to_excel(annotated(pair, findings, rate)))
+    with st.container(width="content"):
+        downloads.button("Download CSV", f"{name}.csv", lambda: to_csv(annotated(pair, findings, rate)))
+    with st.container(width="content"):
+        downloads.button("Download Excel", f"{name}.xlsx", lambda: to_excel(annotated(pair, findings, rate)))
 
 
 def how_well(pair: Pair, encoder: str | None) -> None:
