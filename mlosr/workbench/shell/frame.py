@@ -28,7 +28,7 @@ def run(sections: dict[str, list[Page]]) -> None:
     st.html(Path(__file__).with_name("style.css"))
     st.html(f"<style>{scripts.style_sheet()}</style>")
     _mark_menu(sections, page)
-    state.group_history()
+    _add_scripts()
     state.read_address()
     controls.open_page(page.url_path)
     downloads.forget_offered()
@@ -80,6 +80,14 @@ def _run_on_experiment(page: Page) -> None:
         show_error(error)
         half = len(experiment.source.data.Y) // 2
         controls.set_button(f"Use a subsample of {half:,} rows", {"data.sample": half}, type="primary")
+
+
+def _add_scripts() -> None:
+    """Adds the scripts that serve every page. Each starts only once in a tab."""
+    with st.container(key="scripts"):
+        for name in ("history.js", "save_charts.js"):
+            script = Path(__file__).with_name(name).read_text(encoding="utf-8")
+            st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def _begin_page(cautions: Iterable[str]) -> None:

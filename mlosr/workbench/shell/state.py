@@ -1,7 +1,6 @@
 """A visitor's settings: held under their widgets' keys, and mirrored in the address."""
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -36,12 +35,6 @@ def replace(settings: Settings, *, is_revisit: bool = False) -> None:
 def is_revisit() -> bool:
     """Whether the settings are a return to earlier ones of this visit, and not from a link or a file."""
     return st.session_state[_IS_REVISIT]
-
-
-def group_history() -> None:
-    """Has the browser keep one history entry for each action, however often the address is written."""
-    script = Path(__file__).with_name("history.js").read_text(encoding="utf-8")
-    st.container(key="history").html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 
 
 def read_address() -> None:
