@@ -148,7 +148,7 @@ def test_the_scan_page_takes_one_file_with_blank_tags(visit):
 
 def test_the_scan_page_warns_of_rows_that_tie_at_the_threshold(visit):
     new = b"T,2025-06-01,closed,my battery gets hot and swells,\n" * 40
-    app = give(visit("scan", {"detect.false_alarms": "0.01"}), b"".join(TICKETS.splitlines(True)[:41]) + new)
+    app = give(visit("scan", {"detect.false_alarms": "0.01"}), b"".join(TICKETS.splitlines(True)[:16]) + new)
     app.toggle(key="blank_is_new").set_value(True).run()
     assert "40 of the 40 new rows the same score" in words(app.warning)
 

@@ -30,8 +30,10 @@ def test_a_new_user_scans_two_files(visit):
     press(page, "Check")
     assert {row[1] for row in table(page, "rehearsal").values()} == {"yes"}
     go_to(page, "SLAN")
+    press(page, "Data choices")
     choose(page, "data.name", "Your own file")
-    assert "SLAN" in table(page, "recognition")
+    page.keyboard.press("Escape")
+    assert "SLAN" in driver.widget(page, "answer").inner_text()
     go_to(page, "Scan")
     assert table(page, "candidates") == found
 
@@ -42,7 +44,7 @@ def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
     plot = drawing.locator(".plot").bounding_box()
     assert plot["height"] >= 340
     assert plot["y"] + plot["height"] <= 768
-    found = pd.read_csv(download(page, "Download CSV"), float_precision="round_trip")
+    found = pd.read_csv(download(page, "Download CSV"))
     driver.settle(page)
 
     # An input event without a change event is a drag that has not been let go.
