@@ -13,6 +13,7 @@ from mlosr._core.arrays import Array, Matrix, dense, squared_norms
 from mlosr._core.compiling import compiled
 from mlosr._core.progress import report
 from mlosr._core.search import nearest
+from mlosr._core.threads import one_blas_thread
 
 _N_LATENT = 100
 _N_NEIGHBOURS = 40
@@ -23,7 +24,10 @@ _PHASES = ((100, 12.0, 0.5), (300, 1.5, 0.8))
 def neighbour_layout(X: Matrix) -> Array:
     """Two coordinates for each of at least three rows, the wider first. They are the same on every call."""
     n_rows = X.shape[0]
-    P = _affinities(_comparable(X))
+    # Rounding that varies with the number of threads would reorder tied neighbours, and change the map.
+    with one_blas_thread():
+        comparable = _comparable(X)
+    P = _affinities(comparable)
     places = np.random.default_rng(0).normal(scale=1e-2, size=(2, n_rows)).astype(np.float32)
     velocity = np.zeros_like(places)
     for n_steps, exaggeration, momentum in _PHASES:
