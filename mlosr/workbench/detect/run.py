@@ -99,7 +99,7 @@ def run_detectors(experiment: Experiment) -> DetectRun:
     return DetectRun(problem, methods, ranked, rate, list(dict.fromkeys(cautions)))
 
 
-def tie_cautions(title: str, scan: Scan, rate: float) -> list[str]:
+def tie_cautions(title: str, scan: Scan, rate: float, kind: str = "test") -> list[str]:
     """A warning, if so many rows tie at the threshold that the detector stops well short of the rate."""
     flagged = scan.flagged(rate)
     if flagged.all():
@@ -113,7 +113,7 @@ def tie_cautions(title: str, scan: Scan, rate: float) -> list[str]:
     limit = math.floor(1000 * following) / 10
     rows = "further row" if flagged.any() else "row"
     return [
-        f"{title} gives {n_tied:,} of the {len(flagged):,} test rows the same score, so it cannot follow the "
+        f"{title} gives {n_tied:,} of the {len(flagged):,} {kind} rows the same score, so it cannot follow the "
         f"false alarms that you accept: it flags no {rows} at any rate below {limit:g}%."
     ]
 

@@ -31,5 +31,10 @@ def packed(values: Array) -> str:
 
 @cache
 def style_sheet() -> str:
-    """The rules that every drawing needs."""
-    return style.AS_CSS + (FOLDER / "style.css").read_text(encoding="utf-8")
+    """The rules of all drawings: the shared ones, and then those in the pages' folders."""
+    own = [
+        sheet
+        for sheet in sorted(FOLDER.parent.glob("*/style.css"))
+        if sheet.parent.name not in ("drawing", "shell")
+    ]
+    return style.AS_CSS + "".join(sheet.read_text(encoding="utf-8") for sheet in (FOLDER / "style.css", *own))

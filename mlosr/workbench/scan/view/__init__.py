@@ -2,16 +2,13 @@
 
 import streamlit as st
 
-from mlosr._core.wording import counted as counted
-from mlosr.detection.scan import Candidate
-from mlosr.detection.scan import Scan as Scan
+from mlosr.detection.scan import Candidate, Scan
 from mlosr.workbench.detect.run import tie_cautions
 from mlosr.workbench.scan import plots
 from mlosr.workbench.scan.run import Findings, Pair, scan_pair
 from mlosr.workbench.scan.view import inputs, results, row_map
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import display, live, scan_views
-from mlosr.workbench.shell import verdicts as verdicts
 from mlosr.workbench.shell.waiting import errors_in_words
 
 
@@ -70,7 +67,7 @@ def _threshold(scan: Scan, rate: float) -> None:
         live.slider("detect.false_alarms")
     with counts:
         live.draw(plots.COUNTS_SCRIPT, plots.counts_data(scan, rate), "flag_counts")
-    display.cautions([one.replace("test rows", "new rows") for one in tie_cautions("The scan", scan, rate)])
+    display.cautions(tie_cautions("The scan", scan, rate, "new"))
 
 
 def _marked_by(group: Candidate) -> dict[str, str]:
