@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mlosr.lsmm.estimator import LSMM
     from mlosr.neighbors import BRkNN, MLkNN
     from mlosr.slan.estimator import SLAN
+    from mlosr.workbench.scan.review import Review, scan_files
 
 __all__ = [
     "LSMM",
@@ -29,11 +30,13 @@ __all__ = [
     "InputError",
     "MLkNN",
     "OpenSetSplit",
+    "Review",
     "RowDetector",
     "Scan",
     "load_dataset",
     "open_set_split",
     "run_benchmark",
+    "scan_files",
     "slan_paper_split",
 ]
 
@@ -48,12 +51,14 @@ _HOMES = {
     "LSMM": "lsmm.estimator",
     "MLkNN": "neighbors",
     "OpenSetSplit": "data.splits",
+    "Review": "workbench.scan.review",
     "RowDetector": "detection.row_detector",
     "SLAN": "slan.estimator",
     "Scan": "detection.scan",
     "load_dataset": "data.loading",
     "open_set_split": "data.splits",
     "run_benchmark": "benchmark.runner",
+    "scan_files": "workbench.scan.review",
     "slan_paper_split": "data.slan_protocol",
 }
 

@@ -7,8 +7,8 @@ import mlosr.baselines
 def test_the_promised_names():
     assert set(mlosr.__all__) == {
         "BRkNN", "BatchDetector", "Candidate", "Dataset", "Features", "InputError", "LSMM", "MLkNN",
-        "OpenSetSplit", "RowDetector", "SLAN", "Scan",
-        "load_dataset", "open_set_split", "run_benchmark", "slan_paper_split",
+        "OpenSetSplit", "Review", "RowDetector", "SLAN", "Scan",
+        "load_dataset", "open_set_split", "run_benchmark", "scan_files", "slan_paper_split",
     }  # fmt: skip
     assert set(mlosr.metrics.__all__) == {
         "aupr", "auroc", "average_precision", "coverage", "detection_rate", "f_measure", "false_alarm_rate",

@@ -3,7 +3,7 @@
 import contextlib
 import errno
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from mlosr._core.checks import InputError
@@ -37,6 +37,26 @@ def writing(path: Path | str) -> Iterator[None]:
             case _:
                 remedy = "Choose another path."
         raise InputError(f"{path} cannot be written ({error.strerror}). {remedy}") from error
+
+
+def check_output(output: Path, endings: Sequence[str], inputs: Iterable[Path | None]) -> None:
+    """Refuses a file that cannot be written, or is one of the `inputs`. Call it before the work."""
+    if not output.name.lower().endswith(tuple(ending.lower() for ending in endings)):
+        raise InputError(
+            f"{output} is not named for what it will hold. End its name in {' or '.join(endings)}."
+        )
+    with looking_at(output):
+        if not output.parent.is_dir():
+            raise InputError(f"There is no folder {output.parent}. Make it, or choose another.")
+        is_there = output.exists()
+    for path in filter(None, inputs):
+        with looking_at(path):
+            if path.is_dir() and output.resolve().is_relative_to(path.resolve()):
+                raise InputError(
+                    f"{output} is inside {path}, which must hold one table at most. Choose another folder."
+                )
+            if is_there and path.exists() and output.samefile(path):
+                raise InputError(f"{output} is one of the files being read. Choose another name.")
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from mlosr.cli.console import echo, progress_bar
-from mlosr.cli.output import check_output
 
 if TYPE_CHECKING:
     from mlosr.workbench.experiment.uploads import Upload
@@ -50,7 +49,7 @@ def run(
 
     from mlosr._core.cache import StageCache, caching
     from mlosr._core.checks import InputError
-    from mlosr._core.files import write_whole
+    from mlosr._core.files import check_output, write_whole
     from mlosr.io.spreadsheets import to_csv
     from mlosr.workbench.experiment import Experiment
     from mlosr.workbench.export.tables import metric_tables, per_row

@@ -1,13 +1,11 @@
 """`mlosr scan`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from mlosr.cli.console import echo, printable, progress_bar
-from mlosr.cli.output import check_output
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
@@ -60,11 +58,13 @@ def scan(
     LABELLED is a file of labelled rows, and NEW a file with the same features; or each is a folder or zip of
     pictures. The options for reading apply to both, except --sheet.
     """
-    from mlosr._core.files import write_whole
+    from mlosr._core.files import check_output, write_whole
     from mlosr.data.feature_columns import has_text
     from mlosr.io.spreadsheets import to_csv, to_excel
+    from mlosr.review.decisions import Decisions
     from mlosr.workbench.scan.rehearsal import TOP, rehearse
-    from mlosr.workbench.scan.run import annotated, scan_pair
+    from mlosr.workbench.scan.run import scan_pair
+    from mlosr.workbench.scan.standing import Standing
 
     if (new is None) != blank_is_new:
         raise click.UsageError("Give either a second file or --blank-is-new.")
@@ -79,7 +79,7 @@ def scan(
         findings = scan_pair(pair, encoder)
         if output:
             convert = to_excel if output.suffix.lower() == ".xlsx" else to_csv
-            write_whole(output, convert(annotated(pair, findings, false_alarm_rate)))
+            write_whole(output, convert(Standing(pair, findings, Decisions()).annotated(false_alarm_rate)))
     _report(findings, false_alarm_rate)
     if check:
         with progress_bar():
@@ -91,17 +91,10 @@ def scan(
 
 
 def _read(path: Path, new: Path | None, options: "ReadOptions", new_sheet: str | None) -> "Pair":
-    from mlosr.data.loading import read_path
     from mlosr.workbench.scan.run import Pair
 
-    labelled = read_path(path, options, expect_blanks=new is None)
-    readings = [labelled]
-    if new is None:
-        pair = Pair.of_blank_tags(labelled)
-    else:
-        readings.append(read_path(new, replace(options, sheet=new_sheet), like=labelled))
-        pair = Pair.of_files(*readings)
-    for reading in readings:
+    pair = Pair.of_paths(path, new, options, new_sheet)
+    for reading in dict.fromkeys([pair.labelled_file, pair.batch_file]):
         for note in reading.notes:
             echo(f"Note on {reading.data.name}: {note}", err=True)
     return pair

@@ -4,8 +4,9 @@ import difflib
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 from mlosr._core.checks import InputError, check_number
 from mlosr._core.files import looking_at
@@ -115,13 +116,13 @@ def load_dataset(
     """
     if n_rows is not None:
         check_number("n_rows", n_rows, low=1, whole=True)
-    options = ReadOptions(
-        labels=None if labels is None else _names("labels", labels),
+    options = options_of(
+        labels=labels,
         n_labels=n_labels,
-        text=_names("text", text),
-        ignore=_names("ignore", ignore),
-        categorical=_names("categorical", categorical),
-        numeric=_names("numeric", numeric),
+        text=text,
+        ignore=ignore,
+        categorical=categorical,
+        numeric=numeric,
         sheet=sheet,
         header=header,
         skip_rows=skip_rows,
@@ -142,6 +143,16 @@ def load_dataset(
     for warning in reading.warnings:
         warnings.warn(warning, UserWarning, stacklevel=2)
     return subsample(reading.data, n_rows)
+
+
+def options_of(**given: Any) -> ReadOptions:
+    """The options for reading from `load_dataset`'s arguments, where one name may stand for a list."""
+    if unknown := given.keys() - {option.name for option in fields(ReadOptions)}:
+        raise InputError(f"There is no option {unknown.pop()!r}. Use those of load_dataset.")
+    if given.get("labels") is None:
+        given.pop("labels", None)
+    lists = ("labels", "text", "ignore", "categorical", "numeric")
+    return ReadOptions(**given | {name: _names(name, given[name]) for name in lists if name in given})
 
 
 def is_named(source: object) -> bool:

@@ -41,6 +41,11 @@ def numbered(scan: Scan) -> tuple[dict[int, Candidate], dict[int, Candidate]]:
     return dict(enumerate(scan.candidates, 1)), dict(enumerate(scan.leads, 1 + len(scan.candidates)))
 
 
+def groups(scan: Scan) -> dict[int, Candidate]:
+    """The candidates and then the leads, by their numbers."""
+    return dict(enumerate((*scan.candidates, *scan.leads), 1))
+
+
 def change(shift: Shift) -> str:
     verb = "grew" if shift.batch_share > shift.training_share else "shrank"
     return f"{verb} from {_percentage(shift.training_share)} to about {_percentage(shift.batch_share)}"

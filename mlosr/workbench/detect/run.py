@@ -113,8 +113,8 @@ def tie_cautions(title: str, scan: Scan, rate: float, kind: str = "test") -> lis
     limit = math.floor(1000 * following) / 10
     rows = "further row" if flagged.any() else "row"
     return [
-        f"{title} gives {n_tied:,} of the {len(flagged):,} {kind} rows the same score, so it cannot follow the "
-        f"false alarms that you accept: it flags no {rows} at any rate below {limit:g}%."
+        f"{title} gives {n_tied:,} of the {len(flagged):,} {kind} rows the same score, so it cannot follow "
+        f"the false alarms that you accept: it flags no {rows} at any rate below {limit:g}%."
     ]
 
 

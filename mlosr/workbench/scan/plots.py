@@ -14,10 +14,9 @@ import numpy as np
 from mlosr._core.arrays import Array, sample_rows, squared_distances
 from mlosr._core.cache import stage
 from mlosr.data.dataset import Dataset
-from mlosr.data.features import Features
 from mlosr.detection import summary
-from mlosr.detection.pooling import pool
-from mlosr.detection.scan import Candidate, Scan
+from mlosr.detection.scan import Scan
+from mlosr.review.similar import pooled_features
 from mlosr.workbench.drawing.cards import Card, Deck
 from mlosr.workbench.drawing.scripts import packed
 from mlosr.workbench.experiment.row_text import row_view_of, shortened
@@ -70,11 +69,6 @@ class RowMap:
         )
 
 
-def groups_of(scan: Scan) -> dict[int, Candidate]:
-    candidates, leads = summary.numbered(scan)
-    return candidates | leads
-
-
 def group_title(scan: Scan, number: int) -> str:
     return f"Candidate {number}" if number <= len(scan.candidates) else f"Lead {number}"
 
@@ -88,7 +82,7 @@ def map_data(row_map: RowMap, scan: Scan, rate: float) -> dict[str, Any]:
         "rows": row_map.ids.tolist(),
         "pValues": packed(scan.p_values[row_map.ids[row_map.ids < row_map.n_new]]),
         "rate": rate,
-        "groups": [_named_group(row_map, scan, number) for number in groups_of(scan)],
+        "groups": [_named_group(row_map, scan, number) for number in summary.groups(scan)],
     }
 
 
@@ -141,14 +135,14 @@ def _cards(new: _File, labelled: _File, ids: Iterable[int]) -> list[Card]:
 
 @stage
 def _places(X: Any, X_new: Any, rows: Array, encoder: str | None) -> Array:
-    return neighbour_layout(Features(encoder=encoder).fit_transform(pool(X, X_new))[rows])
+    return neighbour_layout(pooled_features(X, X_new, encoder)[rows])
 
 
 def _sample_of_batch(scan: Scan) -> Array:
     """The groups' rows, and others at random. If the groups are too many rows, the largest give way."""
     priority = 1 + np.random.default_rng(0).permutation(len(scan.scores))
     rank_in_group = np.full(len(priority), np.inf)
-    for group in groups_of(scan).values():
+    for group in summary.groups(scan).values():
         rank_in_group[group.rows] = np.arange(len(group.rows))
     kept = np.argsort(rank_in_group, kind="stable")[:_MOST_ROWS_OF_GROUPS]
     priority[kept[np.isfinite(rank_in_group[kept])]] = 0
@@ -157,7 +151,7 @@ def _sample_of_batch(scan: Scan) -> Array:
 
 def _named_group(row_map: RowMap, scan: Scan, number: int) -> dict[str, Any]:
     """A group's drawn rows, and its name, which stands above their densest clump."""
-    group, is_lead = groups_of(scan)[number], number > len(scan.candidates)
+    group, is_lead = summary.groups(scan)[number], number > len(scan.candidates)
     is_member = np.isin(row_map.ids, group.rows)
     places = row_map.places[is_member]
     is_near = squared_distances(places, places) <= (_CLUMP_RADIUS * np.ptp(row_map.places)) ** 2

@@ -1,7 +1,9 @@
 """Scanning a batch for which nobody holds the answers."""
 
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,24 +12,24 @@ import pandas as pd
 from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
-from mlosr._core.ridge import predict
-from mlosr._core.search import nearest
-from mlosr.baselines.row_scores import default_ridge
+from mlosr._core.digest import digest
+from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
 from mlosr.data.feature_columns import as_strings, text_columns
 from mlosr.data.features import Features
-from mlosr.data.reading import Reading
+from mlosr.data.loading import read_path
+from mlosr.data.reading import Reading, ReadOptions
 from mlosr.data.splits import with_rows
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.scan import Scan
 from mlosr.detection.separation import separating_columns
 from mlosr.io.roles import AS_LABELLED, CHOSEN
+from mlosr.review.file import Origin
+from mlosr.review.predictions import Predictions, predict_labels
 from mlosr.workbench.experiment.messages import naming_cells
-from mlosr.workbench.experiment.row_text import describe_row, label_names, row_view_of, shortened
+from mlosr.workbench.experiment.row_text import describe_row, row_view_of, shortened
 
 _FEWEST_COLUMNS_OF_AN_EMBEDDING = 8
-_ROWS_THAT_PREDICT = 3000
-_FEWEST_NEIGHBOURS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Pair:
 
     labelled: Dataset
     batch: Dataset
+    labelled_file: Reading
     batch_file: Reading
     labelled_rows: Array
     batch_rows: Array
@@ -52,7 +55,9 @@ class Pair:
         if not (texts and new_texts):
             texts = new_texts = None
         rows, new_rows = np.arange(labelled.data.X.shape[0]), np.arange(new.data.X.shape[0])
-        return cls(labelled.data, new.data, new, rows, new_rows, texts, new_texts, _has_text(labelled))
+        return cls(
+            labelled.data, new.data, labelled, new, rows, new_rows, texts, new_texts, _has_text(labelled)
+        )
 
     @classmethod
     def of_blank_tags(cls, file: Reading) -> "Pair":
@@ -65,7 +70,37 @@ class Pair:
         labelled, batch = with_rows(data, old), with_rows(data, new)
         texts = _embedded_texts(file)
         old_texts, new_texts = (texts and [texts[row] for row in rows] for rows in (old, new))
-        return cls(labelled, batch, file, old, new, old_texts, new_texts, _has_text(file))
+        return cls(labelled, batch, file, file, old, new, old_texts, new_texts, _has_text(file))
+
+    @classmethod
+    def of_paths(
+        cls, labelled: str | Path, new: str | Path | None, options: ReadOptions, new_sheet: str | None
+    ) -> "Pair":
+        """Without `new`, the batch is the rows that have no label."""
+        old = read_path(labelled, options, expect_blanks=new is None)
+        if new is None:
+            return cls.of_blank_tags(old)
+        return cls.of_files(old, read_path(new, replace(options, sheet=new_sheet), like=old))
+
+    @cached_property
+    def batch_cells(self) -> pd.DataFrame:
+        """The batch as its file has it."""
+        return self.batch_file.original().iloc[self.batch_rows].reset_index(drop=True)
+
+    @cached_property
+    def searchable_texts(self) -> list[str]:
+        cells = self.batch_cells
+        words = cells.select_dtypes(exclude="floating").astype("string").fillna("").to_numpy().tolist()
+        if row_view_of(self.batch) == "words":
+            names = np.array(self.batch.feature_names)
+            words = [[*own, *names[row.indices]] for own, row in zip(words, self.batch.X, strict=True)]
+        return [" ".join(row).casefold() for row in words]
+
+    @cached_property
+    def origin(self) -> Origin:
+        labelled = _cells_digest(self.labelled_file, self.labelled_rows)
+        batch = _cells_digest(self.batch_file, self.batch_rows)
+        return Origin(labelled, batch, self.batch.name, len(self.batch_rows))
 
     def describe(self, row: int, limit: int) -> str:
         """A batch row in a line."""
@@ -79,8 +114,9 @@ class Pair:
 @dataclass(frozen=True, eq=False)
 class Findings:
     scan: Scan
-    predicted_labels: list[str]
+    predictions: Predictions
     separating: list[str]
+    encoder: str | None
 
     def flag_counts(self, rate: float) -> str:
         n_rows, n_flagged = len(self.scan.scores), self.scan.flagged(rate).sum()
@@ -89,7 +125,8 @@ class Findings:
     def columns(self, rate: float) -> pd.DataFrame:
         """What a scan adds to each row of the batch."""
         frame = self.scan.to_frame(rate)
-        frame.insert(frame.columns.get_loc("lead"), "predicted_labels", self.predicted_labels)
+        predicted = ["; ".join(self.predictions.labels(row)) for row in range(len(frame))]
+        frame.insert(frame.columns.get_loc("lead"), "predicted_labels", predicted)
         return frame
 
 
@@ -102,13 +139,14 @@ def _naming_cells_of(file: Dataset) -> AbstractContextManager[None]:
     return naming_cells(file, np.arange(len(file.Y)) + 1, has_sidebar=False)
 
 
-def annotated(pair: Pair, findings: Findings, rate: float) -> pd.DataFrame:
-    """The user's own rows and columns, in their order, and then ours, renamed if a name is taken."""
-    own = pair.batch_file.original().iloc[pair.batch_rows].reset_index(drop=True)
-    added = findings.columns(rate)
-    while added.columns.isin(own.columns).any():
-        added.columns = [f"{name}_new" if name in own.columns else name for name in added.columns]
-    return pd.concat([own, added], axis=1)
+def _cells_digest(file: Reading, rows: Array) -> str:
+    """A digest of the rows as they are written. Review files hold it, so it must never change."""
+    cells = file.original().iloc[rows]
+    if list(cells.columns) == ["row"]:
+        return content_digest(with_rows(file.data, rows))
+    numbers = cells.select_dtypes("floating")
+    others = cells.drop(columns=numbers.columns).astype("string").fillna("")
+    return digest((others.to_numpy().tolist(), np.nan_to_num(numbers.to_numpy(dtype=np.float64))))
 
 
 def _has_text(file: Reading) -> bool:
@@ -142,19 +180,5 @@ def _scan(
         texts=texts,
     )
     scan = detector.scan(X_new, texts=new_texts)
-    predicted = [
-        "; ".join(label_names(row, labelled.label_names)) for row in _known_labels(labelled, X_new, encoder)
-    ]
-    return Findings(scan, predicted, separating_columns(labelled.X, X_new, labelled.feature_names))
-
-
-def _known_labels(labelled: Dataset, X_new: Any, encoder: str | None) -> Array:
-    """The labels that SLAN's kernel classifier predicts, without the graph that only its vote needs."""
-    features = Features(encoder=encoder)
-    X, Y, new = features.fit_transform(labelled.X), labelled.Y, features.transform(X_new)
-    n_each = _ROWS_THAT_PREDICT // new.shape[0]
-    if len(Y) > 3 * _ROWS_THAT_PREDICT and n_each >= _FEWEST_NEIGHBOURS:
-        # For a few rows against very many, those far from the batch would cost much and change little.
-        near = np.unique(nearest(new, X, n_each)[1])
-        X, Y = X[near], Y[near]
-    return predict(default_ridge(X).fit(2.0 * Y - 1), new) >= 0
+    separating = separating_columns(labelled.X, X_new, labelled.feature_names)
+    return Findings(scan, predict_labels(labelled, X_new, encoder), separating, encoder)

@@ -8,8 +8,10 @@ import streamlit as st
 
 from mlosr._core.digest import digest
 from mlosr.io.spreadsheets import to_csv, to_excel
+from mlosr.review.decisions import Decisions
 from mlosr.workbench.scan import rehearsal
-from mlosr.workbench.scan.run import Findings, Pair, annotated
+from mlosr.workbench.scan.run import Findings, Pair
+from mlosr.workbench.scan.standing import Standing
 from mlosr.workbench.shell import display, downloads, state, text
 from mlosr.workbench.shell.files import File
 
@@ -80,9 +82,17 @@ def _as_address(jpeg: bytes) -> str:
 def download_buttons(pair: Pair, findings: Findings, rate: float) -> None:
     name = f"{pair.batch.name}-scanned"
     with st.container(width="content"):
-        downloads.button("Download CSV", f"{name}.csv", lambda: to_csv(annotated(pair, findings, rate)))
+        downloads.button(
+            "Download CSV",
+            f"{name}.csv",
+            lambda: to_csv(Standing(pair, findings, Decisions()).annotated(rate)),
+        )
     with st.container(width="content"):
-        downloads.button("Download Excel", f"{name}.xlsx", lambda: to_excel(annotated(pair, findings, rate)))
+        downloads.button(
+            "Download Excel",
+            f"{name}.xlsx",
+            lambda: to_excel(Standing(pair, findings, Decisions()).annotated(rate)),
+        )
 
 
 def how_well(pair: Pair, encoder: str | None) -> None:

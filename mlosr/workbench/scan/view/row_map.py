@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from mlosr._core.digest import digest
+from mlosr.detection import summary
 from mlosr.detection.scan import Scan
 from mlosr.workbench.scan import plots
 from mlosr.workbench.scan.plots import RowMap
@@ -32,7 +33,7 @@ def show_map(pair: Pair, scan: Scan, row_map: RowMap, rate: float) -> None:
 
 def show_chosen_rows(pair: Pair, scan: Scan, row_map: RowMap) -> None:
     group_key, row_key = _keys(scan)
-    groups, (number, row) = plots.groups_of(scan), _choice(scan, row_map)
+    groups, (number, row) = summary.groups(scan), _choice(scan, row_map)
     state.assign({group_key: number})
     st.pills(
         "Rows to read",
