@@ -26,7 +26,7 @@ class KeptFile:
 
 
 def spelled(label: str, labelled: Reading, accepted: Collection[str]) -> str:
-    """A label's name as the file will hold it: that of a known or accepted label, if only the case differs."""
+    """A label's name as the file will hold it: a known or accepted label's, if only the case differs."""
     if not isinstance(label, str) or not (name := " ".join(label.split())):
         raise InputError("The label has no name. Give it one.")
     return next(

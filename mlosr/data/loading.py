@@ -151,8 +151,9 @@ def options_of(**given: Any) -> ReadOptions:
         raise InputError(f"There is no option {unknown.pop()!r}. Use those of load_dataset.")
     if given.get("labels") is None:
         given.pop("labels", None)
-    lists = ("labels", "text", "ignore", "categorical", "numeric")
-    return ReadOptions(**given | {name: _names(name, given[name]) for name in lists if name in given})
+    for name in given.keys() & {"labels", "text", "ignore", "categorical", "numeric"}:
+        given[name] = _names(name, given[name])
+    return ReadOptions(**given)
 
 
 def is_named(source: object) -> bool:

@@ -86,7 +86,7 @@ class Decisions:
         )
 
     def unticking(self, rows: Iterable[int], label: str | None) -> "Decisions":
-        """With a label taken from rows or, with None, the rows taken out of their groups and of every label."""
+        """With a label taken from rows or, with None, the rows taken out of their groups and labels."""
         wanted = set(rows)
         own = wanted if label is None else wanted & self._rows_of_groups(label)
         ticked = tuple(

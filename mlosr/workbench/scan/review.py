@@ -92,7 +92,7 @@ class Review:
         return self.standing.undecided()
 
     def accept(self, groups: int | Iterable[int], label: str) -> None:
-        """Gives the groups' rows a label. Groups with one label are merged, and a known label files them under it."""
+        """Gives the groups' rows a label, which may be a known one. Groups with one label are merged."""
         self._decide(groups, keeping.spelled(label, self._pair.labelled_file, self.accepted))
 
     def dismiss(self, groups: int | Iterable[int]) -> None:
@@ -112,7 +112,7 @@ class Review:
         self._step(self._decisions.ticking(self._rows(rows), spelled or None))
 
     def untick(self, rows: int | Iterable[int], label: str | None = None) -> None:
-        """Takes an accepted label from rows or, without one, takes them out of their groups and every label."""
+        """Takes an accepted label from rows or, without one, takes them out of their groups and labels."""
         if label is not None:
             self._check_accepted(label)
         self._step(self._decisions.unticking(self._rows(rows), label))
@@ -163,7 +163,8 @@ class Review:
         self._write(path, kept.ending, kept.content)
 
     def __repr__(self) -> str:
-        return f"<Review of {self._pair.batch.name!r}: accepted {list(self.accepted)}, undecided {self.undecided}>"
+        name = self._pair.batch.name
+        return f"<Review of {name!r}: accepted {list(self.accepted)}, undecided {self.undecided}>"
 
     def _decide(self, groups: int | Iterable[int], label: str | None) -> None:
         decisions = self._decisions

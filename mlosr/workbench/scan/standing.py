@@ -94,16 +94,16 @@ class Standing:
             return saved.decisions, f"Restored the review in {file_name}."
         if origin.batch == pair.origin.batch:
             raise InputError(
-                f"{file_name} is a review of this batch against another labelled file. Use that file to go on "
-                "with it, or a later batch to go on with this one."
+                f"{file_name} is a review of this batch against another labelled file. Use that file to go "
+                "on with it, or a later batch to go on with this one."
             )
         earlier = (*saved.decisions.remembered, *saved.dismissed)
         similar.check_columns(earlier, pair.batch, file_name)
         held = self.decisions.remembered
         remembered = (*held, *(group for group in earlier if group not in held))
         said = (
-            f"{file_name} is a review of another batch, {saved.origin.batch_name}, so only what was dismissed "
-            f"carries over: {counted(len(earlier), 'group')}."
+            f"{file_name} is a review of another batch, {saved.origin.batch_name}, so only what was "
+            f"dismissed carries over: {counted(len(earlier), 'group')}."
         )
         if missing := [
             label for label in saved.decisions.accepted() if label not in pair.labelled.label_names
