@@ -46,6 +46,9 @@ class Reading:
     table: Table = field(repr=False)
     rows: Array = field(repr=False)
     """The row of `table` on which each row of `data` starts."""
+    given: ReadOptions = field(repr=False)
+    """The options as they were given."""
+    has_guesses: bool = field(repr=False)
 
     @cached_property
     def digest(self) -> str:
@@ -156,4 +159,6 @@ def assign_roles(
         warnings=tuple(each.text for each in notes if each.is_warning),
         table=table,
         rows=rows,
+        given=options,
+        has_guesses=any(each.refusal for each in notes),
     )

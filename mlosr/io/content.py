@@ -1,13 +1,14 @@
-"""From a file to its bytes, unpacked."""
+"""From a file to its bytes, unpacked, and back."""
 
 import bz2
+import functools
 import gzip
 import io
 import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -53,6 +54,29 @@ def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:
     return content, suffix
 
 
+def packed_like(content: bytes, original: bytes) -> bytes:
+    """The content, compressed as the original file is."""
+    packers = (functools.partial(gzip.compress, mtime=0), bz2.compress, lzma.compress)
+    for signature, packer in zip(_OPENERS, packers, strict=True):
+        if re.match(signature, original):
+            return packer(content)
+    if original.startswith(ZIP_SIGNATURE):
+        with zipfile.ZipFile(io.BytesIO(original)) as archive:
+            if not is_workbook(archive):
+                return zipped({_members(archive)[0]: content})
+    return content
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """A zip without times, so that the same files give the same bytes."""
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, file in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, file, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
+
+
 @contextmanager
 def unpacking(file_name: str) -> Iterator[None]:
     """Turns the errors of a damaged archive into an InputError."""
@@ -83,17 +107,18 @@ def _only_member(content: bytes, file_name: str) -> tuple[bytes, str]:
             return content, ".xlsx"
         if {PurePosixPath(name).suffix for name in archive.namelist()} == {".npy"}:
             return content, ".npz"
-        members = [
-            name
-            for name in archive.namelist()
-            if not name.endswith("/") and not PurePosixPath(name).name.startswith(".")
-        ]
+        members = _members(archive)
         if len(members) != 1:
             raise InputError(
                 f"{file_name} holds {len(members)} files ({listed(members)}). Pack the data file by itself."
             )
         with archive.open(members[0]) as file:
             return read_within(file, f"{file_name}, when unpacked,"), Path(members[0]).suffix.lower()
+
+
+def _members(archive: zipfile.ZipFile) -> list[str]:
+    names = archive.namelist()
+    return [name for name in names if not name.endswith("/") and not PurePosixPath(name).name.startswith(".")]
 
 
 def read_within(file: Any, file_name: str) -> bytes:

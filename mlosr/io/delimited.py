@@ -31,9 +31,12 @@ def read_delimited(content: bytes, file_name: str, options: ReadOptions) -> Tabl
     text = "".join(text.split("\n", n_skipped)[n_skipped:])
     delimiter = options.delimiter or (hint[1] if hint else _find_delimiter(text, file_name))
     _check_size(text, delimiter, file_name)
-    rows = _read_rows(text, delimiter, n_skipped, file_name)
+    rows, dialect = _read_rows(text, delimiter, n_skipped, file_name)
     table = table_of_rows(file_name, rows, options, unit="line")
-    return replace(table, options=replace(table.options, delimiter=delimiter, encoding=encoding))
+    layout = replace(table.layout, dialect=dialect)
+    return replace(
+        table, layout=layout, options=replace(table.options, delimiter=delimiter, encoding=encoding)
+    )
 
 
 def _check_size(text: str, delimiter: str, file_name: str) -> None:
@@ -89,7 +92,7 @@ def _regularity(lines: list[str], delimiter: str) -> float:
     return max(widths.total() + n_alike - n_broken_quotes / 2, 1) / len(rows)
 
 
-def _read_rows(text: str, delimiter: str, n_skipped: int, file_name: str) -> list[Row]:
+def _read_rows(text: str, delimiter: str, n_skipped: int, file_name: str) -> tuple[list[Row], dict[str, Any]]:
     failures = []
     for source, dialect, remark in _dialects(text, delimiter):
         # StringIO would copy the text, at four bytes a character.
@@ -111,7 +114,7 @@ def _read_rows(text: str, delimiter: str, n_skipped: int, file_name: str) -> lis
         else:
             if remark:
                 note(remark)
-            return rows
+            return rows, dialect
     raise InputError(
         f"{file_name}, line {failures[0]}: a quoted value is not closed, or goes on after its closing quote. "
         'Put the whole value in double quotes, and write "" for a quote inside it.'

@@ -58,7 +58,7 @@ def read_table(content: bytes, file_name: str, options: ReadOptions, *, is_batch
         encoding=options.encoding,
         keep_gap_rows=is_batch,
     )
-    return parse(np.frombuffer(content, dtype=np.uint8), file_name, layout)
+    return replace(parse(np.frombuffer(content, dtype=np.uint8), file_name, layout), content=content)
 
 
 @stage
@@ -66,10 +66,11 @@ def parse(packed: Array, file_name: str, layout: ReadOptions) -> Table:
     content, suffix = unpack(packed.tobytes(), file_name)
     if not content or content.isspace():
         raise InputError(f"{file_name} is empty. Copy or save it again.")
+    reader = _choose_reader(content, suffix, file_name)
     with collecting_notes(guess=True) as notes:
-        table = _choose_reader(content, suffix, file_name)(content, file_name, layout)
+        table = reader(content, file_name, layout)
     check_limit(file_name, table.n_rows, "rows")
-    return replace(table, notes=tuple(notes))
+    return replace(table, notes=tuple(notes), reader=reader)
 
 
 def _choose_reader(content: bytes, suffix: str, file_name: str) -> Reader:

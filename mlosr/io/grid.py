@@ -42,17 +42,19 @@ def table_of_rows(file_name: str, rows: list[Row], options: ReadOptions, *, unit
     """The table among the rows below `options.skip_rows`. Messages count them in `unit`s, such as lines."""
     grid = _Grid(file_name, unit, rows, bool(options.keep_gap_rows))
     skip_rows = grid.skip_title(options.header) if options.skip_rows is None else options.skip_rows
+    first_line = grid.rows[0].line
     names = grid.take_header(options.header)
     grid.skip_repeated_headers(names)
     grid.skip_comments(names)
     grid.skip_units_and_footers(names)
-    names, columns = grid.columns(names)
+    names, columns, positions = grid.columns(names)
     table = table_of_columns(file_name, names or [""] * len(columns), columns)
     return replace(
         table,
         naming="name" if names else "position",
         lines=np.array([row.line for row in grid.rows]),
         unit=unit,
+        layout=replace(table.layout, positions=tuple(positions), header_line=first_line if names else None),
         options=ReadOptions(header=bool(names), skip_rows=skip_rows),
     )
 
@@ -154,8 +156,8 @@ class _Grid:
         self._note_skipped(self.rows[end:], "{} below the table")
         self.rows = self.rows[:end]
 
-    def columns(self, names: list[str]) -> tuple[list[str], list[Sequence[Any]]]:
-        """The names and the cells of the columns that have a name or a value."""
+    def columns(self, names: list[str]) -> tuple[list[str], list[Sequence[Any]], list[int]]:
+        """The names, cells and positions of the columns that have a name or a value."""
         lengths = Counter(len(row.cells) for row in self.rows)
         width = len(names) or lengths.most_common(1)[0][0]
         if names and set(lengths) == {width + 1} and self._have_row_names():
@@ -171,7 +173,7 @@ class _Grid:
         if not names:
             # Without names, only its position tells which column is which.
             used = list(range(used[0] if self.unit == "row" else 0, used[-1] + 1))
-        return [names[at] for at in used] if names else [], [columns[at] for at in used]
+        return [names[at] for at in used] if names else [], [columns[at] for at in used], used
 
     def _have_row_names(self) -> bool:
         firsts = {as_text(row.cells[0]) for row in self.rows}

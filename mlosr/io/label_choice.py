@@ -11,6 +11,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.wording import excerpt, listed
 from mlosr.io.cells import folded
 from mlosr.io.fields import NESTED
+from mlosr.io.label_source import added_label_columns, source_column
 from mlosr.io.labels import HOW_TO_CHOOSE, hold_tags, nothing_to_learn
 from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions, is_whole, option
@@ -99,14 +100,21 @@ def _is_nested(table: Table, column: int) -> bool:
 
 
 def _by_count(table: Table, count: int) -> list[int]:
-    n_columns = table.n_own_columns
+    columns = _counted_columns(table)
+    n_columns = len(columns)
     if not is_whole(count) or not 0 < abs(count) < n_columns:
         raise InputError(
             f"{table.file_name} has {n_columns} columns, so {count!r} cannot be its number of labels. "
             "Set n_labels (--n-labels on the command line) to a whole number that leaves some features: "
             "6 for the first six columns, -6 for the last six."
         )
-    return list(range(count) if count > 0 else range(n_columns + count, n_columns))
+    return columns[:count] if count > 0 else columns[count:]
+
+
+def _counted_columns(table: Table) -> list[int]:
+    """The file's columns but those that keeping rows added, so that a count means what it did before."""
+    added = {source_column(table), *added_label_columns(table)}
+    return [column for column in range(table.n_own_columns) if column not in added]
 
 
 def _warn_if_implausible(table: Table, count: int) -> None:
@@ -151,7 +159,7 @@ def _guess(table: Table, taken: set[int]) -> list[int]:
         columns, advice = _under_name(table, table.names[best]), option("labels", table.names[best])
     elif run:
         columns, advice = run, HOW_TO_CHOOSE
-        if run[-1] == table.n_own_columns - 1 or run[0] == 0:
+        if run[-1] == _counted_columns(table)[-1] or run[0] == 0:
             advice = option("n_labels", -len(run) if run[0] else len(run))
     else:
         raise InputError(f"{cause} Choose them with {HOW_TO_CHOOSE}.")
@@ -181,7 +189,7 @@ def _tag_score(table: Table, column: int) -> float:
 def _binary_run(table: Table, taken: set[int]) -> list[int]:
     """The longest run of yes-or-no columns that leaves a feature."""
     is_binary = _are_binary(table)
-    is_binary[[*taken, *range(table.n_own_columns, len(table.names))]] = False
+    is_binary[[*taken, *added_label_columns(table), *range(table.n_own_columns, len(table.names))]] = False
     edges = np.flatnonzero(np.diff(is_binary, prepend=False, append=False)).reshape(-1, 2).tolist()
     runs = [range(start, end) for start, end in edges if end - start < len(table.names)]
     return list(max(reversed(runs), key=len, default=()))

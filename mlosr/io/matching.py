@@ -1,5 +1,7 @@
 """Finds the columns of a labelled file in a new batch."""
 
+import itertools
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,6 +14,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.wording import counted, listed
 from mlosr.io.cells import value_key
 from mlosr.io.fields import infer_field
+from mlosr.io.label_source import LABEL_SOURCE, source_column
 from mlosr.io.limits import check_limit, check_table
 from mlosr.io.notes import note
 from mlosr.io.options import option
@@ -21,7 +24,14 @@ from mlosr.io.table import Table, compact, repeated_name
 
 def match_columns(table: Table, known: Sequence[Column], labelled: Table) -> tuple[Table, dict[int, Column]]:
     """The batch, and the labelled file's column for each of its own that has one, in that file's order."""
-    if table.naming == "index" and labelled.naming == "index":
+    features = (column.name for column in known if column.role in FEATURE_ROLES)
+    if table.naming == "index" and (
+        labelled.naming == "index"
+        or (
+            source_column(labelled) is not None
+            and all(re.fullmatch(r"feature \d+", name) for name in features)
+        )
+    ):
         table = _with_unmentioned_columns(table, known)
     elif (table.naming, labelled.naming) != ("name", "name"):
         has_names = all(
@@ -99,7 +109,10 @@ def with_kinds_of(X: Any, known: Any, file_name: str) -> Any:
 
 
 def _match_by_position(table: Table, known: Sequence[Column]) -> tuple[Table, dict[int, Column]]:
-    unlabelled = [column for column in known if column.role not in ("label", "tags")]
+    before_keeping = list(itertools.takewhile(lambda column: column.why != LABEL_SOURCE[1], known))
+    unlabelled = [
+        column for column in known if column.role not in ("label", "tags") and column.why != LABEL_SOURCE[1]
+    ]
     features = [column for column in known if column.role in FEATURE_ROLES]
     positions = list(range(len(table.names)))
     if table.n_labels and len(positions) - abs(table.n_labels) == len(unlabelled):
@@ -110,7 +123,7 @@ def _match_by_position(table: Table, known: Sequence[Column]) -> tuple[Table, di
         numbers = compact(table.numbers.T)
         names = tuple(column.name for column in unlabelled)
         return replace(table, numbers=numbers, names=names), dict(enumerate(unlabelled))
-    for layout in () if table.n_labels else (known, unlabelled, features):
+    for layout in () if table.n_labels else (known, before_keeping, unlabelled, features):
         if len(layout) == len(positions):
             note("The columns were matched by position, as one of the files does not name them.")
             return table, dict(enumerate(layout))

@@ -39,7 +39,9 @@ def read_picture_table(folder: PictureFolder, options: ReadOptions, labelled: Ta
                 raise _lacks_embedding(folder, labelled)
         check_limit(folder.name, len(paths) * (len(table.names) + len(COLOUR_FEATURES)), "cells")
         thumbnails, colours = _read_pictures(folder, paths)
-        pictures = Pictures(column, tuple(paths), thumbnails, () if by_colour else embedding)
+        pictures = Pictures(
+            column, tuple(paths), thumbnails, () if by_colour else embedding, folder, table.file_name
+        )
         if by_colour:
             note(f"The features were computed from the pictures. {COLOUR_LIMITS}")
             table = _with_colours(table, colours)

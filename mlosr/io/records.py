@@ -1,6 +1,7 @@
 """What JSON and Parquet share: columns whose cells may be objects."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from mlosr._core.wording import excerpt
@@ -32,18 +33,21 @@ def columns_of(records: Sequence[Mapping[str, Any]], file_name: str) -> list[Nam
 
 def table_of_nested(file_name: str, columns: Sequence[NamedColumn]) -> Table:
     """The table in which each key of an object has a column of its own."""
-    flat: list[NamedColumn] = []
+    flat: list[tuple[tuple[str, ...], list[Any]]] = []
     for name, cells in columns:
-        for column in _flattened(name, cells, file_name):
+        for column in _flattened((name,), cells, file_name):
             flat.append(column)
             check_table(file_name, len(cells), len(flat))
-    return table_of_columns(file_name, [name for name, _ in flat], [cells for _, cells in flat])
+    table = table_of_columns(file_name, [".".join(keys) for keys, _ in flat], [cells for _, cells in flat])
+    return replace(table, layout=replace(table.layout, keys=tuple(keys for keys, _ in flat)))
 
 
-def _flattened(name: str, cells: list[Any], file_name: str) -> Iterator[NamedColumn]:
+def _flattened(
+    keys: tuple[str, ...], cells: list[Any], file_name: str
+) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
     filled = [cell for cell in cells if cell is not None]
     if any(filled) and all(isinstance(cell, dict) for cell in filled):
         for key, inner in columns_of([cell or {} for cell in cells], file_name):
-            yield from _flattened(f"{name}.{key}", inner, file_name)
+            yield from _flattened((*keys, key), inner, file_name)
     else:
-        yield name, cells
+        yield keys, cells

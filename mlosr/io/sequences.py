@@ -129,7 +129,7 @@ def _without_constructors(text: str) -> str:
 
 def _names_in_literal(text: str) -> list[str] | None:
     try:
-        value = _literal(text)
+        value = literal(text)
         if isinstance(value, dict) and all(mark in (0, 1) for mark in value.values()):
             return [str(key) for key, mark in value.items() if mark]
         if isinstance(value, dict) and value.keys().isdisjoint(NAME_KEYS):
@@ -139,7 +139,7 @@ def _names_in_literal(text: str) -> list[str] | None:
         return None
 
 
-def _literal(text: str) -> Any:
+def literal(text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError:

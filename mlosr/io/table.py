@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -20,6 +20,7 @@ from mlosr.io.fields import Field, infer_field
 from mlosr.io.limits import check_limit, check_table
 from mlosr.io.notes import Note, note
 from mlosr.io.options import ReadOptions, option
+from mlosr.io.picture_folder import PictureFolder
 from mlosr.io.sequences import as_vectors
 
 
@@ -33,6 +34,25 @@ class Pictures:
     thumbnails: tuple[bytes, ...]
     embedding: tuple[int, ...]
     """The table's own columns that describe them. Without any, colour features were added to it."""
+    folder: PictureFolder
+    table_path: str
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Where a table of cells stands in its file, for writing it back."""
+
+    headings: tuple[str, ...] = ()
+    """The file's columns, each under a name of its own. A column of vectors is one."""
+    origins: tuple[int, ...] = ()
+    """The heading that each of the table's columns comes from."""
+    positions: tuple[int, ...] = ()
+    """Each heading's place in a row of a text file or a sheet, from 0."""
+    keys: tuple[tuple[str, ...], ...] = ()
+    """The keys that lead to each heading in a record."""
+    header_line: int | None = None
+    dialect: Mapping[str, Any] = field(default_factory=dict)
+    """The arguments of `csv.reader` for a file that is not quoted in the standard way."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +87,11 @@ class Table:
     pictures: Pictures | None = None
     n_computed: int = 0
     """How many columns, the last ones, were computed from the pictures and are not in the file."""
+    layout: Layout = field(default_factory=Layout)
+    content: bytes = field(default=b"", repr=False)
+    """The file as it was given."""
+    reader: Callable[..., "Table"] | None = None
+    """The function that read it, which stands for its format."""
 
     @property
     def n_own_columns(self) -> int:
@@ -142,6 +167,8 @@ def table_of_columns(file_name: str, names: Sequence[str], columns: Sequence[Seq
     fields: dict[str, Field] = {}
     written: dict[str, pd.Series] = {}
     copies: dict[str, int] = {}
+    headings: list[str] = []
+    origins: list[int] = []
     for position, (heading, cells) in enumerate(zip(names, columns, strict=True)):
         report(f"Reading {file_name}", position / len(names))
         name = wanted = " ".join(as_text(heading).split()) or f"column {position + 1}"
@@ -150,6 +177,8 @@ def table_of_columns(file_name: str, names: Sequence[str], columns: Sequence[Seq
             name = f"{wanted} ({copies[wanted]})"
         parts = _fields_of(name, cells, file_name)
         fields |= parts
+        headings.append(name)
+        origins += [position] * len(parts)
         check_table(file_name, len(cells), len(fields))
         if name in parts or any(isinstance(cell, list) for cell in cells):
             written |= {part: field.cells for part, field in parts.items()}
@@ -159,7 +188,10 @@ def table_of_columns(file_name: str, names: Sequence[str], columns: Sequence[Seq
         note(f"Another column is named {excerpt(wanted)}; it is called {excerpt(f'{wanted} (2)')} here.")
     no_numbers = sparse.csr_array((len(columns[0]), len(fields)))
     by_position = dict(enumerate(fields.values()))
-    return Table(file_name, tuple(fields), no_numbers, by_position, is_declared=False, written=written)
+    layout = Layout(tuple(headings), tuple(origins))
+    return Table(
+        file_name, tuple(fields), no_numbers, by_position, is_declared=False, written=written, layout=layout
+    )
 
 
 def _fields_of(name: str, cells: Sequence[Any], file_name: str) -> dict[str, Field]:

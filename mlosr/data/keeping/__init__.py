@@ -1,0 +1,133 @@
+"""The labelled file with rows of a batch added, written as its owner writes it."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from mlosr._core.checks import InputError
+from mlosr._core.wording import listed
+from mlosr.data.keeping.batch_cells import PictureCopies, cells_of_rows
+from mlosr.data.keeping.checking import Expected
+from mlosr.data.keeping.label_cells import LabelCells, label_columns
+from mlosr.data.reading import Reading
+from mlosr.io.cells import GAPS, value_key
+from mlosr.io.content import unpacked_name, zipped
+from mlosr.io.fasttext import read_fasttext
+from mlosr.io.label_source import SOURCE_NAME, source_text
+from mlosr.io.notes import collecting_notes, note
+from mlosr.io.separators import NO_SEPARATOR, USUAL_SEPARATORS, split_tags
+from mlosr.io.sequences import is_nested, items_of
+from mlosr.io.writing import edited_file, written_ending
+from mlosr.io.writing.edit import Cells, Edit
+
+
+@dataclass(frozen=True)
+class Addition:
+    """A row of the new file's reading, and the labels that it is to have."""
+
+    row: int
+    accepted: tuple[str, ...]
+    predicted: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class KeptFile:
+    ending: str
+    """As in ".csv" or ".jsonl.gz"."""
+    content: bytes
+    notes: tuple[str, ...] = ()
+    """Whatever could not be kept as it was."""
+
+
+def ending(labelled: Reading) -> str:
+    """The ending that the kept file will have."""
+    table = labelled.table
+    return ".zip" if table.pictures else written_ending(table, table.file_name)
+
+
+def spelled(label: str, labelled: Reading, accepted: Collection[str]) -> str:
+    """A label's name as the file will hold it: a known or accepted label's, if it would be read as that."""
+    if not isinstance(label, str) or not (name := " ".join(label.split())):
+        raise InputError("The label has no name. Give it one.")
+    for known in (*labelled.data.label_names, *accepted):
+        if value_key(known) == value_key(name):
+            return known
+    table = labelled.table
+    if not name.replace("\u200c", "").replace("\u200d", "").isprintable():
+        raise InputError(f"{name!r} holds a character that cannot be seen. Type the name again.")
+    if name.lower() in GAPS | {"none"}:
+        raise InputError(f"{name!r} would be read as no label. Choose another name.")
+    if name.startswith("=") or items_of(name) is not None or is_nested(name):
+        raise InputError(f"{name!r} would be read as a formula or a list. Start the name with a letter.")
+    if labelled.options.tag_separator is None:
+        if table.position(name) is not None or name == SOURCE_NAME:
+            raise InputError(
+                f"Each label of {table.file_name} is a column, and another column is named {name!r}. "
+                "Choose another name."
+            )
+    elif marks := _separators_in(name, labelled):
+        instead = re.sub(f" ?[{re.escape(''.join(marks))}]+ ?", "_", name)
+        raise InputError(
+            f"{name!r} would be read as several labels, as {listed(marks)} separates tags in "
+            f"{table.file_name}. Use a name such as {instead!r}."
+        )
+    return name
+
+
+def _separators_in(name: str, labelled: Reading) -> list[str]:
+    """The file's separator, and the usual ones that no tag holds yet, which the reader would ask about."""
+    table, separator = labelled.table, labelled.options.tag_separator or NO_SEPARATOR
+    if table.reader is read_fasttext:
+        return [mark for mark in " ," if mark in name]
+    texts = table.as_field(label_columns(labelled)[0]).texts.unique()
+    if all(items_of(text) is not None for text in texts if text):
+        return []
+    if len(split_tags(name, separator)) > 1:
+        return [mark for mark in separator if mark in name]
+    known = "".join(labelled.data.label_names)
+    unusual = [mark for mark in USUAL_SEPARATORS if mark in name and mark not in known]
+    return [] if labelled.given.tag_separator else unusual
+
+
+def with_rows_added(labelled: Reading, new: Reading, additions: Sequence[Addition]) -> KeptFile:
+    """The labelled file and these rows. It is read back, and refused unless it gives just those.
+
+    If `new` is `labelled`, the rows are already there, and gain their labels in place.
+    """
+    with collecting_notes(guess=True) as notes:
+        pictures = PictureCopies(labelled, new, [addition.row for addition in additions])
+        edit, labels = _edit(labelled, new, additions, pictures)
+        content = edited_file(labelled.table, edit)
+        if own := labelled.table.pictures:
+            path = PurePosixPath(own.table_path)
+            path = path.with_name(unpacked_name(path.name).stem + written_ending(labelled.table, path.name))
+            files = {name: read() for name, read in own.folder.files.items() if name != own.table_path}
+            content = zipped(files | pictures.files | {str(path): content})
+        expected = Expected(labelled, new, labels)
+        if flags := expected.options_needed(content, f"kept{ending(labelled)}"):
+            note(f"To be read as the labelled file was, the kept file needs {flags}.")
+    return KeptFile(ending(labelled), content, tuple(each.text for each in notes))
+
+
+def _edit(
+    labelled: Reading, new: Reading, additions: Sequence[Addition], pictures: PictureCopies
+) -> tuple[Edit, list[tuple[int, set[str]]]]:
+    """The change to the file, and each added row with its labels as they will be read."""
+    edit = Edit(labelled.table)
+    names = dict.fromkeys(name for each in additions for name in (*each.accepted, *each.predicted))
+    writer = LabelCells(labelled, edit, list(names))
+    rows = cells_of_rows(labelled, new, [addition.row for addition in additions], edit)
+    labels = []
+    for addition, cells in zip(additions, rows, strict=True):
+        own = list(dict.fromkeys((*addition.accepted, *addition.predicted)))
+        labels.append((addition.row, {writer.read_as.get(name, name) for name in own}))
+        lines: list[Cells] = []
+        for part in [[name] for name in own] if writer.is_long else [own]:
+            accepted = [name for name in part if name in addition.accepted]
+            source = source_text(accepted, [name for name in part if name not in accepted])
+            lines.append(writer.cells(part) | {writer.source: source})
+        if new is labelled:
+            edit.change(int(labelled.rows[addition.row]), lines.pop(0))
+        edit.added += [cells | pictures.cells(addition.row, edit) | line for line in lines]
+    return edit, labels

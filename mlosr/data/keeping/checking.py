@@ -1,0 +1,137 @@
+"""Reads a kept file back, so that a wrong one is never handed out."""
+
+import shlex
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlosr._core.arrays import dense
+from mlosr._core.checks import InputError
+from mlosr._core.wording import listed
+from mlosr.data.dataset import Dataset
+from mlosr.data.keeping.label_cells import is_long, label_columns
+from mlosr.data.reading import Reading, ReadOptions, assign_roles, parse_file
+from mlosr.io.cells import value_key
+
+_ROLE_OPTIONS = {"ignored": "ignore", "text": "text", "category": "categorical", "number": "numeric"}
+_FORM_OPTIONS = ("sheet", "header", "skip_rows", "delimiter", "decimal", "encoding", "tag_separator")
+
+
+@dataclass(frozen=True, eq=False)
+class Expected:
+    """What a kept file must hold."""
+
+    labelled: Reading
+    new: Reading
+    additions: list[tuple[int, set[str]]]
+    """The rows of `new`, each with its labels."""
+
+    def options_needed(self, content: bytes, file_name: str) -> str:
+        """The flags, beyond those given before, with which the file reads right. It is refused if none do."""
+        given = self.labelled.given
+        if self._fault(content, file_name, given) is None:
+            return ""
+        needed = self._settled_options(content, file_name)
+        if fault := self._fault(content, file_name, replace(given, **needed)):
+            raise InputError(
+                f"The rows cannot be added to {self.labelled.table.file_name} so that it reads back the same. "
+                f"{fault} Save it as a plain CSV with a header and scan again, or download the annotated batch."
+            )
+        for name in list(needed):
+            fewer = {other: value for other, value in needed.items() if other != name}
+            if fewer and self._fault(content, file_name, replace(given, **fewer)) is None:
+                needed = fewer
+        return " ".join(_flag(name, value) for name, value in needed.items())
+
+    def _settled_options(self, content: bytes, file_name: str) -> dict[str, Any]:
+        """The options that leave the reader nothing to work out anew."""
+        labelled, given = self.labelled, self.labelled.given
+        settled = {name: getattr(labelled.options, name) for name in _FORM_OPTIONS}
+        if labelled.table.is_declared or content.startswith(b"\xef\xbb\xbf"):
+            settled["encoding"] = given.encoding and "utf-8"
+        if given.labels is None and given.n_labels is None:
+            settled |= self._label_option()
+        needed = {name: value for name, value in settled.items() if value not in (None, getattr(given, name))}
+        try:
+            columns = _read(content, file_name, replace(given, **needed), guess=True).columns
+        except InputError:
+            return needed
+        roles = {column.name: column.role for column in columns}
+        for column in labelled.columns:
+            if roles.get(column.name, column.role) != column.role and (
+                name := _ROLE_OPTIONS.get(column.role)
+            ):
+                needed[name] = (*needed.get(name, getattr(given, name)), column.name)
+        return needed
+
+    def _label_option(self) -> dict[str, Any]:
+        columns, n_columns = label_columns(self.labelled), self.labelled.table.n_own_columns
+        if len(columns) > 3 and columns == list(range(len(columns))):
+            return {"n_labels": len(columns)}
+        if len(columns) > 3 and columns == list(range(n_columns - len(columns), n_columns)):
+            return {"n_labels": -len(columns)}
+        return {"labels": self.labelled.options.labels}
+
+    def _fault(self, content: bytes, file_name: str, options: ReadOptions) -> str | None:
+        try:
+            kept = _read(content, file_name, options, guess=self.labelled.has_guesses).data
+        except InputError as error:
+            return f"It would be refused ({error})"
+        if kept.feature_names != self.labelled.data.feature_names:
+            return f"Its features would be {listed(kept.feature_names)}."
+        found, expected = _rows(kept), self._rows
+        if is_long(self.labelled):
+            # There, rows that are alike are one.
+            is_same = _pairs(found) == _pairs(expected)
+        else:
+            is_same = found == expected
+        return None if is_same else "Its rows or their labels would differ."
+
+    @cached_property
+    def _rows(self) -> list[tuple[int, set[str]]]:
+        rows = _rows(self.labelled.data)
+        batch = rows if self.new is self.labelled else _rows(self.new.data)
+        for row, labels in self.additions:
+            added = batch[row][0], set(map(value_key, labels))
+            if self.new is self.labelled:
+                rows[row] = added
+            else:
+                rows.append(added)
+        return rows
+
+
+def _read(content: bytes, file_name: str, options: ReadOptions, *, guess: bool) -> Reading:
+    return assign_roles(
+        parse_file(content, file_name, options, None), options, guess=guess, expect_blanks=True
+    )
+
+
+def _rows(data: Dataset) -> list[tuple[int, set[str]]]:
+    """A hash of each row's features, and its labels. Spacing, case and a float's last bits are passed over."""
+    X = data.X if isinstance(data.X, pd.DataFrame) else pd.DataFrame(dense(data.X))
+    plain = {}
+    for name, column in X.items():
+        if pd.api.types.is_numeric_dtype(column):
+            with np.errstate(over="ignore"):
+                plain[name] = (column.to_numpy(np.float32) + 0).astype(float)
+            plain[name][np.isnan(plain[name])] = np.inf
+        else:
+            plain[name] = column.astype(object).fillna("").map(value_key).to_numpy(object)
+    hashes = pd.util.hash_pandas_object(pd.DataFrame(plain), index=False).tolist()
+    names = np.array(list(map(value_key, data.label_names)), dtype=object)
+    return [(features, set(names[row == 1])) for features, row in zip(hashes, data.Y, strict=True)]
+
+
+def _pairs(rows: list[tuple[int, set[str]]]) -> set[tuple[int, str]]:
+    return {(features, label) for features, labels in rows for label in labels}
+
+
+def _flag(name: str, value: Any) -> str:
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return f"--{flag}" if value else f"--no-{flag}"
+    text = ",".join(value) if isinstance(value, tuple) else str(value)
+    return f"--{flag} {shlex.quote({' ': 'space', chr(9): 'tab', chr(10): 'newline'}.get(text, text))}"

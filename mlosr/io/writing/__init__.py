@@ -1,0 +1,39 @@
+"""Writes a table's file again with an edit, and leaves the rest of it as it was."""
+
+from pathlib import Path
+
+from mlosr.io.content import packed_like, unpack, unpacked_name
+from mlosr.io.delimited import read_delimited
+from mlosr.io.excel import read_excel
+from mlosr.io.fasttext import read_fasttext
+from mlosr.io.json_records import read_json
+from mlosr.io.parquet import read_parquet
+from mlosr.io.table import Table
+from mlosr.io.writing.delimited import write_delimited, write_new_csv
+from mlosr.io.writing.edit import Edit
+from mlosr.io.writing.excel import write_excel
+from mlosr.io.writing.fasttext import write_fasttext
+from mlosr.io.writing.records import write_json, write_parquet
+
+_WRITERS = {
+    read_delimited: write_delimited,
+    read_excel: write_excel,
+    read_fasttext: write_fasttext,
+    read_json: write_json,
+    read_parquet: write_parquet,
+}
+
+
+def written_ending(table: Table, file_name: str) -> str:
+    if table.reader not in _WRITERS:
+        return ".csv"
+    name, unpacked = Path(file_name), unpacked_name(file_name)
+    return name.suffix if name == unpacked else unpacked.suffix + name.suffix
+
+
+def edited_file(table: Table, edit: Edit) -> bytes:
+    """The table's file with the edit, or a CSV if its format cannot be written. It notes what it changes."""
+    if table.reader not in _WRITERS:
+        return write_new_csv(table, edit)
+    content, _ = unpack(table.content, table.file_name)
+    return packed_like(_WRITERS[table.reader](content, table, edit), table.content)

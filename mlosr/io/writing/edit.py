@@ -1,0 +1,83 @@
+"""A change to a table, whatever its format."""
+
+import codecs
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from mlosr.io.notes import note
+from mlosr.io.table import Table
+
+Cells = dict[int, Any]
+"""Cells by the number of their heading: the file's own, and then the new ones."""
+
+
+@dataclass
+class Edit:
+    """Columns and rows to add to a table, and cells to set in its own rows."""
+
+    table: Table
+    new_columns: list[tuple[str, ...]] = field(default_factory=list)
+    """The keys that lead to each in a record. Elsewhere, they are joined to its name."""
+    changed: dict[int, Cells] = field(default_factory=dict)
+    added: list[Cells] = field(default_factory=list)
+
+    @property
+    def own_headings(self) -> tuple[str, ...]:
+        return self.table.layout.headings or self.table.names[: self.table.n_own_columns]
+
+    @property
+    def new_headings(self) -> list[str]:
+        return [".".join(keys) for keys in self.new_columns]
+
+    def heading_of(self, column: int) -> int:
+        origins = self.table.layout.origins
+        return origins[column] if origins else column
+
+    def add_column(self, *keys: str) -> int:
+        self.new_columns.append(keys)
+        return len(self.own_headings) + len(self.new_columns) - 1
+
+    def change(self, row: int, cells: Cells) -> None:
+        self.changed.setdefault(row, {}).update(cells)
+
+    def whole_table(self) -> list[list[Any]]:
+        """The header and every row after the edit, with None for a gap."""
+        table, headings = self.table, [*self.own_headings, *self.new_headings]
+        rows: list[Cells] = [{} for _ in range(table.n_rows)]
+        for column, series in enumerate(table.series(range(table.n_own_columns))):
+            at = self.heading_of(column)
+            for row, cell in zip(rows, series.astype(object).where(pd.notna(series), None), strict=True):
+                if headings[at] == table.names[column]:
+                    row[at] = cell
+                else:
+                    row.setdefault(at, []).append(cell)
+        for number, cells in self.changed.items():
+            rows[number] |= cells
+        return [headings, *([row.get(at) for at in range(len(headings))] for row in (*rows, *self.added))]
+
+
+class Text:
+    """A text file with its own line ends, encoding and byte order mark."""
+
+    def __init__(self, content: bytes, table: Table) -> None:
+        self._encoding = codecs.lookup(table.options.encoding or "utf-8").name.removesuffix("-sig")
+        if self._encoding in ("utf-16", "utf-32"):
+            is_big_endian = content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+            self._encoding += "-be" if is_big_endian else "-le"
+        text = content.decode(self._encoding).removesuffix("\x1a")
+        self._mark = "\ufeff" if text.startswith("\ufeff") else ""
+        self.body = text.removeprefix(self._mark)
+        self.line_end = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+
+    def lines(self) -> list[str]:
+        return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", self.body)
+
+    def encoded(self, body: str) -> bytes:
+        try:
+            return (self._mark + body).encode(self._encoding)
+        except UnicodeEncodeError as error:
+            note(f"The kept file is in UTF-8, as {self._encoding} cannot hold {error.object[error.start]!r}.")
+            return body.encode("utf-8-sig")
