@@ -34,12 +34,11 @@ def added_label_columns(table: Table) -> list[int]:
     if (source := source_column(table)) is None:
         return []
     said = "\n".join(table.fields[source].texts.unique())
-    return [
-        column
-        for column, field in table.fields.items()
-        if column > source
-        and field.is_binary
-        and (
-            table.naming == "position" or re.search(rf"[:,] {re.escape(table.names[column])}([,;\n]|$)", said)
-        )
-    ]
+
+    def is_accepted(name: str) -> bool:
+        # An object's key is named without the object.
+        endings = "|".join(map(re.escape, (name, name.rpartition(".")[2])))
+        return table.naming == "position" or bool(re.search(rf"[:,] ({endings})([,;\n]|$)", said))
+
+    after = (column for column, field in table.fields.items() if column > source and field.is_binary)
+    return [column for column in after if is_accepted(table.names[column])]

@@ -41,31 +41,36 @@ def read_parquet(content: bytes, file_name: str, options: ReadOptions) -> Table:
             f"{file_name} is damaged, cut short or not a Parquet file. Copy or export it again."
         ) from error
     schema = stored.schema_arrow
-    features = _described(schema, b"huggingface", "info", "features") or {}
+    features = described(schema, b"huggingface", "info", "features") or {}
     table = table_of_nested(
-        file_name, [(name, _with_class_names(cells, _entry(features, name))) for name, cells in columns]
+        file_name, [(name, _with_class_names(cells, entry(features, name))) for name, cells in columns]
     )
-    return _without_index(table, _described(schema, b"pandas", "index_columns"))
+    return _without_index(table, described(schema, b"pandas", "index_columns"))
 
 
-def _described(schema: Any, writer: bytes, *keys: str) -> Any:
+def described(schema: Any, writer: bytes, *keys: str) -> Any:
     """An entry of the JSON that a program left in the schema, or None."""
     try:
-        return functools.reduce(_entry, keys, json.loads((schema.metadata or {}).get(writer, "{}")))
+        return functools.reduce(entry, keys, json.loads((schema.metadata or {}).get(writer, "{}")))
     except (ValueError, RecursionError):
         return None
 
 
-def _entry(description: Any, key: str) -> Any:
+def entry(description: Any, key: str) -> Any:
     return description.get(key) if isinstance(description, dict) else None
+
+
+def class_names(feature: Any) -> list[str] | None:
+    """The names of the classes in Hugging Face's description of a column."""
+    inner = feature[0] if isinstance(feature, list) and feature else entry(feature, "feature")
+    names = entry(inner or feature, "names")
+    # A column of two classes says yes or no as it is.
+    return names if isinstance(names, list) and (len(names) > 2 or inner) else None
 
 
 def _with_class_names(cells: list[Any], feature: Any) -> list[Any]:
     """The cells with the names that Hugging Face keeps for the numbers of classes."""
-    inner = feature[0] if isinstance(feature, list) and feature else _entry(feature, "feature")
-    names = _entry(inner or feature, "names")
-    # A column of two classes says yes or no as it is.
-    if not isinstance(names, list) or (len(names) <= 2 and not inner):
+    if (names := class_names(feature)) is None:
         return cells
     by_number = {-1: None, **dict(enumerate(names))}
 

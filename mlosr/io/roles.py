@@ -13,7 +13,7 @@ from mlosr.io.fields import ABRIDGED, EMPTY, IDENTIFIER, Field, Role, is_doubtfu
 from mlosr.io.judgements import VERDICT, verdict_column
 from mlosr.io.label_choice import label_columns
 from mlosr.io.label_source import LABEL_SOURCE, added_label_columns, source_column
-from mlosr.io.labels import nothing_to_learn
+from mlosr.io.labels import hold_tags, nothing_to_learn
 from mlosr.io.notes import note
 from mlosr.io.options import ReadOptions, option
 from mlosr.io.table import Table
@@ -52,7 +52,9 @@ def own_roles(table: Table, options: ReadOptions, labelled: bool) -> tuple[Roles
     if (source := source_column(table)) is not None:
         chosen[source] = LABEL_SOURCE
     labels = label_columns(table, options, set(chosen), labelled=labelled)
-    labels += [column for column in added_label_columns(table) if column not in {*chosen, *labels}]
+    added = [column for column in added_label_columns(table) if column not in {*chosen, *labels}]
+    if added and not hold_tags(table, labels):
+        labels += added
     if both := [table.names[column] for column in labels if column in chosen]:
         raise InputError(
             f"The column {both[0]!r} is a label and is given another role too. Give it one role."

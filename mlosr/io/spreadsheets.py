@@ -51,7 +51,7 @@ def to_excel(table: pd.DataFrame) -> bytes:
         is_exact_number = isinstance(value, int | float) and abs(value) < 1e15
         if is_exact_number or (isinstance(value, date) and getattr(value, "tzinfo", None) is None):
             return value
-        text = for_workbook(str(value))
+        text = _for_workbook(str(value))
         if len(text) > _LONGEST_TEXT:
             raise InputError(f"A cell has over {_LONGEST_TEXT:,} characters, more than Excel holds. Use CSV.")
         written = WriteOnlyCell(sheet, text)
@@ -68,6 +68,6 @@ def to_excel(table: pd.DataFrame) -> bytes:
     return content.getvalue()
 
 
-def for_workbook(text: str) -> str:
+def _for_workbook(text: str) -> str:
     """The text with U+FFFD for what XML cannot hold, and guarded where Excel would decode an "_x000A_"."""
     return _START_OF_ESCAPE.sub("_x005F_", _FORBIDDEN_IN_XML.sub("\ufffd", text))

@@ -15,10 +15,12 @@ from mlosr.io.cells import GAPS, value_key
 from mlosr.io.content import unpacked_name, zipped
 from mlosr.io.fasttext import read_fasttext
 from mlosr.io.label_source import SOURCE_NAME, source_text
+from mlosr.io.limits import LIMITS
 from mlosr.io.notes import collecting_notes, note
 from mlosr.io.separators import NO_SEPARATOR, USUAL_SEPARATORS, split_tags
 from mlosr.io.sequences import is_nested, items_of
-from mlosr.io.writing import edited_file, written_ending
+from mlosr.io.table import Table
+from mlosr.io.writing import edited_file, is_writable, written_ending
 from mlosr.io.writing.edit import Cells, Edit
 
 
@@ -96,6 +98,8 @@ def with_rows_added(labelled: Reading, new: Reading, additions: Sequence[Additio
     If `new` is `labelled`, the rows are already there, and gain their labels in place.
     """
     with collecting_notes(guess=True) as notes:
+        if not is_writable(labelled.table):
+            _check_size_as_csv(labelled.table, len(additions))
         pictures = PictureCopies(labelled, new, [addition.row for addition in additions])
         edit, labels = _edit(labelled, new, additions, pictures)
         content = edited_file(labelled.table, edit)
@@ -108,6 +112,18 @@ def with_rows_added(labelled: Reading, new: Reading, additions: Sequence[Additio
         if flags := expected.options_needed(content, f"kept{ending(labelled)}"):
             note(f"To be read as the labelled file was, the kept file needs {flags}.")
     return KeptFile(ending(labelled), content, tuple(each.text for each in notes))
+
+
+def _check_size_as_csv(table: Table, n_added: int) -> None:
+    n_columns = len(table.names)
+    if (
+        n_columns >= LIMITS["columns of a table"]
+        or n_columns * (table.n_rows + n_added) > LIMITS["cells of a table"]
+    ):
+        raise InputError(
+            f"The format of {table.file_name} cannot be written, and it is too large for a CSV. "
+            "Download the annotated batch, and add its accepted rows with the program that made the file."
+        )
 
 
 def _edit(
@@ -128,6 +144,6 @@ def _edit(
             source = source_text(accepted, [name for name in part if name not in accepted])
             lines.append(writer.cells(part) | {writer.source: source})
         if new is labelled:
-            edit.change(int(labelled.rows[addition.row]), lines.pop(0))
+            writer.replace_blanks(int(labelled.rows[addition.row]), lines.pop(0))
         edit.added += [cells | pictures.cells(addition.row, edit) | line for line in lines]
     return edit, labels

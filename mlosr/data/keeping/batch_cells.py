@@ -6,6 +6,7 @@ import itertools
 import json
 import math
 import posixpath
+import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
@@ -17,7 +18,6 @@ from mlosr._core.arrays import dense
 from mlosr._core.wording import listed
 from mlosr.data.reading import Reading
 from mlosr.io.cells import TRUTHS, as_text, to_number
-from mlosr.io.delimited import read_delimited
 from mlosr.io.matching import match_columns
 from mlosr.io.notes import collecting_notes, note
 from mlosr.io.writing.edit import Cells, Edit
@@ -36,6 +36,7 @@ def cells_of_rows(labelled: Reading, new: Reading, rows: list[int], edit: Edit) 
         else pd.DataFrame(dense(new.data.X[rows]))
     )
     result: list[Cells] = [{} for _ in rows]
+    stored = dense(batch.numbers[new.rows[rows]])
     for at, known in used.items():
         if (column := table.find(known.name)) >= table.n_own_columns:
             continue
@@ -43,7 +44,7 @@ def cells_of_rows(labelled: Reading, new: Reading, rows: list[int], edit: Edit) 
         if at in batch.fields:
             own = batch.fields[at].cells.iloc[new.rows[rows]].tolist()
         else:
-            own = dense(batch.numbers[new.rows[rows]][:, [at]])[:, 0].tolist()
+            own = stored[:, at].tolist()
         own = [None if cell is pd.NA or not as_text(cell) else cell for cell in own]
         if edit.own_headings[heading] != known.name:
             for cells, cell in zip(result, own, strict=True):
@@ -82,7 +83,7 @@ def _decimal(labelled: Reading, column: int) -> str:
     field = labelled.table.fields.get(column)
     if field and len(field.numbers) == 1:
         return next(iter(field.numbers))
-    return labelled.options.decimal or "." if labelled.table.reader is read_delimited else "."
+    return labelled.options.decimal or "."
 
 
 def _number(number: float, cell: Any, example: Any, decimal: str) -> Any:
@@ -95,9 +96,9 @@ def _number(number: float, cell: Any, example: Any, decimal: str) -> Any:
     text = as_text(cell)
     if TRUTHS.get(text.lower(), to_number(text, decimal)) != number:
         text = np.format_float_positional(number, trim="-").replace(".", decimal)
-    other = to_number(text, "," if decimal == "." else ".")
     # A last zero keeps 1,234 from being taken for a thousand.
-    return text + "0" if other not in (None, number) and decimal in text and text[-1].isdigit() else text
+    is_ambiguous = decimal == "," and to_number(text, ".") not in (None, number)
+    return text + "0" if is_ambiguous and re.search(r",\d+$", text) else text
 
 
 def _like(cell: Any, example: Any) -> Any:

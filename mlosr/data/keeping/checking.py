@@ -1,5 +1,6 @@
 """Reads a kept file back, so that a wrong one is never handed out."""
 
+import codecs
 import shlex
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +15,11 @@ from mlosr._core.wording import listed
 from mlosr.data.dataset import Dataset
 from mlosr.data.keeping.label_cells import is_long, label_columns
 from mlosr.data.reading import Reading, ReadOptions, assign_roles, parse_file
+from mlosr.data.splits import with_rows
 from mlosr.io.cells import value_key
+from mlosr.io.content import unpack
+from mlosr.io.separators import NO_SEPARATOR
+from mlosr.io.writing import is_writable
 
 _ROLE_OPTIONS = {"ignored": "ignore", "text": "text", "category": "categorical", "number": "numeric"}
 _FORM_OPTIONS = ("sheet", "header", "skip_rows", "delimiter", "decimal", "encoding", "tag_separator")
@@ -31,14 +36,15 @@ class Expected:
 
     def options_needed(self, content: bytes, file_name: str) -> str:
         """The flags, beyond those given before, with which the file reads right. It is refused if none do."""
-        given = self.labelled.given
+        given = self._given
         if self._fault(content, file_name, given) is None:
             return ""
         needed = self._settled_options(content, file_name)
         if fault := self._fault(content, file_name, replace(given, **needed)):
             raise InputError(
-                f"The rows cannot be added to {self.labelled.table.file_name} so that it reads back the same. "
-                f"{fault} Save it as a plain CSV with a header and scan again, or download the annotated batch."
+                f"The rows cannot be added to {self.labelled.table.file_name} so that it reads back "
+                f"the same. {fault} Save it as a plain CSV with a header and scan again, or download the "
+                "annotated batch."
             )
         for name in list(needed):
             fewer = {other: value for other, value in needed.items() if other != name}
@@ -46,11 +52,19 @@ class Expected:
                 needed = fewer
         return " ".join(_flag(name, value) for name, value in needed.items())
 
+    @property
+    def _given(self) -> ReadOptions:
+        given = self.labelled.given
+        # Labels that came from a Mulan list look given, but no list goes with a CSV.
+        return given if is_writable(self.labelled.table) else replace(given, labels=None)
+
     def _settled_options(self, content: bytes, file_name: str) -> dict[str, Any]:
         """The options that leave the reader nothing to work out anew."""
-        labelled, given = self.labelled, self.labelled.given
+        labelled, given = self.labelled, self._given
         settled = {name: getattr(labelled.options, name) for name in _FORM_OPTIONS}
-        if labelled.table.is_declared or content.startswith(b"\xef\xbb\xbf"):
+        if settled["tag_separator"] == NO_SEPARATOR and any(len(labels) > 1 for _, labels in self.additions):
+            del settled["tag_separator"]
+        if labelled.table.pictures or unpack(content, file_name)[0].startswith(codecs.BOM_UTF8):
             settled["encoding"] = given.encoding and "utf-8"
         if given.labels is None and given.n_labels is None:
             settled |= self._label_option()
@@ -83,19 +97,16 @@ class Expected:
         if kept.feature_names != self.labelled.data.feature_names:
             return f"Its features would be {listed(kept.feature_names)}."
         found, expected = _rows(kept), self._rows
-        if is_long(self.labelled):
-            # There, rows that are alike are one.
-            is_same = _pairs(found) == _pairs(expected)
-        else:
-            is_same = found == expected
+        # With a line for each label, rows that are alike are one.
+        is_same = _pairs(found) == _pairs(expected) if is_long(self.labelled) else found == expected
         return None if is_same else "Its rows or their labels would differ."
 
     @cached_property
     def _rows(self) -> list[tuple[int, set[str]]]:
         rows = _rows(self.labelled.data)
-        batch = rows if self.new is self.labelled else _rows(self.new.data)
-        for row, labels in self.additions:
-            added = batch[row][0], set(map(value_key, labels))
+        batch = _rows(with_rows(self.new.data, np.array([row for row, _ in self.additions], dtype=int)))
+        for (row, labels), (features, _) in zip(self.additions, batch, strict=True):
+            added = features, set(map(value_key, labels))
             if self.new is self.labelled:
                 rows[row] = added
             else:
@@ -110,7 +121,7 @@ def _read(content: bytes, file_name: str, options: ReadOptions, *, guess: bool) 
 
 
 def _rows(data: Dataset) -> list[tuple[int, set[str]]]:
-    """A hash of each row's features, and its labels. Spacing, case and a float's last bits are passed over."""
+    """Each row's labels, and a hash of its features that passes over spacing, case and rounding."""
     X = data.X if isinstance(data.X, pd.DataFrame) else pd.DataFrame(dense(data.X))
     plain = {}
     for name, column in X.items():

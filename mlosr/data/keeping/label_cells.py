@@ -46,6 +46,7 @@ class LabelCells:
         self._columns = label_columns(labelled)
         self._headings = list(map(edit.heading_of, self._columns))
         self._names = list(labelled.data.label_names)
+        self._verdicts = [at for at, column in enumerate(labelled.columns) if column.why == VERDICT[1]]
         self.is_long = is_long(labelled)
         self.source = self._source_heading()
         self.read_as: dict[str, str] = {}
@@ -66,8 +67,13 @@ class LabelCells:
             note(f"The file does not name its labels, so {listed([name])} will be read as {other!r}.")
 
     def cells(self, names: Sequence[str]) -> Cells:
-        verdicts = (at for at, column in enumerate(self._labelled.columns) if column.why == VERDICT[1])
-        return self._cells(names) | {self._edit.heading_of(at): "accept" for at in verdicts}
+        return self._cells(names) | {self._edit.heading_of(at): "accept" for at in self._verdicts}
+
+    def replace_blanks(self, row: int, cells: Cells) -> None:
+        """Gives one of the file's own rows its labels."""
+        if self._verdicts and (tags := self._table.as_field(self._columns[0]).texts.iloc[row]):
+            note(f"{self._table.place(row)}: the accepted labels replace the rejected {tags!r}.")
+        self._edit.change(row, cells)
 
     def _source_heading(self) -> int:
         if (column := source_column(self._table)) is not None:
@@ -83,8 +89,8 @@ class LabelCells:
         is_filled = (
             np.array([any(map(as_text, row)) for row in cells]) if table.fields else np.ones(len(Y), bool)
         )
-        with_labels = Y.any(axis=1, keepdims=True)
-        self._yes, self._no = _commonest(cells[Y == 1], 1), _commonest(cells[(Y == 0) & with_labels], 0)
+        self._yes = _commonest(cells[Y == 1], 1)
+        self._no = _commonest(cells[(Y == 0) & is_filled[:, None]], _commonest(cells[Y == 0], 0))
         parent = table.names[self._columns[0]].removesuffix(self._names[0]).removesuffix(".")
         parents = table.layout.keys[self._headings[0]][:-1] if table.layout.keys else (parent,)
         added = [edit.add_column(*(parents if parent else ()), name) for name in new]
@@ -201,7 +207,7 @@ def _printed_like(example: str, names: Sequence[str]) -> str:
 
 
 def _shaped_like(example: Any, names: Sequence[str]) -> Any:
-    """A list or object like the example that names these labels, without what is particular to the example."""
+    """A list or object like the example that names these labels, and holds nothing else of its row."""
     if isinstance(example, dict):
         if (key := _name_key(example)) is None:
             return dict.fromkeys(example, False) | dict.fromkeys(names, True)

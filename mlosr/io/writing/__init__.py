@@ -1,5 +1,6 @@
 """Writes a table's file again with an edit, and leaves the rest of it as it was."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from mlosr.io.content import packed_like, unpack, unpacked_name
@@ -15,7 +16,7 @@ from mlosr.io.writing.excel import write_excel
 from mlosr.io.writing.fasttext import write_fasttext
 from mlosr.io.writing.records import write_json, write_parquet
 
-_WRITERS = {
+_WRITERS: dict[object, Callable[[bytes, Table, Edit], bytes]] = {
     read_delimited: write_delimited,
     read_excel: write_excel,
     read_fasttext: write_fasttext,
@@ -24,8 +25,12 @@ _WRITERS = {
 }
 
 
+def is_writable(table: Table) -> bool:
+    return table.reader in _WRITERS
+
+
 def written_ending(table: Table, file_name: str) -> str:
-    if table.reader not in _WRITERS:
+    if not is_writable(table):
         return ".csv"
     name, unpacked = Path(file_name), unpacked_name(file_name)
     return name.suffix if name == unpacked else unpacked.suffix + name.suffix
@@ -33,7 +38,7 @@ def written_ending(table: Table, file_name: str) -> str:
 
 def edited_file(table: Table, edit: Edit) -> bytes:
     """The table's file with the edit, or a CSV if its format cannot be written. It notes what it changes."""
-    if table.reader not in _WRITERS:
+    if not is_writable(table):
         return write_new_csv(table, edit)
     content, _ = unpack(table.content, table.file_name)
     return packed_like(_WRITERS[table.reader](content, table, edit), table.content)

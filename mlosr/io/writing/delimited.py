@@ -9,7 +9,6 @@ from typing import Any
 
 from mlosr._core.wording import counted, excerpt
 from mlosr.io.cells import as_text, folded, is_number
-from mlosr.io.limits import check_table
 from mlosr.io.notes import note
 from mlosr.io.table import Table
 from mlosr.io.writing.edit import Cells, Edit, Text
@@ -68,7 +67,6 @@ def write_delimited(content: bytes, table: Table, edit: Edit) -> bytes:
 
 
 def write_new_csv(table: Table, edit: Edit) -> bytes:
-    check_table(f"{table.file_name}, as a CSV,", table.n_rows + len(edit.added), len(table.names))
     note(f"The format of {table.file_name} cannot be written, so the kept file is a CSV of the same columns.")
     _note_formulas(edit)
     csv.writer(file := io.StringIO()).writerows(map(_text, row) for row in edit.whole_table())

@@ -8,16 +8,21 @@ import zipfile
 from typing import Any
 from xml.dom import minidom
 
+from mlosr._core.checks import InputError
 from mlosr.io.cells import as_text
 from mlosr.io.content import zipped
 from mlosr.io.notes import note
-from mlosr.io.spreadsheets import for_workbook
 from mlosr.io.table import Table
 from mlosr.io.writing.edit import Edit
 
 _STRING_OR_RANGE = re.compile(
-    r"""("[^"]*")|((?:'(?:[^']|'')+'|[\w.]+)!)?(?<![\w.])(\$?[A-Z]{1,3}\$?)(\d+)(?:(:\$?[A-Z]{1,3}\$?)(\d+))?(?![\w(!])"""
+    r"""("[^"]*")|((?:'(?:[^']|'')+'|[\w.]+)!)?"""
+    r"""(?<![\w.])(\$?[A-Z]{1,3}\$?)(\d+)(?:(:\$?[A-Z]{1,3}\$?)(\d+))?(?![\w(!])"""
 )
+
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
+_LONGEST_TEXT = 32_767
 
 
 def write_excel(content: bytes, table: Table, edit: Edit) -> bytes:
@@ -35,9 +40,7 @@ def write_excel(content: bytes, table: Table, edit: Edit) -> bytes:
     positions = [*layout.positions, *range(first_free, first_free + len(edit.new_columns))]
     if n_added:
         if sheet.make_room(last, n_added):
-            note(
-                "The rows below the table moved down. Check any total there, and any formula that uses them."
-            )
+            note("The rows below the table moved down. Check any total there, and formulas that use it.")
             _drop_calculation_order(parts)
         for related in _related(parts, path).values():
             if "/tables/" in related:
@@ -111,8 +114,14 @@ class _Sheet:
         elif isinstance(value, int | float) and abs(value) < 1e15:
             cell.appendChild(self._element("v", as_text(value)))
         elif text := value if isinstance(value, str) else as_text(value):
+            if len(text) > _LONGEST_TEXT:
+                raise InputError(
+                    f"An added cell has over {_LONGEST_TEXT:,} characters, more than Excel holds. "
+                    "Leave the row out, or save the labelled file as CSV."
+                )
+            text = _CONTROL.sub(lambda control: f"_x{ord(control[0]):04X}_", text)
             cell.setAttribute("t", "inlineStr")
-            holder = cell.appendChild(self._element("is")).appendChild(self._element("t", for_workbook(text)))
+            holder = cell.appendChild(self._element("is")).appendChild(self._element("t", text))
             holder.setAttribute("xml:space", "preserve")
         self._cells.setdefault(row, {})[column] = cell
 
@@ -182,7 +191,7 @@ def _moved(formula: str, last: int, n_rows: int) -> str:
 
 
 def _drop_calculation_order(parts: dict[str, bytes]) -> None:
-    """Excel takes a workbook for damaged if this list names a cell that moved, and makes it again if absent."""
+    """Drops the order of calculation, which Excel makes again, and which must name no cell that moved."""
     for name in list(parts):
         if name.endswith("calcChain.xml"):
             del parts[name]

@@ -10,6 +10,7 @@ from typing import Any
 from mlosr._core.wording import excerpt
 from mlosr.io.cells import as_text, folded
 from mlosr.io.notes import note
+from mlosr.io.parquet import class_names, described, entry
 from mlosr.io.table import Table
 from mlosr.io.writing.edit import Cells, Edit, Text
 
@@ -95,36 +96,28 @@ def write_parquet(content: bytes, table: Table, edit: Edit) -> bytes:
     for row, cells in edit.changed.items():
         _with_cells(records[row], cells, edit)
     records += [_with_cells({}, cells, edit) for cells in edit.added]
-    described = json.loads(metadata.get(b"huggingface", "{}"))
-    features = described.get("info", {}).get("features", {})
+    description = described(stored.schema, b"huggingface")
+    features = entry(entry(description, "info"), "features")
     grown, columns = [keys[0] for keys in edit.new_columns], {}
     for name in dict.fromkeys([*stored.schema.names, *grown]):
         values = [record.get(name) for record in records]
-        if name in features:
-            values = _with_class_numbers(values, features, name)
+        if names := class_names(entry(features, name)):
+            values = _class_numbers(values, names)
         columns[name] = _array(values, None if name in grown else stored.schema.field(name).type, name)
-    if described:
-        metadata[b"huggingface"] = json.dumps(described).encode()
+    if description:
+        metadata[b"huggingface"] = json.dumps(description).encode()
     compression = file.metadata.row_group(0).column(0).compression.replace("UNCOMPRESSED", "NONE")
     parquet.write_table(pa.table(columns, metadata=metadata), kept := io.BytesIO(), compression=compression)
     return kept.getvalue()
 
 
-def _with_class_numbers(values: list[Any], features: dict[str, Any], name: str) -> list[Any]:
-    """The values with Hugging Face's numbers for the names of classes, to which it adds any new name."""
-    feature = features[name]
-    inner = feature[0] if isinstance(feature, list) else feature.get("feature", feature)
-    if not isinstance(names := inner.get("names"), list):
-        return values
-
-    def numbered(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(numbered, value))
-        if isinstance(value, str) and value not in names:
-            names.append(value)
-        return names.index(value) if isinstance(value, str) else value
-
-    return list(map(numbered, values))
+def _class_numbers(value: Any, names: list[str]) -> Any:
+    """The value with numbers for the names of classes. A new class is added to the `names`."""
+    if isinstance(value, list):
+        return [_class_numbers(item, names) for item in value]
+    if isinstance(value, str) and value not in names:
+        names.append(value)
+    return names.index(value) if isinstance(value, str) else value
 
 
 def _array(values: list[Any], kind: Any, name: str) -> Any:
