@@ -56,7 +56,11 @@ def unpack(content: bytes, file_name: str) -> tuple[bytes, str]:
 
 def packed_like(content: bytes, original: bytes) -> bytes:
     """The content, compressed as the original file is."""
-    packers = (functools.partial(gzip.compress, mtime=0), bz2.compress, lzma.compress)
+    packers: tuple[Callable[[bytes], bytes], ...] = (
+        functools.partial(gzip.compress, mtime=0),
+        bz2.compress,
+        lzma.compress,
+    )
     for signature, packer in zip(_OPENERS, packers, strict=True):
         if re.match(signature, original):
             return packer(content)
