@@ -1,5 +1,6 @@
 // Labelled and new rows, with the candidates and leads named (see plots.py). The flags follow the slider.
-// `data.chosenGroup` and `data.chosenRow` are marked. A click sends "group", or "row" for a row that is in none.
+// The ticked rows of `data.chosenGroup` are marked, or `data.chosenRow`.
+// A click sends "group", or "row" for a row that is in none.
 import {boundsOf, drawMap} from "../drawing/point_map.js";
 import {read, watch} from "../drawing/shared.js";
 import {unpack} from "../drawing/svg.js";
@@ -10,7 +11,8 @@ const [HALO, LABELLED, NEW, FLAGGED] = [0, 1, 2, 3];
 export default function ({root, data, send}) {
     const pValues = unpack(data.pValues);
     const chosen = data.groups.find(group => group.number === data.chosenGroup);
-    const haloed = (chosen?.rows ?? []).map(row => data.rows.indexOf(row));
+    const ticked = new Set(chosen ? data.ticked : []);
+    const haloed = [...data.rows.keys()].filter(place => ticked.has(data.rows[place]));
     const withHalos = values => [...values, ...haloed.map(place => values[place])];
     const [left, right, bottom, top] = boundsOf(data.x, data.y);
     const map = {

@@ -4,7 +4,7 @@ A row's id is its position in the batch. The labelled rows are counted on from t
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ from mlosr.workbench.scan.layout import neighbour_layout
 from mlosr.workbench.scan.run import Pair
 
 MAP_SCRIPT = Path(__file__).with_name("map.js")
+CHECKLIST_SCRIPT = Path(__file__).with_name("checklist.js")
 COUNTS_SCRIPT = Path(__file__).with_name("counts.js")
 
 _MOST_ROWS_OF_A_FILE = 1500
@@ -73,7 +74,9 @@ def group_title(scan: Scan, number: int) -> str:
     return f"Candidate {number}" if number <= len(scan.candidates) else f"Lead {number}"
 
 
-def map_data(row_map: RowMap, scan: Scan, rate: float) -> dict[str, Any]:
+def map_data(
+    row_map: RowMap, scan: Scan, rate: float, names: Mapping[int, str], statuses: Mapping[int, str]
+) -> dict[str, Any]:
     """What map.js draws. `pValues` are those of the first points, which are the new rows."""
     x, y = row_map.places.round(2).T.tolist()
     return {
@@ -82,7 +85,10 @@ def map_data(row_map: RowMap, scan: Scan, rate: float) -> dict[str, Any]:
         "rows": row_map.ids.tolist(),
         "pValues": packed(scan.p_values[row_map.ids[row_map.ids < row_map.n_new]]),
         "rate": rate,
-        "groups": [_named_group(row_map, scan, number) for number in summary.groups(scan)],
+        "groups": [
+            _named_group(row_map, scan, number, names.get(number), statuses.get(number, "undecided"))
+            for number in summary.groups(scan)
+        ],
     }
 
 
@@ -149,7 +155,7 @@ def _sample_of_batch(scan: Scan) -> Array:
     return np.sort(np.argsort(priority, kind="stable")[:_MOST_ROWS_OF_A_FILE])
 
 
-def _named_group(row_map: RowMap, scan: Scan, number: int) -> dict[str, Any]:
+def _named_group(row_map: RowMap, scan: Scan, number: int, name: str | None, status: str) -> dict[str, Any]:
     """A group's drawn rows, and its name, which stands above their densest clump."""
     group, is_lead = summary.groups(scan)[number], number > len(scan.candidates)
     is_member = np.isin(row_map.ids, group.rows)
@@ -158,11 +164,20 @@ def _named_group(row_map: RowMap, scan: Scan, number: int) -> dict[str, Any]:
     np.fill_diagonal(is_near, True)
     clump = places[is_near[is_near.sum(axis=1).argmax()]]
     title = group_title(scan, number)
-    features = ", ".join([name for name in group.top_features if len(name) <= _LONGEST_FEATURE][:2])
+    if name is not None:
+        words, colour = f"✓ {name}", None
+    elif status == "undecided":
+        words, colour = (
+            ", ".join([one for one in group.top_features if len(one) <= _LONGEST_FEATURE][:2]),
+            None,
+        )
+    else:
+        words, colour = status, "var(--neutral)"
     return {
         "number": number,
-        "title": title,
-        "words": f"{title if is_lead else number}: {features}" if features else title,
+        "title": title if name is None else shortened(name, _LONGEST_FEATURE),
+        "words": f"{title if is_lead else number}: {words}" if words else title,
+        "colour": colour,
         "rows": row_map.ids[is_member].tolist(),
         "x": clump[:, 0].mean(),
         "y": clump[:, 1].max(),

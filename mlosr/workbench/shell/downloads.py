@@ -50,13 +50,15 @@ def take_it_away(experiment: Experiment, page: str) -> None:
             st.error(text.plain(mistake))
 
 
-def button(label: str, file_name: str, make: Callable[[], str | bytes]) -> None:
+def button(
+    label: str, file_name: str, make: Callable[[], str | bytes], on_made: Callable[[], None] | None = None
+) -> None:
     """A download button. The file is made when it is asked for, and an error is shown below it."""
-    download, key = _Download(make, files.cache_owner()), f"download_{file_name}_{label}"
+    download, key = _Download(make, files.cache_owner(), on_made), f"download_{file_name}_{label}"
     st.session_state.setdefault(_OFFERED, {})[key] = download
     # Streamlit makes the file in a thread whose errors reach only its log, so the click asks for it too.
     st.download_button(
-        label, download.content, file_name, key=key, on_click=_note_failure, args=(key,), width="stretch"
+        label, download.content, file_name, key=key, on_click=_note_outcome, args=(key,), width="stretch"
     )
     if failure := st.session_state.pop(f"_failed_{key}", None):
         st.error(text.message(f"The file could not be made. {failure}"), icon=":material/error:")
@@ -70,7 +72,10 @@ def forget_offered() -> None:
 class _Download:
     """A file that is made once, by the first of two threads to ask for it."""
 
-    def __init__(self, make: Callable[[], str | bytes], cache_owner: str | None) -> None:
+    def __init__(
+        self, make: Callable[[], str | bytes], cache_owner: str | None, on_made: Callable[[], None] | None
+    ) -> None:
+        self.on_made = on_made
         self._make, self._cache_owner = make, cache_owner
         self._lock = threading.Lock()
         self._content: str | bytes | None = None
@@ -82,12 +87,15 @@ class _Download:
             return self._content
 
 
-def _note_failure(key: str) -> None:
+def _note_outcome(key: str) -> None:
     if download := st.session_state[_OFFERED].get(key):
         try:
             download.content()
         except InputError as error:
             st.session_state[f"_failed_{key}"] = str(error)
+        else:
+            if download.on_made:
+                download.on_made()
 
 
 def _script(experiment: Experiment, part: str, uploaded: files.File | None) -> str:

@@ -2,6 +2,7 @@
 
 import uuid
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,6 +16,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from mlosr._core.checks import InputError
 from mlosr.data.reading import Reading, ReadOptions, read_file
 from mlosr.workbench.experiment.uploads import are_allowed
+from mlosr.workbench.shell import reviews
 from mlosr.workbench.shell.waiting import CACHE
 
 LABELLED, NEW = "labelled", "new"
@@ -85,26 +87,34 @@ def hold(slot: str, file: File | None) -> None:
     if discarded := held(slot):
         discarded.clear()
         CACHE.discard(_session_name())
+        reviews.forget_uploads()
     st.session_state[f"_file_{slot}"] = file
 
 
 def upload_box(slot: str, label: str, **options: Any) -> None:
     if not are_allowed():
         raise InputError("The host of this app has turned uploads off. Choose another data set.")
-    # Streamlit's box forgets its file on another page, so it only ever passes one on, and starts afresh.
-    turn = st.session_state.setdefault(f"_turn_{slot}", 0)
-    key = f"upload_{slot}_{turn}"
 
-    def take() -> None:
+    def take(file: File) -> None:
+        # When the session ends, all that was computed from the file goes too.
+        weakref.finalize(file, CACHE.discard, _session_name())
+        hold(slot, file)
+
+    passing_box(slot, label, take, **options)
+
+
+def passing_box(name: str, label: str, take: Callable[[File], None], **options: Any) -> None:
+    """A box that passes a file on and starts afresh, as Streamlit's would forget it on another page."""
+    turn = st.session_state.setdefault(f"_turn_{name}", 0)
+    key = f"upload_{name}_{turn}"
+
+    def pass_on() -> None:
         if (file := st.session_state[key]) is not None:
-            taken = File(file.name, file.getvalue())
-            # When the session ends, all that was computed from the file goes too.
-            weakref.finalize(taken, CACHE.discard, _session_name())
-            hold(slot, taken)
+            take(File(file.name, file.getvalue()))
             _drop_servers_copy(file.file_id)
-            st.session_state[f"_turn_{slot}"] += 1
+            st.session_state[f"_turn_{name}"] += 1
 
-    st.file_uploader(label, key=key, on_change=take, **options)
+    st.file_uploader(label, key=key, on_change=pass_on, **options)
 
 
 def _session_name() -> str:

@@ -12,7 +12,7 @@ from mlosr._core.memory import TooLargeError
 from mlosr.workbench.drawing import scripts
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.settings.parameters import UPLOAD
-from mlosr.workbench.shell import controls, data_choices, display, downloads, files, own_data, state
+from mlosr.workbench.shell import controls, data_choices, display, downloads, files, own_data, reviews, state
 from mlosr.workbench.shell.waiting import CACHE, show_error, working
 
 _PAGES_WITH_THEIR_OWN_DATA = ("learn", "scan")
@@ -85,9 +85,10 @@ def _run_on_experiment(page: Page) -> None:
 def _add_scripts() -> None:
     """Adds the scripts that serve every page. Each starts only once in a tab."""
     with st.container(key="scripts"):
-        for name in ("history.js", "save_charts.js"):
+        for name in ("history.js", "save_charts.js", "leaving.js"):
             script = Path(__file__).with_name(name).read_text(encoding="utf-8")
             st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+        reviews.mark_unsaved()
 
 
 def _begin_page(cautions: Iterable[str]) -> None:

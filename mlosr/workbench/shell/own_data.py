@@ -8,7 +8,7 @@ from mlosr.workbench.experiment import uploads
 from mlosr.workbench.experiment.sources import fresh_settings
 from mlosr.workbench.experiment.uploads import Upload
 from mlosr.workbench.settings.parameters import UPLOAD
-from mlosr.workbench.shell import file_preview, files, state
+from mlosr.workbench.shell import file_preview, files, reviews, state
 from mlosr.workbench.shell.waiting import show_error
 
 _ADOPTED, _OUTLINE = "_adopted_digest", "_adopted_name_and_labels"
@@ -73,10 +73,10 @@ def show_reading() -> None:
     if file:
         with st.expander("How your file was read", expanded=True):
             file_preview.show(file, "data")
-            files.upload_box(files.LABELLED, "Use another file")
+            files.upload_box(files.LABELLED, "Use another file", disabled=not reviews.may_change_files())
 
 
 def _ask(reason: str) -> None:
     st.title("Your own data")
     st.markdown(f"{reason} The file stays in this server's memory, and nobody else can open it.")
-    files.upload_box(files.LABELLED, f"A labelled file: {FORMATS}")
+    files.upload_box(files.LABELLED, f"A labelled file: {FORMATS}", disabled=not reviews.may_change_files())

@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from mlosr.detection.scan import Candidate, Scan
+from mlosr.detection.scan import Scan
+from mlosr.io.picture import COLOUR_LIMITS
 from mlosr.workbench.detect.run import tie_cautions
 from mlosr.workbench.scan import plots
-from mlosr.workbench.scan.run import Findings, Pair, scan_pair
-from mlosr.workbench.scan.view import inputs, results, row_map
+from mlosr.workbench.scan.run import Pair, scan_pair
+from mlosr.workbench.scan.view import deciding, inputs, results, rows, take_away
+from mlosr.workbench.scan.view.desk import TOP_ROWS, Desk, lay_out
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import display, live, scan_views
 from mlosr.workbench.shell.waiting import errors_in_words
@@ -26,10 +28,13 @@ def show(settings: Settings) -> None:
             inputs.open_choices()
         else:
             with line:
-                encoder = inputs.folded_choices(pair)
+                encoder, end_of_line = inputs.folded_choices(pair)
             with errors_in_words():
                 findings = scan_pair(pair, encoder)
-                _findings(pair, findings, settings["detect.false_alarms"], encoder)
+                desk, rate = lay_out(pair, findings), settings["detect.false_alarms"]
+                _findings(desk, rate)
+                with end_of_line:
+                    take_away.show(desk, rate)
     with previews:
         inputs.previews(expanded=findings is None)
     if findings and pair:
@@ -37,28 +42,37 @@ def show(settings: Settings) -> None:
             results.how_well(pair, encoder)
 
 
-def _findings(pair: Pair, findings: Findings, rate: float, encoder: str | None) -> None:
-    scan = findings.scan
+def _findings(desk: Desk, rate: float) -> None:
+    pair, findings, scan = desk.pair, desk.findings, desk.findings.scan
+    if desk.choice not in deciding.choices(desk):
+        desk.choose(TOP_ROWS)
+    statuses = desk.review.standing.statuses()
     display.answer(scan_views.verdict(scan))
     if file := inputs.labelled_file():
         results.offer_to_leave_out(findings.separating, file)
     display.cautions([*inputs.warnings(), *scan.cautions])
+    display.notes(_limits_of_features(pair))
     left, right = st.columns([3, 2], gap="medium")
     picture, review = left.container(gap="xxsmall"), right.container(gap="xsmall", key="review")
     with review:
-        scan_views.show_candidates(scan, _marked_by)
-        scan_views.show_shifts_and_leads(scan, _marked_by)
-    drawn = plots.RowMap.of(pair, scan, encoder)
+        deciding.show_groups(desk, statuses)
+        deciding.show_controls(desk, statuses)
+    drawn = plots.RowMap.of(pair, scan, findings.encoder)
     with picture:
         _threshold(scan, rate)
-        row_map.show_map(pair, scan, drawn, rate)
+        rows.show_map(desk, drawn, rate, statuses)
     with review:
-        row_map.show_chosen_rows(pair, scan, drawn)
+        rows.show_cards(desk, drawn, statuses)
     display.notes(display.approximations(scan.approximations))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.header("The batch, ranked")
-        results.download_buttons(pair, findings, rate)
-    results.ranked_rows(pair, findings, rate)
+    decided = {number: status for number, status in statuses.items() if status != "undecided"}
+    results.ranked_rows(pair, findings, rate, decided | desk.names())
+
+
+def _limits_of_features(pair: Pair) -> list[str]:
+    pictures = pair.labelled_file.table.pictures
+    if pictures is None or pictures.embedding:
+        return []
+    return [f"The features were computed from the pictures. {COLOUR_LIMITS}"]
 
 
 def _threshold(scan: Scan, rate: float) -> None:
@@ -68,7 +82,3 @@ def _threshold(scan: Scan, rate: float) -> None:
     with counts:
         live.draw(plots.COUNTS_SCRIPT, plots.counts_data(scan, rate), "flag_counts")
     display.cautions(tie_cautions("The scan", scan, rate, "new"))
-
-
-def _marked_by(group: Candidate) -> dict[str, str]:
-    return {"Marked by": scan_views.names(group, 3)}

@@ -9,22 +9,26 @@ from mlosr.data.reading import Reading, ReadOptions
 from mlosr.data.samples import tickets_file
 from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.scan.run import Pair
-from mlosr.workbench.shell import display, file_preview, files, meaning, own_data, text
+from mlosr.workbench.scan.view import desk
+from mlosr.workbench.shell import display, file_preview, files, meaning, own_data, reviews, text
 from mlosr.workbench.shell.files import LABELLED, NEW, File
 from mlosr.workbench.shell.waiting import show_error
 
 _BLANK_IS_NEW = "blank_is_new"
 
 
-def folded_choices(pair: Pair) -> str | None:
-    """The files and the meaning switch, behind a line that sums them up. Returns the encoder."""
+def folded_choices(pair: Pair) -> tuple[str | None, DeltaGenerator]:
+    """The files and the meaning switch, behind a line that sums them up.
+
+    Returns the encoder, and the end of that line.
+    """
     is_invited = using_samples() and are_allowed()
-    fold, summary, _ = display.folded_choices("Scan your own files" if is_invited else "Files")
+    fold, summary, end = display.folded_choices("Scan your own files" if is_invited else "Files")
     with fold:
         _boxes(st.container(gap="xsmall"))
         encoder = meaning.encoder_switch() if pair.has_text else None
     summary.markdown(_summary(pair, encoder))
-    return encoder
+    return encoder, end
 
 
 def open_choices() -> None:
@@ -37,13 +41,15 @@ def _boxes(slots: DeltaGenerator) -> None:
         st.caption("The host of this app has turned uploads off.")
         return
     with slots.container(gap="xsmall"):
-        _slot(LABELLED, "1\\. Your labelled file")
+        with st.container(gap="xsmall"):
+            is_locked = not reviews.may_change_files()
+        _slot(LABELLED, "1\\. Your labelled file", is_locked)
     if not st.session_state.get(_BLANK_IS_NEW):
         with slots.container(gap="xsmall"):
-            _slot(NEW, "2\\. Your new file")
+            _slot(NEW, "2\\. Your new file", is_locked)
     st.toggle("One file: blank tags mean new rows", key=_BLANK_IS_NEW, persist_state="session")
     if not using_samples():
-        st.button("Back to the sample tickets", on_click=_forget_files)
+        st.button("Back to the sample tickets", on_click=_forget_files, disabled=is_locked)
 
 
 def _summary(pair: Pair, encoder: str | None) -> str:
@@ -87,11 +93,19 @@ def read_pair() -> Pair | None:
         return None
     if new is not None:
         batch = _read(new, labelled)
-        return Pair.of_files(labelled, batch) if batch else None
+        return (_held_pair(labelled, batch) or Pair.of_files(labelled, batch)) if batch else None
     if st.session_state.get(_BLANK_IS_NEW):
-        return Pair.of_blank_tags(labelled)
+        return _held_pair(labelled, labelled) or Pair.of_blank_tags(labelled)
     st.info("Now add your new file, or say below that blank tags mark the new rows.")
     return None
+
+
+def _held_pair(labelled: Reading, batch: Reading) -> Pair | None:
+    """The last run's pair, with the digests and texts that it has worked out, if it is of these readings."""
+    last = desk.held()
+    return (
+        last.pair if last and last.pair.labelled_file is labelled and last.pair.batch_file is batch else None
+    )
 
 
 def warnings() -> list[str]:
@@ -114,8 +128,8 @@ def _read(file: File, like: Reading | None) -> Reading | None:
         return None
 
 
-def _slot(slot: str, label: str) -> None:
-    files.upload_box(slot, label, help=own_data.FORMATS)
+def _slot(slot: str, label: str, is_locked: bool) -> None:
+    files.upload_box(slot, label, help=own_data.FORMATS, disabled=is_locked)
     if file := files.held(slot):
         st.markdown(f":primary[:material/check_circle: **{text.plain(file.name)}**]")
 

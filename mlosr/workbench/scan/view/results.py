@@ -1,21 +1,16 @@
 """The parts of the Scan page."""
 
-import base64
+from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from mlosr._core.digest import digest
-from mlosr.io.spreadsheets import to_csv, to_excel
-from mlosr.review.decisions import Decisions
-from mlosr.workbench.scan import rehearsal
+from mlosr.workbench.scan import ranked, rehearsal
 from mlosr.workbench.scan.run import Findings, Pair
-from mlosr.workbench.scan.standing import Standing
-from mlosr.workbench.shell import display, downloads, state, text
+from mlosr.workbench.shell import display, live, state, text
 from mlosr.workbench.shell.files import File
 
-_MAX_LISTED = 500
 _MAX_NAMED = 5
 
 
@@ -38,61 +33,16 @@ def offer_to_leave_out(columns: list[str], file: File) -> None:
             )
 
 
-def ranked_rows(pair: Pair, findings: Findings, rate: float) -> None:
-    top = np.argsort(-findings.scan.scores, kind="stable")[:_MAX_LISTED]
-    found = findings.columns(rate).iloc[top].reset_index(drop=True)
-    table = pd.DataFrame(
-        {
-            "Row": pair.batch_rows[top] + 1,
-            "Score": found["unknown_score"].round(2),
-            "p-value": text.rounded_up(found["p_value"].to_numpy()),
-            "Flagged": found["flagged"],
-            "Group": ("candidate " + found["candidate"].astype("string"))
-            .fillna("lead " + found["lead"].astype("string"))
-            .fillna(""),
-            "Predicted labels": found["predicted_labels"],
-            "Content": [pair.describe(row, 8) for row in top],
-        }
-    )
-    if pictures := pair.batch.pictures:
-        table.insert(1, "Picture", [_as_address(pictures[row]) for row in top])
-    st.dataframe(
-        table,
-        hide_index=True,
-        height=420 if pictures else 250,
-        row_height=64 if pictures else 28,
-        column_config={"Picture": st.column_config.ImageColumn()},
-        key="ranked",
-    )
-    cut = (
-        f" These are the top {_MAX_LISTED}; the download has all."
-        if len(findings.scan.scores) > _MAX_LISTED
-        else ""
-    )
+def ranked_rows(pair: Pair, findings: Findings, rate: float, statuses: Mapping[int, str]) -> None:
+    st.header("The batch, ranked")
+    live.draw(ranked.SCRIPT, ranked.table_data(pair, findings, rate, statuses), "ranked")
+    is_cut = len(findings.scan.scores) > ranked.MOST_ROWS
+    cut = f" These are the top {ranked.MOST_ROWS}; the download has all." if is_cut else ""
     st.caption(
         f"{findings.flag_counts(rate)}. The most suspicious come first. "
-        f"A p-value is the share of labelled rows that score as high.{cut}"
+        f"A p-value is the share of labelled rows that score as high.{cut} "
+        f"{text.plain(findings.predictions.accuracy())}"
     )
-
-
-def _as_address(jpeg: bytes) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
-
-
-def download_buttons(pair: Pair, findings: Findings, rate: float) -> None:
-    name = f"{pair.batch.name}-scanned"
-    with st.container(width="content"):
-        downloads.button(
-            "Download CSV",
-            f"{name}.csv",
-            lambda: to_csv(Standing(pair, findings, Decisions()).annotated(rate)),
-        )
-    with st.container(width="content"):
-        downloads.button(
-            "Download Excel",
-            f"{name}.xlsx",
-            lambda: to_excel(Standing(pair, findings, Decisions()).annotated(rate)),
-        )
 
 
 def how_well(pair: Pair, encoder: str | None) -> None:

@@ -1,0 +1,65 @@
+"""The batch's most suspicious rows, as data for ranked.js."""
+
+import base64
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mlosr._core.arrays import Array
+from mlosr.data.feature_columns import as_strings
+from mlosr.detection import summary
+from mlosr.io.fields import IDENTIFIER
+from mlosr.workbench.scan.plots import group_title
+from mlosr.workbench.scan.run import Findings, Pair
+
+SCRIPT = Path(__file__).with_name("ranked.js")
+MOST_ROWS = 500
+
+
+def table_data(pair: Pair, findings: Findings, rate: float, statuses: Mapping[int, str]) -> dict[str, Any]:
+    """The headings, and each row's cells. `statuses` are those of the groups that have one."""
+    scan = findings.scan
+    top = np.argsort(-scan.scores, kind="stable")[:MOST_ROWS]
+    group_of: dict[int, str] = {}
+    for number, group in reversed(summary.groups(scan).items()):
+        status = f"\n{statuses[number]}" if number in statuses else ""
+        group_of |= dict.fromkeys(group.rows.tolist(), group_title(scan, number) + status)
+    # Rounded up, a row just past a false-alarm rate does not seem to be within it.
+    p_values = np.ceil((1000 * scan.p_values[top]).round(9)) / 1000
+    columns: list[tuple[str, list[Any]]] = [("Row", [str(row + 1) for row in pair.batch_rows[top]])]
+    if name := _id_column(pair):
+        columns.append((name, as_strings(pair.batch_cells[name].iloc[top])))
+    columns += [
+        ("Score", [f"{score:.2f}" for score in scan.scores[top]]),
+        ("p-value", [f"{p_value:.3f}" for p_value in p_values]),
+        ("Flagged", ["yes" if is_flagged else "no" for is_flagged in scan.flagged(rate)[top]]),
+        ("Group", [group_of.get(row, "") for row in top]),
+        ("Best known labels", [_best_labels(findings, row) for row in top]),
+    ]
+    if pictures := pair.batch.pictures:
+        columns.append(("Picture", [{"photo": base64.b64encode(pictures[row]).decode()} for row in top]))
+    headings, cells = zip(*columns, ("Content", _contents(pair, top)), strict=True)
+    return {"headings": headings, "rows": list(zip(*cells, strict=True))}
+
+
+def _id_column(pair: Pair) -> str | None:
+    table = pair.batch_file.table
+    names = (table.names[place] for place, one in table.fields.items() if (one.role, one.why) == IDENTIFIER)
+    return next((name for name in names if name in pair.batch_cells), None)
+
+
+def _best_labels(findings: Findings, row: int) -> str:
+    return "\n".join(f"{score:.2f}  {label}" for label, score in findings.predictions.best(row))
+
+
+def _contents(pair: Pair, rows: Array) -> list[str]:
+    """The rows' texts in full or, where they have none, their first values."""
+    if pair.batch_texts and not pair.batch.pictures:
+        return [pair.batch_texts[row] for row in rows]
+    if not pair.has_text:
+        return [pair.describe(row, 8) for row in rows]
+    names = [column.name for column in pair.labelled_file.columns if column.role == "text"]
+    texts = (as_strings(pair.batch.X[name].iloc[rows]) for name in names)
+    return [" · ".join(filter(None, parts)) for parts in zip(*texts, strict=True)]

@@ -1,0 +1,157 @@
+"""What the Scan page holds between runs, and the steps that its widgets take.
+
+A callback finds the desk in the session. As an argument, it would keep an upload alive after it is replaced.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from mlosr._core.cache import caching
+from mlosr._core.checks import InputError
+from mlosr._core.digest import digest
+from mlosr.data import keeping
+from mlosr.detection import summary
+from mlosr.workbench.scan.review import Review
+from mlosr.workbench.scan.run import Findings, Pair
+from mlosr.workbench.shell import files, reviews, state
+from mlosr.workbench.shell.waiting import CACHE
+
+TOP_ROWS = 0
+"""Stands among the groups' numbers for the rows that score highest."""
+CHECKLIST, SEARCH, HEARD = "scan_cards", "scan_search", "_last_tick_heard"
+_N_SUGGESTED = 30
+
+
+@dataclass(eq=False)
+class Desk:
+    """A review, and the rows of it that the visitor is looking at."""
+
+    pair: Pair
+    findings: Findings
+    progress: reviews.Progress
+    choice: int | str
+    """A group's number, `TOP_ROWS`, or an accepted label that no group of this scan has."""
+    clicked_row: int | None = None
+    suggested: list[int] = field(default_factory=list)
+    page: int = 0
+    free_label: str | None = None
+    """The label that rows are ticked for outside a group."""
+    refusal: str = ""
+    loading: tuple[str, bool] | None = None
+    """What came of the last step if it was to load a review, and whether that was loaded."""
+
+    @property
+    def review(self) -> Review:
+        return Review(self.pair, self.findings, self.progress.history)
+
+    @property
+    def name(self) -> str:
+        """Tells this review from others in a message from the browser."""
+        return self.pair.origin.labelled + self.pair.origin.batch
+
+    @property
+    def group(self) -> int | None:
+        is_group = isinstance(self.choice, int) and self.choice != TOP_ROWS and self.clicked_row is None
+        return int(self.choice) if is_group else None
+
+    @property
+    def label(self) -> str | None:
+        """The label that a tick gives."""
+        if self.group:
+            return self.names().get(self.group)
+        return self.choice if isinstance(self.choice, str) else self.free_label
+
+    def names(self) -> dict[int, str]:
+        """The accepted groups' labels."""
+        decisions, groups = self.progress.history[-1], summary.groups(self.findings.scan)
+        decided = {number: decisions.of(group.rows.tolist()) for number, group in groups.items()}
+        return {number: one.label for number, one in decided.items() if one and one.label is not None}
+
+    def choose(self, choice: int | str | None) -> None:
+        if choice is not None:
+            self.choice = choice
+        self.clicked_row, self.suggested, self.page = None, [], 0
+        state.assign({SEARCH: ""})
+
+    def click(self, row: int) -> None:
+        self.choose(TOP_ROWS)
+        self.clicked_row = row
+
+    def turn_to(self, page: int) -> None:
+        self.page = page
+
+    def give_name(self, label: str) -> None:
+        """Accepts the chosen group, and those that it is merged with. Outside a group, prepares to tick."""
+        if self.group:
+            names = self.names()
+            merged = [number for number, name in names.items() if name == names.get(self.group)]
+            self.review.accept(merged or self.group, label)
+        else:
+            self.choice = TOP_ROWS
+        self.free_label = keeping.spelled(label, self.pair.labelled_file, self.review.accepted)
+
+    def dismiss(self) -> None:
+        self.review.dismiss(self.group or ())
+
+    def reopen(self) -> None:
+        self.review.reopen(self.group or ())
+
+    def undo(self) -> None:
+        self.review.undo()
+
+    def suggest(self) -> None:
+        """The suggestions are held, so that they do not change places as they are ticked."""
+        state.assign({SEARCH: ""})
+        self.suggested, self.page = self.review.more_like(self.label or "", _N_SUGGESTED), 0
+
+    def hear_ticks(self) -> None:
+        """Takes those of the ticks from checklist.js that it has not taken before."""
+        sent = st.session_state.get(CHECKLIST, {}).get("ticks")
+        for tick in sent["value"] if sent else ():
+            if tick["review"] == self.name and tick["turn"] > st.session_state.get(HEARD, 0):
+                if tick["isTicked"]:
+                    self.review.tick(tick["row"], tick["label"])
+                elif tick["label"] is None or tick["label"] in self.review.accepted:
+                    self.review.untick(tick["row"], tick["label"])
+                st.session_state[HEARD] = tick["turn"]
+
+
+def held() -> Desk | None:
+    return _shelf().page
+
+
+def lay_out(pair: Pair, findings: Findings) -> Desk:
+    """The desk for this scan. Decisions outlast a scan with other groups, and what was chosen does not."""
+    desk = held()
+    if (
+        desk is None
+        or desk.pair is not pair
+        or digest(desk.findings.scan.scores) != digest(findings.scan.scores)
+    ):
+        first = 1 if findings.scan.candidates else TOP_ROWS
+        desk = _shelf().page = Desk(pair, findings, _shelf().progress(pair.origin), first)
+    desk.findings = findings
+    return desk
+
+
+def step(action: Callable[..., object]) -> Callable[..., None]:
+    """A callback that calls `action` with the desk, after any ticks that were made before it."""
+
+    def callback(*arguments: Any) -> None:
+        if desk := held():
+            desk.refusal, desk.loading = "", None
+            try:
+                with caching(CACHE, files.cache_owner()):
+                    desk.hear_ticks()
+                    action(desk, *arguments)
+            except InputError as error:
+                desk.refusal = str(error)
+
+    return callback
+
+
+def _shelf() -> reviews.Shelf:
+    return reviews.shelf(of_samples=files.cache_owner() is None)

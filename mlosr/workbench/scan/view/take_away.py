@@ -1,0 +1,86 @@
+"""Take it away: the files that come of a scan, and the loading of a review."""
+
+from functools import partial
+
+import streamlit as st
+
+from mlosr._core.checks import InputError
+from mlosr._core.wording import counted
+from mlosr.io.spreadsheets import to_csv
+from mlosr.review.file import from_json
+from mlosr.workbench.experiment.uploads import are_allowed
+from mlosr.workbench.scan import handover
+from mlosr.workbench.scan.view.desk import Desk, step
+from mlosr.workbench.shell import display, downloads, files, text
+from mlosr.workbench.shell.waiting import errors_in_words
+
+
+def show(desk: Desk, rate: float) -> None:
+    with st.container(horizontal=True, gap="xsmall", width="content"):
+        is_at_start = len(desk.progress.history) == 1
+        st.button("Undo", key="undo", icon=":material/undo:", disabled=is_at_start, on_click=step(Desk.undo))
+        folder = st.popover("Take it away", icon=":material/download:", key="scan_away", on_change="rerun")
+    if not folder.open:
+        return
+    standing, name = desk.review.standing, desk.pair.batch.name
+    with folder, st.container(width=340, gap="xsmall"):
+        with errors_in_words():
+            _kept_file(desk)
+        mark_saved = partial(desk.progress.mark_saved, standing.decisions)
+        downloads.button("Review file (JSON)", f"{name}-review.json", standing.review_file, mark_saved)
+        st.caption("Load it to go on later, or to know dismissed groups in the next batch.")
+        downloads.button("Report (HTML)", f"{name}-report.html", lambda: handover.report(standing, rate))
+        downloads.button(
+            "Scanned batch (CSV)", f"{name}-scanned.csv", lambda: to_csv(standing.annotated(rate))
+        )
+        downloads.button(
+            "Scanned batch (Excel)", f"{name}-scanned.xlsx", lambda: handover.workbook(standing, rate)
+        )
+        if are_allowed():
+            _review_box(desk)
+
+
+def _kept_file(desk: Desk) -> None:
+    standing = desk.review.standing
+    if not (n_rows := len(standing.labels_by_row())):
+        st.caption("Once you accept rows, your labelled file is here with them added.")
+        return
+    kept, decisions = standing.kept_file(), standing.decisions
+    # Only the review file holds a dismissal.
+    holds_all = all(group.label is not None for group in decisions.groups)
+    downloads.button(
+        f"Labelled file, with {counted(n_rows, 'accepted row')}",
+        f"{desk.pair.labelled.name}-kept{kept.ending}",
+        lambda: kept.content,
+        partial(desk.progress.mark_saved, decisions) if holds_all else None,
+    )
+    st.caption("Scan your next batch against it.")
+    display.notes(kept.notes)
+
+
+def _review_box(desk: Desk) -> None:
+    with st.container():
+        if not desk.progress.is_saved:
+            st.warning(
+                "A review of these files would replace decisions that you have not downloaded. "
+                "Undo brings them back."
+            )
+    files.passing_box("review", "Load a review file", step(_load), type="json")
+    if desk.loading:
+        said, is_loaded = desk.loading
+        (st.success if is_loaded else st.error)(text.plain(said))
+
+
+def _load(desk: Desk, file: files.File) -> None:
+    history = desk.progress.history
+    try:
+        decisions, said = desk.review.standing.after_loading(file.content, file.name)
+    except InputError as error:
+        desk.loading = str(error), False
+        return
+    desk.loading = said, True
+    # A review of another batch leaves the decisions on this one as they were, saved or not.
+    if from_json(file.content, file.name).origin.batch == desk.pair.origin.batch:
+        desk.progress.mark_saved(decisions)
+    if decisions != history[-1]:
+        history.append(decisions)

@@ -1,0 +1,72 @@
+"""A visitor's decisions on scanned batches, and the warnings before any are lost."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from mlosr.review.decisions import Decisions
+from mlosr.review.file import Origin
+
+_OF_UPLOADS, _OF_SAMPLES = "_shelf_of_uploads", "_shelf_of_samples"
+
+
+@dataclass(eq=False)
+class Progress:
+    """The steps of one review, and those of its states that the visitor has as a file."""
+
+    history: list[Decisions] = field(default_factory=lambda: [Decisions()])
+    _saved: list[Decisions] = field(default_factory=lambda: [Decisions()])
+
+    def mark_saved(self, decisions: Decisions) -> None:
+        self._saved.append(_on_this_batch(decisions))
+
+    @property
+    def is_saved(self) -> bool:
+        return _on_this_batch(self.history[-1]) in self._saved
+
+
+@dataclass(eq=False)
+class Shelf:
+    """What the session holds for the sample files, or for the uploads."""
+
+    reviews: dict[tuple[str, str], Progress] = field(default_factory=dict)
+    page: Any = None
+    """The Scan page's own state."""
+
+    def progress(self, origin: Origin) -> Progress:
+        return self.reviews.setdefault((origin.labelled, origin.batch), Progress())
+
+    @property
+    def is_saved(self) -> bool:
+        return all(progress.is_saved for progress in self.reviews.values())
+
+
+def shelf(*, of_samples: bool) -> Shelf:
+    return st.session_state.setdefault(_OF_SAMPLES if of_samples else _OF_UPLOADS, Shelf())
+
+
+def forget_uploads() -> None:
+    st.session_state.pop(_OF_UPLOADS, None)
+
+
+def may_change_files() -> bool:
+    """Whether an upload may be replaced. If decisions would go with it, asks first."""
+    if shelf(of_samples=False).is_saved:
+        return True
+    st.warning(
+        "Other files would discard decisions that you have not downloaded. "
+        "The review file, under “Take it away” on the Scan page, keeps them."
+    )
+    return st.checkbox("Discard them if I change files", key="discard_decisions")
+
+
+def mark_unsaved() -> None:
+    """Leaves the mark by which leaving.js knows to ask before the tab is closed."""
+    if not (shelf(of_samples=False).is_saved and shelf(of_samples=True).is_saved):
+        st.html('<span class="unsaved-decisions"></span>')
+
+
+def _on_this_batch(decisions: Decisions) -> Decisions:
+    # What is remembered of earlier batches came from a file.
+    return replace(decisions, remembered=())
