@@ -1,5 +1,6 @@
 """What a detector says about a batch of rows."""
 
+import html
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import check_number
+from mlosr.detection import summary
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,9 @@ class Candidate:
     profile: Array
     p_value: float | None = None
     nearest_label: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<Candidate of {summary.group_outline(self)}>"
 
 
 @dataclass(frozen=True)
@@ -143,6 +148,15 @@ class Scan:
         for number, group in enumerate((*self.candidates, *self.leads), start=1):
             frame.loc[group.rows, "candidate" if number <= len(self.candidates) else "lead"] = number
         return frame
+
+    def __repr__(self) -> str:
+        return "\n  ".join(summary.outline(self))
+
+    def _repr_html_(self) -> str:
+        first, *others = map(html.escape, summary.outline(self))
+        items = "".join(f"<li>{line}</li>" for line in others)
+        # The classes keep a notebook from reading what stands between two dollar signs as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><b>{first}</b><ul>{items}</ul></div>'
 
 
 def rank_among(scores: Array, known_scores: Array, weights: Array | None = None) -> Array:

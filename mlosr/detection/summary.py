@@ -1,8 +1,16 @@
-"""A batch scan in words, which the command line and the pages share."""
+"""A batch scan in words, which the command line, the pages and notebooks share."""
 
-from mlosr._core.wording import counted
-from mlosr.detection.scan import Candidate, Scan, Shift
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mlosr._core.wording import counted, excerpt, listed
 from mlosr.detection.shares import EVIDENCE_LEVEL
+
+if TYPE_CHECKING:
+    from mlosr.detection.scan import Candidate, Scan, Shift
+
+_MOST_LINES_OF_A_KIND = 8
 
 SHIFTS = "Known labels whose share changed"
 LEADS = "Unconfirmed leads"
@@ -49,6 +57,35 @@ def groups(scan: Scan) -> dict[int, Candidate]:
 def change(shift: Shift) -> str:
     verb = "grew" if shift.batch_share > shift.training_share else "shrank"
     return f"{verb} from {_percentage(shift.training_share)} to about {_percentage(shift.batch_share)}"
+
+
+def outline(scan: Scan) -> list[str]:
+    """Any detector's scan in a few lines, of which the first can stand alone."""
+    first = f"Scan of {counted(len(scan.scores), 'row')}"
+    flagged = f"{scan.flagged(0.1).sum():,} flagged at a false-alarm rate of 10%"
+    if scan.evidence_p_value is None:
+        return [f"{first}: {flagged}."]
+    candidates, leads = numbered(scan)
+    return [
+        f"{first}. {headline(scan)} {detail(scan)}",
+        f"{flagged}.",
+        *_first_few([f"Candidate {number}, {group_outline(group)}" for number, group in candidates.items()]),
+        *(f"Unconfirmed lead {number}, {group_outline(group)}" for number, group in leads.items()),
+        *_first_few([f"{excerpt(shift.label)} {change(shift)}" for shift in scan.shifts]),
+        *(f"Caution: {caution}" for caution in scan.cautions),
+    ]
+
+
+def group_outline(group: Candidate) -> str:
+    said = counted(len(group.rows), "row")
+    if group.p_value is not None:
+        said += f" (p = {group.p_value:.2g})"
+    return f"{said}: {listed(group.top_features[:4])}" if group.top_features else said
+
+
+def _first_few(lines: list[str]) -> list[str]:
+    n_more = len(lines) - _MOST_LINES_OF_A_KIND
+    return [*lines[:_MOST_LINES_OF_A_KIND], f"and {n_more:,} more"] if n_more > 0 else lines
 
 
 def _other_difference(scan: Scan) -> str:

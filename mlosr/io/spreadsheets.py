@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -35,10 +36,14 @@ def _escaped(cell: Any) -> Any:
     return f"'{cell}" if is_formula else cell
 
 
-def to_excel(table: pd.DataFrame) -> bytes:
-    """The table as a workbook. Every text is stored as text, so none can run as a formula."""
+def to_excel(table: pd.DataFrame, summary: Sequence[tuple[str, str]] = ()) -> bytes:
+    """The table as a workbook. Every text is stored as text, so none can run as a formula.
+
+    A `summary` is headings with their sentences, for a second sheet.
+    """
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
 
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("Scan")
@@ -61,9 +66,17 @@ def to_excel(table: pd.DataFrame) -> bytes:
     if len(table) >= _MOST_ROWS or table.shape[1] > _MOST_COLUMNS:
         raise InputError("The table has more rows or columns than an Excel sheet holds. Use CSV.")
     rows = [[cell(value) for value in row] for row in [table.columns, *table.itertuples(index=False)]]
+    lines = [[cell(heading), cell(sentence)] for heading, sentence in summary]
     with writing("The workbook's temporary file"):
         for row in rows:
             sheet.append(row)
+        if lines:
+            second = workbook.create_sheet("Summary")
+            second.column_dimensions["A"].width, second.column_dimensions["B"].width = 22, 110
+            for line in lines:
+                for written in line:
+                    written.alignment = Alignment(wrap_text=True, vertical="top")
+                second.append(line)
         workbook.save(content := io.BytesIO())
     return content.getvalue()
 

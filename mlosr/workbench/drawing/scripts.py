@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mlosr._core.arrays import Array
-from mlosr.workbench.figures import style
+from mlosr.workbench.figures.colours import AS_CSS
 
 FOLDER = Path(__file__).parent
 
@@ -37,4 +37,4 @@ def style_sheet() -> str:
         for sheet in sorted(FOLDER.parent.glob("*/style.css"))
         if sheet.parent.name not in ("drawing", "shell")
     ]
-    return style.AS_CSS + "".join(sheet.read_text(encoding="utf-8") for sheet in (FOLDER / "style.css", *own))
+    return AS_CSS + "".join(sheet.read_text(encoding="utf-8") for sheet in (FOLDER / "style.css", *own))

@@ -1,4 +1,4 @@
-"""One look for every chart. The colours suit colour-blind readers, on light and dark backgrounds."""
+"""One look for every chart."""
 
 import html
 from collections.abc import Iterable
@@ -6,20 +6,17 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-KNOWN = "#2B8CD6"
-UNKNOWN = "#E8820C"
-THRESHOLD = "#C2479B"
-NEUTRAL = "#8A8F98"
-ACCENT = "#009E73"
+from mlosr.workbench.figures import colours
+
+KNOWN = colours.KNOWN
+UNKNOWN = colours.UNKNOWN
+THRESHOLD = colours.THRESHOLD
+NEUTRAL = colours.NEUTRAL
+ACCENT = colours.ACCENT
 ROLES = {"known": KNOWN, "unknown": UNKNOWN, "training": NEUTRAL}
 CATEGORIES = (ACCENT, "#8E6BD9", "#D4B106", "#56B4E9", "#D55E00", "#CC79A7", "#7A9A01", "#8C613C")
 PERCENT_TICKS = ".4~%"
 """For an axis of any range: as many decimals as a tick has, so that no two read alike."""
-
-AS_CSS = (
-    f":root {{ --known: {KNOWN}; --unknown: {UNKNOWN}; --threshold: {THRESHOLD}; "
-    f"--neutral: {NEUTRAL}; --accent: {ACCENT}; }}"
-)
 
 Spec = dict[str, Any]
 

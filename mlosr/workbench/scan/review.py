@@ -16,6 +16,7 @@ from mlosr.detection.scan import Candidate
 from mlosr.io.content import read_bytes
 from mlosr.review import similar
 from mlosr.review.decisions import Decided, Decisions
+from mlosr.workbench.scan import handover
 from mlosr.workbench.scan.run import Findings, Pair, scan_pair
 from mlosr.workbench.scan.standing import Standing
 
@@ -143,6 +144,10 @@ class Review:
         """The batch's own columns, and then those that `mlosr scan -o` adds."""
         return self.standing.annotated(false_alarm_rate)
 
+    def to_dict(self, false_alarm_rate: float = 0.1) -> dict[str, Any]:
+        """What `mlosr scan --json` prints. Its rows count from 1 in the batch's file."""
+        return handover.as_dict(self.standing, false_alarm_rate)
+
     def load(self, path: str | Path) -> str:
         """Restores a saved review of the same files. Of other files, it takes over the dismissed groups.
 
@@ -161,6 +166,10 @@ class Review:
         """Writes the labelled file with the accepted rows added, in its own format."""
         kept = self.standing.kept_file()
         self._write(path, kept.ending, kept.content)
+
+    def save_report(self, path: str | Path, false_alarm_rate: float = 0.1) -> None:
+        """Writes a report to pass on, as one .html file that opens offline."""
+        self._write(path, ".html", handover.report(self.standing, false_alarm_rate))
 
     def __repr__(self) -> str:
         name = self._pair.batch.name

@@ -1,0 +1,142 @@
+"""`mlosr scan`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mlosr.cli.console import echo, printable, progress_bar
+from mlosr.cli.reading import reading_options
+from mlosr.cli.scan.decisions import parse_decisions
+
+if TYPE_CHECKING:
+    from mlosr.io.options import ReadOptions
+
+_NEEDS_REVIEW = 3
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_FILE_OR_FOLDER = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("labelled", type=_FILE_OR_FOLDER)
+@click.argument("new", type=_FILE_OR_FOLDER, required=False)
+@reading_options
+@click.option(
+    "--blank-is-new", is_flag=True, help="With one file: the rows without a label are the new ones."
+)
+@click.option("--new-sheet", metavar="NAME", help="The sheet of NEW, if it is a workbook.")
+@click.option(
+    "--encoder", type=click.Choice(["minilm"]), help="Compare English texts by meaning as well as by words."
+)
+@click.option(
+    "--false-alarm-rate",
+    type=click.FloatRange(0, 1),
+    default=0.1,
+    show_default=True,
+    metavar="SHARE",
+    help="The share of known rows that may be flagged.",
+)
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Also hide some of LABELLED's own labels in turn, to see how well this works.",
+)
+@click.option("-o", "--output", type=_FILE, help="Write the new rows with their scores, as .csv or .xlsx.")
+@click.option("--report", type=_FILE, help="Write a report to pass on, as one .html file.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
+@click.option(
+    "--review", "saved_review", type=_FILE, help="Load a saved review, of this batch or an earlier one."
+)
+@click.option(
+    "--accept", multiple=True, metavar="N,N=LABEL", help="Give these groups' rows a label. Repeatable."
+)
+@click.option(
+    "--dismiss", multiple=True, metavar="N,N", help="Say that these groups are no label. Repeatable."
+)
+@click.option("--save-review", type=_FILE, help="Write the decisions, as .json.")
+@click.option(
+    "--save-labelled", type=_FILE, help="Write LABELLED with the accepted rows added, in its format."
+)
+@click.option(
+    "--exit-code", is_flag=True, help="Exit with 3 if something new is neither accepted nor dismissed."
+)
+def scan(
+    labelled: Path,
+    new: Path | None,
+    options: "ReadOptions",
+    blank_is_new: bool,
+    new_sheet: str | None,
+    encoder: str | None,
+    false_alarm_rate: float,
+    check: bool,
+    output: Path | None,
+    report: Path | None,
+    as_json: bool,
+    saved_review: Path | None,
+    accept: tuple[str, ...],
+    dismiss: tuple[str, ...],
+    save_review: Path | None,
+    save_labelled: Path | None,
+    exit_code: bool,
+) -> None:
+    """Find the rows of NEW that have a label which LABELLED lacks.
+
+    LABELLED is a file of labelled rows, and NEW a file with the same features; or each is a folder or zip of
+    pictures. The options for reading apply to both, except --sheet.
+    """
+    from mlosr.cli.scan import printing
+    from mlosr.cli.scan.outputs import Outputs
+    from mlosr.data.feature_columns import has_text
+    from mlosr.io.content import read_bytes
+    from mlosr.review.decisions import Decisions
+    from mlosr.review.file import from_json
+    from mlosr.workbench.scan.handover.values import needs_review
+    from mlosr.workbench.scan.rehearsal import rehearse
+    from mlosr.workbench.scan.review import Review
+    from mlosr.workbench.scan.run import Pair, scan_pair
+
+    if (new is None) != blank_is_new:
+        raise click.UsageError("Give either a second file or --blank-is-new.")
+    if blank_is_new and new_sheet is not None:
+        raise click.UsageError("--new-sheet needs a second file. For the one file, use --sheet.")
+    if save_labelled and not (accept or saved_review):
+        raise click.UsageError("--save-labelled needs rows to add. Give --accept or --review.")
+    decisions = parse_decisions(accept, dismiss)
+    outputs = Outputs(output, report, save_review, save_labelled)
+    outputs.check([labelled, new, saved_review])
+    if saved_review:
+        # A damaged file is refused before the work.
+        from_json(read_bytes(saved_review), saved_review.name)
+
+    with progress_bar():
+        pair = Pair.of_paths(labelled, new, options, new_sheet)
+        printing.reading_notes(pair)
+        if encoder and not has_text(pair.labelled.X):
+            echo("Note: no feature is free text, so --encoder changes nothing.", err=True)
+        review = Review(pair, scan_pair(pair, encoder), [Decisions()])
+        if saved_review:
+            echo(review.load(saved_review), err=True)
+        for numbers, label in decisions:
+            if label is None:
+                review.dismiss(numbers)
+            else:
+                review.accept(numbers, label)
+        standing = review.standing
+        written = outputs.write(standing, false_alarm_rate)
+
+    printing.cautions(standing.findings)
+    if not as_json:
+        printing.result(standing, false_alarm_rate)
+    for path in written:
+        echo(f"Wrote {printable(str(path))}.", err=as_json)
+    if not as_json:
+        printing.next_step(standing, is_kept=bool(save_labelled), is_remembered=bool(save_review))
+    with progress_bar():
+        trials = rehearse(pair.labelled, encoder) if check else None
+    if as_json:
+        printing.as_json(standing, false_alarm_rate, trials)
+    elif trials:
+        printing.trials(trials)
+    if exit_code and needs_review(standing):
+        click.get_current_context().exit(_NEEDS_REVIEW)
