@@ -72,6 +72,9 @@ def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, p
     command = json.loads(run(tmp_path, to_json(settings), "--part", part, "--json").stdout)
 
     shown = [table.value for table in visit(part, to_query(settings)).table]
+    if part == "lsmm":
+        compact = shown.pop(0)
+        assert compact.replace(r"\*", "", regex=True).equals(shown[0][:2].replace(r"\*", "", regex=True))
     assert len(shown) == len(command)
     for cells, table in zip(shown, command.values(), strict=True):
         if cells.columns[0] == "Recognition":

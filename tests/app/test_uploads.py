@@ -123,7 +123,7 @@ def test_a_zip_of_pictures_is_shown_scanned_and_rerun(visit, tmp_path, monkeypat
     settings = Settings({name: app.session_state[name] for name in PARAMETERS})
     app.switch_page(str(ROOT / "pages" / "scan.py")).run()
     give(app, zip_of(album(["red", "green"] * 10, 1, table=False)), "new.zip", box=1)
-    assert "of 20 rows flagged" in words(app.header)
+    assert "of 20 rows flagged" in words(app.caption)
 
     monkeypatch.chdir(folder_of({"mine.zip": zip_of(files), "settings.json": to_json(settings)}, tmp_path))
     upload = uploads.Upload("mine.zip", read_file(zip_of(files), "mine.zip", ReadOptions(), guess=True))
