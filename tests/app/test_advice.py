@@ -17,6 +17,7 @@ from mlosr.workbench.experiment.messages import without_arguments
 from mlosr.workbench.inspect.run import map_rows
 from mlosr.workbench.lsmm.embeddings import Embeddings
 from mlosr.workbench.lsmm.view import sentences
+from mlosr.workbench.scan.ranked import rounded_up
 from mlosr.workbench.scan.run import Pair, scan_pair
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import text, verdicts
@@ -120,7 +121,7 @@ def test_a_rounded_figure_stays_on_its_side_of_the_threshold():
         "1.50",
     ]
     assert [text.percent(share) for share in (0, 0.004, 0.996, 1)] == ["0%", "under 1%", "over 99%", "100%"]
-    assert text.rounded_up(np.array([0.07, 0.1, 0.1004, 0.0002])).tolist() == [0.07, 0.1, 0.101, 0.001]
+    assert rounded_up(np.array([0.07, 0.1, 0.1004, 0.0002])).tolist() == [0.07, 0.1, 0.101, 0.001]
     assert verdicts.quality(0.849) == verdicts.quality(0.851) != verdicts.quality(0.844)
 
 

@@ -26,14 +26,12 @@ def table_data(pair: Pair, findings: Findings, rate: float, statuses: Mapping[in
     for number, group in reversed(summary.groups(scan).items()):
         status = f"\n{statuses[number]}" if number in statuses else ""
         group_of |= dict.fromkeys(group.rows.tolist(), group_title(scan, number) + status)
-    # Rounded up, a row just past a false-alarm rate does not seem to be within it.
-    p_values = np.ceil((1000 * scan.p_values[top]).round(9)) / 1000
     columns: list[tuple[str, list[Any]]] = [("Row", [str(row + 1) for row in pair.batch_rows[top]])]
     if name := _id_column(pair):
         columns.append((name, as_strings(pair.batch_cells[name].iloc[top])))
     columns += [
         ("Score", [f"{score:.2f}" for score in scan.scores[top]]),
-        ("p-value", [f"{p_value:.3f}" for p_value in p_values]),
+        ("p-value", [f"{p_value:.3f}" for p_value in rounded_up(scan.p_values[top])]),
         ("Flagged", ["yes" if is_flagged else "no" for is_flagged in scan.flagged(rate)[top]]),
         ("Group", [group_of.get(row, "") for row in top]),
         ("Best known labels", [_best_labels(findings, row) for row in top]),
@@ -42,6 +40,11 @@ def table_data(pair: Pair, findings: Findings, rate: float, statuses: Mapping[in
         columns.append(("Picture", [{"photo": base64.b64encode(pictures[row]).decode()} for row in top]))
     headings, cells = zip(*columns, ("Content", _contents(pair, top)), strict=True)
     return {"headings": headings, "rows": list(zip(*cells, strict=True))}
+
+
+def rounded_up(p_values: Array) -> Array:
+    """To three decimals, so that a row just past a false-alarm rate does not seem to be within it."""
+    return np.ceil((1000 * p_values).round(9)) / 1000
 
 
 def _id_column(pair: Pair) -> str | None:

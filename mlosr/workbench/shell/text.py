@@ -3,9 +3,6 @@
 import math
 import re
 
-import numpy as np
-
-from mlosr._core.arrays import Array
 from mlosr._core.wording import counted
 from mlosr.workbench.experiment.messages import without_arguments
 from mlosr.workbench.settings import Settings
@@ -39,11 +36,6 @@ def beside(value: float, threshold: float, decimals: int, *, as_percent: bool = 
         if (rounded > threshold) == (value > threshold) and (rounded or not as_percent):
             break
     return f"{rounded:.{places}{'%' if as_percent else 'f'}}"
-
-
-def rounded_up(p_values: Array) -> Array:
-    """To three decimals, so that a row just past a false-alarm rate does not seem to be within it."""
-    return np.ceil((1000 * p_values).round(9)) / 1000
 
 
 def figure(value: float) -> str:
