@@ -20,12 +20,14 @@ def test_a_new_user_scans_two_files(visit):
     found = table(page, "candidates")
     assert "battery" in str(found)
 
-    result = pd.read_csv(download(page, "Download CSV"))
+    press(page, "Take it away")
+    result = pd.read_csv(download(page, "Batch (CSV)"))
     assert result["id"].tolist() == pd.read_csv(tickets_file("new"))["id"].tolist()
     assert result["candidate"].value_counts().sort_index().tolist() == [int(row[0]) for row in found.values()]
-    assert pd.read_excel(download(page, "Download Excel"), engine="openpyxl")["flagged"].equals(
-        result["flagged"]
-    )
+    sheets = pd.read_excel(download(page, "Batch (Excel)"), engine="openpyxl", sheet_name=None)
+    assert any(result["flagged"].equals(sheet.get("flagged")) for sheet in sheets.values())
+    page.keyboard.press("Escape")
+    driver.settle(page)
 
     press(page, "Check")
     assert {row[1] for row in table(page, "rehearsal").values()} == {"yes"}
@@ -44,7 +46,9 @@ def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
     plot = drawing.locator(".plot").bounding_box()
     assert plot["height"] >= 340
     assert plot["y"] + plot["height"] <= 768
-    found = pd.read_csv(download(page, "Download CSV"))
+    press(page, "Take it away")
+    found = pd.read_csv(download(page, "Batch (CSV)"))
+    page.keyboard.press("Escape")
     driver.settle(page)
 
     # An input event without a change event is a drag that has not been let go.

@@ -58,7 +58,7 @@ def test_a_sample_keeps_a_small_group_whole_beside_a_huge_one(monkeypatch):
     monkeypatch.setattr(plots, "_MOST_ROWS_OF_GROUPS", 40)
     scan = scan_with(200, range(100), range(190, 200))
     drawn = plots.RowMap.of(pair_of(numbers(400)), scan, None)
-    data = json.loads(json.dumps(plots.map_data(drawn, scan, 0.1, {}, {}), allow_nan=False))
+    data = json.loads(json.dumps(plots.map_data(drawn, scan, 0.1), allow_nan=False))
     assert data["groups"][1]["rows"] == list(range(190, 200))
     assert 30 <= len(data["groups"][0]["rows"]) < 40
     assert "50 of 200 labelled rows and 50 of 200 new ones" in drawn.how_to_read()

@@ -4,7 +4,7 @@ A row's id is its position in the batch. The labelled rows are counted on from t
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -74,9 +74,7 @@ def group_title(scan: Scan, number: int) -> str:
     return f"Candidate {number}" if number <= len(scan.candidates) else f"Lead {number}"
 
 
-def map_data(
-    row_map: RowMap, scan: Scan, rate: float, names: Mapping[int, str], statuses: Mapping[int, str]
-) -> dict[str, Any]:
+def map_data(row_map: RowMap, scan: Scan, rate: float) -> dict[str, Any]:
     """What map.js draws. `pValues` are those of the first points, which are the new rows."""
     x, y = row_map.places.round(2).T.tolist()
     return {
@@ -85,11 +83,17 @@ def map_data(
         "rows": row_map.ids.tolist(),
         "pValues": packed(scan.p_values[row_map.ids[row_map.ids < row_map.n_new]]),
         "rate": rate,
-        "groups": [
-            _named_group(row_map, scan, number, names.get(number), statuses.get(number, "undecided"))
-            for number in summary.groups(scan)
-        ],
+        "groups": [_named_group(row_map, scan, number) for number in summary.groups(scan)],
     }
+
+
+def with_status(group: dict[str, Any], status: str, label: str | None) -> dict[str, Any]:
+    """One of the groups in `map_data`, named by the decision on it."""
+    if label is not None:
+        return group | {"title": shortened(label, _LONGEST_FEATURE), "words": f"{group['number']}: ✓ {label}"}
+    if status == "undecided":
+        return group
+    return group | {"words": f"{group['number']}: {status}", "colour": "var(--neutral)"}
 
 
 def counts_data(scan: Scan, rate: float) -> dict[str, Any]:
@@ -155,7 +159,7 @@ def _sample_of_batch(scan: Scan) -> Array:
     return np.sort(np.argsort(priority, kind="stable")[:_MOST_ROWS_OF_A_FILE])
 
 
-def _named_group(row_map: RowMap, scan: Scan, number: int, name: str | None, status: str) -> dict[str, Any]:
+def _named_group(row_map: RowMap, scan: Scan, number: int) -> dict[str, Any]:
     """A group's drawn rows, and its name, which stands above their densest clump."""
     group, is_lead = summary.groups(scan)[number], number > len(scan.candidates)
     is_member = np.isin(row_map.ids, group.rows)
@@ -164,20 +168,11 @@ def _named_group(row_map: RowMap, scan: Scan, number: int, name: str | None, sta
     np.fill_diagonal(is_near, True)
     clump = places[is_near[is_near.sum(axis=1).argmax()]]
     title = group_title(scan, number)
-    if name is not None:
-        words, colour = f"✓ {name}", None
-    elif status == "undecided":
-        words, colour = (
-            ", ".join([one for one in group.top_features if len(one) <= _LONGEST_FEATURE][:2]),
-            None,
-        )
-    else:
-        words, colour = status, "var(--neutral)"
+    features = ", ".join([name for name in group.top_features if len(name) <= _LONGEST_FEATURE][:2])
     return {
         "number": number,
-        "title": title if name is None else shortened(name, _LONGEST_FEATURE),
-        "words": f"{title if is_lead else number}: {words}" if words else title,
-        "colour": colour,
+        "title": title,
+        "words": f"{title if is_lead else number}: {features}" if features else title,
         "rows": row_map.ids[is_member].tolist(),
         "x": clump[:, 0].mean(),
         "y": clump[:, 1].max(),

@@ -18,7 +18,11 @@ _CARDS_AROUND_A_ROW = 12
 
 
 def show_map(desk: Desk, row_map: RowMap, rate: float, statuses: Mapping[int, str]) -> None:
-    data = plots.map_data(row_map, desk.findings.scan, rate, desk.names(), statuses)
+    data, names = plots.map_data(row_map, desk.findings.scan, rate), desk.names()
+    data["groups"] = [
+        plots.with_status(group, statuses[group["number"]], names.get(group["number"]))
+        for group in data["groups"]
+    ]
     chosen = {"chosenGroup": desk.group, "chosenRow": desk.clicked_row, "ticked": sorted(_ticked(desk))}
     live.draw(plots.MAP_SCRIPT, data | chosen, "map", group=step(Desk.choose), row=step(Desk.click))
     st.caption(row_map.how_to_read())

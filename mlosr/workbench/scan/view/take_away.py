@@ -10,6 +10,7 @@ from mlosr.io.spreadsheets import to_csv
 from mlosr.review.file import from_json
 from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.scan import handover
+from mlosr.workbench.scan.standing import Standing
 from mlosr.workbench.scan.view.desk import Desk, step
 from mlosr.workbench.shell import display, downloads, files, text
 from mlosr.workbench.shell.waiting import errors_in_words
@@ -23,19 +24,13 @@ def show(desk: Desk, rate: float) -> None:
     if not folder.open:
         return
     standing, name = desk.review.standing, desk.pair.batch.name
-    with folder, st.container(width=340, gap="xsmall"):
+    with folder, st.container(width=420, gap="xsmall"):
         with errors_in_words():
             _kept_file(desk)
         mark_saved = partial(desk.progress.mark_saved, standing.decisions)
         downloads.button("Review file (JSON)", f"{name}-review.json", standing.review_file, mark_saved)
-        st.caption("Load it to go on later, or to know dismissed groups in the next batch.")
-        downloads.button("Report (HTML)", f"{name}-report.html", lambda: handover.report(standing, rate))
-        downloads.button(
-            "Scanned batch (CSV)", f"{name}-scanned.csv", lambda: to_csv(standing.annotated(rate))
-        )
-        downloads.button(
-            "Scanned batch (Excel)", f"{name}-scanned.xlsx", lambda: handover.workbook(standing, rate)
-        )
+        st.caption("Load it to go on later, or with the next batch to recall what you dismissed.")
+        _results(standing, rate)
         if are_allowed():
             _review_box(desk)
 
@@ -58,17 +53,28 @@ def _kept_file(desk: Desk) -> None:
     display.notes(kept.notes)
 
 
+def _results(standing: Standing, rate: float) -> None:
+    name = standing.pair.batch.name
+    report, csv, excel = st.columns(3, gap="xsmall")
+    with report:
+        downloads.button("Report (HTML)", f"{name}-report.html", lambda: handover.report(standing, rate))
+    with csv:
+        downloads.button("Batch (CSV)", f"{name}-scanned.csv", lambda: to_csv(standing.annotated(rate)))
+    with excel:
+        downloads.button("Batch (Excel)", f"{name}-scanned.xlsx", lambda: handover.workbook(standing, rate))
+
+
 def _review_box(desk: Desk) -> None:
     with st.container():
+        if desk.loading:
+            said, is_loaded = desk.loading
+            (st.success if is_loaded else st.error)(text.plain(said))
         if not desk.progress.is_saved:
-            st.warning(
-                "A review of these files would replace decisions that you have not downloaded. "
-                "Undo brings them back."
+            st.caption(
+                ":orange[:material/warning: Your decisions are not downloaded. Loading a review of these "
+                "files replaces them; Undo brings them back.]"
             )
     files.passing_box("review", "Load a review file", step(_load), type="json")
-    if desk.loading:
-        said, is_loaded = desk.loading
-        (st.success if is_loaded else st.error)(text.plain(said))
 
 
 def _load(desk: Desk, file: files.File) -> None:

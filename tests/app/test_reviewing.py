@@ -1,0 +1,174 @@
+"""Deciding on the Scan page."""
+
+import gc
+import io
+import json
+import weakref
+
+import pandas as pd
+import pytest
+
+from mlosr.data.samples import tickets_file
+from mlosr.workbench.scan import run
+from tests.app.test_pages import words
+from tests.app.test_uploads import TICKETS, give
+from tests.conftest import ROOT
+
+BATCH = tickets_file("new").read_bytes()
+
+
+@pytest.fixture
+def own(visit):
+    return give(give(visit("scan")), BATCH, "new.csv", box=1)
+
+
+def drawn(app, key):
+    (drawing,) = (one for one in app.get("bidi_component") if one.proto.id.endswith(f"-{key}"))
+    return json.loads(drawing.proto.json or drawing.proto.mixed.json)
+
+
+def press(app, key):
+    assert not app.button(key=key).click().run().exception
+    return app
+
+
+def choose(app, choice):
+    return app.pills(key="scan_choice").set_value(choice).run()
+
+
+def name(app, label):
+    app.text_input(key="scan_name").set_value(label)
+    return press(app, "give_name")
+
+
+def statuses(app):
+    return [cell.split("[")[1].strip("*]") for cell in app.table[0].value["Status"]]
+
+
+def take_away(app):
+    app.session_state["scan_away"] = True
+    return app.run()
+
+
+def download(app, label):
+    (button,) = (one for one in take_away(app).get("download_button") if one.label.startswith(label))
+    content = app.session_state["_offered_downloads"][button.key].content()
+    button.click().run()
+    return content
+
+
+def load(app, content):
+    (box,) = (one for one in take_away(app).file_uploader if one.label == "Load a review file")
+    box.upload("review.json", content)
+    return take_away(app)
+
+
+def asks_before_leaving(app):
+    return any('class="unsaved-decisions"' in one.proto.body for one in app.get("html"))
+
+
+def test_each_decision_shows_in_the_table_and_on_the_map_and_can_be_undone(visit):
+    app = name(visit("scan"), "scam")
+    assert "decide on Candidate 2" in words(app.markdown)
+    press(choose(app, 2), "dismiss")
+    assert statuses(app) == ["scam", "dismissed"]
+    assert [group["words"] for group in drawn(app, "map")["groups"][:2]] == ["1: ✓ scam", "2: dismissed"]
+    assert drawn(app, "scan_cards")["ticked"] is None
+    assert statuses(press(app, "reopen")) == ["scam", "undecided"]
+    assert statuses(app.selectbox(key="scan_existing_label").set_value("scam").run()) == ["scam", "scam"]
+    assert statuses(name(app, "fraud")) == ["fraud", "fraud"]
+    assert statuses(app.selectbox(key="scan_existing_label").set_value("crash").run()) == ["crash", "crash"]
+    seen = [statuses(press(app, "undo"))[1] for _ in range(6)]
+    assert seen == ["fraud", "scam", "undecided", "dismissed", "undecided", "undecided"]
+    assert app.button(key="undo").disabled
+    assert "no name" in words(name(app, " ").error)
+
+
+def test_every_row_can_be_read_found_and_ticked(visit):
+    app = name(visit("scan"), "scam")
+    accepted, texts = drawn(app, "scan_cards")["ticked"], pd.read_csv(io.BytesIO(BATCH))["text"]
+    suggested = [card["row"] for card in drawn(press(app, "more"), "scan_cards")["cards"]]
+    assert len(suggested) == 30
+    assert not set(suggested) & set(accepted)
+    found = drawn(app.text_input(key="scan_search").set_value("REFUND").run(), "scan_cards")
+    assert {card["row"] for card in found["cards"]} == set(
+        texts.index[texts.str.contains("refund", case=False)]
+    )
+    assert (found["label"], found["ticked"]) == ("scam", [])
+
+    desk, rows = choose(app, 0).session_state["_shelf_of_samples"].page, []
+    for page in range(drawn(app, "scan_cards")["nPages"]):
+        desk.turn_to(page)
+        rows += [card["row"] for card in drawn(app.run(), "scan_cards")["cards"]]
+    assert sorted(rows) == list(range(300))
+
+
+def test_a_label_that_no_group_has_can_still_be_read(visit):
+    app = name(choose(visit("scan"), 0), "rare")
+    assert drawn(app, "scan_cards")["label"] == "rare"
+    app.session_state["_shelf_of_samples"].page.review.tick([4, 9], "rare")
+    assert drawn(choose(app.run(), "rare"), "scan_cards")["ticked"] == [4, 9]
+    assert len(drawn(press(app, "undo"), "scan_cards")["cards"]) == 60
+
+
+def test_the_ranked_table_has_the_files_ids_and_whole_texts(visit):
+    batch = pd.read_csv(io.BytesIO(BATCH))
+    batch.loc[0, "text"] += " and <b>so</b> on" * 100
+    app = give(give(visit("scan")), batch.to_csv(index=False).encode(), "new.csv", box=1)
+    ranked = drawn(app, "ranked")
+    shown = pd.DataFrame(ranked["rows"], columns=ranked["headings"]).set_index("id")
+    assert shown["Content"].to_dict() == batch.set_index("id")["text"].to_dict()
+    assert shown["Best known labels"].str.match(r"\d\.\d\d  \w+").all()
+    assert app.session_state["_shelf_of_uploads"].page.findings.predictions.accuracy() in words(app.caption)
+
+
+def test_decisions_outlast_a_slider_a_column_left_out_and_another_page(own, monkeypatch):
+    own.selectbox(key="scan_existing_label").set_value("crash").run()
+    accepted = pd.read_csv(io.BytesIO(download(own, "Batch (CSV)")))["accepted_labels"]
+    with monkeypatch.context() as patch:
+        patch.setattr(run, "_cells_digest", lambda *_: pytest.fail("digested again"))
+        own.session_state["detect.false_alarms"] = 0.3
+        assert statuses(own.run())[0] == "crash"
+    next(button for button in own.button if button.label == "Leave it out").click().run()
+    assert asks_before_leaving(own.switch_page(str(ROOT / "pages" / "learn.py")).run())
+    own.switch_page(str(ROOT / "pages" / "scan.py")).run()
+    assert pd.read_csv(io.BytesIO(download(own, "Batch (CSV)")))["accepted_labels"].equals(accepted)
+
+
+def test_files_are_locked_while_decisions_would_go_with_them(own):
+    def are_locked():
+        back = next(button for button in own.button if button.label.startswith("Back to the sample"))
+        return {box.disabled for box in [back, *own.file_uploader] if "review" not in box.label}
+
+    assert are_locked() == {False}
+    press(own, "dismiss")
+    assert are_locked() == {True}
+    assert "not downloaded" in words(take_away(own).caption)
+    download(own, "Review file")
+    assert are_locked() == {False}
+    assert not asks_before_leaving(own)
+
+    name(own, "scam")
+    desk = own.session_state["_shelf_of_uploads"].page
+    held = [weakref.ref(one) for one in (desk.pair, desk.pair.batch_file, desk.progress)]
+    del desk
+    own.checkbox(key="discard_decisions").check().run()
+    next(button for button in own.button if button.label.startswith("Back to the sample")).click().run()
+    gc.collect()
+    assert [one() for one in held] == [None] * 3
+    assert not asks_before_leaving(own)
+
+
+def test_a_review_file_is_restored_recalled_or_refused(visit):
+    review = download(press(choose(name(visit("scan"), "scam"), 2), "dismiss"), "Review file")
+    app = load(visit("scan"), review)
+    assert "Restored the review in review.json" in words(app.success)
+    assert statuses(app) == ["scam", "dismissed"]
+    assert not asks_before_leaving(app)
+    assert "review.json" in words(load(app, b"{}").error)
+    assert statuses(app) == ["scam", "dismissed"]
+
+    give(give(app, TICKETS), b"".join(BATCH.splitlines(True)[:-20]), "later.csv", box=1)
+    next(button for button in app.button if button.label == "Leave it out").click().run()
+    assert "another batch" in words(load(app, review).success)
+    assert sorted(statuses(app)) == ["dismissed before", "undecided"]
