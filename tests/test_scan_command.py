@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -158,6 +159,19 @@ def test_the_check_finds_the_users_own_labels_again():
         (["old.csv", "new.csv", "-o", "out.txt"], ".csv or .xlsx"),
         (["old.csv", "new.csv", "-o", "nowhere/out.csv"], "There is no folder"),
         (["old.csv", str(tickets_file("answers"))], "'text'"),
+        (["old.csv", "new.csv", "--accept", "battery"], "as in 1,3=battery"),
+        (["old.csv", "new.csv", "--accept", "1= "], "as in 1,3=battery"),
+        (["old.csv", "new.csv", "--dismiss", "1-3"], "as in 2 or 2,4"),
+        (["old.csv", "new.csv", "--accept", "1,2=a", "--dismiss", "2"], "Group 2 is named twice"),
+        (["old.csv", "new.csv", "--dismiss", "9", "-o", "out.csv"], "no candidate or lead 9"),
+        (["old.csv", "new.csv", "--report", "out.pdf"], "End its name in .html"),
+        (["old.csv", "new.csv", "--review", "old.csv"], "old.csv is not JSON"),
+        (["old.csv", "new.csv", "--save-labelled", "out.csv"], "Give --accept or --review"),
+        (["old.csv", "new.csv", "--accept", "1=a", "--save-labelled", "old.csv"], "files being read"),
+        (
+            ["old.csv", "new.csv", "--accept", "1=a", "--save-labelled", "a.csv", "-o", "./a.csv"],
+            "two outputs",
+        ),
     ],
 )
 def test_a_mistake_gets_one_line_and_writes_nothing(arguments, message):
@@ -167,6 +181,33 @@ def test_a_mistake_gets_one_line_and_writes_nothing(arguments, message):
     assert len(errors) == 1
     assert message in errors[0]
     assert sorted(path.name for path in Path().iterdir()) == ["new.csv", "old.csv"]
+
+
+def test_json_is_alone_on_standard_output_whatever_a_name_holds():
+    read("old.csv")[:150].to_csv("old.csv", index=False)
+    name = "é \x1b[31m\x7f\u202e a=b, c"
+    more = ["--ignore", "status", "--accept", f"1={name}", "--report", "out.html", "--check"]
+    result = scan("old.csv", "new.csv", "--json", *more)
+    values = json.loads(result.stdout)
+    assert values["candidates"][0]["label"] == name
+    assert {trial["label"] for trial in values["check"]} <= set(values["labelled"]["labels"])
+    assert result.stdout.isascii()
+    assert "Wrote out.html." in result.stderr
+    assert result.exit_code == 0
+
+
+def test_the_exit_code_is_3_until_every_candidate_is_decided():
+    files = ["old.csv", "new.csv", "--ignore", "status", "--exit-code"]
+    first = scan(*files, "--accept", "1=scam\x1b", "--save-review", "review.json")
+    assert first.exit_code == 3
+    assert r"Accepted as 'scam\x1b'" in first.stdout
+    assert "--accept 2=NAME or --dismiss 2" in first.stdout
+    second = scan(*files, "--review", "review.json", "--dismiss", "2")
+    assert second.exit_code == 0
+    assert "Dismissed: 2" in second.stdout
+    refused = scan(*files, "--review", "review.json", "--save-review", "review.json")
+    assert refused.exit_code == 1
+    assert "one of the files being read" in refused.stderr
 
 
 def test_a_failed_write_leaves_the_old_output_whole(monkeypatch):

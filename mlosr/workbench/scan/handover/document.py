@@ -72,7 +72,7 @@ def _verdict(standing: Standing, values: Values) -> Markup:
         (
             tag("a", f"Candidate {group['number']}", href=f"#group-{group['number']}"),
             f"{len(group['rows']):,}",
-            _features(group["top_features"][:4]),
+            _features(standing.pair, group["top_features"][:4]),
             words.status(group),
         )
         for group in values["candidates"]
@@ -112,7 +112,7 @@ def _group(standing: Standing, group: Values, n_shown: int) -> Markup:
     if len(kept) < len(rows):
         facts.append(f"The review took out {len(rows) - len(kept):,}.")
     if group["top_features"]:
-        facts.append(f"Set apart by: {_features(group['top_features'])}.")
+        facts.append(f"Set apart by: {_features(standing.pair, group['top_features'])}.")
     if group["nearest_label"]:
         facts.append(f"The nearest known label is “{group['nearest_label']}”.")
     return tag(
@@ -129,7 +129,9 @@ def _group(standing: Standing, group: Values, n_shown: int) -> Markup:
     )
 
 
-def _features(names: list[str]) -> str:
+def _features(pair: Pair, names: list[str]) -> str:
+    if pair.batch.pictures and not (pair.has_text or pair.batch_texts):
+        return "how the pictures look"
     return ", ".join(shortened(name, _LONGEST_FEATURE) for name in names)
 
 
@@ -187,8 +189,8 @@ def _data(pair: Pair, values: Values) -> Markup:
         facts.append(f"The pictures were compared by {counted(len(features), 'number')} each.")
     else:
         facts.append(f"Rows were compared by {counted(len(features), 'column')}: {listed(features)}.")
-    if left_out := [column.name for column in pair.labelled_file.columns if column.role == "ignored"]:
-        facts.append(f"Columns that were left out: {listed(left_out, _MOST_NAMES)}.")
+        if left_out := [column.name for column in pair.labelled_file.columns if column.role == "ignored"]:
+            facts.append(f"Columns that were left out: {listed(left_out, _MOST_NAMES)}.")
     if accuracy := values["prediction_accuracy"]:
         facts.append(f"The scan also predicts each new row's known labels. {accuracy}")
     return _section("What was compared", _bullets(facts))

@@ -27,7 +27,10 @@ def compared(values: Values) -> str:
 def finding(values: Values) -> str:
     """The verdict without its statistics."""
     if not values["something_is_new"]:
-        return "The known labels seem to be enough, though a new one on under about 20 rows is often missed."
+        said = "The known labels seem to be enough, though a new one on under about 20 rows is often missed."
+        if values["shifts"]:
+            return f"{said} The share of {counted(len(values['shifts']), 'known label')} has changed."
+        return said
     if not (candidates := values["candidates"]):
         return "Some new rows are unlike the labelled ones, but form no clear group that could be a label."
     n_rows = sum(len(candidate["rows"]) for candidate in candidates)
@@ -42,10 +45,10 @@ def strength(values: Values) -> str:
     p_value = values["evidence_p_value"]
     said = (
         f"Of batches with no new label, {'at most' if values['something_is_new'] else 'about'} "
-        f"{100 * p_value:.3g}% would look this unusual (p = {p_value:.2g}); 5% or less counts as evidence."
+        f"{100 * p_value:.1f}% would look this unusual (p = {p_value:.2g}); 5% or less counts as evidence."
     )
     if (share := values["min_new_share"] or 0) >= 0.005:
-        return f"{said} With 95% confidence, at least {share:.0%} of the batch is new."
+        return f"{said} With 95% confidence, at least {share:.0%} of the rows are of a new kind."
     return said
 
 
