@@ -39,11 +39,12 @@ def _escaped(cell: Any) -> Any:
 def to_excel(table: pd.DataFrame, summary: Sequence[tuple[str, str]] = ()) -> bytes:
     """The table as a workbook. Every text is stored as text, so none can run as a formula.
 
-    A `summary` is headings with their sentences, for a second sheet.
+    A `summary` is headings with their sentences, for a second sheet. That has one column, so that reading the
+    workbook again takes it for remarks, and not for a second table.
     """
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Alignment
+    from openpyxl.styles import Alignment, Font
 
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("Scan")
@@ -72,11 +73,11 @@ def to_excel(table: pd.DataFrame, summary: Sequence[tuple[str, str]] = ()) -> by
             sheet.append(row)
         if lines:
             second = workbook.create_sheet("Summary")
-            second.column_dimensions["A"].width, second.column_dimensions["B"].width = 22, 110
-            for line in lines:
-                for written in line:
-                    written.alignment = Alignment(wrap_text=True, vertical="top")
-                second.append(line)
+            second.column_dimensions["A"].width = 120
+            for heading, sentence in lines:
+                heading.font, sentence.alignment = Font(bold=True), Alignment(wrap_text=True)
+                second.append([heading])
+                second.append([sentence])
         workbook.save(content := io.BytesIO())
     return content.getvalue()
 

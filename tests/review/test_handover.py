@@ -11,7 +11,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from mlosr import InputError, Review, scan_files
+from mlosr import InputError, Review, load_dataset, scan_files
 from mlosr.data.samples import tickets_file
 from mlosr.detection.scan import Shift
 from mlosr.review.decisions import Decisions
@@ -125,9 +125,14 @@ def test_the_workbook_has_the_rows_first_and_then_a_summary(scanned):
     )
     assert list(sheets) == ["Scan", "Summary"]
     assert sheets["Scan"][0].tolist() == ["id", *pd.read_csv(NEW)["id"]]
-    summary = dict(sheets["Summary"].to_numpy())
+    summary = dict(sheets["Summary"].to_numpy().reshape(-1, 2))
     assert summary["Verdict"].startswith("Something is new")
     assert "battery" in summary["Candidate 2"]
+
+
+def test_the_workbook_is_read_again_without_naming_a_sheet(scanned, tmp_path):
+    (tmp_path / "out.xlsx").write_bytes(handover.workbook(scanned, 0.1))
+    assert len(load_dataset(tmp_path / "out.xlsx", labels="predicted_labels").Y) == 300
 
 
 def test_the_users_text_stays_text(tmp_path):

@@ -53,9 +53,7 @@ def result(standing: Standing, rate: float) -> None:
 def next_step(standing: Standing, *, is_kept: bool, is_remembered: bool) -> None:
     if undecided := standing.undecided():
         number = undecided[0]
-        echo(
-            f"Next: read the candidates' rows in a --report, then --accept {number}=NAME or --dismiss {number}."
-        )
+        echo(f"Next: read the rows in a --report, then --accept {number}=NAME or --dismiss {number}.")
     elif needs_review(standing):
         echo("Next: read the most unusual rows in a --report.")
     elif standing.labels_by_row() and not is_kept:
