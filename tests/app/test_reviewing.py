@@ -94,7 +94,8 @@ def test_every_row_can_be_read_found_and_ticked(visit):
     assert {card["row"] for card in found["cards"]} == set(
         texts.index[texts.str.contains("refund", case=False)]
     )
-    assert (found["label"], found["ticked"]) == ("scam", [])
+    assert found["label"] == "scam"
+    assert set(found["ticked"]) == set(accepted) & {card["row"] for card in found["cards"]}
 
     desk, rows = choose(app, 0).session_state["_shelf_of_samples"].page, []
     for page in range(drawn(app, "scan_cards")["nPages"]):

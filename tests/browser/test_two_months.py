@@ -87,7 +87,8 @@ def test_a_label_that_is_named_in_one_month_is_known_in_the_next(catalogue_at_ha
     page.keyboard.press("Escape")
     assert not table(page, "candidates")
     press(page, "Take it away")
-    is_predicted = pd.read_csv(download(page, "Batch (CSV)"))["predicted_labels"].eq(NAME).to_numpy()
+    predicted = pd.read_csv(download(page, "Batch (CSV)"))["predicted_labels"].fillna("")
+    is_predicted = predicted.str.contains(NAME, regex=False).to_numpy()
     is_new = second["tags"].isin(NEW).to_numpy()
     assert is_predicted[is_new].mean() >= 0.75
     assert is_predicted[~is_new].mean() <= 0.1

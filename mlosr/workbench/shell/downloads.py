@@ -66,7 +66,8 @@ def button(
 
 def forget_offered() -> None:
     """Lets go of the last run's downloads, which may hold an upload that has since been discarded."""
-    st.session_state[_OFFERED] = {}
+    # Streamlit would keep a value that was replaced until the next run.
+    st.session_state.setdefault(_OFFERED, {}).clear()
 
 
 class _Download:

@@ -14,6 +14,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
 from mlosr.data import keeping
 from mlosr.detection import summary
+from mlosr.review.decisions import Decisions
 from mlosr.workbench.scan.review import Review
 from mlosr.workbench.scan.run import Findings, Pair
 from mlosr.workbench.shell import files, reviews, state
@@ -42,6 +43,7 @@ class Desk:
     refusal: str = ""
     loading: tuple[str, bool] | None = None
     """What came of the last step if it was to load a review, and whether that was loaded."""
+    _kept: tuple[Decisions, keeping.KeptFile] | None = None
 
     @property
     def review(self) -> Review:
@@ -69,6 +71,13 @@ class Desk:
         decisions, groups = self.progress.history[-1], summary.groups(self.findings.scan)
         decided = {number: decisions.of(group.rows.tolist()) for number, group in groups.items()}
         return {number: one.label for number, one in decided.items() if one and one.label is not None}
+
+    def kept_file(self) -> keeping.KeptFile:
+        """Made once for each state of the decisions, as every click on a download runs the page again."""
+        standing = self.review.standing
+        if self._kept is None or self._kept[0] is not standing.decisions:
+            self._kept = standing.decisions, standing.kept_file()
+        return self._kept[1]
 
     def choose(self, choice: int | str | None) -> None:
         if choice is not None:

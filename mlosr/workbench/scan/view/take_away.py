@@ -40,7 +40,7 @@ def _kept_file(desk: Desk) -> None:
     if not (n_rows := len(standing.labels_by_row())):
         st.caption("Once you accept rows, your labelled file is here with them added.")
         return
-    kept, decisions = standing.kept_file(), standing.decisions
+    kept, decisions = desk.kept_file(), standing.decisions
     # Only the review file holds a dismissal.
     holds_all = all(group.label is not None for group in decisions.groups)
     downloads.button(
