@@ -164,6 +164,7 @@ def test_the_check_finds_the_users_own_labels_again():
         (["old.csv", "new.csv", "--dismiss", "1-3"], "as in 2 or 2,4"),
         (["old.csv", "new.csv", "--accept", "1,2=a", "--dismiss", "2"], "Group 2 is named twice"),
         (["old.csv", "new.csv", "--dismiss", "9", "-o", "out.csv"], "no candidate or lead 9"),
+        (["old.csv", "new.csv", "--accept", "1=a", "--save-labelled", "a.xlsx"], "End its name in .csv"),
         (["old.csv", "new.csv", "--report", "out.pdf"], "End its name in .html"),
         (["old.csv", "new.csv", "--review", "old.csv"], "old.csv is not JSON"),
         (["old.csv", "new.csv", "--save-labelled", "out.csv"], "Give --accept or --review"),
@@ -185,11 +186,14 @@ def test_a_mistake_gets_one_line_and_writes_nothing(arguments, message):
 
 def test_json_is_alone_on_standard_output_whatever_a_name_holds():
     read("old.csv")[:150].to_csv("old.csv", index=False)
-    name = "é \x1b[31m\x7f\u202e a=b, c"
+    new, name = read("new.csv"), "é a=b"
+    new["id"] += "\x1b[31m\x7f\u202e"
+    new.to_csv("new.csv", index=False)
     more = ["--ignore", "status", "--accept", f"1={name}", "--report", "out.html", "--check"]
     result = scan("old.csv", "new.csv", "--json", *more)
     values = json.loads(result.stdout)
     assert values["candidates"][0]["label"] == name
+    assert set(values["candidates"][0]["ids"]) < set(new["id"])
     assert {trial["label"] for trial in values["check"]} <= set(values["labelled"]["labels"])
     assert result.stdout.isascii()
     assert "Wrote out.html." in result.stderr
@@ -198,9 +202,9 @@ def test_json_is_alone_on_standard_output_whatever_a_name_holds():
 
 def test_the_exit_code_is_3_until_every_candidate_is_decided():
     files = ["old.csv", "new.csv", "--ignore", "status", "--exit-code"]
-    first = scan(*files, "--accept", "1=scam\x1b", "--save-review", "review.json")
+    first = scan(*files, "--accept", "1=scam", "--save-review", "review.json")
     assert first.exit_code == 3
-    assert r"Accepted as 'scam\x1b'" in first.stdout
+    assert "Accepted as 'scam'" in first.stdout
     assert "--accept 2=NAME or --dismiss 2" in first.stdout
     second = scan(*files, "--review", "review.json", "--dismiss", "2")
     assert second.exit_code == 0
@@ -208,6 +212,15 @@ def test_the_exit_code_is_3_until_every_candidate_is_decided():
     refused = scan(*files, "--review", "review.json", "--save-review", "review.json")
     assert refused.exit_code == 1
     assert "one of the files being read" in refused.stderr
+
+
+def test_accepted_rows_are_added_to_the_labelled_file():
+    decisions = ["--accept", "2=battery", "--dismiss", "1", "--save-labelled", "kept.csv", "-o", "out.csv"]
+    assert "Wrote kept.csv." in scan("old.csv", "new.csv", "--ignore", "status", *decisions).stdout
+    old, kept, out = read("old.csv"), read("kept.csv"), read("out.csv")
+    pd.testing.assert_frame_equal(kept[: len(old)][list(old)], old)
+    assert kept["id"][len(old) :].tolist() == out["id"][out["candidate"] == "2"].tolist()
+    assert kept["tags"][len(old) :].str.contains("battery").all()
 
 
 def test_a_failed_write_leaves_the_old_output_whole(monkeypatch):

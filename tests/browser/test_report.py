@@ -1,6 +1,6 @@
 """The report of a scan, opened as a file."""
 
-from tests.review.handover_files import MARKUP, marked_up_review
+from tests.review.handover_files import LABEL, MARKUP, marked_up_review
 
 
 def test_the_map_is_drawn_offline_and_shows_a_rows_text_as_text(tab, tmp_path):
@@ -9,7 +9,7 @@ def test_the_map_is_drawn_offline_and_shows_a_rows_text_as_text(tab, tmp_path):
     tab.goto((tmp_path / "report.html").as_uri())
     chart = tab.locator("#map svg.chart")
     chart.scroll_into_view_if_needed()
-    assert "1: =HYPERLINK" in chart.text_content()
+    assert LABEL in chart.text_content()
     row = int(review.scan.candidates[0].rows[0])
     point = tab.evaluate("row => document.getElementById('map').points.find(one => one.row === row)", row)
     chart.hover(position={"x": point["x"], "y": point["y"]}, force=True)

@@ -17,7 +17,7 @@ from mlosr.detection.scan import Shift
 from mlosr.review.decisions import Decisions
 from mlosr.workbench.scan import handover
 from tests.io.pictures import album, colours_of, folder_of
-from tests.review.handover_files import FORMULA, MARKUP, marked_up_review
+from tests.review.handover_files import LABEL, MARKUP, marked_up_review
 
 OLD, NEW = tickets_file("labelled"), tickets_file("new")
 
@@ -142,8 +142,8 @@ def test_the_users_text_stays_text(tmp_path):
     assert not {"img", "i", "s", "u"}.intersection(names)
     assert names.count("script") == len(re.findall(b"</script", content)) == 2
     assert b"\x1b" not in content
-    for text in (MARKUP, "=<i>T-", "<s>old", "<u>export", FORMULA.replace("\x1b", "\ufffd")):
+    for text in (MARKUP, "=<i>T-", "<s>old", "<u>export", "\ufffd[31m", LABEL):
         assert text in page.text
     workbook = openpyxl.load_workbook(io.BytesIO(handover.workbook(review.standing, 0.1)))
     assert "f" not in {cell.data_type for sheet in workbook for row in sheet for cell in row}
-    assert review.to_dict()["accepted"][0]["label"] == FORMULA
+    assert review.to_dict()["accepted"][0]["label"] == LABEL

@@ -112,6 +112,7 @@ def scan(
     with progress_bar():
         pair = Pair.of_paths(labelled, new, options, new_sheet)
         printing.reading_notes(pair)
+        outputs.check_format(pair.labelled_file)
         if encoder and not has_text(pair.labelled.X):
             echo("Note: no feature is free text, so --encoder changes nothing.", err=True)
         review = Review(pair, scan_pair(pair, encoder), [Decisions()])

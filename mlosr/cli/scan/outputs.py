@@ -6,6 +6,8 @@ from pathlib import Path
 from mlosr._core.checks import InputError
 from mlosr._core.files import check_output, write_whole
 from mlosr.cli.console import echo
+from mlosr.data import keeping
+from mlosr.data.reading import Reading
 from mlosr.io.spreadsheets import to_csv
 from mlosr.workbench.scan import handover
 from mlosr.workbench.scan.standing import Standing
@@ -36,12 +38,15 @@ class Outputs:
                     raise InputError(f"{path} is given for two outputs. Give each its own name.")
                 taken.add(name)
 
+    def check_format(self, labelled: Reading) -> None:
+        if self.labelled:
+            check_output(self.labelled, [keeping.ending(labelled)], [])
+
     def write(self, standing: Standing, rate: float) -> list[Path]:
         """Makes every file before it writes one, so that a refusal leaves none."""
         contents = {}
         if self.labelled:
             kept = standing.kept_file()
-            check_output(self.labelled, [kept.ending], [])
             contents[self.labelled] = kept.content
             for note in kept.notes:
                 echo(f"Note on {self.labelled.name}: {note}", err=True)
