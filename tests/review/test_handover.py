@@ -120,14 +120,16 @@ def test_pictures_are_shown_as_thumbnails(tmp_path):
 
 
 def test_the_workbook_has_the_rows_first_and_then_a_summary(scanned):
+    standing = review_of(scanned, shifts=(Shift("=1+1", 0.2, 0.4, 0.01),)).standing
     sheets = pd.read_excel(
-        io.BytesIO(handover.workbook(scanned, 0.1)), sheet_name=None, header=None, engine="calamine"
+        io.BytesIO(handover.workbook(standing, 0.1)), sheet_name=None, header=None, engine="calamine"
     )
     assert list(sheets) == ["Scan", "Summary"]
     assert sheets["Scan"][0].tolist() == ["id", *pd.read_csv(NEW)["id"]]
     summary = dict(sheets["Summary"].to_numpy().reshape(-1, 2))
     assert summary["Verdict"].startswith("Something is new")
     assert "battery" in summary["Candidate 2"]
+    assert summary["Changed label"] == "=1+1 grew from 20% to about 40%."
 
 
 def test_the_workbook_is_read_again_without_naming_a_sheet(scanned, tmp_path):
