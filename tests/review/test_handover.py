@@ -17,7 +17,7 @@ from mlosr.detection.scan import Shift
 from mlosr.review.decisions import Decisions
 from mlosr.workbench.scan import handover
 from tests.io.pictures import album, colours_of, folder_of
-from tests.review.handover_files import FORMULA, MARKUP, marked_up_review
+from tests.review.handover_files import LABEL, MARKUP, marked_up_review
 
 OLD, NEW = tickets_file("labelled"), tickets_file("new")
 
@@ -120,14 +120,16 @@ def test_pictures_are_shown_as_thumbnails(tmp_path):
 
 
 def test_the_workbook_has_the_rows_first_and_then_a_summary(scanned):
+    standing = review_of(scanned, shifts=(Shift("=1+1", 0.2, 0.4, 0.01),)).standing
     sheets = pd.read_excel(
-        io.BytesIO(handover.workbook(scanned, 0.1)), sheet_name=None, header=None, engine="calamine"
+        io.BytesIO(handover.workbook(standing, 0.1)), sheet_name=None, header=None, engine="calamine"
     )
     assert list(sheets) == ["Scan", "Summary"]
     assert sheets["Scan"][0].tolist() == ["id", *pd.read_csv(NEW)["id"]]
     summary = dict(sheets["Summary"].to_numpy().reshape(-1, 2))
     assert summary["Verdict"].startswith("Something is new")
     assert "battery" in summary["Candidate 2"]
+    assert summary["Changed label"] == "=1+1 grew from 20% to about 40%."
 
 
 def test_the_workbook_is_read_again_without_naming_a_sheet(scanned, tmp_path):
@@ -142,8 +144,8 @@ def test_the_users_text_stays_text(tmp_path):
     assert not {"img", "i", "s", "u"}.intersection(names)
     assert names.count("script") == len(re.findall(b"</script", content)) == 2
     assert b"\x1b" not in content
-    for text in (MARKUP, "=<i>T-", "<s>old", "<u>export", FORMULA.replace("\x1b", "\ufffd")):
+    for text in (MARKUP, "=<i>T-", "<s>old", "<u>export", "\ufffd[31m", LABEL):
         assert text in page.text
     workbook = openpyxl.load_workbook(io.BytesIO(handover.workbook(review.standing, 0.1)))
     assert "f" not in {cell.data_type for sheet in workbook for row in sheet for cell in row}
-    assert review.to_dict()["accepted"][0]["label"] == FORMULA
+    assert review.to_dict()["accepted"][0]["label"] == LABEL
