@@ -20,6 +20,7 @@ from mlosr.detection.batch_plan import check_size, describe, resolve_rank
 from mlosr.detection.batch_rows import DistinctRows, collapse
 from mlosr.detection.batch_scores import word_rarity
 from mlosr.detection.comparison import compare
+from mlosr.detection.label_outputs import LabelOutputs
 from mlosr.detection.pooling import Readable, as_numbers, pool, project, readable_features, texts_of
 from mlosr.detection.repeats import as_rows, near_copy_caution
 from mlosr.detection.rescoring import ComparedBatch, Rescorer
@@ -147,6 +148,9 @@ class BatchDetector(BaseEstimator):
         InputError
             If the rows are invalid, or the scan would need over 4 GB. The message gives a remedy.
         """
+        return self._scan(X, texts)[0]
+
+    def _scan(self, X: Any, texts: Sequence[str] | None) -> tuple[Scan, ComparedBatch]:
         check_is_fitted(self, "n_features_in_")
         X = self._check_rows(X, "The batch", self._features)
         given_texts = self._given_texts(texts, X.shape[0])
@@ -157,7 +161,7 @@ class BatchDetector(BaseEstimator):
         label_names = self._label_names or tuple(f"y{label}" for label in range(rows.Y.shape[1]))
         scan = Translation(batch.found, rows, compared, readable, naming, label_names).to_scan()
         of_features = [way for step in readable.remaining_steps for way in approximations_of(step)]
-        return replace(
+        scan = replace(
             scan,
             cautions=_cautions(rows, readable.X[rows.positions], int(np.sum(compared < len(rows.Y)))),
             approximations=(
@@ -165,6 +169,7 @@ class BatchDetector(BaseEstimator):
                 *describe(batch.rank, len(compared), len(rows.Y), rows.n_unsampled),
             ),
         )
+        return scan, batch
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_X" in state and "_features" not in state:
@@ -216,6 +221,17 @@ class BatchDetector(BaseEstimator):
 def rescorer(detector: BatchDetector, X: Any) -> Rescorer:
     """What it takes to explain the scores of `detector.scan(X)`."""
     return Rescorer(detector._compare(as_rows(X)))  # noqa: SLF001 (kept out of the detector's public methods)
+
+
+def scan_with_outputs(
+    detector: BatchDetector, X: Any, texts: Sequence[str] | None
+) -> tuple[Scan, LabelOutputs]:
+    """`detector.scan(X)`, and its outputs for the known labels. The features must not learn from labels."""
+    scan, batch = detector._scan(X, texts)  # noqa: SLF001 (kept out of the detector's public methods)
+    rows = batch.rows
+    return scan, LabelOutputs(
+        batch.found.label_outputs, rows.positions[: len(rows.Y)], rows.training, rows.batch
+    )
 
 
 def _one_each(values: Any, name: str, count: int, things: str) -> tuple[str, ...] | None:

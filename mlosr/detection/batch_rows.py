@@ -23,6 +23,8 @@ class DistinctRows:
     """Each one's first position among the pooled rows."""
     Y: Array
     """The labels of all copies, for each training row."""
+    training: Array
+    """Each training row's place in this list, or -1 if a sample left it out."""
     batch: Array
     """Each batch row's place in this list."""
     copies: Array
@@ -67,10 +69,12 @@ def collapse(pooled: Matrix, Y: Array, random: np.random.Generator, *, may_sampl
     if may_sample:
         is_kept[: len(labels)] = _sample(labels, int(np.count_nonzero(in_batch)), random)
     is_kept[batch] = True
+    places = np.where(is_kept, np.cumsum(is_kept) - 1, -1)
     return DistinctRows(
         positions=first[is_kept],
         Y=labels[is_kept[: len(labels)]],
-        batch=(np.cumsum(is_kept) - 1)[batch],
+        training=places[training],
+        batch=places[batch],
         copies=np.bincount(inverse)[is_kept],
         copies_in_batch=in_batch[is_kept],
         n_unsampled=len(labels),

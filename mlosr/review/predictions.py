@@ -1,51 +1,147 @@
-"""The known labels of a batch's rows."""
+"""The known labels of a batch's rows: the scan's own kernel ridge outputs, turned into chances."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from scipy import special
+from sklearn.linear_model import LogisticRegression
 
-from mlosr._core.arrays import Array
-from mlosr._core.ridge import predict
-from mlosr._core.search import nearest
-from mlosr.baselines.row_scores import default_ridge
+from mlosr._core.arrays import Array, row_blocks, sample_rows
+from mlosr._core.progress import report
 from mlosr.data.dataset import Dataset
-from mlosr.data.features import Features
+from mlosr.detection.label_outputs import LabelOutputs
 
-_ROWS_THAT_PREDICT = 3000
-_FEWEST_NEIGHBOURS = 20
+_N_BEST = 3
+_LEAST_SCORE_SHOWN = 0.01
+_LEAST_SCORE_OF_A_TOP_LABEL = 0.1
+_CONFIDENT_SCORE = 0.9
+_LEAST_SHARE_WITH_OTHER_LABELS = 0.2
+_CELLS_THAT_CALIBRATE = 300_000
+_WEAK_PENALTY = 0.01
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """How well distinct labelled rows are predicted, each by a model that has seen no copy of it."""
+
+    n_rows: int
+    exactly_right: float
+    """The share of them whose predicted labels are their labels, no more and no fewer."""
+    best_label_right: float | None
+    """Of those with a label, the share that have their best-scoring one. None if none has a label."""
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
     label_names: tuple[str, ...]
     scores: Array
+    """For each batch row and label, about the chance that the row has it, unless the row's topic is new."""
+    predicted: Array
+    goes_with_others: Array
+    """For each label, whether its labelled rows often have another too."""
+    held_out: HeldOut
 
     def labels(self, row: int) -> list[str]:
         """The labels that are predicted for a row."""
-        return [self.label_names[label] for label in np.flatnonzero(self.scores[row] >= 0.5)]
+        return [self.label_names[label] for label in np.flatnonzero(self.predicted[row])]
 
     def best(self, row: int) -> list[tuple[str, float]]:
-        """A row's likeliest labels, with their scores."""
-        return [(self.label_names[k], float(self.scores[row, k])) for k in np.argsort(-self.scores[row])[:3]]
+        """A row's likeliest labels, up to three, with their scores from 0 to 1."""
+        scores = self.scores[row]
+        order = np.argsort(-scores, kind="stable")[:_N_BEST]
+        return [(self.label_names[at], float(scores[at])) for at in order if scores[at] >= _LEAST_SCORE_SHOWN]
 
     def beside(self, row: int, accepted: Collection[str]) -> tuple[str, ...]:
-        """The known labels to keep for a row beside those that a person accepted."""
-        return tuple(label for label in self.labels(row) if label not in accepted)
+        """The known labels to keep for a row beside those that a person accepted.
+
+        The next scan learns from them, so a doubtful one is left out. So is one that usually stands alone:
+        it is more likely the nearest thing to the accepted label than a second topic.
+        """
+        is_kept = (self.scores[row] >= _CONFIDENT_SCORE) & self.goes_with_others
+        return tuple(name for at in np.flatnonzero(is_kept) if (name := self.label_names[at]) not in accepted)
 
     def accuracy(self) -> str:
-        """How often the predictions are right on held-out labelled rows, as a sentence."""
-        return ""
+        """The figures of `held_out` as a sentence."""
+        held_out = self.held_out
+        if held_out.best_label_right is None:
+            return "No labelled row has a label, so none is predicted."
+        return (
+            f"On {held_out.n_rows:,} distinct labelled rows, each held out in turn, the predicted labels are "
+            f"exactly right for {held_out.exactly_right:.0%}, and the best label is right for "
+            f"{held_out.best_label_right:.0%} of those that have any; rows with a new label are not covered."
+        )
 
 
-def predict_labels(labelled: Dataset, X_new: Any, encoder: str | None) -> Predictions:
-    """The labels that SLAN's kernel classifier predicts, without the graph that only its vote needs."""
-    features = Features(encoder=encoder)
-    X, Y, new = features.fit_transform(labelled.X), labelled.Y, features.transform(X_new)
-    n_each = _ROWS_THAT_PREDICT // new.shape[0]
-    if len(Y) > 3 * _ROWS_THAT_PREDICT and n_each >= _FEWEST_NEIGHBOURS:
-        # For a few rows against very many, those far from the batch would cost much and change little.
-        near = np.unique(nearest(new, X, n_each)[1])
-        X, Y = X[near], Y[near]
-    return Predictions(labelled.label_names, (predict(default_ridge(X).fit(2.0 * Y - 1), new) + 1) / 2)
+def predict_labels(labelled: Dataset, outputs: LabelOutputs) -> Predictions:
+    """Scores and labels for the batch, by rules that are fitted to the held-out labelled rows."""
+    report("Predicting the known labels")
+    all_Y, n_held_out = labelled.Y > 0, len(outputs.labelled_rows)
+    Y, has_several = all_Y[outputs.labelled_rows], all_Y.sum(axis=1) > 1
+    scores = _calibrated(outputs.values, Y)
+    of_no_label = _chances_of_no_label(scores, Y)
+    held_out = _held_out(
+        Y, scores[:n_held_out], _chosen(scores[:n_held_out], of_no_label[:n_held_out], has_several.any())
+    )
+
+    # A batch row that repeats labelled rows takes their labels, and the model counts as one more of them.
+    is_used = outputs.labelled_places >= 0
+    places = outputs.labelled_places[is_used]
+    np.add.at(scores, places, all_Y[is_used])
+    np.add.at(of_no_label, places, ~all_Y[is_used].any(axis=1))
+    votes = 1 + np.bincount(places, minlength=len(scores))[outputs.batch_places]
+    scores = scores[outputs.batch_places] / votes[:, None]
+    predicted = _chosen(scores, of_no_label[outputs.batch_places] / votes, has_several.any())
+
+    goes_with_others = all_Y[has_several].sum(axis=0) > _LEAST_SHARE_WITH_OTHER_LABELS * all_Y.sum(axis=0)
+    return Predictions(labelled.label_names, scores, predicted, goes_with_others, held_out)
+
+
+def _calibrated(outputs: Array, Y: Array) -> Array:
+    """Chances for all rows, by one logistic regression for all labels. The first rows have the labels Y."""
+    counts = Y.sum(axis=0)
+    log_shares = np.log((counts + 1) / len(Y))
+    sample = sample_rows(len(Y), max(_CELLS_THAT_CALIBRATE // Y.shape[1], 1))
+    if Y[sample].all() or not Y[sample].any():
+        return outputs.clip(0, 1)
+    model = _logistic(_signs(outputs[sample], log_shares), Y[sample].ravel())
+    blocks = row_blocks(len(outputs), _CELLS_THAT_CALIBRATE // Y.shape[1])
+    log_odds = np.concatenate([model.decision_function(_signs(outputs[rows], log_shares)) for rows in blocks])
+    return np.where(counts > 0, special.expit(log_odds).reshape(outputs.shape), 0)
+
+
+def _signs(outputs: Array, log_shares: Array) -> Array:
+    """For each cell: its output, its best rival's, and its label's share, as ridge shrinks a rare label."""
+    ranked = np.sort(np.column_stack([outputs, np.zeros(len(outputs))]), axis=1)
+    rivals = np.where(outputs == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])
+    shares = np.broadcast_to(log_shares, outputs.shape)
+    signs = [outputs, np.sqrt(outputs.clip(0)), rivals, shares, outputs * shares]
+    return np.column_stack([sign.ravel() for sign in signs])
+
+
+def _chances_of_no_label(scores: Array, Y: Array) -> Array:
+    is_blank, best = ~Y.any(axis=1), scores.max(axis=1, keepdims=True)
+    if is_blank.all() or not is_blank.any():
+        return np.full(len(scores), is_blank.mean())
+    return _logistic(best[: len(Y)], is_blank).predict_proba(best)[:, 1]
+
+
+def _logistic(signs: Array, answers: Array) -> LogisticRegression:
+    return LogisticRegression(C=1 / _WEAK_PENALTY, solver="newton-cholesky").fit(signs, answers)
+
+
+def _chosen(scores: Array, of_no_label: Array, may_be_several: bool) -> Array:
+    """The best label, if it is likelier than none at all, and any other that is more likely than not."""
+    chosen = scores > 0.5 if may_be_several else np.zeros(scores.shape, bool)
+    least = np.clip(of_no_label, _LEAST_SCORE_OF_A_TOP_LABEL, 0.5)
+    chosen[np.arange(len(scores)), scores.argmax(axis=1)] = scores.max(axis=1) >= least
+    return chosen
+
+
+def _held_out(Y: Array, scores: Array, predicted: Array) -> HeldOut:
+    best_is_right = Y[np.arange(len(Y)), scores.argmax(axis=1)][Y.any(axis=1)]
+    return HeldOut(
+        len(Y),
+        float((predicted == Y).all(axis=1).mean()),
+        float(best_is_right.mean()) if len(best_is_right) else None,
+    )

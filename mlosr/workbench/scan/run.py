@@ -20,7 +20,7 @@ from mlosr.data.features import Features
 from mlosr.data.loading import read_path
 from mlosr.data.reading import Reading, ReadOptions
 from mlosr.data.splits import with_rows
-from mlosr.detection.batch import BatchDetector
+from mlosr.detection.batch import BatchDetector, scan_with_outputs
 from mlosr.detection.scan import Scan
 from mlosr.detection.separation import separating_columns
 from mlosr.io.roles import AS_LABELLED, CHOSEN
@@ -127,6 +127,10 @@ class Findings:
         frame = self.scan.to_frame(rate)
         predicted = ["; ".join(self.predictions.labels(row)) for row in range(len(frame))]
         frame.insert(frame.columns.get_loc("lead"), "predicted_labels", predicted)
+        frame["best_labels"] = [
+            "; ".join(f"{label} ({score:.2f})" for label, score in self.predictions.best(row))
+            for row in range(len(frame))
+        ]
         return frame
 
 
@@ -179,6 +183,6 @@ def _scan(
         label_names=labelled.label_names,
         texts=texts,
     )
-    scan = detector.scan(X_new, texts=new_texts)
+    scan, outputs = scan_with_outputs(detector, X_new, new_texts)
     separating = separating_columns(labelled.X, X_new, labelled.feature_names)
-    return Findings(scan, predict_labels(labelled, X_new, encoder), separating, encoder)
+    return Findings(scan, predict_labels(labelled, outputs), separating, encoder)
