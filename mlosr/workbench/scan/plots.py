@@ -14,9 +14,10 @@ import numpy as np
 from mlosr._core.arrays import Array, sample_rows, squared_distances
 from mlosr._core.cache import stage
 from mlosr.data.dataset import Dataset
+from mlosr.data.features import Features
 from mlosr.detection import summary
+from mlosr.detection.pooling import pool
 from mlosr.detection.scan import Scan
-from mlosr.review.similar import pooled_features
 from mlosr.workbench.drawing.cards import Card, Deck
 from mlosr.workbench.drawing.scripts import packed
 from mlosr.workbench.experiment.row_text import row_view_of, shortened
@@ -145,7 +146,8 @@ def _cards(new: _File, labelled: _File, ids: Iterable[int]) -> list[Card]:
 
 @stage
 def _places(X: Any, X_new: Any, rows: Array, encoder: str | None) -> Array:
-    return neighbour_layout(pooled_features(X, X_new, encoder)[rows])
+    # Fitted to both files, so that the batch's new words count.
+    return neighbour_layout(Features(encoder=encoder).fit_transform(pool(X, X_new))[rows])
 
 
 def _sample_of_batch(scan: Scan) -> Array:

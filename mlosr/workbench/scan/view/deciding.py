@@ -98,8 +98,13 @@ def _name_box(desk: Desk) -> None:
         hint, action = "Name the new label", "Accept"
     with st.form("naming", clear_on_submit=True, border=False), st.container(horizontal=True, gap="xsmall"):
         st.text_input("The label's name", key=_NAME, placeholder=hint, label_visibility="collapsed")
-        kind = "primary" if action == "Accept" else "secondary"
-        st.form_submit_button(action, key="give_name", type=kind, on_click=step(_take_name), args=(_NAME,))
+        st.form_submit_button(
+            action,
+            key="give_name",
+            type="primary" if action == "Accept" else "secondary",
+            on_click=step(_take_name),
+            args=(_NAME,),
+        )
 
 
 def _existing_labels(desk: Desk) -> None:
