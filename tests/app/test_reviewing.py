@@ -119,7 +119,9 @@ def test_the_ranked_table_has_the_files_ids_and_whole_texts(visit):
     ranked = drawn(app, "ranked")
     shown = pd.DataFrame(ranked["rows"], columns=ranked["headings"]).set_index("id")
     assert shown["Content"].to_dict() == batch.set_index("id")["text"].to_dict()
-    assert shown["Best known labels"].str.match(r"\d\.\d\d  \w+").all()
+    best = shown["Best known labels"]
+    assert best.str.match(r"\d\.\d\d  \w+|none is likely").all()
+    assert best[shown["Content"].str.contains("refund") & shown["Group"].eq("")].str.contains("refund").all()
     assert app.session_state["_shelf_of_uploads"].page.findings.predictions.accuracy() in words(app.caption)
 
 

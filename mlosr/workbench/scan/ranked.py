@@ -54,7 +54,8 @@ def _id_column(pair: Pair) -> str | None:
 
 
 def _best_labels(findings: Findings, row: int) -> str:
-    return "\n".join(f"{score:.2f}  {label}" for label, score in findings.predictions.best(row))
+    lines = [f"{score:.2f}  {label}" for label, score in findings.predictions.best(row)]
+    return "\n".join(lines) or "none is likely"
 
 
 def _contents(pair: Pair, rows: Array) -> list[str]:
