@@ -4,8 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
-from sklearn.linear_model import LogisticRegression
+from scipy import optimize, special
 
 from mlosr._core.arrays import Array, row_blocks, sample_rows
 from mlosr._core.progress import report
@@ -18,6 +17,7 @@ _LEAST_SCORE_OF_A_TOP_LABEL = 0.1
 _CONFIDENT_SCORE = 0.9
 _LEAST_SHARE_WITH_OTHER_LABELS = 0.2
 _CELLS_THAT_CALIBRATE = 300_000
+_FEWEST_ROWS_THAT_CALIBRATE = 50
 _WEAK_PENALTY = 0.01
 
 
@@ -99,14 +99,14 @@ def predict_labels(labelled: Dataset, outputs: LabelOutputs) -> Predictions:
 
 def _calibrated(outputs: Array, Y: Array) -> Array:
     """Chances for all rows, by one logistic regression for all labels. The first rows have the labels Y."""
-    counts = Y.sum(axis=0)
-    log_shares = np.log((counts + 1) / len(Y))
-    sample = sample_rows(len(Y), max(_CELLS_THAT_CALIBRATE // Y.shape[1], 1))
-    if Y[sample].all() or not Y[sample].any():
+    counts, block_size = Y.sum(axis=0), max(_CELLS_THAT_CALIBRATE // Y.shape[1], 1)
+    log_shares, sample = np.log((counts + 1) / (len(Y) + 1)), sample_rows(len(Y), block_size)
+    if len(Y) < _FEWEST_ROWS_THAT_CALIBRATE or Y[sample].all() or not Y[sample].any():
         return outputs.clip(0, 1)
-    model = _logistic(_signs(outputs[sample], log_shares), Y[sample].ravel())
-    blocks = row_blocks(len(outputs), _CELLS_THAT_CALIBRATE // Y.shape[1])
-    log_odds = np.concatenate([model.decision_function(_signs(outputs[rows], log_shares)) for rows in blocks])
+    # A row's own label is missing from its held-out output, which a negative slope would learn to read.
+    slopes = _logistic(_signs(outputs[sample], log_shares), Y[sample].ravel(), n_rising=4)
+    blocks = row_blocks(len(outputs), block_size)
+    log_odds = np.concatenate([_signs(outputs[rows], log_shares) @ slopes for rows in blocks])
     return np.where(counts > 0, special.expit(log_odds).reshape(outputs.shape), 0)
 
 
@@ -115,19 +115,28 @@ def _signs(outputs: Array, log_shares: Array) -> Array:
     ranked = np.sort(np.column_stack([outputs, np.zeros(len(outputs))]), axis=1)
     rivals = np.where(outputs == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])
     shares = np.broadcast_to(log_shares, outputs.shape)
-    signs = [outputs, np.sqrt(outputs.clip(0)), rivals, shares, outputs * shares]
+    signs = [outputs, np.sqrt(outputs.clip(0)), -rivals, -outputs * shares, shares, np.ones(outputs.shape)]
     return np.column_stack([sign.ravel() for sign in signs])
 
 
 def _chances_of_no_label(scores: Array, Y: Array) -> Array:
-    is_blank, best = ~Y.any(axis=1), scores.max(axis=1, keepdims=True)
+    is_blank = np.asarray(~Y.any(axis=1))
     if is_blank.all() or not is_blank.any():
         return np.full(len(scores), is_blank.mean())
-    return _logistic(best[: len(Y)], is_blank).predict_proba(best)[:, 1]
+    signs = np.column_stack([-scores.max(axis=1), np.ones(len(scores))])
+    return special.expit(signs @ _logistic(signs[: len(Y)], is_blank, n_rising=1))
 
 
-def _logistic(signs: Array, answers: Array) -> LogisticRegression:
-    return LogisticRegression(C=1 / _WEAK_PENALTY, solver="newton-cholesky").fit(signs, answers)
+def _logistic(signs: Array, answers: Array, n_rising: int) -> Array:
+    """The slopes of a logistic regression, of which the first `n_rising` may not be negative."""
+
+    def loss(slopes: Array) -> tuple[float, Array]:
+        log_odds = signs @ slopes
+        value = np.sum(np.logaddexp(0, log_odds) - answers * log_odds) + _WEAK_PENALTY * slopes @ slopes / 2
+        return value, (special.expit(log_odds) - answers) @ signs + _WEAK_PENALTY * slopes
+
+    bounds = [(0 if at < n_rising else None, None) for at in range(signs.shape[1])]
+    return optimize.minimize(loss, np.zeros(signs.shape[1]), jac=True, bounds=bounds).x
 
 
 def _chosen(scores: Array, of_no_label: Array, may_be_several: bool) -> Array:

@@ -63,3 +63,12 @@ def test_a_label_on_all_rows_or_on_none(column, expected):
     predictions = predictions_of(X[:12], column((12, 1)), X[12:])
     assert predictions.labels(0) == [label for label, _ in predictions.best(0)] == expected
     assert ("100%" if expected else "none is predicted") in predictions.accuracy()
+
+
+@pytest.mark.parametrize("n_rows", [12, 60])
+def test_a_few_rows_with_random_labels_are_not_said_to_be_predictable(n_rows):
+    accuracies = []
+    for seed in range(5):
+        X, Y = np.random.default_rng(seed).normal(size=(n_rows + 1, 8)), clusters([n_rows // 3] * 3, 1)[1]
+        accuracies.append(predictions_of(X[1:], Y, X[:1]).held_out.best_label_right)
+    assert np.mean(accuracies) < 0.42
