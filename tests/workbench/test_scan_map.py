@@ -42,6 +42,11 @@ def test_twenty_topics_lie_apart_even_among_empty_texts():
     np.testing.assert_array_equal(neighbour_layout(X), places)
 
 
+def test_rows_without_groups_do_not_fall_into_a_line():
+    widths = np.ptp(neighbour_layout(np.random.default_rng(0).normal(size=(300, 50))), axis=0)
+    assert widths[1] > widths[0] / 3
+
+
 def test_identical_rows_have_a_place():
     assert np.isfinite(neighbour_layout(np.ones((11, 2)))).all()
 

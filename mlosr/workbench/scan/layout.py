@@ -36,7 +36,9 @@ def neighbour_layout(X: Matrix) -> Array:
             force = _forces(places[0], places[1], P.indptr, P.indices, exaggeration * P.data)
             velocity = momentum * velocity + n_rows / exaggeration * force
             places += velocity
-    centred = (places.T - places.mean(axis=1)).astype(np.float64)
+            # The early steps shrink the map, and away from the origin rounding would flatten it.
+            places -= places.mean(axis=1, keepdims=True)
+    centred = places.T.astype(np.float64)
     return centred @ np.linalg.svd(centred, full_matrices=False)[2].T
 
 

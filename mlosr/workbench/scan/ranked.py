@@ -10,7 +10,6 @@ import numpy as np
 from mlosr._core.arrays import Array
 from mlosr.data.feature_columns import as_strings
 from mlosr.detection import summary
-from mlosr.io.fields import IDENTIFIER
 from mlosr.workbench.scan.plots import group_title
 from mlosr.workbench.scan.run import Findings, Pair
 
@@ -27,7 +26,7 @@ def table_data(pair: Pair, findings: Findings, rate: float, statuses: Mapping[in
         status = f"\n{statuses[number]}" if number in statuses else ""
         group_of |= dict.fromkeys(group.rows.tolist(), group_title(scan, number) + status)
     columns: list[tuple[str, list[Any]]] = [("Row", [str(row + 1) for row in pair.batch_rows[top]])]
-    if name := _id_column(pair):
+    if name := pair.id_column:
         columns.append((name, as_strings(pair.batch_cells[name].iloc[top])))
     columns += [
         ("Score", [f"{score:.2f}" for score in scan.scores[top]]),
@@ -45,12 +44,6 @@ def table_data(pair: Pair, findings: Findings, rate: float, statuses: Mapping[in
 def rounded_up(p_values: Array) -> Array:
     """To three decimals, so that a row just past a false-alarm rate does not seem to be within it."""
     return np.ceil((1000 * p_values).round(9)) / 1000
-
-
-def _id_column(pair: Pair) -> str | None:
-    table = pair.batch_file.table
-    names = (table.names[place] for place, one in table.fields.items() if (one.role, one.why) == IDENTIFIER)
-    return next((name for name in names if name in pair.batch_cells), None)
 
 
 def _best_labels(findings: Findings, row: int) -> str:

@@ -23,6 +23,7 @@ from mlosr.data.splits import with_rows
 from mlosr.detection.batch import BatchDetector, scan_with_outputs
 from mlosr.detection.scan import Scan
 from mlosr.detection.separation import separating_columns
+from mlosr.io.fields import DATE
 from mlosr.io.roles import AS_LABELLED, CHOSEN
 from mlosr.review.file import Origin
 from mlosr.review.predictions import Predictions, predict_labels
@@ -30,6 +31,7 @@ from mlosr.workbench.experiment.messages import naming_cells
 from mlosr.workbench.experiment.row_text import describe_row, row_view_of, shortened
 
 _FEWEST_COLUMNS_OF_AN_EMBEDDING = 8
+_LONGEST_ID = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,18 @@ class Pair:
     def batch_cells(self) -> pd.DataFrame:
         """The batch as its file has it."""
         return self.batch_file.original().iloc[self.batch_rows].reset_index(drop=True)
+
+    @cached_property
+    def id_column(self) -> str | None:
+        """The batch's first column that is no feature, and gives each row a short name of its own."""
+        dates = {column.name for column in self.labelled_file.columns if (column.role, column.why) == DATE}
+        cells = self.batch_cells.select_dtypes(exclude=["floating", "datetime", "datetimetz"])
+        for column in self.batch_file.columns:
+            if column.role == "ignored" and column.name in cells and column.name not in dates:
+                names = cells[column.name].astype("string").fillna("")
+                if names.is_unique and names.str.len().between(1, _LONGEST_ID).all():
+                    return column.name
+        return None
 
     @cached_property
     def searchable_texts(self) -> list[str]:

@@ -8,6 +8,7 @@ from mlosr._core.cache import caching
 from mlosr.workbench.detect.run import run_detectors
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.lsmm.run import run_lsmm
+from mlosr.workbench.scan.layout import neighbour_layout
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell.waiting import CACHE
 from mlosr.workbench.slan.run import run_slan
@@ -32,3 +33,4 @@ def compile_solvers() -> None:
             run_slan(experiment)
             run_lsmm(experiment)
             run_detectors(experiment)
+            neighbour_layout(experiment.problem.X_train)

@@ -15,7 +15,7 @@ from mlosr.workbench.figures.colours import AS_CSS
 from mlosr.workbench.scan import plots
 from mlosr.workbench.scan.handover import words
 from mlosr.workbench.scan.handover.markup import Markup, json_script, table, tag
-from mlosr.workbench.scan.handover.values import as_dict, id_column
+from mlosr.workbench.scan.handover.values import as_dict
 from mlosr.workbench.scan.handover.words import Values
 from mlosr.workbench.scan.run import Pair
 from mlosr.workbench.scan.standing import Standing
@@ -137,7 +137,7 @@ def _features(pair: Pair, names: list[str]) -> str:
 
 def _rows(pair: Pair, rows: list[int], heading: str = "Content") -> Markup:
     """Rows under the user's own ids, or else their numbers in the file."""
-    column = id_column(pair)
+    column = pair.id_column
     names = [str(pair.batch_cells[column][row] if column else pair.batch_rows[row] + 1) for row in rows]
     if not (pictures := pair.batch.pictures):
         return table(
@@ -166,9 +166,8 @@ def _map(standing: Standing, values: Values) -> Markup:
     pair, scan = standing.pair, standing.findings.scan
     row_map = plots.RowMap.of(pair, scan, standing.findings.encoder)
     data = plots.map_data(row_map, scan, values["false_alarm_rate"])
-    for drawn, group in zip(data["groups"], [*values["candidates"], *values["leads"]], strict=True):
-        if group["status"] != "undecided":
-            drawn["words"] = f"{group['number']}: {group['label'] or 'dismissed'}"
+    described = zip(data["groups"], [*values["candidates"], *values["leads"]], strict=True)
+    data["groups"] = [plots.with_status(drawn, group["status"], group["label"]) for drawn, group in described]
     cards = plots.cards(pair, (row for group in data["groups"] for row in group["rows"]))
     said = ["Each point is a row. Rows that are alike lie together; sizes and gaps mean little."]
     if len(row_map.ids) < row_map.n_new + row_map.n_labelled:

@@ -7,19 +7,15 @@ import numpy as np
 
 from mlosr.detection import summary
 from mlosr.detection.scan import Candidate
-from mlosr.io.fields import DATE
-from mlosr.workbench.scan.run import Pair
 from mlosr.workbench.scan.standing import Standing
 
 FORMAT, VERSION = "mlosr scan", 1
-
-_LONGEST_ID = 80
 
 
 def as_dict(standing: Standing, rate: float) -> dict[str, Any]:
     """What `mlosr scan --json` prints. Rows count from 1 in the batch's file."""
     pair, findings, scan = standing.pair, standing.findings, standing.findings.scan
-    statuses, column = standing.statuses(), id_column(pair)
+    statuses, column = standing.statuses(), pair.id_column
     ids = None if column is None else pair.batch_cells[column].astype(str).tolist()
 
     def rows_and_ids(rows: Any) -> dict[str, Any]:
@@ -83,18 +79,6 @@ def needs_review(standing: Standing) -> bool:
     if scan.candidates:
         return bool(standing.undecided())
     return not scan.leads or "undecided" in standing.statuses().values()
-
-
-def id_column(pair: Pair) -> str | None:
-    """The batch's first column that is no feature, and gives each row a short name of its own."""
-    dates = {column.name for column in pair.labelled_file.columns if (column.role, column.why) == DATE}
-    cells = pair.batch_cells.select_dtypes(exclude=["floating", "datetime", "datetimetz"])
-    for column in pair.batch_file.columns:
-        if column.role == "ignored" and column.name in cells and column.name not in dates:
-            names = cells[column.name].astype("string").fillna("")
-            if names.is_unique and names.str.len().between(1, _LONGEST_ID).all():
-                return column.name
-    return None
 
 
 def _number(value: float | None) -> float | None:
