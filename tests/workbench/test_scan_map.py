@@ -7,8 +7,10 @@ from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
+from mlosr import Features
 from mlosr.data.feature_columns import has_text
 from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.samples import tickets_file
 from mlosr.detection.scan import Candidate, Scan
 from mlosr.workbench.scan import plots
 from mlosr.workbench.scan.layout import neighbour_layout
@@ -31,8 +33,9 @@ def scan_with(n_rows, *groups):
     return Scan(scores=np.zeros(n_rows), p_values=np.linspace(0.01, 1, n_rows), candidates=candidates)
 
 
-def test_twenty_topics_lie_apart_even_among_empty_texts():
-    random, topics = np.random.default_rng(0), np.repeat(np.arange(20), 20)
+@pytest.mark.parametrize("seed", range(4))
+def test_twenty_topics_lie_apart_even_among_empty_texts(seed):
+    random, topics = np.random.default_rng(seed), np.repeat(np.arange(20), 20)
     is_own_word = topics[:, None] == np.arange(400) // 20
     words = random.random(is_own_word.shape) < np.where(is_own_word, 0.3, 0.01)
     X = sparse.csr_array(normalize(np.vstack([words, np.zeros((50, 400))])))
@@ -42,8 +45,9 @@ def test_twenty_topics_lie_apart_even_among_empty_texts():
     np.testing.assert_array_equal(neighbour_layout(X), places)
 
 
-def test_rows_without_groups_do_not_fall_into_a_line():
-    widths = np.ptp(neighbour_layout(np.random.default_rng(0).normal(size=(300, 50))), axis=0)
+def test_well_joined_rows_do_not_fall_into_a_line():
+    texts = pd.read_csv(tickets_file("labelled"))[["text"]][:200]
+    widths = np.ptp(neighbour_layout(Features().fit_transform(texts)), axis=0)
     assert widths[1] > widths[0] / 3
 
 

@@ -28,17 +28,18 @@ def neighbour_layout(X: Matrix) -> Array:
     with one_blas_thread():
         comparable = _comparable(X)
     P = _affinities(comparable)
-    places = np.random.default_rng(0).normal(scale=1e-2, size=(2, n_rows)).astype(np.float32)
+    random = np.random.default_rng(0)
+    places = random.normal(scale=1e-2, size=(2, n_rows)).astype(np.float32)
     velocity = np.zeros_like(places)
     for n_steps, exaggeration, momentum in _PHASES:
+        # Exaggeration can draw rows onto the very same point, from which no force would part them.
+        places += random.normal(scale=1e-4, size=places.shape)
         for _ in range(n_steps):
             report("Drawing the map")
             force = _forces(places[0], places[1], P.indptr, P.indices, exaggeration * P.data)
             velocity = momentum * velocity + n_rows / exaggeration * force
             places += velocity
-            # The early steps shrink the map, and away from the origin rounding would flatten it.
-            places -= places.mean(axis=1, keepdims=True)
-    centred = places.T.astype(np.float64)
+    centred = (places.T - places.mean(axis=1)).astype(np.float64)
     return centred @ np.linalg.svd(centred, full_matrices=False)[2].T
 
 
