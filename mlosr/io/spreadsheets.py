@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -35,10 +36,15 @@ def _escaped(cell: Any) -> Any:
     return f"'{cell}" if is_formula else cell
 
 
-def to_excel(table: pd.DataFrame) -> bytes:
-    """The table as a workbook. Every text is stored as text, so none can run as a formula."""
+def to_excel(table: pd.DataFrame, summary: Sequence[tuple[str, str]] = ()) -> bytes:
+    """The table as a workbook. Every text is stored as text, so none can run as a formula.
+
+    A `summary` is headings with their sentences, for a second sheet. That has one column, so that reading the
+    workbook again takes it for remarks, and not for a second table.
+    """
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment, Font
 
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("Scan")
@@ -61,9 +67,17 @@ def to_excel(table: pd.DataFrame) -> bytes:
     if len(table) >= _MOST_ROWS or table.shape[1] > _MOST_COLUMNS:
         raise InputError("The table has more rows or columns than an Excel sheet holds. Use CSV.")
     rows = [[cell(value) for value in row] for row in [table.columns, *table.itertuples(index=False)]]
+    lines = [[cell(heading), cell(sentence)] for heading, sentence in summary]
     with writing("The workbook's temporary file"):
         for row in rows:
             sheet.append(row)
+        if lines:
+            second = workbook.create_sheet("Summary")
+            second.column_dimensions["A"].width = 120
+            for heading, sentence in lines:
+                heading.font, sentence.alignment = Font(bold=True), Alignment(wrap_text=True)
+                second.append([heading])
+                second.append([sentence])
         workbook.save(content := io.BytesIO())
     return content.getvalue()
 

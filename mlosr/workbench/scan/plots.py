@@ -14,9 +14,10 @@ import numpy as np
 from mlosr._core.arrays import Array, sample_rows, squared_distances
 from mlosr._core.cache import stage
 from mlosr.data.dataset import Dataset
+from mlosr.data.features import Features
 from mlosr.detection import summary
+from mlosr.detection.pooling import pool
 from mlosr.detection.scan import Scan
-from mlosr.review.similar import pooled_features
 from mlosr.workbench.drawing.cards import Card, Deck
 from mlosr.workbench.drawing.scripts import packed
 from mlosr.workbench.experiment.row_text import row_view_of, shortened
@@ -24,6 +25,7 @@ from mlosr.workbench.scan.layout import neighbour_layout
 from mlosr.workbench.scan.run import Pair
 
 MAP_SCRIPT = Path(__file__).with_name("map.js")
+CHECKLIST_SCRIPT = Path(__file__).with_name("checklist.js")
 COUNTS_SCRIPT = Path(__file__).with_name("counts.js")
 
 _MOST_ROWS_OF_A_FILE = 1500
@@ -86,6 +88,15 @@ def map_data(row_map: RowMap, scan: Scan, rate: float) -> dict[str, Any]:
     }
 
 
+def with_status(group: dict[str, Any], status: str, label: str | None) -> dict[str, Any]:
+    """One of the groups in `map_data`, named by the decision on it."""
+    if label is not None:
+        return group | {"title": shortened(label, _LONGEST_FEATURE), "words": f"{group['number']}: ✓ {label}"}
+    if status == "undecided":
+        return group
+    return group | {"words": f"{group['number']}: {status}", "colour": "var(--neutral)"}
+
+
 def counts_data(scan: Scan, rate: float) -> dict[str, Any]:
     """What counts.js needs: each distinct p-value of the whole batch, and its number of rows."""
     p_values, counts = np.unique(scan.p_values, return_counts=True)
@@ -135,7 +146,8 @@ def _cards(new: _File, labelled: _File, ids: Iterable[int]) -> list[Card]:
 
 @stage
 def _places(X: Any, X_new: Any, rows: Array, encoder: str | None) -> Array:
-    return neighbour_layout(pooled_features(X, X_new, encoder)[rows])
+    # Fitted to both files, so that the batch's new words count.
+    return neighbour_layout(Features(encoder=encoder).fit_transform(pool(X, X_new))[rows])
 
 
 def _sample_of_batch(scan: Scan) -> Array:

@@ -20,9 +20,10 @@ from mlosr.data.features import Features
 from mlosr.data.loading import read_path
 from mlosr.data.reading import Reading, ReadOptions
 from mlosr.data.splits import with_rows
-from mlosr.detection.batch import BatchDetector
+from mlosr.detection.batch import BatchDetector, scan_with_outputs
 from mlosr.detection.scan import Scan
 from mlosr.detection.separation import separating_columns
+from mlosr.io.fields import DATE
 from mlosr.io.roles import AS_LABELLED, CHOSEN
 from mlosr.review.file import Origin
 from mlosr.review.predictions import Predictions, predict_labels
@@ -30,6 +31,7 @@ from mlosr.workbench.experiment.messages import naming_cells
 from mlosr.workbench.experiment.row_text import describe_row, row_view_of, shortened
 
 _FEWEST_COLUMNS_OF_AN_EMBEDDING = 8
+_LONGEST_ID = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +90,18 @@ class Pair:
         return self.batch_file.original().iloc[self.batch_rows].reset_index(drop=True)
 
     @cached_property
+    def id_column(self) -> str | None:
+        """The batch's first column that is no feature, and gives each row a short name of its own."""
+        dates = {column.name for column in self.labelled_file.columns if (column.role, column.why) == DATE}
+        cells = self.batch_cells.select_dtypes(exclude=["floating", "datetime", "datetimetz"])
+        for column in self.batch_file.columns:
+            if column.role == "ignored" and column.name in cells and column.name not in dates:
+                names = cells[column.name].astype("string").fillna("")
+                if names.is_unique and names.str.len().between(1, _LONGEST_ID).all():
+                    return column.name
+        return None
+
+    @cached_property
     def searchable_texts(self) -> list[str]:
         cells = self.batch_cells
         words = cells.select_dtypes(exclude="floating").astype("string").fillna("").to_numpy().tolist()
@@ -127,6 +141,10 @@ class Findings:
         frame = self.scan.to_frame(rate)
         predicted = ["; ".join(self.predictions.labels(row)) for row in range(len(frame))]
         frame.insert(frame.columns.get_loc("lead"), "predicted_labels", predicted)
+        frame["best_labels"] = [
+            "; ".join(f"{label} ({score:.2f})" for label, score in self.predictions.best(row))
+            for row in range(len(frame))
+        ]
         return frame
 
 
@@ -179,6 +197,6 @@ def _scan(
         label_names=labelled.label_names,
         texts=texts,
     )
-    scan = detector.scan(X_new, texts=new_texts)
+    scan, outputs = scan_with_outputs(detector, X_new, new_texts)
     separating = separating_columns(labelled.X, X_new, labelled.feature_names)
-    return Findings(scan, predict_labels(labelled, X_new, encoder), separating, encoder)
+    return Findings(scan, predict_labels(labelled, outputs), separating, encoder)
