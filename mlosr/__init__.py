@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from mlosr.lsmm.estimator import LSMM
     from mlosr.neighbors import BRkNN, MLkNN
     from mlosr.slan.estimator import SLAN
+    from mlosr.tuning.search import OpenSetSearchCV
     from mlosr.workbench.scan.review import Review, scan_files
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "Features",
     "InputError",
     "MLkNN",
+    "OpenSetSearchCV",
     "OpenSetSplit",
     "Review",
     "RowDetector",
@@ -50,6 +52,7 @@ _HOMES = {
     "InputError": "_core.checks",
     "LSMM": "lsmm.estimator",
     "MLkNN": "neighbors",
+    "OpenSetSearchCV": "tuning.search",
     "OpenSetSplit": "data.splits",
     "Review": "workbench.scan.review",
     "RowDetector": "detection.row_detector",

@@ -96,6 +96,14 @@ def caching(cache: StageCache | None, owner: str | None = None) -> Iterator[None
         _active.reset(token)
 
 
+@contextmanager
+def sharing_stages(max_bytes: int) -> Iterator[None]:
+    """Keeps the active cache inside the block, or if there is none, uses one of that size."""
+    cache, owner = _active.get()
+    with caching(cache or StageCache(max_bytes), owner):
+        yield
+
+
 def stage(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Marks a pure function as cacheable. With no cache active it is a plain call.
 

@@ -25,3 +25,12 @@ def report(task: str, done: float | None = None) -> None:
     listener = _listener.get()
     if listener is not None:
         listener(task, done)
+
+
+@contextmanager
+def reporting_as(task: str, done: float) -> Iterator[None]:
+    """Reports a step of a larger task, and repeats that in place of whatever the block reports."""
+    report(task, done)
+    listener = _listener.get()
+    with listening(None if listener is None else lambda *_: listener(task, done)):
+        yield

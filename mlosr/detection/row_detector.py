@@ -73,11 +73,11 @@ class RowDetector(BaseEstimator):
         X = as_rows(X)
         first, inverse = distinct_rows(X)
         Y = None if y is None else merge_labels(check_labels(y, X.shape[0]), inverse)
-        X = _take(X, first)
+        X = take_rows(X, first)
         fitted, held_out = _split(len(first), self.random_state)
         estimator = clone(self.estimator, safe=False)
-        estimator.fit(_take(X, fitted), None if Y is None else Y[fitted])
-        self.known_scores_ = _unknown_scores(estimator, _take(X, held_out))
+        estimator.fit(take_rows(X, fitted), None if Y is None else Y[fitted])
+        self.known_scores_ = unknown_scores(estimator, take_rows(X, held_out))
         self.estimator_ = estimator
         near_copies = _near_copies(X.to_numpy() if isinstance(X, pd.Series) else X)
         self._cautions = tuple(filter(None, [near_copies, _few_rows_caution(len(held_out))]))
@@ -100,7 +100,7 @@ class RowDetector(BaseEstimator):
         X = as_rows(X)
         if X.shape[0] == 0:
             raise InputError("There are no rows to scan. Pass at least one.")
-        scores = _unknown_scores(self.estimator_, X)
+        scores = unknown_scores(self.estimator_, X)
         return Scan(
             scores=scores,
             p_values=rank_among(scores, self.known_scores_),
@@ -124,7 +124,7 @@ def check_estimator_methods(estimator: Any) -> None:
             )
 
 
-def _take(X: Any, rows: Array) -> Any:
+def take_rows(X: Any, rows: Array) -> Any:
     return X.iloc[rows] if isinstance(X, pd.DataFrame | pd.Series) else X[rows]
 
 
@@ -140,12 +140,19 @@ def _split(n_rows: int, random_state: Any) -> tuple[Array, Array]:
     return np.sort(shuffled[n_held_out:]), np.sort(shuffled[:n_held_out])
 
 
-def _unknown_scores(estimator: Any, X: Any) -> Array:
-    n_rows = X.shape[0]
+def final_step_and_rows(estimator: Any, X: Any) -> tuple[Any, Any]:
+    """A fitted pipeline's last step and the rows as they reach it. Anything else is its own last step."""
     # Pipeline.score_samples refuses a last step that lacks scikit-learn's base class.
     while isinstance(estimator, Pipeline):
         X = estimator[:-1].transform(X) if len(estimator) > 1 else X
         estimator = estimator[-1]
+    return estimator, X
+
+
+def unknown_scores(estimator: Any, X: Any) -> Array:
+    """Minus a fitted estimator's `score_samples`, checked to be one finite number for each row."""
+    n_rows = X.shape[0]
+    estimator, X = final_step_and_rows(estimator, X)
     returned = estimator.score_samples(X)
     source = f"{type(estimator).__name__}.score_samples"
     remedy = "Make it return one finite number for each row."

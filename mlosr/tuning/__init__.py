@@ -1,0 +1,1 @@
+"""Choosing parameters from the training rows alone."""
