@@ -7,7 +7,7 @@ import mlosr.baselines
 def test_the_promised_names():
     assert set(mlosr.__all__) == {
         "BRkNN", "BatchDetector", "Candidate", "Dataset", "Features", "InputError", "LSMM", "MLkNN",
-        "OpenSetSplit", "Review", "RowDetector", "SLAN", "Scan",
+        "OpenSetSearchCV", "OpenSetSplit", "Review", "RowDetector", "SLAN", "Scan",
         "load_dataset", "open_set_split", "run_benchmark", "scan_files", "slan_paper_split",
     }  # fmt: skip
     assert set(mlosr.metrics.__all__) == {

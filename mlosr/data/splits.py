@@ -227,7 +227,7 @@ def with_rows(data: Dataset, rows: Array) -> Dataset:
 
 
 def take_rows(X: Any, rows: Array) -> Any:
-    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
+    return X.iloc[rows] if isinstance(X, pd.DataFrame | pd.Series) else X[rows]
 
 
 def random_generator(random_state: Any) -> np.random.RandomState:

@@ -14,7 +14,7 @@ from mlosr._core.cache import stage
 from mlosr._core.checks import InputError, check_labels
 from mlosr._core.estimators import approximations_of
 from mlosr.data.features import Features
-from mlosr.data.splits import random_generator
+from mlosr.data.splits import random_generator, take_rows
 from mlosr.detection.repeats import as_rows, distinct_rows, merge_labels, near_copy_caution
 from mlosr.detection.scan import Scan, rank_among
 
@@ -122,10 +122,6 @@ def check_estimator_methods(estimator: Any) -> None:
                 f"{type(estimator).__name__} has no {method} method. "
                 "A detector needs fit(X, y) and score_samples(X), where higher is more normal."
             )
-
-
-def take_rows(X: Any, rows: Array) -> Any:
-    return X.iloc[rows] if isinstance(X, pd.DataFrame | pd.Series) else X[rows]
 
 
 def _split(n_rows: int, random_state: Any) -> tuple[Array, Array]:

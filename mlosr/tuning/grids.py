@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from mlosr._core.checks import InputError
@@ -37,7 +38,7 @@ def settings_to_try(estimator: Any, param_grid: Any) -> list[dict[str, Any]]:
             raise InputError(f"param_grid does not suit the estimator. {error}") from error
     parameters = estimator.get_params()
     own = {name: parameters[name] for setting in grid for name in setting if name in parameters}
-    return [own, *(setting for setting in grid if not _is_among(setting, parameters))]
+    return [own, *(setting for setting in grid if not _changes_nothing(setting, parameters))]
 
 
 def _default_grid(estimator: Any) -> list[dict[str, list[float]]]:
@@ -50,11 +51,12 @@ def _default_grid(estimator: Any) -> list[dict[str, list[float]]]:
     return [{prefix + name: values for name, values in part.items()} for part in SLAN_GRID]
 
 
-def _is_among(setting: dict[str, Any], parameters: dict[str, Any]) -> bool:
-    plain = str | int | float | None
+def _changes_nothing(setting: dict[str, Any], parameters: dict[str, Any]) -> bool:
     return all(
-        isinstance(value, plain)
-        and isinstance(parameters.get(name, ...), plain)
-        and value == parameters[name]
+        name in parameters and _is_plain(value) and _is_plain(parameters[name]) and value == parameters[name]
         for name, value in setting.items()
     )
+
+
+def _is_plain(value: Any) -> bool:
+    return value is None or np.isscalar(value)

@@ -13,10 +13,10 @@ from mlosr._core.arrays import Array
 from mlosr._core.cache import sharing_stages
 from mlosr._core.checks import InputError, check_labels, check_number
 from mlosr._core.progress import reporting_as
-from mlosr.data.splits import random_generator
+from mlosr.data.splits import random_generator, take_rows
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.repeats import as_rows, distinct_rows, merge_labels
-from mlosr.detection.row_detector import RowDetector, check_estimator_methods, take_rows, unknown_scores
+from mlosr.detection.row_detector import RowDetector, check_estimator_methods, unknown_scores
 from mlosr.metrics import auroc
 from mlosr.slan.estimator import SLAN
 
