@@ -10,10 +10,12 @@ from mlosr.slan.estimator import SLAN
 from mlosr.tuning.trials import configured, last_step
 
 SLAN_GRID: list[dict[str, list[float]]] = [
-    {"mu0": [0.05, 0.2, 1.0], "beta": [0.002, 0.1, 2.0], "kernel_width": [width], "mu1": [mu1]}
-    for width, mu1 in [(0.5, 0.1), (1.0, 0.1), (1.0, 10.0)]
+    {"mu0": [0.002, 0.2], "beta": [0.002], "kernel_width": [1.0], "mu1": [0.1]},
+    {"mu0": [0.5], "beta": [0.002], "kernel_width": [0.5], "mu1": [0.1]},
+    {"mu0": [0.5, 1.0], "beta": [0.1], "kernel_width": [0.2], "mu1": [0.1]},
+    {"mu0": [1.0], "beta": [0.002], "kernel_width": [1.0], "mu1": [10.0]},
 ]
-"""Every value is a stop of the app's sliders."""
+"""Few settings, as the time is better spent on more hidden labels. Every value is a stop of the app's sliders."""
 
 
 def settings_to_try(estimator: Any, param_grid: Any) -> list[dict[str, Any]]:

@@ -27,7 +27,7 @@ from mlosr.tuning.trials import (
 )
 
 _SMALLEST_GAIN = 0.02
-_STANDARD_ERRORS = 1.0
+_STANDARD_ERRORS = 0.5
 
 
 def _detector_has(method: str) -> Callable[[Any], bool]:
@@ -39,7 +39,9 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
 
     For each hidden label, every setting is fitted to 70% of the rows that lack it, and scored by the AUROC
     with which it tells the rows that have it from the other 30%. Identical rows count once.
-    The estimator's own setting stays unless another is clearly better.
+    The estimator's own setting stays unless another gains over 0.02 on average, and over half the
+    standard error of that gain. Only the ranking of rows is tuned: SLAN's vote and its predictions of
+    known labels may get worse. For flags at a chosen false-alarm rate, put the search in a `RowDetector`.
 
     Parameters
     ----------
@@ -47,9 +49,9 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
         A detector with `fit(X, y)` and `score_samples(X)`, or a Pipeline that ends in one.
     param_grid : dict, list of dicts or None, default=None
         The values to try, as in `GridSearchCV`. None is a grid for SLAN, also as a pipeline's last step.
-    n_hidden_labels : int, default=6
+    n_hidden_labels : int, default=10
         The most labels to hide. Those on 15 rows or more and under 40% of all come first.
-    max_rows : int, default=600
+    max_rows : int, default=400
         The most rows without the hidden label that a trial uses. The final fit uses all rows.
     refit : bool, default=True
         Whether to fit the chosen setting to all rows, which the detector's methods need.

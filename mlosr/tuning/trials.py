@@ -20,8 +20,8 @@ from mlosr.detection.row_detector import RowDetector, check_estimator_methods, u
 from mlosr.metrics import auroc
 from mlosr.slan.estimator import SLAN
 
-N_HIDDEN_LABELS = 6
-MAX_ROWS = 600
+N_HIDDEN_LABELS = 10
+MAX_ROWS = 400
 
 _FITTED_SHARE = 0.7
 _FEWEST_WITH_LABEL = 5
