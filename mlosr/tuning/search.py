@@ -132,8 +132,8 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
             with reporting_as("Fitting the chosen setting to all training rows", 1.0):
                 estimator.fit(X, Y)
             self.best_estimator_ = estimator
-        else:
-            vars(self).pop("best_estimator_", None)
+        elif hasattr(self, "best_estimator_"):
+            del self.best_estimator_
         self.hidden_labels_ = np.array([trial.label for trial in trials])
         self.cv_results_: dict[str, Any] = {
             "params": settings,

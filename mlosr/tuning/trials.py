@@ -146,9 +146,9 @@ def _labels_to_hide(Y: Array, n_labels: int, generator: np.random.RandomState) -
             "Make more labels known."
         )
     counts = Y.sum(axis=0)
-    possible = np.flatnonzero((counts >= _FEWEST_WITH_LABEL) & (len(Y) - counts >= _FEWEST_WITHOUT_LABEL))
+    with_rows = np.flatnonzero((counts >= _FEWEST_WITH_LABEL) & (len(Y) - counts >= _FEWEST_WITHOUT_LABEL))
     # The rows without the hidden label must have some other label to learn.
-    possible = [label for label in generator.permutation(possible) if Y[Y[:, label] == 0].any()]
+    possible = [label for label in generator.permutation(with_rows) if Y[Y[:, label] == 0].any()]
     if not possible:
         raise InputError(
             f"No known label can be hidden: that takes {_FEWEST_WITH_LABEL} distinct training rows with it, "
