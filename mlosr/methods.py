@@ -46,6 +46,8 @@ class Method:
     """Whether the benchmark flags by the sign of its `decision_function`, as the SLAN paper does."""
     standardised: bool = False
     """Whether the benchmark gives it standardised features in place of the protocol's."""
+    is_reconstruction: bool = False
+    """Whether it is our reading of a method whose full description we lack. Pages and tables say so."""
     arguments: Mapping[str, Any] = field(default_factory=dict)
     seed: int = 0
 
