@@ -80,6 +80,15 @@ def _section(section: str, names: str) -> tuple[str, ...]:
     return tuple(f"{section}.{name}" for name in names.split())
 
 
+def _reconstruction(key: str, kind: Kind, estimator: type, protocol: str, about: str = "") -> Method:
+    """A row whose title says that it is our reading, so that every page and export that names it does."""
+    name = estimator.__name__
+    title = f"{name} (our reading)"
+    return Method(
+        key, title, kind, estimator, about, protocols=(protocol,), papers_name=name, is_reconstruction=True
+    )
+
+
 _SIZE_OF_FIT = _section("lsmm", "n_components max_iter")
 _TABLE = (
     Method(
@@ -102,6 +111,9 @@ _TABLE = (
     Method("lift", "LIFT", "classifier", baselines.LIFT, protocols=("slan", "lsmm")),
     Method("muenlplr", "MuENL-PLR", "classifier", baselines.MuENLPLR, protocols=("slan",)),
     Method("homi", "HOMI", "classifier", baselines.HOMI, protocols=("lsmm",), standardised=True),
+    _reconstruction("sence", "classifier", baselines.SENCE, "slan"),
+    _reconstruction("reliab", "classifier", baselines.RELIAB, "lsmm"),
+    _reconstruction("wrap", "classifier", baselines.WRAP, "lsmm"),
     Method("mlknn", "ML-kNN", "neighbour classifier", MLkNN, protocols=("lsmm",), papers_name="ML-KNN"),
     Method("brknn", "BR-kNN", "neighbour classifier", BRkNN, protocols=("lsmm",), papers_name="BR-KNN"),
     Method(
@@ -133,6 +145,20 @@ _TABLE = (
         "LJE learns one metric for all labels.",
         parameters=_SIZE_OF_FIT,
         protocols=("lsmm",),
+    ),
+    _reconstruction(
+        "LM",
+        "metric learner",
+        baselines.LM,
+        "lsmm",
+        "LM, in our reading, compares rows by their predicted labels.",
+    ),
+    _reconstruction(
+        "COMMU",
+        "metric learner",
+        baselines.COMMU,
+        "lsmm",
+        "COMMU, in our reading, weights the features and one direction for each label.",
     ),
     Method(
         "maxlogit", "MaxLogit", "detector", baselines.MaxLogit, "Flags a row when no known label scores high."
@@ -184,6 +210,14 @@ _TABLE = (
         "detector",
         baselines.MuENLForest,
         "Flags a row that falls outside its leaves' spheres, in trees grown on features and label scores.",
+        protocols=("slan",),
+    ),
+    Method(
+        "crem",
+        "CREM",
+        "detector",
+        baselines.CREM,
+        "Flags a row when a kernel classifier is unsure of even its three surest labels.",
         protocols=("slan",),
     ),
 )

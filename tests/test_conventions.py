@@ -7,10 +7,16 @@ from sklearn.utils.estimator_checks import check_estimator
 from mlosr import SLAN
 from mlosr._core.checks import InputError
 from mlosr.baselines import (
+    COMMU,
+    CREM,
     HOMI,
     LIFT,
     LIMIC,
     LJE,
+    LM,
+    RELIAB,
+    SENCE,
+    WRAP,
     JointEnergy,
     KNNDistance,
     MaxLogit,
@@ -86,6 +92,30 @@ class LenientMuENLPLR(ScoresClasses, MuENLPLR):
     pass
 
 
+class LenientCOMMU(TakesClasses, COMMU):
+    pass
+
+
+class LenientCREM(ScoresClasses, CREM):
+    pass
+
+
+class LenientLM(TakesClasses, LM):
+    pass
+
+
+class LenientRELIAB(ScoresClasses, RELIAB):
+    pass
+
+
+class LenientSENCE(ScoresClasses, SENCE):
+    pass
+
+
+class LenientWRAP(ScoresClasses, WRAP):
+    pass
+
+
 def with_opposite(y):
     return np.hstack([y, y == 0]) if np.shape(y)[1:] == (1,) else y
 
@@ -138,6 +168,12 @@ CHECKED = {
     "MuENLPLR": (LenientMuENLPLR(max_iter=2), FAILURES_WITHOUT_PROBABILITIES),
     "LIMIC": (LenientLIMIC(max_iter=2), {}),
     "LJE": (LenientLJE(max_iter=2), {}),
+    "LM": (LenientLM(max_iter=4), {}),
+    "COMMU": (LenientCOMMU(max_iter=2), {}),
+    "SENCE": (LenientSENCE(ratio=0.05), CLASSIFIER_FAILURES),
+    "RELIAB": (LenientRELIAB(max_iter=2), FAILURES_WITHOUT_PROBABILITIES),
+    "WRAP": (LenientWRAP(max_iter=2), FAILURES_WITHOUT_PROBABILITIES),
+    "CREM": (LenientCREM(), FAILURES_WITHOUT_PROBABILITIES),
     "MuENLForest": (LenientMuENLForest(n_estimators=3, max_samples=16), {}),
     "MaxLogit": (LenientMaxLogit(), {}),
     "JointEnergy": (LenientJointEnergy(), {}),

@@ -16,7 +16,7 @@ def test_the_promised_names():
     }  # fmt: skip
     assert set(mlosr.baselines.__all__) == {
         "HOMI", "JointEnergy", "KNNDistance", "LIFT", "LIMIC", "LJE", "MaxLogit", "MuENLForest", "MuENLPLR",
-        "PredictiveVariance",
+        "PredictiveVariance", "COMMU", "CREM", "LM", "RELIAB", "SENCE", "WRAP",
     }  # fmt: skip
     assert all(getattr(mlosr, name).__doc__ for name in mlosr.__all__)
 

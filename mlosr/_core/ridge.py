@@ -79,7 +79,7 @@ class LowRankRidge:
     """`Ridge` on the rows' Nyström features Φ: W = (ΦᵀΦ + penalty I)⁻¹ΦᵀZ."""
 
     def __init__(self, X: Matrix, kernel: Kernel, penalty: float, rank: int) -> None:
-        self._map, self._Phi, self._mean, gram = _centred_features(X, kernel, rank)
+        self._map, self._Phi, self._mean, gram = centred_features(X, kernel, rank)
         self._penalty = penalty
         self._factor = inverse_factor(gram + penalty * np.eye(len(gram)), _TASK)
 
@@ -116,7 +116,7 @@ class LowRankRidge:
 
 
 @stage
-def _centred_features(X: Matrix, kernel: Kernel, rank: int) -> tuple[NystromMap, Array, Array, Array]:
+def centred_features(X: Matrix, kernel: Kernel, rank: int) -> tuple[NystromMap, Array, Array, Array]:
     """The map, Φ less its mean, that mean, and ΦᵀΦ, none of which depends on the penalty."""
     features = nystrom_map(X, kernel, rank)
     Phi = features.transform(X)

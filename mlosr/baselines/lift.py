@@ -1,6 +1,7 @@
 """LIFT: a classifier for each label, on distances to that label's own cluster centres."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -21,12 +22,16 @@ from mlosr.baselines.linear_svm import calibrated_svm, draw_folds
 _BLOCK_ROWS = 2048
 
 
-class _LabelModel(NamedTuple):
+class LabelModel(NamedTuple):
     """One label's centres, and the weights that turn distances to them into a logit."""
 
     centres: Array
     w: Array
     b: float
+
+
+_LabelModel = LabelModel
+"""The name by which pickles of the first release find it."""
 
 
 class LIFT(MultiLabelClassifier):
@@ -78,14 +83,14 @@ class LIFT(MultiLabelClassifier):
         counts = [math.ceil(self.ratio * min(size, n - size) * (1 - 1e-12)) for size in Y.sum(axis=0)]
         widest = 2 * max(counts)
         check_memory(
-            "LIFT",
+            type(self).__name__,
             8 * (2 * sum(counts) * d + widest * (5 * n + 3 * widest + 2 * d)),
             "Lower the ratio, or train on a subsample of the rows.",
         )
         X = by_density(X)
         # Rows far from the origin would lose their differences to rounding.
         self._origin = None if sparse.issparse(X) else X.mean(axis=0)
-        self._models = fit_labels(self._shifted(X), Y, counts, float(self.C), seed)
+        self._models = self._fit_labels(self._shifted(X), Y, counts, seed)
         self.classes_ = label_classes(Y.shape[1])
         return self
 
@@ -106,24 +111,38 @@ class LIFT(MultiLabelClassifier):
         """`predict_proba` less one half: above 0 for a predicted label."""
         return self.predict_proba(X) - 0.5
 
+    def _fit_labels(self, X: Matrix, Y: Array, counts: list[int], seed: int) -> list[LabelModel]:
+        return fit_labels(X, Y, counts, float(self.C), seed)
+
     def _shifted(self, X: Matrix) -> Matrix:
         return X if self._origin is None else dense(X) - self._origin
 
 
 @stage
-def fit_labels(X: Matrix, Y: Array, counts: list[int], C: float, seed: int) -> list[_LabelModel]:
+def fit_labels(X: Matrix, Y: Array, counts: list[int], C: float, seed: int) -> list[LabelModel]:
+    return label_models(X, Y, counts, C, seed, cluster_centres)
+
+
+def label_models(
+    X: Matrix,
+    Y: Array,
+    counts: list[int],
+    C: float,
+    seed: int,
+    centres_of: Callable[[Matrix, int, int], Array],
+) -> list[LabelModel]:
     """A model for each label, with `counts` centres in each of its two classes."""
     norms, models = squared_norms(X), []
     for has_label, m in zip(Y.T == 1, counts, strict=True):
         if m == 0:
             models.append(
-                _LabelModel(np.empty((0, X.shape[1])), np.empty(0), np.inf if has_label[0] else -np.inf)
+                LabelModel(np.empty((0, X.shape[1])), np.empty(0), np.inf if has_label[0] else -np.inf)
             )
             continue
-        centres = np.vstack([cluster_centres(X[rows], m, seed) for rows in (has_label, ~has_label)])
+        centres = np.vstack([centres_of(X[rows], m, seed) for rows in (has_label, ~has_label)])
         Phi = _distances(X, norms, centres)
         folds = draw_folds(len(Y), np.random.default_rng(seed))
-        models.append(_LabelModel(centres, *calibrated_svm(Phi, 2.0 * has_label - 1, C, folds)))
+        models.append(LabelModel(centres, *calibrated_svm(Phi, 2.0 * has_label - 1, C, folds)))
     return models
 
 

@@ -1,4 +1,4 @@
-"""What all six of the papers' comparison methods must do."""
+"""What all of the papers' comparison methods must do."""
 
 import pickle
 
@@ -13,17 +13,37 @@ from mlosr._core.cache import StageCache, caching
 from mlosr._core.checks import InputError
 from mlosr._core.memory import TooLargeError
 from mlosr._core.progress import listening
-from mlosr.baselines import HOMI, LIFT, LIMIC, LJE, MuENLForest, MuENLPLR
+from mlosr.baselines import (
+    COMMU,
+    CREM,
+    HOMI,
+    LIFT,
+    LIMIC,
+    LJE,
+    LM,
+    RELIAB,
+    SENCE,
+    WRAP,
+    MuENLForest,
+    MuENLPLR,
+)
 from mlosr.neighbors import BRkNN, MLkNN
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(60, 6))
 Y = (X[:, :3] > 0.3).astype(int)
 WORDS = RANDOM.random((60, 50)) * (RANDOM.random((60, 50)) < 0.07)
-CLASSIFIERS = [LIFT(), MuENLPLR(), HOMI()]
+CLASSIFIERS = [LIFT(), MuENLPLR(), HOMI(), SENCE(), RELIAB(), WRAP(max_iter=20), CREM()]
 every_method = pytest.mark.parametrize(
     "method",
-    [*CLASSIFIERS, LIMIC(max_iter=5), LJE(max_iter=3), MuENLForest(n_estimators=10)],
+    [
+        *CLASSIFIERS,
+        LIMIC(max_iter=5),
+        LJE(max_iter=3),
+        LM(max_iter=12),
+        COMMU(),
+        MuENLForest(n_estimators=10),
+    ],
     ids=lambda method: type(method).__name__,
 )
 
@@ -105,7 +125,7 @@ def test_classifiers_learn_generated_labels(method):
 
 
 @pytest.mark.parametrize("classifier", [MLkNN, BRkNN])
-@pytest.mark.parametrize("metric", [LIMIC(tol=0), LJE(learning_rate=1e-3)], ids=["LIMIC", "LJE"])
+@pytest.mark.parametrize("metric", [LIMIC(tol=0), LJE(learning_rate=1e-3), LM(), COMMU()], ids=str)
 def test_metrics_beat_euclidean_distance_among_noisy_features(metric, classifier):
     rows = np.random.default_rng(1).normal(size=(700, 12)) * np.repeat([0.5, 1], [2, 10])
     labels = rows[:, :2] > 0
