@@ -267,7 +267,7 @@ _TABLE = (
         "Metric learner",
         " ".join(method.about for method in of_kind("metric learner").values()),
         "LSMM",
-        lambda: {key: method.title for key, method in of_kind("metric learner").items()},
+        lambda: {key: key for key in of_kind("metric learner")},
     ),
     Number("knn.n_neighbors", "K: neighbours", "The training rows that vote on each label.", 10, 1, 50, 1),
     Number(

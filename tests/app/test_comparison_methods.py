@@ -1,0 +1,19 @@
+"""LM, COMMU and CREM on the pages."""
+
+import pytest
+
+
+@pytest.mark.parametrize("learner", ["LM", "COMMU"])
+@pytest.mark.parametrize("view", ["embeddings", "features", "convergence"])
+def test_the_lsmm_page_calls_a_reconstruction_our_reading(visit, learner, view):
+    app = visit("lsmm", {"metric.learner": learner, "view.lsmm": view})
+    assert not app.exception
+    assert not app.error
+    assert any(f"{learner} (our reading)" in text.value for text in app.markdown)
+
+
+def test_inspect_explains_crem(visit):
+    app = visit("inspect_rows", {"detect.method": "crem"})
+    assert not app.exception
+    assert not app.error
+    assert "CREM" in [menu.format_func(menu.value) for menu in app.selectbox if menu.value == "crem"]
