@@ -15,7 +15,7 @@ SLAN_GRID: list[dict[str, list[float]]] = [
     {"mu0": [0.5, 1.0], "beta": [0.1], "kernel_width": [0.2], "mu1": [0.1]},
     {"mu0": [1.0], "beta": [0.002], "kernel_width": [1.0], "mu1": [10.0]},
 ]
-"""Few settings, as the time is better spent on more hidden labels. Every value is a stop of the app's sliders."""
+"""Few settings, as time is better spent on hidden labels. Every value is a stop of the app's sliders."""
 
 
 def settings_to_try(estimator: Any, param_grid: Any) -> list[dict[str, Any]]:
