@@ -11,7 +11,7 @@ from mlosr.workbench.settings.links import Query, from_query, to_query
 from mlosr.workbench.settings.parameters import PARAMETERS
 
 _WRITTEN, _COMPLAINTS, _OPEN_DATA = "_written_query", "_complaints", "_open_data"
-_IS_REVISIT = "_is_revisit"
+_IS_REVISIT, _DEFERRED = "_is_revisit", "_deferred"
 
 
 def current() -> Settings:
@@ -24,6 +24,12 @@ def assign(values: Mapping[str, Any]) -> None:
         held = list(value) if isinstance(value, tuple) else value
         if name not in st.session_state or st.session_state[name] != held:
             st.session_state[name] = held
+
+
+def rerun_with(values: Mapping[str, Any]) -> None:
+    """Runs the page again with these values, for widgets that this run has already drawn."""
+    st.session_state[_DEFERRED] = values
+    st.rerun()
 
 
 def replace(settings: Settings, *, is_revisit: bool = False) -> None:
@@ -39,6 +45,7 @@ def is_revisit() -> bool:
 
 def read_address() -> None:
     """Takes the settings from the address on a first visit, and after the Back button."""
+    assign(st.session_state.pop(_DEFERRED, {}))
     address, written = _address(), st.session_state.get(_WRITTEN)
     unchanged = written is not None and to_query(current()) == written
     # A page switch empties the address, and a quick rerun can carry an old one.

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 
 import streamlit as st
@@ -26,6 +27,8 @@ _HALF_LIFE_OF_USE = 30
 _QUIET_SECONDS = 0.3
 _REDRAW_SECONDS = 0.15
 
+_remark = ContextVar("progress_remark", default="The results shown are out of date.")
+
 
 @contextmanager
 def working() -> Iterator[None]:
@@ -41,7 +44,7 @@ def working() -> Iterator[None]:
         # Any use of the session's state raises if the visitor has left, or a newer run has superseded this.
         st.session_state.get("seed")
         if time.monotonic() >= next_draw:
-            strip.progress(done or 0.0, f"{plain(words)}… The results shown are out of date.")
+            strip.progress(done or 0.0, f"{plain(words)}… {_remark.get()}")
             next_draw = time.monotonic() + _REDRAW_SECONDS
 
     use = st.session_state.setdefault(_USE, {"seconds": 0.0, "at": 0.0})
@@ -52,6 +55,16 @@ def working() -> Iterator[None]:
     finally:
         use.update(seconds=job.earlier_seconds + job.seconds, at=time.monotonic())
     strip.empty()
+
+
+@contextmanager
+def beside_results() -> Iterator[None]:
+    """Marks work during which the results on the page still hold."""
+    token = _remark.set("No setting has changed yet.")
+    try:
+        yield
+    finally:
+        _remark.reset(token)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from mlosr.workbench.lsmm import features, plots
 from mlosr.workbench.lsmm.run import LsmmRun, preset, run_lsmm
 from mlosr.workbench.lsmm.view import maps, previews, sentences
 from mlosr.workbench.settings import Settings
-from mlosr.workbench.shell import controls, display, pinning
+from mlosr.workbench.shell import controls, display, pinning, tuning
 
 _PRESETS = {
     "fast": "Principal axes, rank 32, 40 iterations.",
@@ -24,20 +24,24 @@ def show(experiment: Experiment) -> None:
     maps.part_if_asked(experiment)
     sliders, results = display.controls_and_results()
     with sliders:
+        controls.menu("metric.learner", label_visibility="collapsed")
+        wants_tuning = tuning.button(experiment.metric_learner)
         _controls(experiment)
     with results:
+        tuning.summary(experiment, experiment.metric_learner)
         step = previews.next_step(experiment)
         run = run_lsmm(step)
         _scores(run, experiment.settings, previews.notes(experiment, step))
         _picture(run, step)
         _other_scores(run, experiment.settings["view.rows"])
+    if wants_tuning:
+        tuning.work(experiment, experiment.metric_learner)
     previews.go_on(experiment, step)
 
 
 def _controls(experiment: Experiment) -> None:
     settings, learner = experiment.settings, experiment.metric_learner
     n_features = experiment.problem.X_train.shape[1]
-    controls.control("metric.learner", label_visibility="collapsed", width="stretch")
     placed_below = ("lsmm.n_clusters", "lsmm.n_components", "lsmm.max_iter", *_FOLDED)
     for name in learner.parameters:
         if name not in placed_below:

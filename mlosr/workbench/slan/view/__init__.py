@@ -8,7 +8,7 @@ from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.figures import convergence
 from mlosr.workbench.figures import roc as roc
 from mlosr.workbench.settings import Settings
-from mlosr.workbench.shell import controls, display, live, pinning, slan_views, verdicts
+from mlosr.workbench.shell import controls, display, live, pinning, slan_views, tuning, verdicts
 from mlosr.workbench.slan import plots
 from mlosr.workbench.slan.run import SlanRun, run_slan
 from mlosr.workbench.slan.view import brush
@@ -19,9 +19,12 @@ _BRUSHING = "Drag across bars to list their rows."
 def show(experiment: Experiment) -> None:
     st.title("SLAN: does this row have a label that I don't know?")
     sliders, results = display.controls_and_results()
+    slan = experiment.method("slan")
     with sliders:
+        wants_tuning = tuning.button(slan)
         _controls(experiment)
     with results:
+        tuning.summary(experiment, slan)
         run = run_slan(experiment)
         _verdict(run)
         slan_views.hand_over(run, follows_tau=True)
@@ -43,6 +46,8 @@ def show(experiment: Experiment) -> None:
         with st.expander("How well it predicts the known labels"):
             _classification(run)
         display.glossary(scoring.DETECTION_COLUMNS, scoring.CLASSIFICATION_COLUMNS)
+    if wants_tuning:
+        tuning.work(experiment, slan)
 
 
 def _controls(experiment: Experiment) -> None:

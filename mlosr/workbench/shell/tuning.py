@@ -1,0 +1,106 @@
+"""Tune for me: the button, the work, and the summary with its Undo."""
+
+import streamlit as st
+
+from mlosr._core.checks import InputError
+from mlosr._core.digest import digest
+from mlosr._core.wording import counted
+from mlosr.methods import Method
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.estimates import how_estimated
+from mlosr.workbench.settings.parameters import PARAMETERS
+from mlosr.workbench.shell import display, state, text, waiting
+from mlosr.workbench.sweep.run import columns_of, read_by
+from mlosr.workbench.sweep.tuning import TUNED_METRICS, Side, Tuning, tune
+
+_HINT = "Tries other settings on the training rows, and moves the sliders if one is clearly better."
+
+
+def button(method: Method) -> bool:
+    """Whether tuning was asked for. If so, Cancel takes the button's place."""
+    place = st.empty()
+    if method.key not in TUNED_METRICS:
+        return False
+    is_asked = place.button("Tune for me", icon=":material/auto_fix_high:", help=_HINT, width="stretch")
+    if is_asked:
+        # Like any widget, it starts a new run, which ends this one at its next report of progress.
+        place.button("Cancel", icon=":material/close:", type="primary", width="stretch")
+    return is_asked
+
+
+def work(experiment: Experiment, method: Method) -> None:
+    """Tunes, and runs the page again. Call it last, so that the page can be read meanwhile."""
+    outcome: Tuning | str
+    try:
+        with waiting.beside_results():
+            outcome = tune(experiment, method)
+    except InputError as error:
+        outcome = str(error)
+    moved = outcome.after.moved if isinstance(outcome, Tuning) else {}
+    st.session_state[_key(method)] = (_identity(experiment.varied(moved), method), outcome)
+    state.rerun_with(moved)
+
+
+def summary(experiment: Experiment, method: Method) -> None:
+    """What tuning did, until it is closed, or the data or the method's settings change."""
+    place = st.container()
+    identity, outcome = st.session_state.get(_key(method), (None, None))
+    if identity != _identity(experiment, method):
+        _forget(method)
+        return
+    with place.container(border=True, key="tuning", gap="xsmall"):
+        heading = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+        if isinstance(outcome, str):
+            heading.markdown(f"**Not tuned.** {text.message(outcome)}", width="stretch")
+        elif outcome.after.moved:
+            heading.markdown(_what_moved(outcome, method), width="stretch")
+            heading.button("Undo", on_click=state.assign, args=(outcome.before.moved,))
+            sides = {"Before": outcome.before, "After": outcome.after}
+            display.table(
+                [{"Setting": name} | _cells(side, method) for name, side in sides.items()], "tuning"
+            )
+        else:
+            heading.markdown(_nothing_moved(outcome, method), width="stretch")
+        heading.button("Close", on_click=_forget, args=(method,))
+
+
+def _what_moved(tuning: Tuning, method: Method) -> str:
+    said = (
+        f"**Tuned on the training rows**, by {how_estimated(TUNED_METRICS[method.key])}. That estimate chose "
+        f"among {tuning.n_others + 1} settings, so it may err high. The test rows took no part."
+    )
+    if method.kind == "detector":
+        said += " Only the ranking of rows is tuned, so the vote and the known labels may get worse."
+    return said
+
+
+def _nothing_moved(tuning: Tuning, method: Method) -> str:
+    metric = TUNED_METRICS[method.key]
+    return (
+        f"**Nothing was clearly better, so no slider moved.** Your setting was compared with "
+        f"{counted(tuning.n_others, 'other')} on the training rows, by {how_estimated(metric)}. "
+        f"Its estimated {columns_of(method)[metric].title} is {text.figure(tuning.before.estimate)}."
+    )
+
+
+def _cells(side: Side, method: Method) -> dict[str, str]:
+    metric = TUNED_METRICS[method.key]
+    title = columns_of(method)[metric].title
+    cells = {PARAMETERS[name].title.partition(":")[0]: f"{value:g}" for name, value in side.moved.items()}
+    cells[f"{title}, estimated on training rows"] = text.figure(side.estimate)
+    cells[f"{title} on test rows"] = text.figure(side.test_scores[metric])
+    if method.kind == "detector":
+        cells["Known labels' Macro AUC on test rows"] = text.figure(side.test_scores["macro_auc"])
+    return cells
+
+
+def _forget(method: Method) -> None:
+    st.session_state.pop(_key(method), None)
+
+
+def _key(method: Method) -> str:
+    return f"_tuning_{method.kind}"
+
+
+def _identity(experiment: Experiment, method: Method) -> str:
+    return digest((experiment.source, read_by(experiment.settings, method)))

@@ -1,0 +1,90 @@
+"""A method's settings chosen from the training rows, and what the choice does to its scores."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlosr._core.cache import stage
+from mlosr._core.progress import reporting_as
+from mlosr.methods import Method
+from mlosr.scoring import Scores
+from mlosr.tuning.cross_validation import clear_winner, lsmm_penalties
+from mlosr.tuning.search import OpenSetSearchCV
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.estimates import by_fold
+from mlosr.workbench.experiment.problem import Problem
+from mlosr.workbench.settings.kinds import Number
+from mlosr.workbench.settings.parameters import PARAMETERS
+from mlosr.workbench.sweep.run import score
+
+TUNED_METRICS = {"slan": "auroc", "LSMM": "macro_auc"}
+"""The methods that can be tuned, and the metric by which each is."""
+
+
+@dataclass(frozen=True)
+class Search:
+    candidates: list[dict[str, Any]]
+    """The settings that were tried. The first are the visitor's own."""
+    estimates: list[float]
+    chosen: int
+
+
+@dataclass(frozen=True)
+class Side:
+    """The state before tuning, or after it."""
+
+    moved: dict[str, Any]
+    """The values of the settings that tuning moves: none, if nothing was clearly better."""
+    estimate: float
+    test_scores: Scores
+
+
+@dataclass(frozen=True)
+class Tuning:
+    n_others: int
+    """How many settings were tried besides the visitor's."""
+    before: Side
+    after: Side
+
+
+def tune(experiment: Experiment, method: Method) -> Tuning:
+    search = _search_slan(experiment.problem, method) if method.key == "slan" else _search_lsmm(experiment)
+    settings, chosen = experiment.settings, search.candidates[search.chosen]
+    moved = {name: value for name, value in chosen.items() if value != settings[name]}
+    if settings["slan.kernel"] == "linear":
+        moved.pop("slan.kernel_width", None)
+    own = {name: settings[name] for name in moved}
+    with reporting_as("Scoring the choice on the test rows", 1.0):
+        before = Side(own, search.estimates[0], score(experiment, method))
+        after = Side(moved, search.estimates[search.chosen], score(experiment.varied(moved), method))
+    return Tuning(len(search.candidates) - 1, before, after)
+
+
+@stage
+def _search_slan(problem: Problem, slan: Method) -> Search:
+    search = OpenSetSearchCV(slan.make(), refit=False, random_state=slan.seed)
+    results = search.fit(problem.X_train, problem.split.Y_train).cv_results_
+    candidates = [{f"slan.{name}": value for name, value in tried.items()} for tried in results["params"]]
+    return Search(candidates, results["mean_test_score"].tolist(), search.best_index_)
+
+
+def _search_lsmm(experiment: Experiment) -> Search:
+    candidates = [{name: experiment.settings[name] for name in ("lsmm.lambda1", "lsmm.lambda2")}]
+    for penalties in lsmm_penalties(experiment.problem.X_train):
+        stops = {f"lsmm.{name}": _nearest_stop(f"lsmm.{name}", value) for name, value in penalties.items()}
+        if stops not in candidates:
+            candidates.append(stops)
+    scores = []
+    for done, candidate in enumerate(candidates):
+        with reporting_as(
+            f"Cross-validating setting {done + 1} of {len(candidates)}", done / len(candidates)
+        ):
+            scores.append(by_fold(experiment.varied(candidate), "LSMM", TUNED_METRICS["LSMM"]))
+    return Search(candidates, np.mean(scores, axis=1).tolist(), clear_winner(np.array(scores)))
+
+
+def _nearest_stop(name: str, value: float) -> float:
+    slider = PARAMETERS[name]
+    assert isinstance(slider, Number)
+    return min(slider.log_stops(), key=lambda stop: abs(np.log(max(value, slider.low) / stop)))
