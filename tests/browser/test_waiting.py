@@ -18,3 +18,13 @@ def test_a_long_fit_shows_a_first_picture_and_progress_and_can_be_superseded(tab
     driver.settle(page)
     assert "A first picture" not in page.inner_text("body")
     assert widget(page, "status").locator('[data-testid="stProgress"]').count() == 0
+
+
+def test_cancel_ends_the_tuning_and_changes_nothing(visit):
+    page = visit("slan?data.name=yeast")
+    address, bar = page.url, widget(page, "status").get_by_text("Hiding known labels")
+    page.locator("button:visible", has_text="Tune for me").click()
+    bar.wait_for()
+    driver.press(page, "Cancel")
+    assert (page.url, bar.count(), widget(page, "tuning").count()) == (address, 0, 0)
+    assert page.locator("button:visible", has_text="Tune for me").count() == 1

@@ -398,6 +398,7 @@ _STUDY_TABLE = (
     Choice("sweep.y", "Second parameter", "Two give a heat map.", "none", {"none": "None"} | SWEEPABLE),
     Parameter("sweep.metric", "Metric", "", "auroc"),
     Number("sweep.splits", "Splits", "Each has the next seed.", 3, 2, 10, 1),
+    Choice("view.sweep", "Picture", "", "values", {"values": "Try values", "ranking": "Rank the parameters"}),
     Choice("compare.paper", "Paper", "", "slan", {"slan": "SLAN", "lsmm": "LSMM"}),
     Parameter("compare.metric", "Metric", "", "average_precision"),
     Choice(

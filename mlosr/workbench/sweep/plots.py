@@ -1,4 +1,4 @@
-"""A metric against one parameter, or two."""
+"""A metric against one parameter, or two, and the parameters ranked."""
 
 import numpy as np
 import pandas as pd
@@ -8,14 +8,22 @@ from mlosr._core.arrays import Array
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.style import Spec
 from mlosr.workbench.settings.parameters import PARAMETERS
-from mlosr.workbench.sweep.run import Point, Sweep
+from mlosr.workbench.sweep.run import Estimates, Point, Sweep
 
 _HEIGHT = 350
 _BEST = {"color": style.CATEGORIES[1], "width": 3}
+_ESTIMATE = style.CATEGORIES[4]
 _CURRENT = {"color": style.NEUTRAL, "width": 3, "dash": "dot"}
 
 
-def sweep_figure(sweep: Sweep, summary: pd.DataFrame, best: Point | None, metric_title: str) -> go.Figure:
+def sweep_figure(
+    sweep: Sweep,
+    summary: pd.DataFrame,
+    best: Point | None,
+    estimates: Estimates,
+    preferred: Point | None,
+    metric_title: str,
+) -> go.Figure:
     """A curve or a heat map, with the values evenly spaced whatever their scale."""
     places = [np.searchsorted(values, summary[name]) for name, values in sweep.values.items()]
     axes = [
@@ -37,8 +45,63 @@ def sweep_figure(sweep: Sweep, summary: pd.DataFrame, best: Point | None, metric
     outlines = [_outline(sweep, sweep.current, "Your setting", _CURRENT, 0.4)]
     if best:
         outlines.append(_outline(sweep, best, "Best", _BEST, 0.48))
-    traces = [trace | {"showlegend": False} for trace in traces]
+    if points := sorted(point for point in sweep.points() if not np.isnan(estimates.get(point, np.nan))):
+        traces.append(_estimates(sweep, {point: estimates[point] for point in points}, preferred))
+    traces = [{"showlegend": False} | trace for trace in traces]
     return style.figure(traces, _HEIGHT, x=axes[0], y=y, shapes=outlines, showlegend=True)
+
+
+def ranking_figure(spans: pd.DataFrame, metric_title: str) -> go.Figure:
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": spans["span"].to_numpy(float),
+        "y": [PARAMETERS[name].title for name in spans.index],
+        "text": [f"{line.lowest:.3f} to {line.highest:.3f}" for line in spans.itertuples()],
+        "textposition": "auto",
+        "marker": {"color": style.translucent(style.ACCENT, 0.5)},
+        "hoverinfo": "skip",
+    }
+    x = style.axis(f"Span of {metric_title}", rangemode="nonnegative")
+    return style.figure([bars], _HEIGHT + 50, x=x, y=style.axis("", autorange="reversed"))
+
+
+def _estimates(sweep: Sweep, estimates: Estimates, preferred: Point | None) -> Spec:
+    """A dashed curve, or a second figure in each cell of the map. A star marks the preferred point."""
+    x, *y = (
+        [values.index(point[axis]) for point in estimates]
+        for axis, values in enumerate(sweep.values.values())
+    )
+    if y:
+        figures = [
+            f"({value:.2f}){' ★' if point == preferred else ''}".replace("0.", ".")
+            for point, value in estimates.items()
+        ]
+        below = np.array(y[0]) - 0.2
+        return {
+            "x": x,
+            "y": below,
+            "mode": "text",
+            "text": figures,
+            "textfont": {"size": 12},
+            "hoverinfo": "skip",
+        }
+    marker = {
+        "symbol": ["star" if point == preferred else "diamond" for point in estimates],
+        "size": [20 if point == preferred else 9 for point in estimates],
+        "opacity": 1,
+    }
+    return {
+        "x": x,
+        "y": list(estimates.values()),
+        "name": "Estimate from training rows",
+        "showlegend": True,
+        "mode": "lines+markers",
+        "line": {"color": _ESTIMATE, "dash": "dash"},
+        "marker": marker,
+        "hovertext": [f"Estimate: {value:.3f}" for value in estimates.values()],
+        "hoverinfo": "text",
+    }
 
 
 def _outline(sweep: Sweep, point: Point, name: str, line: Spec, reach: float) -> Spec:
@@ -60,7 +123,7 @@ def _curve(markers: Spec, mean: Array, spread: Array) -> list[Spec]:
         "hoverinfo": "skip",
     }
     look = {"mode": "lines+markers", "line": {"color": style.ACCENT}, "marker": {"size": 12}}
-    return [band, markers | {"y": mean} | look]
+    return [band, markers | {"y": mean, "name": "Test rows", "showlegend": True} | look]
 
 
 def _heat_map(sweep: Sweep, markers: Spec, mean: Array, spread: Array, title: str) -> list[Spec]:
@@ -79,5 +142,7 @@ def _heat_map(sweep: Sweep, markers: Spec, mean: Array, spread: Array, title: st
         "text": figures,
         "textfont": {"size": 12},
         "marker": {"size": 30, "opacity": 0},
+        # Above the cell's middle, which leaves room for the estimate.
+        "y": markers["y"] + 0.18,
     }
     return [heat, markers | labels]

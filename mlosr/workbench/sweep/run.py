@@ -12,6 +12,7 @@ from mlosr import scoring
 from mlosr.methods import METHODS, Method, of_kind
 from mlosr.scoring import Column, Scores
 from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.estimates import estimate
 from mlosr.workbench.lsmm.run import run_lsmm
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.settings.kinds import Number
@@ -21,10 +22,12 @@ from mlosr.workbench.slan.run import run_slan
 Point = tuple[float, ...]
 Results = Mapping[tuple[Point, int], Scores]
 """The scores, by the swept values and the seed."""
+Estimates = Mapping[Point, float]
+"""One metric as the training rows estimate it, by the swept values."""
 
 _N_VALUES = 7
 _N_SEEDS = 1_000_000
-_SMALLEST_EFFECT = 5e-4  # Pages show three decimals.
+SMALLEST_EFFECT = 5e-4  # Pages show three decimals.
 _NEEDED_FOR_EFFECT = {
     "lsmm.n_clusters": {"lsmm.partition": "cluster"},
     "slan.kernel_width": {"slan.kernel": "rbf"},
@@ -108,9 +111,11 @@ class Sweep:
 
         That gives an early picture, as a range's far ends are often its slowest fits.
         """
-        outwards = [_from_the_middle(values) for values in self.values.values()]
         for seed in self.seeds():
-            yield from ((point, seed) for point in itertools.product(*outwards))
+            yield from ((point, seed) for point in self.points())
+
+    def points(self) -> list[Point]:
+        return list(itertools.product(*map(_from_the_middle, self.values.values())))
 
     def changes(self, point: Point) -> dict[str, float]:
         return dict(zip(self.values, point, strict=True))
@@ -121,6 +126,22 @@ class Sweep:
 
     def run(self, point: Point, seed: int) -> Scores:
         return score(self.base.varied(self.changes(point) | {"seed": seed}), self.method)
+
+    def estimate(self, point: Point, metric: str) -> float:
+        """On the visitor's split alone, as the other splits train on some of its test rows."""
+        return estimate(self.base.varied(self.changes(point)), self.method.key, metric)
+
+    def preferred(self, estimates: Estimates, metric: str) -> Point | None:
+        """The point with the best estimate, once all are in and if they differ. A tie moves the least."""
+        if any(point not in estimates for point in self.points()):
+            return None
+        sign = 1 if columns_of(self.method)[metric].higher_is_better else -1
+        merits = {point: sign * estimates[point] for point in self.points() if not np.isnan(estimates[point])}
+        highest = max(merits.values(), default=0.0)
+        tied = [point for point, merit in merits.items() if highest - merit < SMALLEST_EFFECT]
+        if len(tied) == len(merits):
+            return None
+        return min(tied, key=lambda point: (np.not_equal(point, self.current).sum(), -merits[point]))
 
     def table(self, results: Results) -> pd.DataFrame:
         """A line for each step that is done."""
@@ -146,7 +167,7 @@ class Sweep:
 
         def has_effect(name: str) -> bool:
             lines = table.groupby(["seed", *(other for other in self.values if other != name)])[metric]
-            return bool((lines.max() - lines.min() >= _SMALLEST_EFFECT).any())
+            return bool((lines.max() - lines.min() >= SMALLEST_EFFECT).any())
 
         return [name for name in self.values if not has_effect(name)]
 

@@ -4,13 +4,23 @@ import streamlit as st
 
 from mlosr.io.spreadsheets import to_csv
 from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.estimates import has_estimate
 from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.shell import controls, display, downloads, pinning
 from mlosr.workbench.sweep.plots import sweep_figure
-from mlosr.workbench.sweep.run import Results, Sweep, columns_of, method_of, partners
+from mlosr.workbench.sweep.run import Sweep, columns_of, method_of, partners
 from mlosr.workbench.sweep.view import sentences
 from mlosr.workbench.sweep.view.pinned import show_pins
-from mlosr.workbench.sweep.view.progress import CHART_KEY, Progress, apply_clicked, progress_of, stop_button
+from mlosr.workbench.sweep.view.progress import (
+    CHART_KEY,
+    Progress,
+    apply_clicked,
+    progress_of,
+    show_bar,
+    stop_button,
+    work,
+)
+from mlosr.workbench.sweep.view.ranked import Ranking
 
 
 def show(experiment: Experiment) -> None:
@@ -18,26 +28,30 @@ def show(experiment: Experiment) -> None:
     sweep, wanted = Sweep.of(experiment), experiment.settings["sweep.metric"]
     progress, metric = progress_of(sweep), wanted if wanted in columns_of(sweep.method) else "macro_auc"
     display.keep_readable(bool(progress.results))
-    was_waiting = bool(progress.waiting(sweep, metric))
+    followed, learner = experiment.varied(sweep.needed), experiment.settings["metric.learner"]
+    ranking = Ranking(followed, sweep.method) if experiment.settings["view.sweep"] == "ranking" else None
+    tasks = ranking.waiting() if ranking else progress.waiting(sweep, metric)
     sliders, results = display.controls_and_results()
     with sliders:
-        _controls(sweep, metric, experiment.settings["metric.learner"])
-        stop_button(progress, finished=not was_waiting)
-        pinning.pin_button(experiment.varied(sweep.needed), sweep.method)
+        _controls(sweep, metric, learner, is_ranking=bool(ranking))
+        stop_button(progress, finished=not tasks)
+        pinning.pin_button(followed, sweep.method)
     with results:
-        progress.work(sweep, metric)
-        display.answer(sentences.verdict(sweep, progress.results, metric))
-        st.markdown(sentences.current_setting(sweep, progress.results, metric))
+        controls.tabs("view.sweep")
+        if not progress.stopped:
+            work(tasks)
+        if ranking:
+            ranking.show(metric, stopped=progress.stopped)
+        else:
+            _findings(sweep, progress, metric)
+            _picture(sweep, progress, metric)
         display.notes(sentences.departures(sweep, experiment.settings))
-        if was_waiting:
-            _progress_bar(sweep, progress)
-        _picture(sweep, progress.results, metric)
         show_pins(sweep.method)
-    if was_waiting and not progress.stopped:
+    if tasks and not progress.stopped:
         st.rerun()
 
 
-def _controls(sweep: Sweep, metric: str, learner: str) -> None:
+def _controls(sweep: Sweep, metric: str, learner: str, *, is_ranking: bool) -> None:
     first, second, *_ = *sweep.values, "none"
     columns = columns_of(sweep.method)
     controls.menu("sweep.x", lambda name: f"{method_of(name, learner).title} {PARAMETERS[name].title}")
@@ -47,32 +61,47 @@ def _controls(sweep: Sweep, metric: str, learner: str) -> None:
         seconds,
         second,
         format_func=lambda name: "None" if name == "none" else PARAMETERS[name].title,
+        disabled=is_ranking,
     )
     controls.menu_of(
         "sweep.metric", list(columns), metric, format_func=lambda name: display.heading(columns[name])
     )
-    controls.control("sweep.splits")
+    controls.control("sweep.splits", disabled=is_ranking)
     if sweep.method.kind == "metric learner":
         controls.control("view.rows", width="stretch")
 
 
-def _progress_bar(sweep: Sweep, progress: Progress) -> None:
-    done = [step in progress.results for step in sweep.steps()]
-    stopped = " Stopped." if progress.stopped else ""
-    st.progress(sum(done) / len(done), f"{sum(done)} of {len(done)} fits.{stopped}")
+def _findings(sweep: Sweep, progress: Progress, metric: str) -> None:
+    display.answer(sentences.verdict(sweep, progress.results, metric))
+    estimate = sentences.estimate(sweep, progress.estimates[metric], metric, progress.refusals.get(metric))
+    st.markdown(f"{sentences.current_setting(sweep, progress.results, metric)} {estimate}")
+    fitted = [step in progress.results for step in sweep.steps()]
+    estimated = [point in progress.estimates[metric] for point in sweep.points()]
+    with st.container():
+        if all(fitted) and has_estimate(metric) and not all(estimated):
+            show_bar(sum(estimated), len(estimated), "estimates", stopped=progress.stopped)
+        elif progress.waiting(sweep, metric):
+            show_bar(sum(fitted), len(fitted), "fits", stopped=progress.stopped)
 
 
-def _picture(sweep: Sweep, results: Results, metric: str) -> None:
-    method, table, best = sweep.method, sweep.table(results), sweep.best(results, metric)
+def _picture(sweep: Sweep, progress: Progress, metric: str) -> None:
+    method, results, estimates = sweep.method, progress.results, progress.estimates[metric]
+    table, best, preferred = (
+        sweep.table(results),
+        sweep.best(results, metric),
+        sweep.preferred(estimates, metric),
+    )
     title = display.heading(columns_of(method)[metric])
     display.chart(
-        sweep_figure(sweep, sweep.summary(results, metric), best, title),
-        sentences.how_to_read(sweep),
+        sweep_figure(sweep, sweep.summary(results, metric), best, estimates, preferred, title),
+        sentences.how_to_read(sweep, estimates),
         CHART_KEY,
         on_select=lambda: apply_clicked(sweep),
         selection_mode="points",
     )
     with st.container(horizontal=True):
+        if preferred:
+            controls.set_button("Apply the estimate's choice", sweep.settings_at(preferred), width="stretch")
         if best:
             controls.set_button("Apply the best point", sweep.settings_at(best), width="stretch")
         downloads.button("Sweep (CSV)", f"{method.key.lower()}-sweep.csv", lambda: to_csv(table))

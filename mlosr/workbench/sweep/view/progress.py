@@ -1,39 +1,74 @@
 """A sweep in progress. Each run of the page does a little more of it, draws it, and asks for another run."""
 
+import math
 import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 import streamlit as st
 
+from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
 from mlosr.scoring import Scores
+from mlosr.workbench.experiment.estimates import has_estimate
 from mlosr.workbench.shell import state
 from mlosr.workbench.sweep.run import Point, Sweep
 
 CHART_KEY = "sweep"
 
+Task = Callable[[], None]
+
 _SECONDS_BETWEEN_PICTURES = 0.7
-_SWEEPS_KEPT = 10
+_SWEEPS_KEPT = 30
 
 
 @dataclass
 class Progress:
     results: dict[tuple[Point, int], Scores] = field(default_factory=dict)
+    estimates: dict[str, dict[Point, float]] = field(default_factory=lambda: defaultdict(dict))
+    refusals: dict[str, str] = field(default_factory=dict)
+    """By the metric, why an estimate of it could not be made."""
     stopped: bool = False
 
-    def waiting(self, sweep: Sweep, metric: str) -> list[tuple[Point, int]]:
-        """The sweep's own steps, and after them those that score its best point afresh."""
-        steps = [step for step in sweep.steps() if step not in self.results]
-        if not steps and (best := sweep.best(self.results, metric)):
-            steps = [(best, seed) for seed in sweep.seeds(fresh=True)]
-        return [step for step in steps if step not in self.results]
+    def waiting(self, sweep: Sweep, metric: str) -> list[Task]:
+        """The sweep's own steps, then those that score its best point afresh, and then the estimates."""
+        if fits := self.fits(sweep, sweep.steps()):
+            return fits
+        best = sweep.best(self.results, metric)
+        fresh = [(best, seed) for seed in sweep.seeds(fresh=True)] if best else []
+        points = [point for point in sweep.points() if point not in self.estimates[metric]]
+        estimates = [
+            partial(self._estimate, sweep, point, metric) for point in points if has_estimate(metric)
+        ]
+        return [*self.fits(sweep, fresh), *estimates]
 
-    def work(self, sweep: Sweep, metric: str) -> None:
-        until = time.monotonic() + _SECONDS_BETWEEN_PICTURES
-        for step in [] if self.stopped else self.waiting(sweep, metric):
-            self.results[step] = sweep.run(*step)
-            if time.monotonic() > until:
-                return
+    def fits(self, sweep: Sweep, steps: Iterable[tuple[Point, int]]) -> list[Task]:
+        """Those of the steps that are still to do."""
+        return [partial(self._fit, sweep, *step) for step in steps if step not in self.results]
+
+    def _fit(self, sweep: Sweep, point: Point, seed: int) -> None:
+        self.results[point, seed] = sweep.run(point, seed)
+
+    def _estimate(self, sweep: Sweep, point: Point, metric: str) -> None:
+        try:
+            self.estimates[metric][point] = sweep.estimate(point, metric)
+        except InputError as error:
+            self.estimates[metric][point], self.refusals[metric] = math.nan, str(error)
+
+
+def work(tasks: Iterable[Task]) -> None:
+    """Does tasks until it is time for the next picture."""
+    until = time.monotonic() + _SECONDS_BETWEEN_PICTURES
+    for task in tasks:
+        task()
+        if time.monotonic() > until:
+            return
+
+
+def show_bar(done: int, total: int, noun: str, *, stopped: bool) -> None:
+    st.progress(done / total, f"{done} of {total} {noun}.{' Stopped.' if stopped else ''}")
 
 
 def progress_of(sweep: Sweep) -> Progress:

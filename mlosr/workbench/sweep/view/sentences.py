@@ -1,13 +1,25 @@
 """What the Sweep page says of its figures."""
 
+import math
 from collections.abc import Iterable, Mapping
+
+import pandas as pd
 
 from mlosr._core.wording import counted
 from mlosr.methods import METHODS
+from mlosr.workbench.experiment.estimates import has_estimate, how_estimated
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.shell import controls, text
-from mlosr.workbench.sweep.run import Point, Results, Sweep, columns_of, parameters_of
+from mlosr.workbench.sweep.run import (
+    SMALLEST_EFFECT,
+    Estimates,
+    Point,
+    Results,
+    Sweep,
+    columns_of,
+    parameters_of,
+)
 
 
 def verdict(sweep: Sweep, results: Results, metric: str) -> str:
@@ -15,7 +27,7 @@ def verdict(sweep: Sweep, results: Results, metric: str) -> str:
     summary = sweep.summary(results, metric)
     if summary.empty:
         return (
-            f"No point has a value of {title} yet. It may need test rows with an unknown label, which the "
+            f"No point has a value of {title} on test rows yet. It may need test rows with an unknown label, which the "
             "sidebar and the Data page set."
         )
     best, idle = sweep.best(results, metric), sweep.without_effect(results, metric)
@@ -48,6 +60,35 @@ def current_setting(sweep: Sweep, results: Results, metric: str) -> str:
     )
 
 
+def estimate(sweep: Sweep, estimates: Estimates, metric: str, refusal: str | None) -> str:
+    if not has_estimate(metric):
+        return "The training rows give no estimate of this metric, but they do of AUROC."
+    if preferred := sweep.preferred(estimates, metric):
+        return (
+            f"With no test row, {how_estimated(metric)} prefers **{_in_words(sweep.changes(preferred))}**, "
+            f"and estimates **{text.figure(estimates[preferred])}** there."
+        )
+    if refusal:
+        return f"An estimate from the training rows could not be made. {text.message(refusal)}"
+    if all(point in estimates for point in sweep.points()):
+        return f"With no test row, {how_estimated(metric)} finds all points alike."
+    return "An estimate from the training rows comes last."
+
+
+def ranking(spans: pd.DataFrame, title: str, *, is_complete: bool) -> str:
+    if spans.empty and is_complete:
+        return f"{title} has no value on these test rows. Try another metric, or other data choices."
+    if spans.empty:
+        return "No parameter has a bar yet."
+    so_far, widest = "" if is_complete else " so far", spans.iloc[0]
+    if widest["span"] < SMALLEST_EFFECT:
+        return f"**No parameter has an effect** on {title}{so_far}."
+    return (
+        f"**{_symbols([spans.index[0]])} matters most**{so_far}: across its range, {title} lies between "
+        f"{text.figure(widest['lowest'])} and {text.figure(widest['highest'])}."
+    )
+
+
 def departures(sweep: Sweep, settings: Settings) -> list[str]:
     """Where the sweep runs under other settings than the visitor's, and why."""
     reasons = []
@@ -70,16 +111,25 @@ def departures(sweep: Sweep, settings: Settings) -> list[str]:
     return reasons
 
 
-def how_to_read(sweep: Sweep) -> str:
-    subject, rows = sweep.method.title, "all test rows"
-    if sweep.method.kind == "metric learner":
-        subject = f"ML-kNN under {subject}'s metric"
-        if sweep.base.settings["view.rows"] == "known":
-            rows = "the known-only test rows"
-    return (
-        f"{subject}, on {rows}: mean and standard deviation over {counted(sweep.n_splits, 'split')} of the "
-        "same data. Click a point to make it your setting."
+def subject(sweep: Sweep) -> str:
+    """What is scored, and on which rows."""
+    if sweep.method.kind != "metric learner":
+        return f"{sweep.method.title}, on all test rows"
+    rows = "the known-only test rows" if sweep.base.settings["view.rows"] == "known" else "all test rows"
+    return f"ML-kNN under {sweep.method.title}'s metric, on {rows}"
+
+
+def how_to_read(sweep: Sweep, estimates: Estimates) -> str:
+    said = (
+        f"{subject(sweep)}: mean and standard deviation over {counted(sweep.n_splits, 'split')} of the "
+        "same data."
     )
+    if not all(map(math.isnan, estimates.values())):
+        where = "Dashed" if len(sweep.values) == 1 else "In brackets"
+        said += (
+            f" {where}: the estimate from your split's training rows. Compare shapes, as it fits fewer rows."
+        )
+    return f"{said} Click a point to make it your setting."
 
 
 def _figures(sweep: Sweep, results: Results, point: Point, metric: str) -> str:
