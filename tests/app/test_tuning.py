@@ -17,7 +17,6 @@ from tests.app.test_pages import words
 from tests.app.test_state import press, settings_of
 from tests.workbench import experiment
 
-STRIPES = {"data.name": "stripes", "data.rows": 400, "lsmm.max_iter": 15}
 TINY = {"data.name": "stripes", "data.rows": 100, "lsmm.max_iter": 2, "sweep.splits": 2}
 
 
@@ -34,7 +33,7 @@ def traces(app):
 
 
 def test_tuning_finds_the_low_lambda1_of_stripes_and_can_be_undone(visit):
-    app = open_page(visit, "lsmm", STRIPES)
+    app = open_page(visit, "lsmm", {"data.name": "stripes"})
     before = settings_of(app)
     after = settings_of(press(app, "Tune for me"))
     assert after["lsmm.lambda1"] < 1

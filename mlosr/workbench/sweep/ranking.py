@@ -12,7 +12,7 @@ from mlosr.workbench.sweep.run import Results, Sweep, parameters_of
 
 
 def short_sweeps(experiment: Experiment, method: Method) -> list[Sweep]:
-    """For each parameter in use, a sweep on the visitor's split over their value and about half the others."""
+    """For each parameter in use, a sweep on the visitor's split over their value and every second one."""
     sweeps = []
     for name in [name for name in SWEEPABLE if name in parameters_of(method)]:
         sweep = Sweep.of(experiment.varied({"sweep.x": name, "sweep.y": "none"}))

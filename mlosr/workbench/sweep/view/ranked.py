@@ -31,8 +31,8 @@ class Ranking:
                 n_steps = sum(len(list(sweep.steps())) for sweep, _ in self._parts)
                 show_bar(n_steps - n_waiting, n_steps, "fits", stopped=stopped)
         how_to_read = (
-            f"{sentences.subject(self._parts[0][0])} of your split. Each parameter in turn takes a few values "
-            "across its range while the others stay at yours, and its bar is the highest score less the "
-            "lowest. So a long bar may only mean that one end is bad, and joint effects do not show."
+            f"{sentences.subject(self._parts[0][0])} of your split. Each parameter in turn takes a few "
+            "values across its range while the others stay at yours, and its bar is the highest score less "
+            "the lowest. So a long bar may only mean that one end is bad, and joint effects do not show."
         )
         display.chart(ranking_figure(table, title), how_to_read, "ranking")

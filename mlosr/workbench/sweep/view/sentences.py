@@ -27,8 +27,8 @@ def verdict(sweep: Sweep, results: Results, metric: str) -> str:
     summary = sweep.summary(results, metric)
     if summary.empty:
         return (
-            f"No point has a value of {title} on test rows yet. It may need test rows with an unknown label, which the "
-            "sidebar and the Data page set."
+            f"No point has a value of {title} on test rows yet. It may need test rows with an unknown label, "
+            "which the sidebar and the Data page set."
         )
     best, idle = sweep.best(results, metric), sweep.without_effect(results, metric)
     so_far = "" if all(step in results for step in sweep.steps()) else " so far"
