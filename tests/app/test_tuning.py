@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from mlosr import LSMM, MLkNN
 from mlosr._core.cache import StageCache, caching
+from mlosr._core.progress import listening
 from mlosr.tuning.cross_validation import clear_winner, draw_folds
 from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.sweep.run import Sweep, score
@@ -88,6 +89,17 @@ def test_the_test_rows_take_no_part(monkeypatch, key):
     sweep = Sweep.of(experiment(TINY | {"sweep.x": "slan.mu0" if key == "slan" else "lsmm.lambda1"}))
     metric = "auroc" if key == "slan" else "macro_auc"
     assert sweep.estimate(sweep.current, metric) == pytest.approx(expected.before.estimate)
+
+
+def test_a_cancelled_search_fits_no_further_setting():
+    def cancel(task, _):
+        if "setting 3" in task:
+            raise KeyboardInterrupt
+
+    small, cache = experiment(TINY), StageCache(10**8)
+    with caching(cache), listening(cancel), pytest.raises(KeyboardInterrupt):
+        tune(small, small.method("LSMM"))
+    assert cache.computed["workbench.experiment.estimates._fold_scores"] == 2
 
 
 def test_folds_part_the_distinct_rows():

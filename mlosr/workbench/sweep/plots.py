@@ -10,9 +10,9 @@ from mlosr.workbench.figures.style import Spec
 from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.sweep.run import Estimates, Point, Sweep
 
-_HEIGHT = 350
+_HEIGHT = 420
 _BEST = {"color": style.CATEGORIES[1], "width": 3}
-_ESTIMATE = style.CATEGORIES[4]
+_ESTIMATE = style.CATEGORIES[2]
 _CURRENT = {"color": style.NEUTRAL, "width": 3, "dash": "dot"}
 
 
@@ -63,7 +63,7 @@ def ranking_figure(spans: pd.DataFrame, metric_title: str) -> go.Figure:
         "hoverinfo": "skip",
     }
     x = style.axis(f"Span of {metric_title}", rangemode="nonnegative")
-    return style.figure([bars], _HEIGHT + 50, x=x, y=style.axis("", autorange="reversed"))
+    return style.figure([bars], _HEIGHT, x=x, y=style.axis("", autorange="reversed"))
 
 
 def _estimates(sweep: Sweep, estimates: Estimates, preferred: Point | None) -> Spec:

@@ -27,10 +27,10 @@ def show(experiment: Experiment) -> None:
     st.title("Sweep: how much does a parameter matter?")
     sweep, wanted = Sweep.of(experiment), experiment.settings["sweep.metric"]
     progress, metric = progress_of(sweep), wanted if wanted in columns_of(sweep.method) else "macro_auc"
-    display.keep_readable(bool(progress.results))
     followed, learner = experiment.varied(sweep.needed), experiment.settings["metric.learner"]
     ranking = Ranking(followed, sweep.method) if experiment.settings["view.sweep"] == "ranking" else None
     tasks = ranking.waiting() if ranking else progress.waiting(sweep, metric)
+    display.keep_readable(bool(ranking or progress.results))
     sliders, results = display.controls_and_results()
     with sliders:
         _controls(sweep, metric, learner, is_ranking=bool(ranking))

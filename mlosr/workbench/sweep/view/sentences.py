@@ -127,7 +127,8 @@ def how_to_read(sweep: Sweep, estimates: Estimates) -> str:
     if not all(map(math.isnan, estimates.values())):
         where = "Dashed" if len(sweep.values) == 1 else "In brackets"
         said += (
-            f" {where}: the estimate from your split's training rows. Compare shapes, as it fits fewer rows."
+            f" {where}: the estimate from your split's training rows, with a star on its choice. "
+        said += "Compare trends, not levels."
         )
     return f"{said} Click a point to make it your setting."
 
