@@ -1,7 +1,7 @@
 """LSMM-SE at its authors' settings, on the first fold of the sets where it is short of the paper.
 
-Run as `python -m benchmarks.lsmm_authors SET:LAMBDA1[:RANK] ...`. At full rank a run takes up to half an hour,
-and more memory than LSMM otherwise allows itself.
+Run as `python -m benchmarks.lsmm_authors SET:LAMBDA1[:RANK] ...`. At full rank a run takes up to half an
+hour, and more memory than LSMM otherwise allows itself.
 """
 
 import sys
