@@ -15,6 +15,8 @@ from mlosr.detection.row_detector import RowDetector
 from mlosr.methods import METHODS, Method
 from mlosr.metrics import label_scores
 from mlosr.neighbors import MLkNN
+from mlosr.slan.estimator import SLAN
+from mlosr.tuning.search import OpenSetSearchCV
 
 Run = Callable[[Matrix, Array, Matrix, int], Outputs]
 """Fits and predicts, given the training rows, their labels, the test rows and a seed."""
@@ -48,6 +50,21 @@ def lineup(protocol: str) -> dict[str, Entrant]:
         for name, make_metric in _metrics(methods).items()
     }
     return pairs | {_name(method): _alone(method) for method in methods if method.kind == "classifier"}
+
+
+def named_entrants(protocol: str) -> dict[str, Entrant]:
+    """The line-up, and then the entrants that run only when they are asked for."""
+    if protocol == "lsmm":
+        return lineup(protocol)
+    others = [
+        method for method in METHODS.values() if protocol not in method.protocols and not method.sees_batch
+    ]
+    extras = {_name(method): _alone(method) for method in others}
+    return lineup(protocol) | {"SLAN-tuned": any_estimator(_tuned_slan)} | extras
+
+
+def _tuned_slan(seed: int) -> OpenSetSearchCV:
+    return OpenSetSearchCV(SLAN(), random_state=seed)
 
 
 def any_estimator(make: Callable[[int], Any]) -> Entrant:

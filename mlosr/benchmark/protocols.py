@@ -90,7 +90,8 @@ def measure(protocol: str, name: str, split: OpenSetSplit, outputs: Outputs) -> 
             line["f_measure"] = metrics.f_measure(
                 split.is_unknown[rows], outputs.flagged[rows], positive="known"
             )
-            line["auroc"] = metrics.auroc(split.is_unknown[rows], outputs.unknown_scores[rows])
+            for metric in (metrics.auroc, metrics.aupr, metrics.fpr_at_95_tpr):
+                line[metric.__name__] = metric(split.is_unknown[rows], outputs.unknown_scores[rows])
         if line:
             lines.append({"unknown_labels": count} | line)
     return lines

@@ -20,7 +20,7 @@ from mlosr._core.progress import report
 from mlosr.benchmark import folder as storage
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
-from mlosr.benchmark.lineup import Entrant, any_estimator, check_own, lineup
+from mlosr.benchmark.lineup import Entrant, any_estimator, check_own, lineup, named_entrants
 from mlosr.benchmark.sources import Source, open_source, reopen_sources
 from mlosr.benchmark.workers import Task, run_tasks
 from mlosr.data.content_digest import content_digest
@@ -39,7 +39,7 @@ PAPERS_SETS = {
         "rcv1subset2",
         "bibtex",
     ),
-    "lsmm": ("emotions", "birds", "medical", "enron", "scene", "slashdot", "arts", "education"),
+    "lsmm": ("emotions", "birds", "medical", "enron", "image", "scene", "slashdot", "arts", "education"),
 }
 
 
@@ -128,7 +128,7 @@ def run_benchmark(
 def _work(
     protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, bytes | None]
 ) -> list[Cell]:
-    resolved = {name: _own(own) if own else lineup(protocol)[name] for name, own in methods.items()}
+    resolved = {name: _own(own) if own else named_entrants(protocol)[name] for name, own in methods.items()}
     # Hundreds of fits would each repeat their cautions about convergence.
     with caching(StageCache(10**9)), warnings.catch_warnings(action="ignore", category=UserWarning):
         return run_cells(protocol, data, number, seed, resolved)
@@ -149,8 +149,8 @@ def _methods(protocol: str, wanted: Sequence[str | type]) -> dict[str, bytes | N
     chosen: dict[str, bytes | None] = {}
     for method in [wanted] if isinstance(wanted, str) else wanted:
         if isinstance(method, str) and ":" not in method:
-            name = {name.casefold(): name for name in lineup(protocol)}.get(method.casefold(), method)
-            check_choice("The method", name, lineup(protocol))
+            name = {name.casefold(): name for name in named_entrants(protocol)}.get(method.casefold(), method)
+            check_choice("The method", name, named_entrants(protocol))
             chosen[name] = None
             continue
         own = load_class(method) if isinstance(method, str) else method

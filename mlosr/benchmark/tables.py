@@ -15,7 +15,7 @@ from mlosr.scoring import CLASSIFICATION_COLUMNS, DETECTION_COLUMNS, Column
 
 COLUMNS: dict[str, Column] = CLASSIFICATION_COLUMNS | {
     "f_measure": DETECTION_COLUMNS["f_known"],
-    "auroc": DETECTION_COLUMNS["auroc"],
+    **{name: DETECTION_COLUMNS[name] for name in ("auroc", "aupr", "fpr_at_95_tpr")},
 }
 MARKS = {"win": "●", "loss": "○"}
 LEGEND = (
