@@ -36,9 +36,11 @@ class SLAN(MultiLabelClassifier):
     Parameters
     ----------
     alpha : float, default=0.1
-        α: how closely the sub-labels follow the soft labels.
+        α: how closely the sub-labels follow the soft labels. At 0 they are all 0, so rₖ is the squared
+        length of the row's other label scores.
     beta : float, default=0.1
-        β: how closely the sub-labels follow the graph.
+        β: how closely the sub-labels follow the graph. At 0, Fₖ is Z on the rows that lack label k, and on
+        the others its limit as β falls to 0. With α also 0, it is the limit along α = β.
     gamma : float, default=10
         γ: how closely the soft labels follow the given ones.
     mu0 : float, default=0.1
@@ -228,7 +230,9 @@ class SLAN(MultiLabelClassifier):
         super().__setstate__({"_mu0": state["mu0"]} | state if "_X" in state else state)
 
     def _check_parameters(self) -> None:
-        for name in ("alpha", "beta", "gamma", "mu0", "mu1", "kernel_width", "tol"):
+        for name in ("alpha", "beta"):
+            check_number(name, getattr(self, name), low=0)
+        for name in ("gamma", "mu0", "mu1", "kernel_width", "tol"):
             check_number(name, getattr(self, name), low=0, above=True)
         check_number("tau", self.tau, low=0, high=1)
         check_number("max_iter", self.max_iter, low=1, whole=True)

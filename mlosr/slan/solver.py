@@ -11,6 +11,7 @@ from mlosr._core.kernels import Kernel
 from mlosr._core.linalg import conjugate_gradients
 from mlosr._core.progress import report
 from mlosr._core.ridge import KernelModel, predict, prepare_ridge
+from mlosr.slan.ablations import InterpolatedSubLabels, ZeroSubLabels
 from mlosr.slan.graph import reconstruct
 from mlosr.slan.iterative_sublabels import IterativeSubLabels
 from mlosr.slan.sublabels import SubLabels, prepare_sublabels
@@ -56,12 +57,8 @@ def solve(
     signs = 2.0 * Y - 1
     target = gamma * signs
     diagonal = 1 + gamma + alpha * (lacks.sum(axis=1, keepdims=True) - lacks)
-    sublabels: SubLabels | IterativeSubLabels
-    if dictionary_size is None:
-        sublabels = prepare_sublabels(S, Y, beta / alpha)
-    else:
-        # A step along a direction is at most diagonal/γ long, which bounds the harm of solving it roughly.
-        sublabels = IterativeSubLabels(S, Y, beta / alpha, scale=gamma / diagonal.max())
+    # A step along a direction is at most diagonal/γ long, which bounds the harm of solving it roughly.
+    sublabels = _sublabels(S, Y, alpha, beta, exact=dictionary_size is None, scale=gamma / diagonal.max())
     solved: list[tuple[Array, Array]] = []
 
     def A(V: Array) -> Array:
@@ -83,6 +80,18 @@ def solve(
     residuals = np.einsum("ikj,ikj->ik", F, F)
     F += Z[:, None, :]
     return Solution(S, F, ridge.fit(Z), residuals, np.array(losses), converged)
+
+
+def _sublabels(
+    S: sparse.csr_array, Y: Array, alpha: float, beta: float, *, exact: bool, scale: float
+) -> SubLabels | IterativeSubLabels | ZeroSubLabels | InterpolatedSubLabels:
+    if alpha == 0 and beta > 0:
+        return ZeroSubLabels()
+    if beta == 0 and alpha > 0:
+        return InterpolatedSubLabels(S, Y, exact=exact)
+    # With both at 0, any Fₖ minimises Eq. 6. This is its limit along α = β, the defaults' ratio.
+    smoothness = beta / alpha if alpha > 0 else 1.0
+    return prepare_sublabels(S, Y, smoothness) if exact else IterativeSubLabels(S, Y, smoothness, scale)
 
 
 def _follow_step(total: Array, step: Array, direction: Array, differences: Array) -> None:

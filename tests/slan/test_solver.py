@@ -1,5 +1,6 @@
 """SLAN's solution against Eq. 6 written out as one least-squares problem over W, b, Z and every Fₖ."""
 
+import copy
 import itertools
 
 import numpy as np
@@ -65,3 +66,22 @@ def test_solution_is_the_minimum_of_the_joint_objective(parameters):
     np.testing.assert_allclose(slan.decision_function(X_NEW), scores, atol=2e-3)
     np.testing.assert_allclose(slan.training_residuals_, training_residuals, rtol=5e-3, atol=1e-3)
     np.testing.assert_allclose(slan.residuals(X_NEW), new_residuals, rtol=5e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("dictionary_size", [None, 8])
+@pytest.mark.parametrize(("alpha", "beta"), [(0, 0.1), (0.1, 0), (0, 0)])
+def test_an_ablation_is_the_limit_of_the_joint_objectives_minimum(alpha, beta, dictionary_size):
+    slan = SLAN(alpha=alpha, beta=beta, dictionary_size=dictionary_size).fit(X, Y)
+    nearby = copy.copy(slan).set_params(alpha=alpha or 1e-10, beta=beta or 1e-10)
+    loss, training_residuals, new_residuals, scores = minimise_directly(nearby)
+    assert slan.loss_curve_[-1] == pytest.approx(loss, rel=1e-5)
+    np.testing.assert_allclose(slan.decision_function(X_NEW), scores, atol=2e-3)
+    np.testing.assert_allclose(slan.training_residuals_, training_residuals, rtol=5e-3, atol=1e-3)
+    np.testing.assert_allclose(slan.residuals(X_NEW), new_residuals, rtol=5e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("dictionary_size", [None, 8])
+def test_without_beta_a_label_may_be_on_no_row_or_on_all(dictionary_size):
+    labels = np.column_stack([Y, np.zeros(M), np.ones(M)])
+    slan, nearby = (SLAN(beta=beta, dictionary_size=dictionary_size).fit(X, labels) for beta in (0, 1e-6))
+    np.testing.assert_allclose(slan.residuals(X_NEW), nearby.residuals(X_NEW), rtol=0.02, atol=1e-3)
