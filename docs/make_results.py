@@ -43,7 +43,7 @@ def headlines(protocol: str) -> str:
         shown = (shown & (comparison["unknown_labels"] == 0)) | detection
     part = comparison[shown & comparison["method"].isin(splits["method"])]
     groups = part.groupby(part["method"].str.startswith("BR-KNN"))
-    return "\n".join(tables.to_markdown(protocol, group) for _, group in groups)
+    return "\n".join(tables.to_markdown(protocol, group, with_tests=False) for _, group in groups)
 
 
 if __name__ == "__main__":

@@ -19,13 +19,12 @@ def seed_argument(own: type, seed: int) -> dict[str, int]:
         return {}
 
 
-def make_instance(own: type, seed: int) -> Any:
+def make_instance(own: type, seed: int, arguments: dict[str, Any] | None = None) -> Any:
     try:
-        return own(**seed_argument(own, seed))
+        return own(**seed_argument(own, seed) | (arguments or {}))
     except Exception as error:
-        raise InputError(
-            f"{own.__name__}() failed with {error!r}. Make it work with no arguments."
-        ) from error
+        remedy = "Check the arguments." if arguments else "Make it work with no arguments."
+        raise InputError(f"{own.__name__}() failed with {error!r}. {remedy}") from error
 
 
 def load_class(reference: str) -> type:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 
 from mlosr._core.arrays import Matrix
 from mlosr._core.cache import stage
@@ -45,9 +46,14 @@ def _lines(protocol: str, data: Dataset, number: int, seed: int, method: Entrant
         Features(kind="standardise") if method.standardised else protocols.make_features(protocol, data)
     )
     X_train, X_test = _transformed(features.get_params(), split.X_train, split.X_test)
-    return protocols.measure(
-        protocol, data.name, split, method.run(X_train, split.Y_train, X_test, seed + number)
-    )
+    run = partial(method.run, X_train, split.Y_train)
+    if not method.sees_batch:
+        return protocols.measure(protocol, data.name, split, run(X_test, seed + number))
+    return [
+        protocols.measure_batch(split, count, rows, run(X_test[rows], seed + number))
+        for count, rows in protocols.batches(data.name, split).items()
+        if count and rows.any()
+    ]
 
 
 @stage

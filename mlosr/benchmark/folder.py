@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 import re
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -57,11 +58,41 @@ def open_folder(folder: Path, wanted: dict[str, Any]) -> list[Cell]:
         if settings["datasets"].get(name) != content:
             difference = "other content in" if name in settings["datasets"] else "no data set"
             raise InputError(f"{folder} was run with {difference} {name}. {remedy}")
-    if "files" in wanted:
-        # A file may have moved since.
-        _write(folder / _SETTINGS, settings | {"files": settings.get("files", {}) | wanted["files"]})
-    cells = map(_read_cell, sorted(folder.glob("cells/*.json")))
-    return [cell for cell in cells if cell]
+    cells = {path: cell for path in sorted(folder.glob("cells/*.json")) if (cell := _read_cell(path))}
+    redefined = _redefined(folder, settings.get("methods", {}), wanted.get("methods", {}), cells.values())
+    for path in [path for path, cell in cells.items() if cell.method in redefined]:
+        with writing(path):
+            path.unlink()
+        del cells[path]
+    # A file may have moved since.
+    changes = {name: settings.get(name, {}) | wanted[name] for name in ("files", "methods") if name in wanted}
+    if "reference" in wanted:
+        changes["reference"] = wanted["reference"]
+    if settings | changes != settings:
+        _write(folder / _SETTINGS, settings | changes)
+    return list(cells.values())
+
+
+def methods_in(folder: Path) -> set[str]:
+    return {cell.method for cell in map(_read_cell, folder.glob("cells/*.json")) if cell}
+
+
+def _redefined(folder: Path, kept: dict[str, Any], wanted: dict[str, Any], cells: Iterable[Cell]) -> set[str]:
+    """The names that come back as other methods. That is refused unless all their cells have failed."""
+    with_figures = {cell.method for cell in cells if not cell.error}
+    redefined = set()
+    for name, method in wanted.items():
+        # Release 0.1.0 kept no definitions, and ran only our methods and classes without arguments.
+        before = [kept[name]["definition"]] if name in kept else [name, f"{name}()"]
+        if method["definition"] in before:
+            continue
+        if name in with_figures:
+            raise InputError(
+                f"In {folder}, {name} was run as {before[0]}, not {method['definition']}. "
+                "Give this one another name, or choose a new folder."
+            )
+        redefined.add(name)
+    return redefined
 
 
 def save_cell(folder: Path, cell: Cell) -> None:

@@ -12,6 +12,7 @@ from mlosr._core.checks import InputError
 from mlosr.benchmark.protocols import Outputs
 from mlosr.benchmark.tuning import tuned_lsmm
 from mlosr.detection.row_detector import RowDetector
+from mlosr.detection.scan import Scan
 from mlosr.methods import METHODS, Method
 from mlosr.metrics import label_scores
 from mlosr.neighbors import MLkNN
@@ -23,6 +24,8 @@ Run = Callable[[Matrix, Array, Matrix, int], Outputs]
 MakeMetric = Callable[[Matrix, Array, int], Any]
 """Gives a kNN classifier's `metric`, given the training rows, their labels and a seed."""
 
+_ROW_BY_ROW = ("predict", "transform", "score_samples")
+
 
 @dataclass(frozen=True)
 class Entrant:
@@ -33,95 +36,121 @@ class Entrant:
     """Whether it takes standardised features in place of the protocol's."""
     metric: str = ""
     """Entrants that learn the same metric name it, and then run together so that it is learnt once."""
+    sees_batch: bool = False
+    """Whether its answer for a row depends on the other test rows, so that it runs once for each #label."""
+    is_reconstruction: bool = False
 
 
 def lineup(protocol: str) -> dict[str, Entrant]:
-    """The protocol's entrants, by name."""
+    """The entrants that the protocol runs by default, by name."""
     methods = [method for method in METHODS.values() if protocol in method.protocols]
     if protocol == "slan":
-        entrants = {_name(method): _alone(method) for method in methods}
+        entrants = {name_of(method): alone(method) for method in methods}
         return entrants | {"Always known": Entrant(_always_known)}
+    reconstructions = {name_of(method) for method in methods if method.is_reconstruction}
     pairs = {
-        f"{_name(classifier)}-{name}".removesuffix("-"): Entrant(
-            partial(_neighbours, classifier, make_metric), standardised=name == "standardised", metric=name
+        f"{name_of(classifier)}-{name}".removesuffix("-"): Entrant(
+            partial(_neighbours, classifier, make_metric),
+            standardised=name == "standardised",
+            metric=name,
+            is_reconstruction=name in reconstructions,
         )
         for classifier in methods
         if classifier.kind == "neighbour classifier"
         for name, make_metric in _metrics(methods).items()
     }
-    return pairs | {_name(method): _alone(method) for method in methods if method.kind == "classifier"}
+    return pairs | {name_of(method): alone(method) for method in methods if method.kind == "classifier"}
 
 
 def named_entrants(protocol: str) -> dict[str, Entrant]:
     """The line-up, and then the entrants that run only when they are asked for."""
-    if protocol == "lsmm":
-        return lineup(protocol)
-    others = [
-        method for method in METHODS.values() if protocol not in method.protocols and not method.sees_batch
-    ]
-    extras = {_name(method): _alone(method) for method in others}
-    return lineup(protocol) | {"SLAN-tuned": any_estimator(_tuned_slan)} | extras
+    entrants = lineup(protocol)
+    if protocol == "slan":
+        entrants["SLAN-tuned"] = Entrant(partial(run_estimator, _tuned_slan))
+    for method in METHODS.values():
+        if can_join(protocol, method.make()) and f"ML-KNN-{name_of(method)}" not in entrants:
+            entrants.setdefault(name_of(method), alone(method))
+    return entrants
 
 
-def _tuned_slan(seed: int) -> OpenSetSearchCV:
-    return OpenSetSearchCV(SLAN(), random_state=seed)
+def name_of(method: Method) -> str:
+    return method.papers_name or method.title
 
 
-def any_estimator(make: Callable[[int], Any]) -> Entrant:
-    """A classifier, a per-row detector, both, or a metric for ML-kNN: its methods say which.
+def alone(method: Method) -> Entrant:
+    """A row of the table as an entrant. A metric learner gets ML-kNN."""
+    run = partial(_by_margin if method.own_threshold else run_estimator, partial(_seeded, method))
+    return Entrant(
+        run, method.standardised, sees_batch=method.sees_batch, is_reconstruction=method.is_reconstruction
+    )
 
-    A detector with no `predict_unknown` of its own is calibrated to 10% false alarms.
+
+def run_estimator(make: Callable[[int], Any], X: Matrix, Y: Array, X_test: Matrix, seed: int) -> Outputs:
+    """Runs a classifier, a detector, both, or a metric for ML-kNN: its methods say which.
+
+    A detector with no `predict_unknown` of its own flags at 10% false alarms.
     """
-
-    def run(X: Matrix, Y: Array, X_test: Matrix, seed: int) -> Outputs:
-        model = make(seed)
-        detects, decides = hasattr(model, "score_samples"), hasattr(model, "predict_unknown")
-        classifies = hasattr(model, "predict") and (not detects or decides)
-        if not (detects or classifies):
-            return _classified(MLkNN(metric=model).fit(X, Y), X_test)
-        if detects and not decides:
-            scan = RowDetector(model, random_state=seed).fit(X, Y).scan(X_test)
-            return Outputs(unknown_scores=scan.scores, flagged=scan.flagged())
+    model = make(seed)
+    if _only_scans(model):
         model.fit(X, Y)
-        known = _classified(model, X_test) if classifies else Outputs()
-        if not detects:
-            return known
-        return replace(
-            known, unknown_scores=-model.score_samples(X_test), flagged=model.predict_unknown(X_test)
-        )
-
-    return Entrant(run)
+        return _scanned(model.scan(X_test))
+    detects = hasattr(model, "score_samples")
+    if not (detects or _classifies(model)):
+        return _classified(MLkNN(metric=model).fit(X, Y), X_test)
+    if detects and not hasattr(model, "predict_unknown"):
+        return _scanned(RowDetector(model, random_state=seed).fit(X, Y).scan(X_test))
+    model.fit(X, Y)
+    known = _classified(model, X_test) if _classifies(model) else Outputs()
+    if not detects:
+        return known
+    return replace(known, unknown_scores=-model.score_samples(X_test), flagged=model.predict_unknown(X_test))
 
 
 def reference_for(protocol: str, method: str) -> str:
-    """The paper's own method, against which this one is tested."""
+    """The paper's own method, against which this one is tested by default."""
     return "SLAN" if protocol == "slan" else f"{'BR' if method.startswith('BR-KNN') else 'ML'}-KNN-LSMM-SE"
 
 
-def check_own(protocol: str, name: str, model: Any) -> None:
-    useful = ("predict", "transform") if protocol == "lsmm" else ("predict", "transform", "score_samples")
-    is_detector_only = hasattr(model, "score_samples") and not hasattr(model, "predict_unknown")
-    if (
-        not hasattr(model, "fit")
-        or not any(hasattr(model, one) for one in useful)
-        or (protocol == "lsmm" and is_detector_only)
-    ):
+def is_batch_detector(model: Any) -> bool:
+    return _only_scans(model) and not isinstance(model, RowDetector)
+
+
+def can_join(protocol: str, model: Any) -> bool:
+    if not hasattr(model, "fit"):
+        return False
+    if protocol == "slan":
+        return any(hasattr(model, name) for name in (*_ROW_BY_ROW, "scan"))
+    return _classifies(model) or (hasattr(model, "transform") and not hasattr(model, "score_samples"))
+
+
+def check_can_join(protocol: str, name: str, model: Any) -> None:
+    if can_join(protocol, model):
+        return
+    if can_join("slan", model):
         raise InputError(
-            f"{name} cannot join this benchmark. Give it fit(X, y) and one of: {', '.join(useful)}."
+            f"{name} cannot join this benchmark: it only detects unknown labels, and the lsmm protocol has "
+            "none. Run it under slan."
         )
+    useful = ("predict", "transform") if protocol == "lsmm" else (*_ROW_BY_ROW, "scan")
+    raise InputError(f"{name} cannot join this benchmark. Give it fit(X, y) and one of: {', '.join(useful)}.")
 
 
-def _name(method: Method) -> str:
-    return method.papers_name or method.title
+def _only_scans(model: Any) -> bool:
+    return hasattr(model, "scan") and not any(hasattr(model, name) for name in _ROW_BY_ROW)
+
+
+def _classifies(model: Any) -> bool:
+    """An outlier detector's `predict` gives no labels."""
+    is_outlier_detector = hasattr(model, "score_samples") and not hasattr(model, "predict_unknown")
+    return hasattr(model, "predict") and not is_outlier_detector
 
 
 def _seeded(method: Method, seed: int) -> Any:
     return replace(method, seed=seed).make()
 
 
-def _alone(method: Method) -> Entrant:
-    run = partial(_by_margin, method) if method.own_threshold else any_estimator(partial(_seeded, method)).run
-    return Entrant(run, method.standardised)
+def _tuned_slan(seed: int) -> OpenSetSearchCV:
+    return OpenSetSearchCV(SLAN(), random_state=seed)
 
 
 def _metrics(methods: list[Method]) -> dict[str, MakeMetric]:
@@ -132,7 +161,7 @@ def _metrics(methods: list[Method]) -> dict[str, MakeMetric]:
         "LSMM-CL": partial(tuned_lsmm, "cluster"),
         "": _euclidean,
         "standardised": _euclidean,
-        **{_name(method): partial(_untuned, method) for method in rivals},
+        **{name_of(method): partial(_untuned, method) for method in rivals},
     }
 
 
@@ -154,8 +183,12 @@ def _classified(model: Any, X_test: Matrix) -> Outputs:
     return Outputs(label_scores(model, X_test), dense(model.predict(X_test)))
 
 
-def _by_margin(detector: Method, X: Matrix, Y: Array, X_test: Matrix, seed: int) -> Outputs:
-    margins = _seeded(detector, seed).fit(X).decision_function(X_test)
+def _scanned(scan: Scan) -> Outputs:
+    return Outputs(unknown_scores=scan.scores, flagged=scan.flagged())
+
+
+def _by_margin(make: Callable[[int], Any], X: Matrix, Y: Array, X_test: Matrix, seed: int) -> Outputs:
+    margins = make(seed).fit(X).decision_function(X_test)
     return Outputs(unknown_scores=-margins, flagged=margins < 0)
 
 

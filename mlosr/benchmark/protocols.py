@@ -31,6 +31,9 @@ class Outputs:
     unknown_scores: Array | None = None
     flagged: Array | None = None
 
+    def of_rows(self, rows: Array) -> "Outputs":
+        return Outputs(**{name: part[rows] for name, part in vars(self).items() if part is not None})
+
 
 def select(protocol: str, data: Dataset) -> Dataset:
     """The part of a data set that the paper uses."""
@@ -78,23 +81,29 @@ def measure(protocol: str, name: str, split: OpenSetSplit, outputs: Outputs) -> 
         return [
             scores | {"coverage": metrics.coverage(split.Y_test, outputs.label_scores, count_unlabelled=True)}
         ]
-    lines = []
-    for count in _batch_sizes(name, len(split.unknown_labels)):
-        rows = ~split.Y_unknown[:, count:].any(axis=1)
-        line: Scores = {}
-        if outputs.label_scores is not None and outputs.predicted is not None:
-            line |= classification_scores(
-                split.Y_test[rows], outputs.label_scores[rows], outputs.predicted[rows]
-            )
-        if count and outputs.unknown_scores is not None and outputs.flagged is not None:
-            line["f_measure"] = metrics.f_measure(
-                split.is_unknown[rows], outputs.flagged[rows], positive="known"
-            )
-            for metric in (metrics.auroc, metrics.aupr, metrics.fpr_at_95_tpr):
-                line[metric.__name__] = metric(split.is_unknown[rows], outputs.unknown_scores[rows])
-        if line:
-            lines.append({"unknown_labels": count} | line)
-    return lines
+    lines = [
+        measure_batch(split, count, rows, outputs.of_rows(rows))
+        for count, rows in batches(name, split).items()
+    ]
+    return [line for line in lines if line]
+
+
+def batches(name: str, split: OpenSetSplit) -> dict[int, Array]:
+    """For each #label, which of the test rows are in its batch."""
+    counts = _batch_sizes(name, len(split.unknown_labels))
+    return {count: ~split.Y_unknown[:, count:].any(axis=1) for count in counts}
+
+
+def measure_batch(split: OpenSetSplit, count: int, rows: Array, outputs: Outputs) -> Scores:
+    """The line of one #label, from the outputs for its rows. Empty if there is nothing to score."""
+    line: Scores = {}
+    if outputs.label_scores is not None and outputs.predicted is not None:
+        line |= classification_scores(split.Y_test[rows], outputs.label_scores, outputs.predicted)
+    if count and outputs.unknown_scores is not None and outputs.flagged is not None:
+        line["f_measure"] = metrics.f_measure(split.is_unknown[rows], outputs.flagged, positive="known")
+        for metric in (metrics.auroc, metrics.aupr, metrics.fpr_at_95_tpr):
+            line[metric.__name__] = metric(split.is_unknown[rows], outputs.unknown_scores)
+    return {"unknown_labels": count} | line if line else {}
 
 
 def _batch_sizes(name: str, n_unknown: int) -> list[int]:

@@ -1,26 +1,24 @@
 """Running a benchmark's cells, here or on a cluster."""
 
-import inspect
 import itertools
-import sys
-import sysconfig
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import pandas as pd
 
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.checks import InputError, check_choice, check_number
 from mlosr._core.files import write_whole
-from mlosr._core.own_classes import load_class, make_instance
 from mlosr._core.progress import report
 from mlosr.benchmark import folder as storage
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
-from mlosr.benchmark.lineup import Entrant, any_estimator, check_own, lineup, named_entrants
+from mlosr.benchmark.entries import Entry, enter, usual_name
+from mlosr.benchmark.latex import to_latex
+from mlosr.benchmark.lineup import Entrant, lineup
+from mlosr.benchmark.notes import note_on, with_notes
 from mlosr.benchmark.sources import Source, open_source, reopen_sources
 from mlosr.benchmark.workers import Task, run_tasks
 from mlosr.data.content_digest import content_digest
@@ -47,13 +45,14 @@ def run_benchmark(
     protocol: str,
     *,
     datasets: Sequence[str | Path | Dataset] | None = None,
-    methods: Sequence[str | type] | None = None,
+    methods: Sequence[Any] | Mapping[str, Any] | None = None,
     repeats: int | None = None,
     random_state: int | None = None,
     folder: str | Path | None = None,
     retry_failed: bool = False,
     n_jobs: int = 1,
     scheduler: str | None = None,
+    reference: str | None = None,
 ) -> pd.DataFrame:
     """Runs one of the papers' experiments.
 
@@ -62,8 +61,9 @@ def run_benchmark(
     protocol : {"slan", "lsmm"}
     datasets : sequence of names, paths or Datasets, optional
         By default the folder's, or else the paper's.
-    methods : sequence, optional
-        The papers' names for methods, classes that take no argument, or "module:Class". By default all.
+    methods : sequence or mapping, optional
+        Each is one of our names, "module:Class", either with arguments as in "SLAN(tau=0.5)", a class, or an
+        instance. To name one, use a mapping, a (name, method) pair or "name=…". By default the paper's.
     repeats : int, optional
         SLAN's random splits, or how many of LSMM's ten folds to run. By default the folder's, or else 10.
     random_state : int, optional
@@ -76,12 +76,15 @@ def run_benchmark(
         Processes on this machine; −1 for one on each core.
     scheduler : str, optional
         The address of a Dask scheduler, whose workers then run the cells.
+    reference : str, optional
+        The method that the folder's tables test the others against. By default the folder's, or the paper's.
 
     Returns
     -------
     DataFrame
         A row for each data set, method and split, and for SLAN each #label, with a column for each metric.
         A failed cell has one row, with its `error`. With a folder, it covers all that the folder holds.
+        `method_note` marks batch detectors and reconstructions, and `dataset_note` recomputed features.
     """
     check_choice("protocol", protocol, protocols.PROTOCOLS)
     folder = None if folder is None else Path(folder)
@@ -92,7 +95,10 @@ def run_benchmark(
         "repeats", repeats, low=1, high=protocols.N_FOLDS if protocol == "lsmm" else 1000, whole=True
     )
     check_number("random_state", seed, low=0, high=10**9, whole=True)
-    chosen = _methods(protocol, methods or list(lineup(protocol)))
+    chosen = enter(protocol, list(lineup(protocol)) if methods in (None, [], (), {}, "") else methods)
+    reference = (
+        kept.get("reference") if reference is None else _reference(protocol, reference, chosen, folder)
+    )
     if kept and not datasets:
         sources = reopen_sources(kept)
     else:
@@ -104,12 +110,18 @@ def run_benchmark(
     settings = {"protocol": protocol, "repeats": int(repeats), "seed": int(seed), "datasets": digests}
     if files := {source.data.name: source.file for source in sources if source.file}:
         settings["files"] = files
+    records = {
+        name: {"definition": one.definition, "note": note_on(one.entrant)} for name, one in chosen.items()
+    }
+    settings["methods"] = records
+    if reference:
+        settings["reference"] = reference
     cells = {_key(cell): cell for cell in (storage.open_folder(folder, settings) if folder else [])}
     done = {key for key, cell in cells.items() if not (retry_failed and cell.error)}
     tasks = [
         (protocol, data[name], number, seed, waiting)
-        for name, number, group in itertools.product(data, range(repeats), _groups(protocol, chosen))
-        if (waiting := {method: chosen[method] for method in group if (name, method, number) not in done})
+        for name, number, group in itertools.product(data, range(repeats), _groups(chosen))
+        if (waiting := {method: one for method, one in group.items() if (name, method, number) not in done})
     ]
     report("Running the benchmark", 0)
     for count, (task, finished) in enumerate(run_tasks(_work, tasks, n_jobs, scheduler), start=1):
@@ -119,19 +131,17 @@ def run_benchmark(
                 storage.save_cell(folder, cell)
         report("Running the benchmark", count / len(tasks))
 
-    splits = tables.per_split(cells.values())
+    notes = {name: record["note"] for name, record in (kept.get("methods", {}) | records).items()}
+    splits = with_notes(protocol, tables.per_split(cells.values()), notes, kept.get("files", {}) | files)
     if folder:
-        _write_tables(folder, protocol, splits)
+        _write_tables(folder, protocol, splits, reference)
     return splits
 
 
-def _work(
-    protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, bytes | None]
-) -> list[Cell]:
-    resolved = {name: _own(own) if own else named_entrants(protocol)[name] for name, own in methods.items()}
+def _work(protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, Entrant]) -> list[Cell]:
     # Hundreds of fits would each repeat their cautions about convergence.
     with caching(StageCache(10**9)), warnings.catch_warnings(action="ignore", category=UserWarning):
-        return run_cells(protocol, data, number, seed, resolved)
+        return run_cells(protocol, data, number, seed, methods)
 
 
 def _lost_cells(task: Task) -> list[Cell]:
@@ -140,47 +150,13 @@ def _lost_cells(task: Task) -> list[Cell]:
     return [Cell(data.name, method, number, [], 0.0, error) for method in methods]
 
 
-def _own(pickled: bytes) -> Entrant:
-    return any_estimator(lambda seed: make_instance(cloudpickle.loads(pickled), seed))
-
-
-def _methods(protocol: str, wanted: Sequence[str | type]) -> dict[str, bytes | None]:
-    """The methods by name: None for one of ours, or the user's class, pickled to need no file."""
-    chosen: dict[str, bytes | None] = {}
-    for method in [wanted] if isinstance(wanted, str) else wanted:
-        if isinstance(method, str) and ":" not in method:
-            name = {name.casefold(): name for name in named_entrants(protocol)}.get(method.casefold(), method)
-            check_choice("The method", name, named_entrants(protocol))
-            chosen[name] = None
-            continue
-        own = load_class(method) if isinstance(method, str) else method
-        if not isinstance(own, type):
-            raise InputError(f"The method {own!r} is not a class. Pass the class itself, without calling it.")
-        if own.__name__ in lineup(protocol) or own.__name__ in chosen:
-            raise InputError(f"Two methods are called {own.__name__}. Rename your class.")
-        check_own(protocol, own.__name__, make_instance(own, 0))
-        chosen[own.__name__] = _pickled(own)
-    return chosen
-
-
-def _pickled(own: type) -> bytes:
-    module = inspect.getmodule(own)
-    file = Path(getattr(module, "__file__", None) or ".").resolve()
-    is_installed = any(
-        file.is_relative_to(Path(sysconfig.get_path(kind)).resolve()) for kind in ("purelib", "platlib")
-    )
-    if (
-        module is None
-        or is_installed
-        or module.__name__.startswith("mlosr.")
-        or module is sys.modules["__main__"]
-    ):
-        return cloudpickle.dumps(own)
-    cloudpickle.register_pickle_by_value(module)
-    try:
-        return cloudpickle.dumps(own)
-    finally:
-        cloudpickle.unregister_pickle_by_value(module)
+def _reference(protocol: str, wanted: str, chosen: Collection[str], folder: Path | None) -> str:
+    if folder is None:
+        raise InputError("The reference serves the tables that are written to a folder. Pass a folder too.")
+    names = sorted({*chosen, *storage.methods_in(folder)})
+    name = usual_name(protocol, wanted) if isinstance(wanted, str) and wanted not in names else wanted
+    check_choice("The reference", name, names)
+    return name
 
 
 def _data(protocol: str, sources: list[Source]) -> dict[str, Dataset]:
@@ -192,10 +168,10 @@ def _data(protocol: str, sources: list[Source]) -> dict[str, Dataset]:
     return data
 
 
-def _groups(protocol: str, names: dict[str, Any]) -> list[list[str]]:
-    groups: dict[str, list[str]] = {}
-    for name in names:
-        groups.setdefault(getattr(lineup(protocol).get(name), "metric", "") or name, []).append(name)
+def _groups(chosen: dict[str, Entry]) -> list[dict[str, Entrant]]:
+    groups: dict[str, dict[str, Entrant]] = {}
+    for name, entry in chosen.items():
+        groups.setdefault(entry.entrant.metric or name, {})[name] = entry.entrant
     return list(groups.values())
 
 
@@ -203,14 +179,15 @@ def _key(cell: Cell) -> tuple[str, str, int]:
     return cell.dataset, cell.method, cell.split
 
 
-def _write_tables(folder: Path, protocol: str, splits: pd.DataFrame) -> None:
-    comparison = tables.compare(protocol, splits)
+def _write_tables(folder: Path, protocol: str, splits: pd.DataFrame, reference: str | None) -> None:
+    comparison = tables.compare(protocol, splits, reference)
     files = {
         "splits.csv": to_csv(splits, mark=False),
         "results.csv": to_csv(tables.like_published(protocol, comparison), mark=False),
         "comparison.csv": to_csv(comparison, mark=False),
+        "ranks.csv": to_csv(tables.all_ranks(comparison), mark=False),
         "comparison.md": tables.to_markdown(protocol, comparison).encode(),
-        "comparison.tex": tables.to_latex(protocol, comparison).encode(),
+        "comparison.tex": to_latex(protocol, comparison).encode(),
     }
     for name, content in files.items():
         write_whole(folder / name, content)

@@ -1,16 +1,16 @@
 """From a line for each split to the papers' tables, with their t-test marks."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
 from mlosr.benchmark.cells import Cell
-from mlosr.benchmark.lineup import lineup, reference_for
-from mlosr.benchmark.markup import as_latex, as_markdown
+from mlosr.benchmark.lineup import named_entrants, reference_for
+from mlosr.benchmark.markup import as_markdown
+from mlosr.benchmark.notes import NOTE_COLUMNS, noted_names, with_notes
 from mlosr.benchmark.published import published
+from mlosr.benchmark.significance import TOO_FEW_TO_RANK, Ranking, holm, p_text, paired_p_value, rank
 from mlosr.scoring import CLASSIFICATION_COLUMNS, DETECTION_COLUMNS, Column
 
 COLUMNS: dict[str, Column] = CLASSIFICATION_COLUMNS | {
@@ -18,10 +18,6 @@ COLUMNS: dict[str, Column] = CLASSIFICATION_COLUMNS | {
     **{name: DETECTION_COLUMNS[name] for name in ("auroc", "aupr", "fpr_at_95_tpr")},
 }
 MARKS = {"win": "●", "loss": "○"}
-LEGEND = (
-    "● and ○: the paper's own method is significantly better, or worse, than this one (paired t-test at "
-    "0.05). Win/tie/loss counts those results for the paper's method."
-)
 
 _LEVEL = 0.05
 
@@ -38,38 +34,113 @@ def per_split(cells: Iterable[Cell]) -> pd.DataFrame:
     return table.astype({"unknown_labels": "Int64"}) if "unknown_labels" in table else table
 
 
-def _keys_of(protocol: str) -> list[str]:
-    return ["dataset", "unknown_labels", "metric"] if protocol == "slan" else ["dataset", "metric"]
+def row_keys(protocol: str) -> list[str]:
+    return ["dataset", "unknown_labels"] if protocol == "slan" else ["dataset"]
 
 
-def compare(protocol: str, splits: pd.DataFrame) -> pd.DataFrame:
+def compare(protocol: str, splits: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
     """A line for each figure that we measured or the paper gives, for the data sets that were run."""
-    keys = _keys_of(protocol)
-    names = [*keys[:-1], "method", "split"]
+    if "method_note" not in splits:
+        splits = with_notes(protocol, splits)
+    keys = [*row_keys(protocol), "metric"]
+    names = [*row_keys(protocol), "method", "split"]
     long = splits.reindex(columns=[*names, *COLUMNS]).melt(names, var_name="metric").dropna()
     lines = []
     for key, group in long.groupby(keys, sort=False):
         values = {method: part.set_index("split")["value"] for method, part in group.groupby("method")}
         for method, own in values.items():
-            outcome = _outcome(
-                values.get(reference_for(protocol, method)), own, COLUMNS[key[-1]].higher_is_better
-            )
-            lines.append((*key, method, own.mean(), own.std(), len(own), outcome))
-    ours = pd.DataFrame(lines, columns=[*keys, "method", "mean", "std", "splits", "outcome"])
+            test = _test(values, reference or reference_for(protocol, method), method, COLUMNS[key[-1]])
+            lines.append((*key, method, own.mean(), own.std(), len(own), *test))
+    tests = ["reference", "p_value"]
+    ours = pd.DataFrame(lines, columns=[*keys, "method", "mean", "std", "splits", "outcome", *tests])
     paper = published(protocol).rename(columns={"mean": "published_mean", "std": "published_std"})
     table = ours.merge(paper[paper["dataset"].isin(splits["dataset"])], on=[*keys, "method"], how="outer")
+    table = table[[*table.columns.drop(tests), *tests]].astype({"p_value": float})
+    table["p_holm"] = table.groupby(keys)["p_value"].transform(holm)
+    for column in ("method", "dataset"):
+        notes = dict(zip(splits[column], splits[f"{column}_note"], strict=True))
+        table[f"{column}_note"] = [notes.get(name, "") for name in table[column]]
     table["place"] = table["method"].map(in_order(protocol, table["method"]).index)
     return table.sort_values([*keys, "place"]).drop(columns="place").reset_index(drop=True)
 
 
 def in_order(protocol: str, methods: Iterable[str]) -> list[str]:
     """The distinct methods: ours as they are listed, and then the others by name."""
-    present, listed = set(methods), lineup(protocol)
+    present, listed = set(methods), named_entrants(protocol)
     return [name for name in listed if name in present] + sorted(present - set(listed))
 
 
 def like_published(protocol: str, comparison: pd.DataFrame) -> pd.DataFrame:
-    return comparison.dropna(subset="mean")[list(published(protocol))]
+    """Our figures in the published tables' columns, and then the notes if there are any."""
+    measured = comparison.dropna(subset="mean")
+    return measured[[*published(protocol), *(name for name in NOTE_COLUMNS if (measured[name] != "").any())]]
+
+
+def by_metric(comparison: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The lines of each metric that we measured. `is_short` marks those on fewer splits than others."""
+    marked = comparison.assign(is_short=comparison["splits"] < comparison["splits"].max())
+    parts = {metric: marked[marked["metric"] == metric] for metric in COLUMNS}
+    return {metric: part for metric, part in parts.items() if part["mean"].notna().any()}
+
+
+def at_batch(lines: pd.DataFrame, batch: str) -> pd.DataFrame:
+    """The lines with #label 0 for "none", and otherwise with each data set's largest. LSMM's all stay."""
+    if "unknown_labels" not in lines:
+        return lines
+    wanted = 0 if batch == "none" else lines.groupby("dataset")["unknown_labels"].transform("max")
+    return lines[lines["unknown_labels"] == wanted]
+
+
+def ranking_of(lines: pd.DataFrame, metric: str) -> Ranking:
+    """The ranks for lines of one metric and one #label a data set."""
+    means = lines.dropna(subset="mean").pivot(index="dataset", columns="method", values="mean")
+    return rank(means, COLUMNS[metric].higher_is_better)
+
+
+def rankings(part: pd.DataFrame, metric: str) -> dict[str, Ranking]:
+    """One metric's ranks, by the #label that they are for. A data set's batches overlap, so it counts once."""
+    if "unknown_labels" not in part:
+        return {"": ranking_of(part, metric)}
+    scopes = {"#label 0": at_batch(part, "none"), "the largest #label": at_batch(part, "all")}
+    return {scope: ranking_of(lines, metric) for scope, lines in scopes.items() if len(lines)}
+
+
+def all_ranks(comparison: pd.DataFrame) -> pd.DataFrame:
+    notes = dict(zip(comparison["method"], comparison["method_note"], strict=True))
+    lines = [
+        (metric, scope, method, average, ranking.n_datasets, ranking.p_value, notes[method])
+        for metric, part in by_metric(comparison).items()
+        for scope, ranking in rankings(part, metric).items()
+        for method, average in ranking.ranks.items()
+    ]
+    names = ["metric", "test_rows", "method", "average_rank", "datasets", "friedman_p_value", "method_note"]
+    return pd.DataFrame(lines, columns=names)
+
+
+def title_of(metric: str) -> str:
+    column = COLUMNS[metric]
+    return f"{column.title} ({'higher' if column.higher_is_better else 'lower'} is better)"
+
+
+def legend(lines: pd.DataFrame) -> str:
+    """What the marks mean, for those that these lines can have."""
+    sentences = []
+    if lines["p_value"].notna().any():
+        sentences.append(
+            f"● and ○: {_references(lines)} is significantly better, or worse, than this method (paired "
+            "t-test at 0.05, uncorrected). Win/tie/loss counts those results for the former."
+        )
+    if lines["is_short"].any():
+        sentences.append("n is the number of splits, where it is lower than elsewhere.")
+    return " ".join(sentences)
+
+
+def holm_legend(lines: pd.DataFrame) -> str:
+    row = "data set and #label" if "unknown_labels" in lines else "data set"
+    return (
+        f"p-values of two-sided paired t-tests against {_references(lines)}, with Holm's correction over "
+        f"the methods tested on the same metric and {row}."
+    )
 
 
 def tally(outcomes: pd.Series) -> str:
@@ -78,56 +149,77 @@ def tally(outcomes: pd.Series) -> str:
 
 
 def ours(line: pd.Series) -> str:
-    return f"{_spread(line['mean'], line['std'])} {MARKS.get(line['outcome'], '')}".strip()
+    """The text of our figure, for a line from `by_metric`."""
+    splits = f"n={line['splits']:.0f}" if line["is_short"] else ""
+    return " ".join(filter(None, [_spread(line["mean"], line["std"]), MARKS.get(line["outcome"]), splits]))
 
 
 def theirs(line: pd.Series) -> str:
     return _spread(line["published_mean"], line["published_std"])
 
 
-def grids(protocol: str, comparison: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """For each metric, a table of text as in the papers. Published figures are in brackets."""
-    names, found = _keys_of(protocol)[:-1], {}
-    for metric, column in COLUMNS.items():
-        part = comparison[comparison["metric"] == metric]
-        if part["mean"].notna().any():
-            words = part.apply(
-                lambda line: f"{ours(line)} ({theirs(line)})".replace("()", "").strip(), axis=1
-            )
-            grid = part.assign(words=words).pivot(index=names, columns="method", values="words")
-            grid = grid[in_order(protocol, part["method"])].reset_index().astype(object)
-            grid.loc[len(grid)] = {
-                "dataset": "win/tie/loss",
-                **part.groupby("method")["outcome"].apply(tally),
-            }
-            title = f"{column.title} ({'higher' if column.higher_is_better else 'lower'} is better)"
-            found[title] = grid.fillna("").astype(str).rename(columns={"unknown_labels": "#label"})
-    return found
+def p_holm(line: pd.Series) -> str:
+    return p_text(line["p_holm"])
 
 
-def to_markdown(protocol: str, comparison: pd.DataFrame) -> str:
-    def row(cells: Iterable[str]) -> str:
-        return "| " + " | ".join(map(as_markdown, cells)) + " |\n"
+def grid(
+    protocol: str, lines: pd.DataFrame, words: Callable[[pd.Series], str], *, with_tally: bool = False
+) -> pd.DataFrame:
+    """A table of text as in the papers, with a column for each method. `words` gives a line's cell."""
+    keys = row_keys(protocol)
+    cells = lines.assign(words=lines.apply(words, axis=1))
+    table = cells.pivot(index=keys, columns="method", values="words")[in_order(protocol, lines["method"])]
+    table.index = pd.MultiIndex.from_frame(table.index.to_frame().astype(str))
+    table = table.rename(index=noted_names(lines, "dataset"), level="dataset")
+    if with_tally and lines["outcome"].notna().any():
+        heading = ("win/tie/loss", "")[: len(keys)]
+        tallies = lines.groupby("method")["outcome"].apply(tally).to_frame().T
+        table = pd.concat([table, tallies.set_axis(pd.MultiIndex.from_tuples([heading], names=keys))])
+    return table.rename(columns=noted_names(lines, "method")).fillna("")
 
-    parts = [f"Mean ± standard deviation, with the published figure in brackets. {LEGEND}\n"]
-    for title, grid in grids(protocol, comparison).items():
-        parts.append(
-            f"## {title}\n\n" + "".join(map(row, [grid.columns, ["---"] * grid.shape[1], *grid.to_numpy()]))
-        )
-    return "\n".join(parts)
+
+def to_markdown(protocol: str, comparison: pd.DataFrame, *, with_tests: bool = True) -> str:
+    """For each metric, our figures beside the published ones and, `with_tests`, the p-values and ranks."""
+    metrics = by_metric(comparison)
+    marks = legend(pd.concat(metrics.values())) if metrics else ""
+    parts = [
+        as_markdown(f"Mean ± standard deviation, with the published figure in brackets. {marks}".strip())
+    ]
+    for metric, part in metrics.items():
+        parts += [f"## {title_of(metric)}", _markdown_table(grid(protocol, part, _both, with_tally=True))]
+        if with_tests:
+            parts += _markdown_tests(protocol, part, metric)
+    return "\n\n".join(parts) + "\n"
 
 
-def to_latex(protocol: str, comparison: pd.DataFrame) -> str:
-    def row(cells: Iterable[str]) -> str:
-        return " & ".join(map(as_latex, cells)) + " \\\\\n"
+def _markdown_tests(protocol: str, part: pd.DataFrame, metric: str) -> list[str]:
+    parts = []
+    if len(tested := part.dropna(subset="p_holm")):
+        parts += [as_markdown(f"The {holm_legend(tested)}"), _markdown_table(grid(protocol, tested, p_holm))]
+    found = {scope: ranking for scope, ranking in rankings(part, metric).items() if len(ranking.ranks)}
+    for scope, ranking in found.items():
+        ranks = ranking.ranks.rename(noted_names(part, "method")).map("{:.2f}".format)
+        parts.append(as_markdown(f"At {scope}: {ranking.words()}" if scope else ranking.words()))
+        parts.append(_markdown_table(ranks.to_frame("average rank")))
+    return parts if found else [*parts, TOO_FEW_TO_RANK]
 
-    return "\n".join(
-        f"\\begin{{table}}\n\\caption{{{title}. "
-        f"Published figures are in brackets. {as_latex(LEGEND)}}}\n"
-        f"\\begin{{tabular}}{{{'l' * grid.shape[1]}}}\n\\hline\n{row(grid.columns)}\\hline\n"
-        f"{''.join(map(row, grid.to_numpy()))}\\hline\n\\end{{tabular}}\n\\end{{table}}\n"
-        for title, grid in grids(protocol, comparison).items()
-    )
+
+def _markdown_table(table: pd.DataFrame) -> str:
+    headings = ["#label" if name == "unknown_labels" else name for name in table.index.names]
+    headings += list(table.columns)
+    cells = table.reset_index(allow_duplicates=True).to_numpy()
+    rows = [headings, ["---"] * len(headings), *cells]
+    return "\n".join("| " + " | ".join(map(as_markdown, row)) + " |" for row in rows)
+
+
+def _both(line: pd.Series) -> str:
+    return f"{ours(line)} ({theirs(line)})".replace("()", "").strip()
+
+
+def _references(lines: pd.DataFrame) -> str:
+    """Only the LSMM paper's default has two: LSMM-SE under each classifier."""
+    names = lines["reference"].dropna().unique()
+    return names[0] if len(names) == 1 else "LSMM-SE with the same kNN classifier (or else ML-kNN)"
 
 
 def _spread(mean: float, deviation: float) -> str:
@@ -136,12 +228,13 @@ def _spread(mean: float, deviation: float) -> str:
     return f"{mean:.3f}" if math.isnan(deviation) else f"{mean:.3f} ± {deviation:.3f}"
 
 
-def _outcome(reference: pd.Series | None, other: pd.Series, higher_is_better: bool) -> str | None:
-    if reference is None or reference is other:
-        return None
-    gains = (reference - other).dropna().to_numpy() * (1 if higher_is_better else -1)
-    if len(gains) < 2:
-        return None
-    # Written out, as SciPy's test warns or gives NaN when the differences are all alike.
-    margin = stats.t.ppf(1 - _LEVEL / 2, len(gains) - 1) * np.std(gains, ddof=1) / np.sqrt(len(gains))
-    return "tie" if abs(gains.mean()) <= margin + 1e-12 else "win" if gains.mean() > 0 else "loss"
+def _test(
+    values: dict[str, pd.Series], reference: str, method: str, column: Column
+) -> tuple[str | None, str | None, float]:
+    """The outcome for the reference, its name and the p-value, on the splits that both methods have."""
+    if reference in values and reference != method:
+        gains = (values[reference] - values[method]).dropna().to_numpy()
+        if not math.isnan(p_value := paired_p_value(gains)):
+            side = "win" if (gains.mean() > 0) == column.higher_is_better else "loss"
+            return side if p_value < _LEVEL else "tie", reference, p_value
+    return None, None, math.nan

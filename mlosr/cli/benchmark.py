@@ -20,7 +20,17 @@ if TYPE_CHECKING:
     metavar="LIST",
     help="Names or files, separated by commas. By default the folder's, or else the paper's.",
 )
-@click.option("--methods", metavar="LIST", help="Names or module:Class, separated by commas. By default all.")
+@click.option(
+    "--methods",
+    metavar="LIST",
+    help="Names or module:Class, separated by commas, as in 'SLAN,tight=SLAN(tau=0.5),mine.py:Mine(k=5)'. "
+    "By default the paper's.",
+)
+@click.option(
+    "--reference",
+    metavar="NAME",
+    help="The method that the others are tested against. By default the folder's, or else the paper's.",
+)
 @click.option(
     "--repeats",
     type=int,
@@ -43,6 +53,7 @@ def benchmark(
     protocol: str,
     datasets: str | None,
     methods: str | None,
+    reference: str | None,
     repeats: int | None,
     seed: int | None,
     output: Path,
@@ -56,13 +67,15 @@ def benchmark(
     A cell is one method on one split of one data set. Finished cells are kept in DIR and are not run again.
     The options for reading apply to the files among --datasets.
     """
+    from mlosr.benchmark.notation import split_methods
     from mlosr.benchmark.runner import run_benchmark
 
     with progress_bar():
         splits = run_benchmark(
             protocol,
             datasets=_with_files_read(_split(datasets), options),
-            methods=_split(methods),
+            methods=split_methods(methods or ""),
+            reference=reference,
             repeats=repeats,
             random_state=seed,
             folder=output,

@@ -130,7 +130,9 @@ def test_bad_data_is_named(change, message):
         SLAN().fit(*change(*sample()))
 
 
-@pytest.mark.parametrize(("name", "value"), [("alpha", -1), ("tau", 1.5), ("mu0", np.nan), ("kernel", "poly")])
+@pytest.mark.parametrize(
+    ("name", "value"), [("alpha", -1), ("tau", 1.5), ("mu0", np.nan), ("kernel", "poly")]
+)
 def test_bad_parameters_are_named(name, value):
     with pytest.raises(ValueError, match=f"{name} is .*Use"):
         SLAN(**{name: value}).fit(*sample())

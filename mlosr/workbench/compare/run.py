@@ -9,7 +9,8 @@ from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
-from mlosr.benchmark.lineup import lineup
+from mlosr.benchmark.lineup import named_entrants
+from mlosr.benchmark.notes import with_notes
 from mlosr.benchmark.published import stored
 from mlosr.data.dataset import Dataset
 from mlosr.data.splits import subsample
@@ -32,11 +33,8 @@ def stored_comparison(protocol: str) -> pd.DataFrame:
 
 
 def shown_part(comparison: pd.DataFrame, metric: str, batch: str) -> pd.DataFrame:
-    part = comparison[comparison["metric"] == metric]
-    if "unknown_labels" not in part:
-        return part
-    wanted = 0 if batch == "none" else part.groupby("dataset")["unknown_labels"].transform("max")
-    return part[part["unknown_labels"] == wanted]
+    part = tables.by_metric(comparison).get(metric)
+    return comparison[:0] if part is None else tables.at_batch(part, batch)
 
 
 def run_small(protocol: str, data: Dataset, methods: list[str], seed: int) -> pd.DataFrame:
@@ -46,7 +44,7 @@ def run_small(protocol: str, data: Dataset, methods: list[str], seed: int) -> pd
     except InputError as error:
         raise InputError(_without_sidebar(str(error))) from error
     cells = [_cell(protocol, data, number, seed, method) for method in methods for number in range(N_SPLITS)]
-    return tables.per_split(cells).assign(dataset=f"{data.name}, {len(data.Y):,} rows")
+    return with_notes(protocol, tables.per_split(cells)).assign(dataset=f"{data.name}, {len(data.Y):,} rows")
 
 
 def failures(splits: pd.DataFrame) -> list[str]:
@@ -71,4 +69,4 @@ def _without_sidebar(message: str) -> str:
 
 @stage
 def _cell(protocol: str, data: Dataset, number: int, seed: int, method: str) -> Cell:
-    return run_cells(protocol, data, number, seed, {method: lineup(protocol)[method]})[0]
+    return run_cells(protocol, data, number, seed, {method: named_entrants(protocol)[method]})[0]

@@ -5,9 +5,12 @@ import streamlit as st
 
 from mlosr._core.digest import digest
 from mlosr.benchmark import tables
-from mlosr.benchmark.lineup import lineup, reference_for
+from mlosr.benchmark.latex import to_latex
+from mlosr.benchmark.lineup import named_entrants, reference_for
+from mlosr.benchmark.notes import noted_names
 from mlosr.benchmark.published import stored
 from mlosr.io.spreadsheets import to_csv
+from mlosr.scoring import CLASSIFICATION_COLUMNS
 from mlosr.workbench.compare import run
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.shell import controls, display, downloads, state, text
@@ -16,9 +19,9 @@ from mlosr.workbench.shell import controls, display, downloads, state, text
 def show(experiment: Experiment) -> None:
     st.title("Compare: do the papers' tables hold up?")
     settings, protocol = experiment.settings, experiment.settings["compare.paper"]
-    metrics = [name for name in tables.COLUMNS if name in stored(protocol)[0]]
+    metrics = list(tables.by_metric(run.stored_comparison(protocol)))
     metric = settings["compare.metric"] if settings["compare.metric"] in metrics else metrics[0]
-    is_detection = metric in ("f_measure", "auroc")
+    is_detection = metric not in CLASSIFICATION_COLUMNS
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.control("compare.paper")
         controls.menu_of(
@@ -40,10 +43,12 @@ def _stored_results(protocol: str, metric: str, batch: str) -> None:
     part = run.shown_part(full, metric, batch)
     display.answer(verdict(protocol, part, metric))
     st.caption(
-        "Our mean ± standard deviation over ten splits, and *in grey italics the published one*. "
-        f"{tables.LEGEND}"
+        f"Our mean ± standard deviation over {full['splits'].max():.0f} splits, and *in grey italics the "
+        f"published one*. {tables.legend(part)}"
     )
-    _table(protocol, part, "stored")
+    ranking = tables.ranking_of(part, metric)
+    _table(protocol, part, "stored", ranking.ranks)
+    st.caption(f"{ranking.words()} The downloads add p-values with Holm's correction.")
     _download_buttons(protocol, full, f"{protocol}-comparison")
     with st.expander(f"These results are stored, from mlosr {', '.join(origin['versions'])}. The commands:"):
         st.code("\n".join(origin["commands"]), language="bash", wrap_lines=True)
@@ -57,7 +62,7 @@ def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         methods = st.multiselect(
-            "Methods", lineup(protocol), run.QUICK_METHODS[protocol], key=f"methods_{protocol}"
+            "Methods", named_entrants(protocol), run.QUICK_METHODS[protocol], key=f"methods_{protocol}"
         )
         request = digest((protocol, methods, source, seed))
         label = f"Run {run.N_SPLITS} splits of up to {run.N_ROWS} rows"
@@ -90,10 +95,10 @@ def verdict(protocol: str, part: pd.DataFrame, metric: str) -> str:
     own = part[part["method"] == method].dropna(subset="mean")
     both = own.dropna(subset="published_mean")
     if own.empty:
-        return f"{method} has no {column.title} here."
+        return f"The stored run has no {column.title} for {method}."
     if both.empty:
         return (
-            f"{method}'s {column.title} averages **{own['mean'].mean():.3f}**. "
+            f"{method}'s {column.title} averages **{own['mean'].mean():.3f}** over {len(own)} of the data sets. "
             "No figure is published for this."
         )
     above, below = _better_and_worse(both, column.higher_is_better)
@@ -104,10 +109,11 @@ def verdict(protocol: str, part: pd.DataFrame, metric: str) -> str:
     others = part[part["method"] != method].dropna(subset=["mean", "published_mean"])
     if len(others) and (above or below):
         sentence += " " + _how_others_fare(others, column.higher_is_better)
-    trivial = part[part["method"] == "Always known"]["mean"]
+    trivial = part[part["method"] == "Always known"].merge(own, on="dataset", suffixes=("", "_own"))
     if metric == "f_measure" and len(trivial):
         sentence += (
-            f" It averages {own['mean'].mean():.3f}, and answering “known” every time {trivial.mean():.3f}."
+            f" {method} averages {trivial['mean_own'].mean():.3f}, and answering “known” every time "
+            f"{trivial['mean'].mean():.3f}."
         )
     return sentence
 
@@ -121,23 +127,26 @@ def _better_and_worse(lines: pd.DataFrame, higher_is_better: bool) -> tuple[int,
 def _how_others_fare(others: pd.DataFrame, higher_is_better: bool) -> str:
     better, worse = _better_and_worse(others, higher_is_better)
     if better == len(others):
-        return "**Every other method** that we ran beats its published figures too."
+        return f"We beat **all {better}** of the other methods' published figures that we ran."
     return (
-        f"Of the other methods' {len(others)} figures, {better} are better than published and {worse} worse."
+        f"Of the other methods' {len(others)} published figures that we ran, ours are better on {better} "
+        f"and worse on {worse}."
     )
 
 
-def _table(protocol: str, part: pd.DataFrame, key: str) -> None:
+def _table(protocol: str, part: pd.DataFrame, key: str, ranks: pd.Series | None = None) -> None:
     """Shows one metric, with a row for each method and a column for each data set."""
-    datasets = list(dict.fromkeys(part["dataset"]))
+    datasets, methods = noted_names(part, "dataset"), noted_names(part, "method")
     rows = []
     for method in tables.in_order(protocol, part["method"]):
         lines = part[part["method"] == method]
         cells = {line["dataset"]: _cell(line) for _, line in lines.iterrows()}
-        figures = {text.plain(name): cells.get(name, "") for name in datasets}
-        rows.append(
-            {"Method": text.plain(method)} | figures | {"Win/tie/loss": tables.tally(lines["outcome"])}
-        )
+        row = {"Method": text.plain(methods[method])}
+        row |= {text.plain(heading): cells.get(name, "") for name, heading in datasets.items()}
+        row["Win/tie/loss"] = tables.tally(lines["outcome"])
+        if ranks is not None and len(ranks):
+            row["Rank"] = f"{ranks[method]:.1f}" if method in ranks else ""
+        rows.append(row)
     if rows:
         display.table(rows, key=key)
 
@@ -146,11 +155,11 @@ def _download_buttons(protocol: str, comparison: pd.DataFrame, name: str) -> Non
     with st.container(horizontal=True):
         downloads.button("All metrics as CSV", f"{name}.csv", lambda: to_csv(comparison))
         downloads.button("As Markdown", f"{name}.md", lambda: tables.to_markdown(protocol, comparison))
-        downloads.button("As LaTeX", f"{name}.tex", lambda: tables.to_latex(protocol, comparison))
+        downloads.button("As LaTeX", f"{name}.tex", lambda: to_latex(protocol, comparison))
 
 
 def _cell(line: pd.Series) -> str:
     ours, theirs = (
         figure(line).replace(" ± 0", "±").replace(" ", "") for figure in (tables.ours, tables.theirs)
     )
-    return "  \n".join(filter(None, [ours, theirs and f":gray[*{theirs}*]"]))
+    return "  \n".join(filter(None, [ours.replace("n=", " n="), theirs and f":gray[*{theirs}*]"]))

@@ -1,0 +1,35 @@
+"""What a reader must know before comparing a figure with the others, or with the paper's."""
+
+from collections.abc import Collection, Mapping
+
+import pandas as pd
+
+from mlosr.benchmark.lineup import Entrant, named_entrants
+
+NOTE_COLUMNS = ["method_note", "dataset_note"]
+SEES_BATCH = "sees the test rows' features"
+RECONSTRUCTION = "our reading"
+RECOMPUTED = "recomputed features"
+
+
+def note_on(entrant: Entrant) -> str:
+    notes = {SEES_BATCH: entrant.sees_batch, RECONSTRUCTION: entrant.is_reconstruction}
+    return "; ".join(note for note, applies in notes.items() if applies)
+
+
+def with_notes(
+    protocol: str, splits: pd.DataFrame, known: Mapping[str, str] | None = None, files: Collection[str] = ()
+) -> pd.DataFrame:
+    """Adds the note columns. `known` has notes by method, and `files` names the user's own data sets."""
+    notes = {name: note_on(entrant) for name, entrant in named_entrants(protocol).items()} | dict(known or {})
+    recomputed = {"image"} - set(files)
+    return splits.assign(
+        method_note=[notes.get(name, "") for name in splits["method"]],
+        dataset_note=[RECOMPUTED if name in recomputed else "" for name in splits["dataset"]],
+    )
+
+
+def noted_names(comparison: pd.DataFrame, column: str) -> dict[str, str]:
+    """Each name in the column "method" or "dataset", with the heading that it gets in a table."""
+    notes = comparison.groupby(column)[f"{column}_note"].max()
+    return {str(name): f"{name} ({note})" if note else str(name) for name, note in notes.items()}
