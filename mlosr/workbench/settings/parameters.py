@@ -10,6 +10,7 @@ from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.synthetic import COMPOUNDS
 from mlosr.methods import METHODS, of_kind
+from mlosr.workbench.settings import by_hand, playground
 from mlosr.workbench.settings.kinds import Choice, Names, Number, Parameter, Switch
 
 UPLOAD = "upload"
@@ -429,8 +430,13 @@ _LESSON_TABLE = (
             "flatter": "A score that flatters",
             "metrics": "Local metrics",
             "batch": "Where SLAN works",
+            "by-hand": "SLAN by hand",
+            "playground": "Playground",
         },
     ),
+    Switch("learn.hide", "Hide the answer", "Until the class has guessed.", False),
+    *by_hand.TABLE,
+    *playground.TABLE,
     Choice(
         "learn.detector",
         "Detector",

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.learn.view import batch, flatter, metrics, mixed, rebuild, vote
+from mlosr.workbench.learn.view import batch, by_hand, flatter, metrics, mixed, playground, rebuild, vote
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import controls, display, examples, state
 
@@ -14,6 +14,8 @@ LESSONS = {
     "flatter": flatter.LESSON,
     "metrics": metrics.LESSON,
     "batch": batch.LESSON,
+    "by-hand": by_hand.LESSON,
+    "playground": playground.LESSON,
 }
 
 
@@ -39,12 +41,16 @@ def show(settings: Settings) -> None:
         # The lesson's own button may have moved a slider.
         chosen = lesson.settings(state.current())
         st.success(f"**Try this.** {lesson.to_try}")
-        script, title = lesson.page
-        examples.open_button(f"Open this in {title}", chosen, script)
+        if lesson.page:
+            script, title = lesson.page
+            examples.open_button(f"Open this in {title}", chosen, script)
         if number < len(LESSONS):
             st.button("Next lesson", on_click=_begin, args=(list(LESSONS)[number],), width="stretch")
     with results:
-        lesson.draw(Experiment.open(chosen))
+        if lesson.draw_alone:
+            lesson.draw_alone(chosen)
+        else:
+            lesson.draw(Experiment.open(chosen))
     lesson.afterwards()
 
 
