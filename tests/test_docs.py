@@ -116,8 +116,6 @@ def test_the_reference_is_that_of_the_docstrings():
     assert DOCUMENTS[make_api.PATH] == make_api.reference(), "run `make api`"
 
 
-@pytest.mark.parametrize("protocol", ["slan", "lsmm"])
-def test_the_tables_of_results_are_those_of_the_stored_run(protocol):
-    rows = re.findall(r"^\|.*", make_results.headlines(protocol), re.MULTILINE)
-    assert len(rows) > 20
-    assert [row for row in rows if row not in DOCUMENTS[ROOT / "docs" / "results.md"]] == []
+def test_the_tables_of_results_are_those_of_the_stored_run():
+    manual = DOCUMENTS[make_results.PATH]
+    assert manual == make_results.with_stored_tables(manual)

@@ -13,7 +13,7 @@ from mlosr._core.checks import InputError
 
 # Brackets before a colon belong to a path, as in "old (2)/mine.py:Mine".
 _METHOD = re.compile(
-    r"(?:(?P<name>[^=()]*)=)?(?P<target>[^=]*?:\w+\s*|[^=(]*)(?P<arguments>\(.*\))?", re.DOTALL
+    r"(?:(?P<name>[^()]*)=)?(?P<target>[^=]*?:\w+\s*|[^=(]*)(?P<arguments>\(.*\))?", re.DOTALL
 )
 _EXAMPLE = "Write it like tight=SLAN(tau=0.5, kernel='linear')."
 

@@ -98,7 +98,7 @@ def ranking_of(lines: pd.DataFrame, metric: str) -> Ranking:
 
 
 def rankings(part: pd.DataFrame, metric: str) -> dict[str, Ranking]:
-    """One metric's ranks, by the #label that they are for. A data set's batches overlap, so it counts once."""
+    """One metric's ranks, by their #label. A data set's batches overlap, so it counts once."""
     if "unknown_labels" not in part:
         return {"": ranking_of(part, metric)}
     scopes = {"#label 0": at_batch(part, "none"), "the largest #label": at_batch(part, "all")}
@@ -136,10 +136,10 @@ def legend(lines: pd.DataFrame) -> str:
 
 
 def holm_legend(lines: pd.DataFrame) -> str:
-    row = "data set and #label" if "unknown_labels" in lines else "data set"
+    row = "metric, data set and #label" if "unknown_labels" in lines else "metric and data set"
     return (
         f"p-values of two-sided paired t-tests against {_references(lines)}, with Holm's correction over "
-        f"the methods tested on the same metric and {row}."
+        f"the methods tested on the same {row}."
     )
 
 
@@ -178,8 +178,8 @@ def grid(
     return table.rename(columns=noted_names(lines, "method")).fillna("")
 
 
-def to_markdown(protocol: str, comparison: pd.DataFrame, *, with_tests: bool = True) -> str:
-    """For each metric, our figures beside the published ones and, `with_tests`, the p-values and ranks."""
+def to_markdown(protocol: str, comparison: pd.DataFrame) -> str:
+    """For each metric, our figures beside the published ones, the p-values and the ranks."""
     metrics = by_metric(comparison)
     marks = legend(pd.concat(metrics.values())) if metrics else ""
     parts = [
@@ -187,8 +187,7 @@ def to_markdown(protocol: str, comparison: pd.DataFrame, *, with_tests: bool = T
     ]
     for metric, part in metrics.items():
         parts += [f"## {title_of(metric)}", _markdown_table(grid(protocol, part, _both, with_tally=True))]
-        if with_tests:
-            parts += _markdown_tests(protocol, part, metric)
+        parts += _markdown_tests(protocol, part, metric)
     return "\n\n".join(parts) + "\n"
 
 

@@ -242,6 +242,7 @@ def test_a_new_folder_is_format_version_1(tmp_path):
     run_benchmark("lsmm", datasets=["discs"], methods=["ML-KNN"], repeats=1, folder=tmp_path)
     settings = json.loads((tmp_path / "benchmark.json").read_bytes())
     assert list(settings.pop("datasets")) == ["discs"]
+    assert settings.pop("methods") == {"ML-KNN": {"definition": "ML-KNN", "note": ""}}
     assert settings == {"version": 1, "protocol": "lsmm", "repeats": 1, "seed": 0}
 
 
@@ -268,8 +269,13 @@ def test_processes_and_a_cluster_give_the_results_of_a_serial_run(data, own, tmp
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"methods": ["SENCE"]}, "Use one of: SLAN"),
-        ({"methods": [SLAN()]}, "not a class"),
+        ({"methods": ["Oracle"]}, "Use one of: SLAN"),
+        ({"methods": ["SLAN(0.5)"]}, "each argument needs a name"),
+        ({"methods": ["SLAN(tau=print(1))"]}, "not a literal"),
+        ({"methods": ["SLAN(tau=0.5"]}, "Check its brackets"),
+        ({"methods": ["SLAN(taux=0.5)"]}, "Check the arguments"),
+        ({"methods": ["SLAN=SLAN(tau=0.5)"]}, "Two methods are called SLAN"),
+        ({"reference": "SLAN"}, "Pass a folder too"),
         ({"methods": [np.random.RandomState]}, "cannot join"),
         ({"repeats": 0}, "repeats is 0"),
         ({"datasets": ["discs", "discs"]}, "Two data sets"),

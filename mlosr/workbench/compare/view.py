@@ -98,8 +98,8 @@ def verdict(protocol: str, part: pd.DataFrame, metric: str) -> str:
         return f"The stored run has no {column.title} for {method}."
     if both.empty:
         return (
-            f"{method}'s {column.title} averages **{own['mean'].mean():.3f}** over {len(own)} of the data sets. "
-            "No figure is published for this."
+            f"{method}'s {column.title} averages **{own['mean'].mean():.3f}** over {len(own)} of the data "
+            "sets. No figure is published for this."
         )
     above, below = _better_and_worse(both, column.higher_is_better)
     sentence = (
