@@ -1,4 +1,4 @@
-"""The batch detector's figures in docs/detection.md, with `Features()` and the defaults.
+"""The batch detector's figures in docs/measurements.md, with `Features()` and the defaults.
 
 Run as `python -m benchmarks.detection [TABLE ...]`; with no table named, it prints them all.
 The defaults were chosen on seeds from 100, which no table uses.

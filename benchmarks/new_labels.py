@@ -1,4 +1,4 @@
-"""The batch detector under the small-topics protocol, for docs/detection.md.
+"""The batch detector under the small-topics protocol, for docs/measurements.md.
 
 Run as `python -m benchmarks.new_labels [TABLE ...]`; with no table named, it prints them all.
 The defaults were chosen on seeds from 100, which no table uses.

@@ -1,4 +1,4 @@
-"""A new label over two months of banking77, for docs/detection.md.
+"""A new label over two months of banking77, for docs/measurements.md.
 
 Run as `python -m benchmarks.two_months`. The defaults were chosen on seeds from 100.
 """

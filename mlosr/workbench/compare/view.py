@@ -127,10 +127,10 @@ def _better_and_worse(lines: pd.DataFrame, higher_is_better: bool) -> tuple[int,
 def _how_others_fare(others: pd.DataFrame, higher_is_better: bool) -> str:
     better, worse = _better_and_worse(others, higher_is_better)
     if better == len(others):
-        return f"We beat **all {better}** of the other methods' published figures that we ran."
+        return f"Our runs of the other methods are better than **all {better}** of their published figures."
     return (
-        f"Of the other methods' {len(others)} published figures that we ran, ours are better on {better} "
-        f"and worse on {worse}."
+        f"Our runs of the other methods are better than {better} of their {len(others)} published figures, "
+        f"and worse than {worse}."
     )
 
 

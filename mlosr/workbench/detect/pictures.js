@@ -10,7 +10,8 @@ const CONTESTED = ["detection_rate", "f_unknown", "f_known"];
 
 export default function ({root, data}) {
     const {isUnknown, columns, view} = data;
-    const ranked = data.detectors.map(one => ({...one, pValues: unpack(one.pValues), ...rankingScores(isUnknown, unpack(one.scores))}));
+    const ranked = data.detectors.map(one => (
+        {...one, pValues: unpack(one.pValues), ...rankingScores(isUnknown, unpack(one.scores))}));
     root.classList.toggle("tall", !!view);
     watch(root, [RATE], () => {
         const rate = read(RATE) ?? data.rate;
@@ -41,7 +42,8 @@ function drawCaught(root, detectors, groups, rate) {
         const share = rows.filter(row => detector.pValues[row] <= rate).length / rows.length;
         const [x, y] = [left + column * across, line * down];
         return [
-            svg("rect", {x, y, width: 0.97 * across, height: down - 2, fill: "var(--unknown)", "fill-opacity": 0.03 + 0.77 * share}),
+            svg("rect", {x, y, width: 0.97 * across, height: down - 2,
+                fill: "var(--unknown)", "fill-opacity": 0.03 + 0.77 * share}),
             across > 56 && text(x + across / 2, y + down / 2 + 4, "middle", percent(share)),
         ];
     };

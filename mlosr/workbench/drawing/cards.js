@@ -3,7 +3,8 @@ import {read} from "./shared.js";
 import {clamp, html, line, svg} from "./svg.js";
 
 export function cardParts(card) {
-    const labels = card.labels.flatMap(([name, role], place) => [place ? ", " : ": ", html("span", {class: role}, name)]);
+    const labels = card.labels.flatMap(
+        ([name, role], place) => [place ? ", " : ": ", html("span", {class: role}, name)]);
     return [
         content(card),
         html("div", {class: "caption"}, html("b", {}, card.title), labels),
@@ -16,7 +17,8 @@ function content({photo, pixels, width, curve, text}) {
     if (pixels) return pixelPicture(pixels, width);
     if (!curve) return html("div", {class: "words"}, text);
     const path = line(curve.map((_, place) => 200 * place / (curve.length - 1)), curve.map(value => 54 - value / 2));
-    return svg("svg", {viewBox: "0 0 200 70"}, svg("path", {d: path, fill: "none", stroke: "var(--accent)", "stroke-width": 2}));
+    return svg("svg", {viewBox: "0 0 200 70"},
+        svg("path", {d: path, fill: "none", stroke: "var(--accent)", "stroke-width": 2}));
 }
 
 function pixelPicture(pixels, width) {
@@ -34,7 +36,8 @@ export function pointAt(root, event, row) {
     if (!card) return;
     if (tip.card !== card) tip.replaceChildren(html("div", {}, cardParts(card)));
     tip.card = card;
-    const beside = (place, size, limit) => `${Math.max(0, place + 16 + size < limit ? place + 16 : place - 16 - size)}px`;
+    const beside = (place, size, limit) =>
+        `${Math.max(0, place + 16 + size < limit ? place + 16 : place - 16 - size)}px`;
     tip.style.left = beside(event.clientX, tip.offsetWidth, innerWidth);
     tip.style.top = beside(event.clientY, tip.offsetHeight, innerHeight);
 }

@@ -15,7 +15,8 @@ export function logBins(groups, nBins, including) {
     return binned(groups, range(0, nBins + 1).map(place => low / 1.2 * step ** place), logScale);
 }
 
-export const countBins = (groups, highest) => binned(groups, range(0, highest + 2).map(count => count - 0.5), linearScale);
+export const countBins = (groups, highest) =>
+    binned(groups, range(0, highest + 2).map(count => count - 0.5), linearScale);
 
 function binned(groups, edges, makeScale) {
     const filled = Object.entries(groups).filter(([, values]) => values.length);
@@ -82,7 +83,8 @@ export function largeHistogram(canvas, panel, verb, mark) {
         ),
         text(clamp(place, box.left + 50, box.right - 50), box.top - 8, "middle", bold("var(--threshold)", mark)),
         panel.valueAt && svg("g", {class: "grip", transform: `translate(${place} ${box.top + 16})`},
-            svg("rect", {x: -13, y: -10, width: 26, height: 20, rx: 10}), svg("path", {d: "M-9,0l6,-5v10zM9,0l-6,-5v10z"})),
+            svg("rect", {x: -13, y: -10, width: 26, height: 20, rx: 10}),
+            svg("path", {d: "M-9,0l6,-5v10zM9,0l-6,-5v10z"})),
     ];
 }
 
@@ -92,7 +94,8 @@ export function listen(root, canvas, panels, setting, onBrush) {
     const {element} = canvas;
     const under = event => {
         const [x, y] = canvas.at(event);
-        const panel = panels.find(({box}) => x > box.left - GRIP && x < box.right + GRIP && y > box.top - 24 && y < box.bottom);
+        const panel = panels.find(
+            ({box}) => x > box.left - GRIP && x < box.right + GRIP && y > box.top - 24 && y < box.bottom);
         const isLine = panel?.valueAt && Math.abs(x - placeOf(panel, panel.threshold)) < GRIP;
         return isLine || (panel && onBrush) ? {id: panel.id, from: x, isLine} : null;
     };
@@ -105,8 +108,10 @@ export function listen(root, canvas, panels, setting, onBrush) {
             if (root.drag.hasMoved) read(`${setting} slider`).move(panel.valueAt(valueAt(x)));
             if (root.drag.hasMoved && isDone) read(`${setting} slider`).release();
         } else {
-            const inner = edges.slice(1, -1), [low, high] = [Math.min(x, root.drag.from), Math.max(x, root.drag.from)].map(valueAt);
-            onBrush(panel, [inner.findLast(edge => edge < low) ?? null, inner.find(edge => edge >= high) ?? null], isDone);
+            const inner = edges.slice(1, -1);
+            const [low, high] = [Math.min(x, root.drag.from), Math.max(x, root.drag.from)].map(valueAt);
+            const span = [inner.findLast(edge => edge < low) ?? null, inner.find(edge => edge >= high) ?? null];
+            onBrush(panel, span, isDone);
         }
         if (isDone) root.drag = null;
     };

@@ -77,8 +77,10 @@ function names(wanted, x, y, box) {
     return wanted.map(name => {
         const words = shortened(name.words, 36), half = 3.7 * words.length;
         const across = clamp(x(name.x), box.left + half, box.right - half);
-        const heights = [-14, 22, -32, 40, -50, 58].map(shift => clamp(y(name.y) + shift, box.top + 14, box.bottom - 5));
-        const isClear = up => taken.every(other => Math.abs(other.up - up) > 16 || Math.abs(other.across - across) > other.half + half);
+        const heights = [-14, 22, -32, 40, -50, 58]
+            .map(shift => clamp(y(name.y) + shift, box.top + 14, box.bottom - 5));
+        const isClear = up => taken.every(
+            other => Math.abs(other.up - up) > 16 || Math.abs(other.across - across) > other.half + half);
         const up = heights.find(isClear) ?? heights[0];
         taken.push({across, up, half});
         return svg("g", {class: "name"}, text(across, up, "middle", bold(name.colour, words)));
@@ -107,7 +109,8 @@ function listen(root, canvas, points, {onChoose, onLasso}) {
     element.onpointerup = event => {
         const [trail, lasso] = [root.trail ?? [], lassoOf(element)];
         const isDrag = trail.some(([x, y]) => Math.hypot(x - trail[0][0], y - trail[0][1]) > REACH / 2);
-        if (isDrag) onLasso(points.filter(point => lasso.isPointInFill(new DOMPoint(point.x, point.y))).map(point => point.row));
+        const isInside = point => lasso.isPointInFill(new DOMPoint(point.x, point.y));
+        if (isDrag) onLasso(points.filter(isInside).map(point => point.row));
         else if (nearest(event) !== null) onChoose?.(nearest(event));
         root.trail = null;
         lasso.remove();

@@ -50,7 +50,8 @@ export function chanceScores(isUnknown, flagged) {
         f_known: harmonicMean(1 - share, 1 - flagged),
     };
     const never = flagScores(isUnknown, () => false);
-    return Object.fromEntries(Object.entries(expected).map(([name, value]) => [name, isNaN(never[name]) ? NaN : value]));
+    return Object.fromEntries(
+        Object.entries(expected).map(([name, value]) => [name, isNaN(never[name]) ? NaN : value]));
 }
 
 // `cellOf` finds the cell of the metric at a place in `columns`.
@@ -65,7 +66,8 @@ export function rewriteVerdict(scores, qualities, ending = "") {
     const emphasised = [...sentence.querySelectorAll("strong")];
     if (isNaN(scores.detection_rate)) return rewrite(emphasised.at(-1), percent(scores.false_alarm_rate));
     const auroc = fixed(scores.auroc, 2);
-    const words = [percent(scores.detection_rate), percent(scores.false_alarm_rate), qualities.find(([floor]) => auroc >= floor)[1]];
+    const [, quality] = qualities.find(([floor]) => auroc >= floor);
+    const words = [percent(scores.detection_rate), percent(scores.false_alarm_rate), quality];
     emphasised.slice(-3).forEach((element, place) => rewrite(element, words[place]));
     sentence.lastChild.nodeValue = ` (AUROC\u00a0${auroc}).${ending}`;
 }

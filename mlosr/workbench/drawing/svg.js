@@ -79,7 +79,8 @@ export function axes({left, right, top, bottom}, x, y) {
         .map(tick => [axis.scale(tick), (axis.format ?? String)(tick)]);
     const [middle, beside] = [(top + bottom) / 2, left - (y.scale ? 42 : 7)];
     return svg("g", {class: "axes"},
-        svg("rect", {class: "plot", x: left, y: top, width: Math.max(0, right - left), height: Math.max(0, bottom - top)}),
+        svg("rect", {class: "plot", x: left, y: top,
+            width: Math.max(0, right - left), height: Math.max(0, bottom - top)}),
         ticks(x, 60).map(([place, words]) => text(place, bottom + 16, "middle", words)),
         ticks(y, 40).map(([place, words]) => [
             svg("line", {class: "grid", x1: left, x2: right, y1: place, y2: place}),

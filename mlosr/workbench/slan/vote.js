@@ -32,7 +32,8 @@ export class Vote {
     }
 
     residualsOf(k) {
-        return {training: unpack(this.training[k]).sort(), ...this.byRole(row => this.residuals[row * this.labels.length + k])};
+        const tested = this.byRole(row => this.residuals[row * this.labels.length + k]);
+        return {training: unpack(this.training[k]).sort(), ...tested};
     }
 
     at(tau) {
@@ -51,7 +52,10 @@ export class Vote {
             }
             return ratios.sort()[voters.length - needed];
         });
-        const scores = {...rankingScores(this.isUnknown, deciding), ...flagScores(this.isUnknown, row => deciding[row] > 1)};
+        const scores = {
+            ...rankingScores(this.isUnknown, deciding),
+            ...flagScores(this.isUnknown, row => deciding[row] > 1),
+        };
         return {rho, voters, needed, votes, deciding, scores, chance: chanceScores(this.isUnknown, scores.flagged)};
     }
 }
