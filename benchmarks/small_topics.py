@@ -22,7 +22,6 @@ class Draw:
     X_train: Any
     Y_train: Array
     X_batch: Any
-    Y_batch: Array
     hidden: Array
 
     def judge(self, groups: list[Array]) -> tuple[float, int]:
@@ -59,6 +58,4 @@ def draw(name: str, seed: int, n_new: int, drift: float) -> Draw:
     old = rest[drifted_sample(known[rest], 800, drift, random)] if drift else rest[:800]
     new = [random.permutation(np.flatnonzero(column))[:n_new] for column in hidden.T]
     batch = random.permutation(np.unique(np.concatenate([old, *new])))
-    return Draw(
-        take_rows(data.X, training), known[training], take_rows(data.X, batch), known[batch], hidden[batch]
-    )
+    return Draw(take_rows(data.X, training), known[training], take_rows(data.X, batch), hidden[batch])

@@ -42,12 +42,6 @@ def most_alike(
     return order[~np.isin(order, [*accepted, *unticked])]
 
 
-@stage
-def pooled_features(X: Any, X_new: Any, encoder: str | None) -> Matrix:
-    """The labelled rows and then the batch as numbers, fitted to both so that new words count."""
-    return Features(encoder=encoder).fit_transform(pool(X, X_new))
-
-
 def examples_of(batch: Dataset, rows: Sequence[int]) -> tuple[Cells, ...]:
     """The cells of a group's most typical rows."""
     return to_cells(batch, rows[:_N_EXAMPLES])

@@ -57,9 +57,7 @@ def _stored_results(protocol: str, metric: str, batch: str) -> None:
 def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -> None:
     source, seed = experiment.source, experiment.settings["seed"]
     st.header(f"Try it on {text.plain(source.title)}")
-    st.caption(
-        "This makes the paper's own splits and features. From the sidebar it takes the data and the seed."
-    )
+    st.caption("This makes the paper's own splits and features, from the data and the seed in the sidebar.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         methods = st.multiselect(
             "Methods", named_entrants(protocol), run.QUICK_METHODS[protocol], key=f"methods_{protocol}"

@@ -13,6 +13,7 @@ from mlosr.data.download import is_at_hand
 from mlosr.data.splits import draw_unknown_labels
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.row_text import shortened
+from mlosr.workbench.experiment.sources import Source
 from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.settings.parameters import UPLOAD
 from mlosr.workbench.shell import controls, examples, meaning, protocol, state, text
@@ -26,7 +27,13 @@ def data_picker() -> None:
     controls.menu("data.name", _with_availability)
 
 
-def experiment_choices(experiment: Experiment, page: str) -> Experiment:
+def source_choices(experiment: Experiment) -> None:
+    """Draws the seed and the size alone, for a page that makes its own splits and features."""
+    controls.number_box("seed")
+    _size(experiment.source)
+
+
+def experiment_choices(experiment: Experiment) -> Experiment:
     """Draws the choices, and returns the experiment to run: by words alone, if the encoder is unavailable."""
     settings, source = experiment.settings, experiment.source
     examples.way_back()
@@ -48,7 +55,7 @@ def experiment_choices(experiment: Experiment, page: str) -> Experiment:
             width="stretch",
         )
     controls.control("split.train_share")
-    if page != "compare" and (thinning := text.thinning(settings)):
+    if thinning := text.thinning(settings):
         st.caption(f"Test rows: {thinning}. Set on the Data page.")
     controls.menu("features.kind")
     chosen = st.empty()
@@ -57,11 +64,7 @@ def experiment_choices(experiment: Experiment, page: str) -> Experiment:
     controls.number_box("seed")
     in_use = bool(settings["data.sample"] or settings["features.components"])
     with st.expander("Size, noise and PCA" if source.generated else "Size and PCA", expanded=in_use):
-        if source.generated:
-            controls.control("data.rows")
-            controls.control("data.noise")
-        else:
-            controls.number_box("data.sample")
+        _size(source)
         controls.number_box("features.components")
     # A split that fails is the page's to report, after the controls that can mend it are drawn.
     with suppress(InputError):
@@ -90,6 +93,14 @@ def summary(experiment: Experiment) -> str:
     if thinning := text.thinning(experiment.settings):
         parts.append(thinning)
     return " · ".join(parts)
+
+
+def _size(source: Source) -> None:
+    if source.generated:
+        controls.control("data.rows")
+        controls.control("data.noise")
+    else:
+        controls.number_box("data.sample")
 
 
 def _with_availability(name: str) -> str:

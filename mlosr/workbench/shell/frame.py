@@ -64,7 +64,10 @@ def _run_on_experiment(page: Page) -> None:
     state.complain(experiment.complaints)
     try:
         with choices:
-            experiment = data_choices.experiment_choices(experiment, page.url_path)
+            if page.url_path == "compare":
+                data_choices.source_choices(experiment)
+            else:
+                experiment = data_choices.experiment_choices(experiment)
         if summary:
             summary.markdown(data_choices.summary(experiment))
         with take_away:
