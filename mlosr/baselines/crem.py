@@ -83,6 +83,7 @@ class CREM(MultiLabelClassifier):
         self._model, self._slopes, self._offsets = fit_and_calibrate(
             X, Y, Kernel(1 / self.gamma), float(self.lambda1), float(self.lambda2), rank
         )
+        self._n_surest = int(self.n_surest)
         self.approximations_ = describe(Plan(rank, dictionary_size=None), n, has_width=False)
         self.classes_ = label_classes(q)
         return self
@@ -95,7 +96,7 @@ class CREM(MultiLabelClassifier):
     def score_samples(self, X: Any) -> Array:
         """The mean of each row's `n_surest` highest confidences. Higher is more normal."""
         confidences = expit(np.abs(self.decision_function(X) * self._slopes + self._offsets))
-        return np.sort(confidences, axis=1)[:, -int(self.n_surest) :].mean(axis=1)
+        return np.sort(confidences, axis=1)[:, -self._n_surest :].mean(axis=1)
 
 
 @stage

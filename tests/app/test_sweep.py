@@ -52,8 +52,10 @@ def test_every_parameter_gives_one_figure_under_every_learner(name, learner):
         run = run_slan(after)
         on_page = run.recognition_table()["SLAN"] | run.classification_table()["SLAN, all rows"]
     else:
-        is_shared = name in ("lsmm.n_components", "lsmm.max_iter", "knn.n_neighbors")
-        on_page = run_lsmm(after).table("known")[f"ML-kNN, {learner if is_shared else 'LSMM'}"]
+        has_rank = learner in ("LIMIC", "LJE")
+        is_shared = name == "knn.n_neighbors" or (has_rank and name in ("lsmm.n_components", "lsmm.max_iter"))
+        title = of_kind("metric learner")[learner if is_shared else "LSMM"].title
+        on_page = run_lsmm(after).table("known")[f"ML-kNN, {title}"]
     assert sweep.run(point, 3) == on_page
     assert make_pin(after, Sweep.of(after).method).scores == on_page
     assert Sweep.of(after).current == point

@@ -34,7 +34,7 @@ def test_a_metric_is_judged_by_both_macro_auc_and_average_precision(auc, precisi
 def test_figures_far_above_the_papers_do_not_pass_for_agreement(metric, better, worse):
     part = pd.DataFrame(
         {"method": "SLAN", "mean": [0.51, 0.6, 0.7, 0.3], "published_mean": 0.5, "published_std": 0.02}
-    )
+    ).assign(dataset=list("abcd"))
     expected = f"on **1** of the data sets, better on **{better}** and worse on **{worse}**."
     assert comparison.verdict("slan", part, metric).endswith(expected)
 

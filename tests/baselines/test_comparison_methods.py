@@ -123,7 +123,7 @@ def test_classifiers_learn_generated_labels(method):
         model.set_params(gamma=0).fit(rows[:300], labels[:300])
     if isinstance(model, RELIAB):
         # At τ = 0.2 the virtual label is weaker than what propagation lends to irrelevant labels.
-        model.set_params(tau=0.5).fit(rows[:300], labels[:300])
+        model.set_params(tau=0.35).fit(rows[:300], labels[:300])
     assert (model.predict(rows[300:]) == labels[300:]).mean() > 0.88
 
 

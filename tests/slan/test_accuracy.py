@@ -50,6 +50,10 @@ def test_a_fit_gives_the_stored_average_precision_and_that_of_kernel_ridge(name)
             metrics.average_precision(split.Y_test, each)
             for each in (scores, kernel_ridge_scores(split), label_shares)
         )
-        assert found == pytest.approx(stored_precisions(name)[seed], abs=5e-4)
+        # Labels that no training row has tie, and each processor's rounding orders them in its own way.
+        worst, best = (
+            metrics.average_precision(split.Y_test, scores + nudge * split.Y_test) for nudge in (-1e-9, 1e-9)
+        )
+        assert worst - 1e-4 <= stored_precisions(name)[seed] <= best + 1e-4
         assert found == pytest.approx(of_ridge, abs=0.01)
         assert found > of_shares

@@ -15,9 +15,9 @@ Y = (X[:, :3] + 0.5 * random.normal(size=(18, 3)) > 0.3).astype(int)
 M, Q = Y.shape
 
 
-def minimise_directly(slan):
+def minimise_directly(slan, Y=Y):
     """The lowest value of Eq. 6, and the residuals and scores that go with it."""
-    S = slan.graph_.toarray()
+    S, Q = slan.graph_.toarray(), Y.shape[1]
     both = np.vstack([X, X_NEW])
     if slan.kernel == "linear":
         mapped = both
@@ -83,5 +83,6 @@ def test_an_ablation_is_the_limit_of_the_joint_objectives_minimum(alpha, beta, d
 @pytest.mark.parametrize("dictionary_size", [None, 8])
 def test_without_beta_a_label_may_be_on_no_row_or_on_all(dictionary_size):
     labels = np.column_stack([Y, np.zeros(M), np.ones(M)])
-    slan, nearby = (SLAN(beta=beta, dictionary_size=dictionary_size).fit(X, labels) for beta in (0, 1e-6))
-    np.testing.assert_allclose(slan.residuals(X_NEW), nearby.residuals(X_NEW), rtol=0.02, atol=1e-3)
+    slan = SLAN(beta=0, dictionary_size=dictionary_size).fit(X, labels)
+    _, _, new_residuals, _ = minimise_directly(copy.copy(slan).set_params(beta=1e-10), labels)
+    np.testing.assert_allclose(slan.residuals(X_NEW), new_residuals, rtol=5e-3, atol=1e-3)
