@@ -1,5 +1,112 @@
-"""A lesson."""
+"""A plane to paint rows in, with a test row to drag about."""
 
-from mlosr.workbench.learn.view.lesson import Lesson
+from typing import Any
 
-LESSON = Lesson(question="", controls=(), to_try="", draw_alone=lambda settings: None)
+import numpy as np
+import streamlit as st
+
+from mlosr._core.arrays import Array
+from mlosr._core.checks import InputError
+from mlosr._core.wording import counted
+from mlosr.workbench.learn.playground import plots, run
+from mlosr.workbench.learn.playground.presets import PRESETS
+from mlosr.workbench.learn.playground.rows import KNOWN_LABELS, UNKNOWN_BIT, from_text, to_text
+from mlosr.workbench.learn.view.lesson import Lesson, answer
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.shell import controls, display, live, state
+
+_PLANE = "playground"
+_DRAWING, _TEST_ROW = "learn.drawing", ("learn.test_x", "learn.test_y")
+
+
+def draw(settings: Settings) -> None:
+    rows, complaints = _open_drawing(settings)
+    test_row = [
+        usual if settings[name] is None else settings[name]
+        for name, usual in zip(_TEST_ROW, PRESETS[settings["learn.preset"]].test_row, strict=True)
+    ]
+    training = run.Training.of(rows)
+    data = plots.plane(rows, test_row, run.ellipses(training, lambda1=settings["learn.lambda1"]))
+    survey = None
+    if training.can_vote:
+        survey = run.survey(training, tau=settings["learn.tau"], mu0=settings["learn.mu0"])
+
+    st.html(plots.FOLDER / "style.css")
+    with st.container(key="playground_verdict", gap="xxsmall"):
+        if survey is None:
+            display.answer(what_is_missing(rows, training))
+        else:
+            data["rebuilding"] = plots.rebuilding(rows, survey)
+            guess = "Which parts of the plane will SLAN reject as unknown? Will it flag the test row?"
+            if answer(settings, guess, verdict(rows, survey)):
+                data["ballots"] = plots.ballots(training, survey)
+        if complaints:
+            display.cautions(complaints)
+    last = st.session_state.get(_PLANE, {}).get("changed")
+    data |= {"isPainted": settings[_DRAWING] is not None, "turn": last and last["value"]["turn"]}
+    live.draw(plots.FOLDER / "playground.js", data, _PLANE, changed=_keep)
+    st.caption(
+        "LSMM gets (x, y). SLAN gets (x, y, 1) scaled to length 1, as in the flat plane two outlying rows "
+        "would rebuild any point."
+    )
+
+
+def verdict(rows: Array, survey: run.Survey) -> str:
+    """The two figures in bold are kept in step with τ's slider by playground.js."""
+    is_unknown, flagged = rows[:, 2] >= UNKNOWN_BIT, survey.flags(rows[:, :2])
+    known = (
+        f"**{flagged[~is_unknown].sum()}** of the {(~is_unknown).sum()} :blue[known] rows it was fitted on"
+    )
+    if is_unknown.any():
+        unknown = counted(int(is_unknown.sum()), ":orange[unknown] row")
+        sentence = f"SLAN flags **{flagged[is_unknown].sum()}** of the {unknown}, and {known}."
+    else:
+        sentence = f"SLAN flags {known}. No row is :orange[unknown]."
+    if not survey.model.graph_.nnz:
+        sentence += " No row rebuilds another, so the vote means little: lower μ₀, or paint more."
+    return sentence
+
+
+def what_is_missing(rows: Array, training: run.Training) -> str:
+    if not len(rows):
+        return "The plane is empty. Choose A, B or C, and paint rows of at least two of them."
+    if not len(training.points):
+        return "Every row is :orange[unknown], and those are never fitted. Paint rows of two of A, B and C."
+    if len(training.labels) == 1:
+        return (
+            f"SLAN needs two known labels to vote, and the known rows have only "
+            f"{KNOWN_LABELS[training.labels[0]]}. Paint another."
+        )
+    return "SLAN rebuilds each known row from the others, and there is only one. Paint more."
+
+
+def _open_drawing(settings: Settings) -> tuple[Array, list[str]]:
+    complaints = []
+    if settings[_DRAWING] is not None:
+        try:
+            return from_text(settings[_DRAWING]), []
+        except InputError as error:
+            complaints.append(f"{error} The preset is shown instead.")
+    return PRESETS[settings["learn.preset"]].rows(), complaints
+
+
+def _keep(sent: dict[str, Any]) -> None:
+    """Takes the rows and the test row from the browser. None stands for the preset's."""
+    drawing = None if sent["rows"] is None else to_text(np.array(sent["rows"], dtype=np.int64))
+    state.assign({_DRAWING: drawing, **dict(zip(_TEST_ROW, sent["testRow"] or (None, None), strict=True))})
+
+
+def _preset_and_tau() -> None:
+    controls.menu("learn.preset", on_change=lambda: _keep({"rows": None, "testRow": None}))
+    st.space("xxsmall")
+    live.slider("learn.tau")
+
+
+LESSON = Lesson(
+    question="What do SLAN and LSMM make of your own drawing?",
+    controls=("learn.mu0", "learn.lambda1"),
+    to_try="Drag the test row in among the known rows, and out again. "
+    "Then open Islands, and paint labels over each other.",
+    draw_alone=draw,
+    extra_controls=_preset_and_tau,
+)

@@ -1,0 +1,32 @@
+// The labels and the look of a row. A row is [x, y, labels as bits], as in rows.py.
+import {svg} from "../../drawing/svg.js";
+
+export const KNOWN = [
+    {name: "A", bit: 1, colour: "var(--known)"},
+    {name: "B", bit: 2, colour: "var(--accent)"},
+    {name: "C", bit: 4, colour: "currentColor"},
+];
+export const UNKNOWN = {name: "Unknown", bit: 8, colour: "var(--unknown)"};
+
+export const isUnknown = row => row[2] >= UNKNOWN.bit;
+
+// Marks at [x, y, labels] in pixels: a slice for each known label, on a diamond if the row is unknown.
+export function marks(rows, radius) {
+    const slices = new Map(KNOWN.map(label => [label, ""]));
+    let diamonds = "";
+    for (const row of rows) {
+        const [x, y, bits] = row, own = KNOWN.filter(label => bits & label.bit);
+        const reach = radius * (own.length ? 1.6 : 1.25), r = isUnknown(row) ? 0.65 * radius : radius;
+        if (isUnknown(row)) diamonds += `M${x - reach},${y}l${reach},${-reach}l${reach},${reach}l${-reach},${reach}z`;
+        const arc = share => `${x - r * Math.sin(2 * Math.PI * share)},${y - r * Math.cos(2 * Math.PI * share)}`;
+        own.forEach((label, place) => {
+            const [from, middle, to] = [0, 0.5, 1].map(part => arc((place + part) / own.length));
+            const slice = `M${x},${y}L${from}A${r},${r} 0 0 0 ${middle}A${r},${r} 0 0 0 ${to}z`;
+            slices.set(label, slices.get(label) + slice);
+        });
+    }
+    return svg("g", {},
+        svg("path", {d: diamonds, fill: UNKNOWN.colour}),
+        KNOWN.map(label => svg("path", {d: slices.get(label), fill: label.colour})),
+    );
+}

@@ -1,0 +1,155 @@
+// The Playground under the hand. A drag is answered from the survey at once; a stroke goes to be refitted.
+import {rewrite} from "../../drawing/figures.js";
+import {read, share, watch} from "../../drawing/shared.js";
+import {clamp, html, linearScale, picture, range} from "../../drawing/svg.js";
+import {answers} from "./answers.js";
+import {MOVE, distance, toolbar, touched} from "./brush.js";
+import {isUnknown} from "./labels.js";
+import {PANEL_HEIGHT, outcome, panel} from "./panel.js";
+import {plane} from "./plane.js";
+
+const DESCRIPTION = "Rows in the plane. The arrow keys move the test row, and Enter uses the chosen tool there.";
+const ARROWS = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1]};
+const [AXIS, GAP, PANEL_WIDTH, NARROW] = [20, 18, 290, 560];
+const GRIP_RADIUS = 1.8, KEY_PAUSE_MS = 250;
+
+export default function ({root, data, send}) {
+    const state = root.state ??= start(root);
+    Object.assign(state, {data, send, answers: answers(data)});
+    // The answer to an earlier stroke must not undo a later one.
+    if (!state.held && (state.turn ?? data.turn) === data.turn) {
+        Object.assign(state, {rows: data.rows, hand: data.testRow, isPainted: data.isPainted});
+    }
+    watch(root, ["learn.tau", "playground"], () => draw(root, state));
+}
+
+function start(root) {
+    const state = {tool: MOVE, status: html("p", {class: "spoken", role: "status"})};
+    state.tools = toolbar({
+        choose: tool => change(state, {tool}),
+        clear: () => { change(state, {rows: [], isPainted: true}); commit(state); },
+        reset: () => { change(state, {isPainted: false}); commit(state, {testRow: null}); },
+    });
+    root.append(state.tools.element, state.status);
+    const {element} = picture(root, DESCRIPTION);
+    element.setAttribute("role", "application");
+    element.setAttribute("tabindex", 0);
+    followPointer(element, state);
+    followKeys(element, state);
+    return state;
+}
+
+function change(state, changes) {
+    Object.assign(state, changes);
+    share("playground", state);
+}
+
+const nearestPlace = hand => hand.map(Math.round);
+const inPlane = (place, {size}) => place.map(coordinate => clamp(coordinate, 0, size - 1));
+
+function commit(state, instead = {}) {
+    clearTimeout(state.pause);
+    change(state, {held: null, hand: nearestPlace(state.hand), turn: Date.now()});
+    const {isPainted, rows, hand, turn} = state;
+    state.send("changed", {rows: isPainted ? rows : null, testRow: hand, turn, ...instead});
+}
+
+function paint(state, places) {
+    const rows = places.reduce((sofar, place) => touched(sofar, state.tool, place, state.data), state.rows);
+    change(state, {rows, isPainted: true});
+}
+
+function followPointer(element, state) {
+    const isOnPlane = place => place.every(coordinate => coordinate >= -1 && coordinate <= state.data.size);
+    const wouldMove = place => state.tool === MOVE || distance(place, state.hand) < GRIP_RADIUS;
+    element.onpointerdown = event => {
+        const place = state.placeOf(event);
+        if (event.button || !event.isPrimary || !isOnPlane(place)) return;
+        clearTimeout(state.pause);
+        element.setPointerCapture(event.pointerId);
+        change(state, {held: wouldMove(place) ? "test row" : "brush", brush: place});
+        element.onpointermove(event);
+    };
+    element.onpointermove = event => {
+        if (!event.isPrimary) return;
+        const place = state.placeOf(event), from = state.brush;
+        if (state.held === "test row") return change(state, {hand: inPlane(place, state.data), brush: null});
+        if (state.held === "brush") {
+            // A quick stroke has few events, so the way between two is painted too.
+            const steps = Math.floor(distance(from, place)) + 1;
+            const along = share => from.map((at, axis) => at + share * (place[axis] - at));
+            paint(state, range(1, steps + 1).map(step => along(step / steps)));
+        }
+        const hasBrush = state.held === "brush" || (isOnPlane(place) && !wouldMove(place));
+        element.style.cursor = hasBrush ? "crosshair" : isOnPlane(place) ? "grab" : "";
+        if (hasBrush || from) change(state, {brush: hasBrush ? place : null});
+    };
+    element.onpointerup = element.onpointercancel = event => {
+        if (event.isPrimary && state.held) commit(state);
+    };
+    element.onpointerleave = () => {
+        if (state.held !== "brush") change(state, {brush: null});
+    };
+    // A finger on the plane draws. Anywhere else it scrolls the page.
+    element.addEventListener("touchstart", event => {
+        if (isOnPlane(state.placeOf(event.touches[0]))) event.preventDefault();
+    }, {passive: false});
+}
+
+function followKeys(element, state) {
+    element.onkeydown = event => {
+        if (event.altKey || event.metaKey || (state.held && state.held !== "keys")) return;
+        if (event.key in ARROWS) {
+            const moved = state.hand.map((at, axis) => at + ARROWS[event.key][axis] * (event.shiftKey ? 5 : 1));
+            change(state, {hand: inPlane(moved, state.data)});
+        } else if (event.key === "Enter" && state.tool !== MOVE) {
+            paint(state, [state.hand]);
+        } else {
+            return;
+        }
+        event.preventDefault();
+        state.held = "keys";
+        clearTimeout(state.pause);
+        state.pause = setTimeout(() => commit(state), KEY_PAUSE_MS);
+    };
+}
+
+// The plane's and the panel's boxes. The tools go above the panel, or on a phone above the plane.
+function arrange(root, tools) {
+    const inRem = length => `${length / 15}rem`;
+    const {width} = picture(root, DESCRIPTION), isNarrow = width < NARROW;
+    if (!isNarrow) root.style.height = "";
+    const {height} = picture(root, DESCRIPTION);
+    const side = isNarrow ? width - AXIS - 1 : Math.min(height - AXIS - 1, width - AXIS - GAP - PANEL_WIDTH);
+    const left = isNarrow ? 0 : AXIS + side + GAP, right = Math.min(width, left + 1.3 * PANEL_WIDTH);
+    Object.assign(tools.style, {left: inRem(left), width: inRem(right - left)});
+    const belowTools = tools.offsetHeight * width / root.clientWidth + 6, top = isNarrow ? belowTools : 1;
+    const panelTop = isNarrow ? top + side + AXIS + 6 : belowTools, bottom = panelTop + PANEL_HEIGHT;
+    if (isNarrow) root.style.height = inRem(bottom);
+    return [{left: AXIS, right: AXIS + side, top, bottom: top + side}, {left, right, top: panelTop, bottom}];
+}
+
+function draw(root, state) {
+    if (!root.clientWidth) return;
+    const {data, rows, hand, brush, tools} = state;
+    tools.show(state.tool, rows.length >= data.maxRows);
+    const [box, beside] = arrange(root, tools.element), {show, at} = picture(root, DESCRIPTION);
+    const x = linearScale([-1, data.size], [box.left, box.right]);
+    const y = linearScale([-1, data.size], [box.bottom, box.top]);
+    state.placeOf = event => [x.invert(at(event)[0]), y.invert(at(event)[1])];
+
+    const testRow = nearestPlace(hand), parts = state.answers.parts(testRow);
+    const vote = state.answers.voteAt(read("learn.tau")), ballot = vote?.(testRow);
+    show(plane({box, x, y}, {data, rows, hand, brush, parts, vote}), panel(beside, {testRow, parts, ballot}));
+    const spoken = `Test row at ${testRow.join(", ")}. ${ballot ? outcome(ballot).join("") : ""}`;
+    if (state.status.textContent !== spoken) state.status.textContent = spoken;
+    if (vote) recount(data.rows, vote);
+}
+
+// Keeps the sentence above the plane in step with τ's slider.
+function recount(rows, vote) {
+    const kinds = [rows.filter(isUnknown), rows.filter(row => !isUnknown(row))].filter(kind => kind.length);
+    const figures = document.querySelectorAll(".st-key-playground_verdict .st-key-answer strong");
+    if (figures.length !== kinds.length) return;
+    kinds.forEach((kind, place) => rewrite(figures[place], `${kind.filter(row => vote(row).isFlagged).length}`));
+}

@@ -1,0 +1,59 @@
+"""What the Playground's scripts are given."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mlosr._core.arrays import Array
+from mlosr.slan import vote
+from mlosr.workbench.drawing.scripts import packed
+from mlosr.workbench.learn.playground.rows import MAX_ROWS, UNKNOWN_BIT
+from mlosr.workbench.learn.playground.run import Ellipse, Survey, Training
+from mlosr.workbench.settings.playground import PLANE_SIZE
+
+FOLDER = Path(__file__).parent
+
+_SLIDER_TAUS = np.arange(101) / 100
+
+
+def plane(rows: Array, test_row: Sequence[int], ellipses: Sequence[Ellipse]) -> dict[str, Any]:
+    return {
+        "size": PLANE_SIZE,
+        "maxRows": MAX_ROWS,
+        "rows": rows.tolist(),
+        "testRow": list(test_row),
+        "ellipses": [
+            {
+                "label": one.label,
+                "centre": one.centre.tolist(),
+                "radii": one.radii.tolist(),
+                "degrees": one.degrees,
+            }
+            for one in ellipses
+        ],
+    }
+
+
+def rebuilding(rows: Array, survey: Survey) -> dict[str, Any]:
+    """The weights of a test row at every place, as a CSR matrix whose columns are the drawing's rows."""
+    S = survey.weights
+    return {
+        "starts": S.indptr.tolist(),
+        "rows": np.flatnonzero(rows[:, 2] < UNKNOWN_BIT)[S.indices].tolist(),
+        "weights": S.data.round(4).tolist(),
+    }
+
+
+def ballots(training: Training, survey: Survey) -> dict[str, Any]:
+    """The residuals at every place, and ρₖ at every τ that the slider can show."""
+    model = survey.model
+    taus = np.append(_SLIDER_TAUS, model.tau)
+    return {
+        "labels": training.labels.tolist(),
+        "needed": vote.votes_needed(model.thresholds_),
+        "residuals": packed(survey.residuals),
+        "taus": taus.tolist(),
+        "thresholds": vote.thresholds(model.training_residuals_, training.Y, taus).tolist(),
+    }
