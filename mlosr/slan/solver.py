@@ -22,6 +22,7 @@ class Solution:
     """The minimiser of Eq. 6, with the graph that it was solved on and the course of the fit."""
 
     S: sparse.csr_array
+    Z: Array
     F: Array
     """The sub-labels, indexed [row, k, label]. The entries whose label is k mean nothing."""
     classifier: KernelModel
@@ -79,7 +80,7 @@ def solve(
 
     residuals = np.einsum("ikj,ikj->ik", F, F)
     F += Z[:, None, :]
-    return Solution(S, F, ridge.fit(Z), residuals, np.array(losses), converged)
+    return Solution(S, Z, F, ridge.fit(Z), residuals, np.array(losses), converged)
 
 
 def _sublabels(

@@ -1,5 +1,52 @@
-"""A lesson."""
+"""Algorithm 1 on six rows, a step at a time, with every matrix in view."""
 
-from mlosr.workbench.learn.view.lesson import Lesson
+from pathlib import Path
 
-LESSON = Lesson(question="", controls=(), to_try="", draw_alone=lambda settings: None)
+import streamlit as st
+
+from mlosr.workbench.learn import by_hand
+from mlosr.workbench.learn.by_hand.board import board
+from mlosr.workbench.learn.by_hand.run import gaps_without_each_change, work
+from mlosr.workbench.learn.by_hand.words import pull, words
+from mlosr.workbench.learn.view import lesson
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.settings.by_hand import STEPS
+from mlosr.workbench.shell import controls, state
+
+_STEP = "learn.step"
+_SLIDERS = ("alpha", "beta", "gamma", "tau")
+
+
+def draw(settings: Settings) -> None:
+    working = work(settings[_STEP], **{name: settings[f"learn.{name}"] for name in _SLIDERS})
+    said = words(working)
+    st.html(Path(by_hand.__file__).with_name("style.css"))
+    with st.container(key="rule", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        _stepper(working.step)
+        st.markdown(said.rule, width="stretch")
+    is_shown = lesson.answer(settings, said.guess, said.result)
+    st.container(key="board").html(board(working, hidden=not is_shown))
+    if is_shown:
+        st.container(key="pull").markdown(pull(working, gaps_without_each_change(working)))
+
+
+def _stepper(step: str) -> None:
+    first, *_, last = STEPS
+    st.button("Back", key="step_back", on_click=_move, args=(-1,), disabled=step == first)
+    controls.menu(_STEP, label_visibility="collapsed", width=150)
+    st.button("Start" if step == last else "Next", key="step_on", on_click=_move, args=(1,), type="primary")
+
+
+def _move(by: int) -> None:
+    """Counts from the step that is set, not the one that was drawn, so that quick presses all count."""
+    steps = list(STEPS)
+    place = max(0, steps.index(st.session_state[_STEP]) + by)
+    state.assign({_STEP: steps[place % len(steps)]})
+
+
+LESSON = lesson.Lesson(
+    question="What does SLAN compute, number by number?",
+    controls=tuple(f"learn.{name}" for name in _SLIDERS),
+    to_try="Go through the steps. At the minimum, raise α, β or γ.",
+    draw_alone=draw,
+)
