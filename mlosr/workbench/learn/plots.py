@@ -1,113 +1,131 @@
-"""The pictures that only the lessons need."""
+"""The data of the scripts in pictures/. Unless `is_shown`, each leaves out what gives the answer away."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from mlosr._core.arrays import Array
+from mlosr.data.synthetic import COLLAGE_SHAPE
+from mlosr.detection.scan import Scan
 from mlosr.scoring import Scores
+from mlosr.workbench.drawing.scripts import packed
 from mlosr.workbench.experiment.problem import Problem
+from mlosr.workbench.experiment.row_text import label_names
 from mlosr.workbench.figures import style
-from mlosr.workbench.figures.panels import Panels
-from mlosr.workbench.figures.style import Spec
 from mlosr.workbench.inspect.explanation import Reconstruction
-from mlosr.workbench.learn.run import Neighbourhood, UnknownGroup
+from mlosr.workbench.inspect.run import Decisions
+from mlosr.workbench.learn.margins import Margins
+from mlosr.workbench.learn.run import UnknownGroup, sub_labels
+from mlosr.workbench.slan.run import SlanRun
+
+FOLDER = Path(__file__).with_name("pictures")
+
+Data = dict[str, Any]
+
+_PARTITIONS = {
+    "semantic": ("LSMM-SE", "A metric for the rows with the label, and one for the rest"),
+    "cluster": ("LSMM-CL", "A metric for each k-means cluster"),
+}
 
 
-def caught_by_known_count(groups: list[UnknownGroup], false_alarm_rate: float) -> go.Figure:
-    names = [f"{group.n_known} ({group.size} rows)" for group in groups]
-    guess = {"color": style.THRESHOLD, "width": 3, "dash": "dash"}
-    line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": false_alarm_rate, "y1": false_alarm_rate}
-    # A figure above its own bar could fall on the dashed line.
-    figures = [
-        style.note(f"<b>{group.caught:.0%}</b>", x=place, y=max(group.caught, false_alarm_rate), yshift=2)
-        for place, group in enumerate(groups)
+def company(problem: Problem, groups: list[UnknownGroup], rate: float, is_shown: bool) -> Data:
+    data, unknown = problem.data, problem.split.unknown_labels
+    described = [
+        {
+            "name": f"{group.n_known} ({group.size} rows)",
+            "caught": group.caught if is_shown else None,
+            "pixels": data.X[group.example].reshape(COLLAGE_SHAPE).tolist(),
+            "labels": [
+                (name, "unknown" if name in unknown else "known")
+                for name in label_names(data.Y[group.example], data.label_names)
+            ],
+        }
+        for group in groups
     ]
-    caught = [group.caught for group in groups]
-    return style.figure(
-        [{"type": "bar", "x": names, "y": caught, "marker": {"color": style.UNKNOWN}, "hoverinfo": "skip"}],
-        270,
-        x=style.axis("Known digits beside the unknown one"),
-        y=style.axis("Share caught", tickformat=".0%", range=[0, 1.05]),
-        shapes=[line | {"line": guess}],
-        annotations=figures,
-    )
+    return {"groups": described, "rate": rate}
 
 
-def weights(parts: Reconstruction, problem: Problem) -> go.Figure:
+def rebuilt(problem: Problem, parts: Reconstruction, is_shown: bool) -> Data:
     rows = problem.split.train_rows
-    trace = {
-        "type": "bar",
-        "x": np.searchsorted(rows, parts.training_rows) + 1,
-        "y": parts.weights,
-        "width": 2,
-        "marker": {"color": style.KNOWN},
+    given = {"row": parts.row.tolist(), "nTraining": len(rows)}
+    if not is_shown:
+        return given
+    weights = np.column_stack([np.searchsorted(rows, parts.training_rows) + 1, parts.weights])
+    return given | {
+        "rebuilt": parts.rebuilt.tolist(),
+        "leftOver": parts.left_over.tolist(),
+        "weights": weights.tolist(),
     }
-    x = style.axis("Training row j", range=[0, len(rows) + 1])
-    return style.figure([trace], 190, x=x, y=style.axis("Weight sⱼ"), margin=style.margin(top=4))
 
 
-def sub_labels(names: list[str], z: Array, f: Array) -> go.Figure:
-    traces = [
-        {"type": "bar", "name": name, "x": names, "y": values, "marker": {"color": colour}}
-        for name, values, colour in (
-            ("z, from the classifier", z, style.NEUTRAL),
-            ("fₖ, from the graph", f, style.ACCENT),
+def opinions(run: SlanRun, position: int, k: int, is_shown: bool) -> Data:
+    return {
+        "others": np.delete(run.problem.split.known_labels, k).tolist(),
+        "z": np.delete(run.label_scores[position], k).tolist(),
+        "f": sub_labels(run, position, k).tolist(),
+        "position": position,
+        "k": k,
+        "isShown": is_shown,
+    }
+
+
+def flattery(table: Mapping[str, Scores], positive: str, is_shown: bool) -> Data:
+    """The first detector's F-measure is always given, as what the class has to compare with."""
+    f, auroc = ([scores[metric] for scores in table.values()] for metric in (f"f_{positive}", "auroc"))
+    withheld = [None] * len(table)
+    return {
+        "names": list(table),
+        "metrics": [
+            {
+                "title": f"F-measure of the {positive} rows",
+                "values": f if is_shown else [f[0], *withheld[1:]],
+            },
+            {"title": "AUROC", "values": auroc if is_shown else withheld},
+        ],
+    }
+
+
+def margins(by_partition: Mapping[str, Margins], is_shown: bool) -> Data:
+    panels = []
+    for partition, learned in by_partition.items():
+        title, groups = _PARTITIONS[partition]
+        anchors = []
+        for row in learned.typical_rows():
+            target, imposter = learned.partners[row].tolist()
+            shape = dict(zip(("radii", "degrees"), learned.ellipse(row), strict=True)) if is_shown else {}
+            anchors.append({"row": row, "target": target, "imposter": imposter, **shape})
+        is_crowded = learned.is_inside[:, 1].tolist() if is_shown else None
+        border = _border(learned) if partition == "cluster" else None
+        panels.append(
+            {"title": title, "groups": groups, "border": border, "anchors": anchors, "isCrowded": is_crowded}
         )
+    rows = {"points": learned.X, "hasLabel": learned.has_label, "targets": learned.partners[:, 0]}
+    return {name: values.tolist() for name, values in rows.items()} | {"panels": panels}
+
+
+def _border(learned: Margins) -> list[list[float]]:
+    """Two far points of the line that is equally near to both clusters' centres."""
+    first, second = (learned.X[learned.groups == group].mean(axis=0) for group in (0, 1))
+    along = (second - first)[::-1] * (1, -1)
+    return [((first + second) / 2 + reach * along).tolist() for reach in (-10, 10)]
+
+
+def curves(problem: Problem, found: Mapping[str, Decisions], is_shown: bool) -> Data:
+    detectors = [
+        {"name": name, "colour": colour, "scores": packed(one.scores), "flagged": one.flagged.tolist()}
+        for (name, one), colour in zip(found.items(), style.CATEGORIES, strict=False)
     ]
-    return style.figure(traces, 190, x=style.axis("The labels other than k"), y=style.axis("Score"))
+    return {"isUnknown": problem.split.is_unknown.tolist(), "detectors": detectors if is_shown else []}
 
 
-def flattery(table: dict[str, Scores], positive: str) -> go.Figure:
-    panels = Panels(2, 2, gap=0.06)
-    colours = [style.ACCENT, *[style.NEUTRAL] * (len(table) - 1)]
-    for title, metric in ((f"F-measure of the {positive} rows", f"f_{positive}"), ("AUROC", "auroc")):
-        bars = {
-            "type": "bar",
-            "x": list(table),
-            "y": [scores[metric] for scores in table.values()],
-            "marker": {"color": colours},
-            "texttemplate": "<b>%{y:.2f}</b>",
-            "textposition": "outside",
-            "textfont": {"size": 16},
-            "cliponaxis": False,
-            "hoverinfo": "skip",
-        }
-        panels.add([bars], f"<b>{title}</b>", style.axis("Detector"), style.axis("Score", range=[0, 1.12]))
-    return panels.figure(360, showlegend=False)
-
-
-def ellipses(neighbourhoods: list[Neighbourhood]) -> go.Figure:
-    panels = Panels(len(neighbourhoods), len(neighbourhoods), gap=0.012)
-    reach = 1.05 * max(float(np.abs(np.vstack([one.points, one.ellipse])).max()) for one in neighbourhoods)
-    for near in neighbourhoods:
-        points = near.points.astype(np.float32)
-        groups: dict[str, tuple[Array, Spec]] = {
-            "with the label": (near.has_label, {"color": style.ACCENT, "size": 5, "opacity": 0.5}),
-            "without": (~near.has_label, {"color": style.NEUTRAL, "size": 3, "opacity": 0.35}),
-            "targets": (
-                near.targets,
-                {"color": style.ACCENT, "size": 7, "line": {"color": style.NEUTRAL, "width": 1.5}},
-            ),
-            "imposters": (near.imposters, {"color": style.CATEGORIES[1], "size": 7, "symbol": "x"}),
-            "row i": (np.array([near.anchor]), {"color": style.THRESHOLD, "size": 14, "symbol": "star"}),
-        }
-        traces: list[Spec] = [
-            {"mode": "markers", "name": name, "x": points[rows, 0], "y": points[rows, 1], "marker": marker}
-            for name, (rows, marker) in groups.items()
-        ]
-        outline = {
-            "x": near.ellipse[:, 0],
-            "y": near.ellipse[:, 1],
-            "line": {"color": style.THRESHOLD, "width": 3},
-        }
-        traces.append({"mode": "lines", "name": "margin"} | outline)
-        look = {"range": [-reach, reach], "showticklabels": False, "showgrid": False, "zeroline": False}
-        x, y = (style.axis(name, constrain="domain", **look) for name in "xy")
-        panels.add(traces, f"<b>{near.label}</b>", x, y, to_scale=True)
-    return panels.figure(
-        290,
-        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
-        margin=style.margin(bottom=62) | {"l": 34},
-        plot_bgcolor=style.translucent(style.NEUTRAL, 0.08),
-        hovermode=False,
-    )
+def shares(problem: Problem, batch: Array, scan: Scan, is_shown: bool) -> Data:
+    split = problem.split
+    arrows = {one.label: "▲" if one.batch_share > one.training_share else "▼" for one in scan.shifts}
+    return {
+        "names": split.known_labels,
+        "training": split.Y_train.mean(axis=0).tolist(),
+        "batch": split.Y_test[batch].mean(axis=0).tolist() if is_shown else [],
+        "changes": [arrows.get(name) for name in split.known_labels] if is_shown else [],
+    }

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlosr._core.arrays import Array
-from mlosr._core.search import nearest
+from mlosr._core.arrays import Array, sample_rows
+from mlosr._core.cache import stage
 from mlosr.slan import estimator as slan
 from mlosr.workbench.experiment.problem import Problem
 from mlosr.workbench.inspect.run import Decisions
-from mlosr.workbench.lsmm.run import LsmmRun
 from mlosr.workbench.slan.run import SlanRun
 
 
@@ -49,43 +48,14 @@ def sub_labels(run: SlanRun, position: int, k: int) -> Array:
     return slan.sub_labels(run.model, run.problem.X_test[[position]], k)[0]
 
 
-@dataclass(frozen=True, eq=False)
-class Neighbourhood:
-    """One training row that has a label, its partners, and that label's metric around it, in the plane."""
+@stage
+def grown_batch(problem: Problem, label: int) -> Array:
+    """Test rows with no unknown label, in which a known label has twice its share of the training rows.
 
-    label: str
-    points: Array
-    has_label: Array
-    anchor: int
-    targets: Array
-    imposters: Array
-    ellipse: Array
-    """The points at the margin, α‖(x − xᵢ)L‖² = γ, whose other features equal the anchor's."""
-    elongation: float
-    degrees: float
-    """The direction of the ellipse's long axis, from 0 to 180."""
-
-
-def neighbourhoods(run: LsmmRun) -> list[Neighbourhood]:
-    """A neighbourhood for each known label, in the plane of the first two features."""
-    X, lsmm, found = run.problem.X_train, run.metric, []
-    turn = np.linspace(0, 2 * np.pi, 121)
-    for label, name in enumerate(run.problem.split.known_labels):
-        has_label = run.problem.split.Y_train[:, label] == 1
-        same, other = np.flatnonzero(has_label), np.flatnonzero(~has_label)
-        anchor = same[np.linalg.norm(X[same, :2], axis=1).argmin()]
-        same = same[same != anchor]
-        targets = same[nearest(X[[anchor]], X[same], lsmm.n_targets)[1][0]]
-        imposters = other[nearest(X[[anchor]], X[other], lsmm.n_imposters)[1][0]]
-
-        in_plane = (lsmm.components_ + lsmm.local_components_[label, 1])[:, :2]
-        _, stretches, directions = np.linalg.svd(in_plane, full_matrices=False)
-        radii = np.sqrt(lsmm.gamma / lsmm.alpha) / np.maximum(stretches, 1e-3)
-        ellipse = X[anchor, :2] + (np.column_stack([np.cos(turn), np.sin(turn)]) * radii) @ directions
-        degrees = np.degrees(np.arctan2(directions[1, 1], directions[1, 0])) % 180
-        found.append(
-            Neighbourhood(
-                name, X[:, :2], has_label, anchor, targets, imposters, ellipse, radii[1] / radii[0], degrees
-            )
-        )
-    return found
+    They are all that have the label, and as many others as that leaves room for.
+    """
+    split = problem.split
+    known, has_label = ~split.is_unknown, split.Y_test[:, label] == 1
+    having, lacking = np.flatnonzero(known & has_label), np.flatnonzero(known & ~has_label)
+    share = 2 * split.Y_train[:, label].mean()
+    return np.union1d(having, lacking[sample_rows(len(lacking), round(len(having) * (1 - share) / share))])

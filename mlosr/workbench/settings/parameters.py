@@ -434,7 +434,12 @@ _LESSON_TABLE = (
             "playground": "Playground",
         },
     ),
-    Switch("learn.hide", "Hide the answer", "Until the class has guessed.", False),
+    Switch(
+        "learn.hide",
+        "Hide the answer",
+        "Each lesson then asks the class, and waits for you to press Reveal.",
+        False,
+    ),
     *by_hand.TABLE,
     *playground.TABLE,
     Choice(
@@ -449,7 +454,7 @@ _LESSON_TABLE = (
     Choice(
         "learn.hidden",
         "Hidden label",
-        "This sets the share s of the test rows that are known.",
+        "The commoner it is, the more of the test rows are unknown.",
         "Class11",
         {"Class14": "Class14, rare", "Class11": "Class11, fairly common", "Class2": "Class2, very common"},
     ),
@@ -466,6 +471,16 @@ _LESSON_TABLE = (
         "",
         "digits",
         {name: BUILT_IN[name].title for name in ("spectra", "discs", "digits", "yeast")},
+    ),
+    Choice(
+        "learn.batch", "In the batch", "", "new", {"new": "A label is new", "grown": "A known label grew"}
+    ),
+    Choice(
+        "learn.pattern",
+        "Label p",
+        "Fields and Columns are two labels of the same rows, which are learnt together.",
+        "weave",
+        {"weave": "Weave", "fields": "Fields", "columns": "Columns"},
     ),
     _for_lessons("false_alarms", "detect.false_alarms", title="a: false alarms I accept"),
     _for_lessons("mu0", "slan.mu0", high=2),

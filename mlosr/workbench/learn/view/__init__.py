@@ -18,6 +18,8 @@ LESSONS = {
     "playground": playground.LESSON,
 }
 
+_REVEALED = "_revealed_lesson"
+
 
 def show(settings: Settings) -> None:
     numbers = {name: number for number, name in enumerate(LESSONS, start=1)}
@@ -28,6 +30,12 @@ def show(settings: Settings) -> None:
             on_change=lambda: _begin(st.session_state["learn.lesson"]),
             **controls.common("learn.lesson"),
         )
+        controls.control("learn.hide", on_change=_hide_again)
+        is_revealed = st.session_state.get(_REVEALED) == settings["learn.lesson"]
+        if settings["learn.hide"] and is_revealed:
+            st.button(
+                "Hide it again", icon=":material/visibility_off:", on_click=_hide_again, width="stretch"
+            )
         st.caption("Lessons bring their own data, and leave your experiment on the other pages alone.")
 
     lesson, number = LESSONS[settings["learn.lesson"]], numbers[settings["learn.lesson"]]
@@ -40,21 +48,39 @@ def show(settings: Settings) -> None:
             st.space("xxsmall")
         # The lesson's own button may have moved a slider.
         chosen = lesson.settings(state.current())
-        st.success(f"**Try this.** {lesson.to_try}")
-        if lesson.page:
+        is_hidden = settings["learn.hide"] and not is_revealed
+        if is_hidden:
+            st.button(
+                "Reveal", icon=":material/visibility:", on_click=_reveal, type="primary", width="stretch"
+            )
+        else:
+            st.success(f"**Try this.** {lesson.to_try}")
+        if lesson.page and lesson.has_page(chosen):
             script, title = lesson.page
             examples.open_button(f"Open this in {title}", chosen, script)
         if number < len(LESSONS):
             st.button("Next lesson", on_click=_begin, args=(list(LESSONS)[number],), width="stretch")
-    with results:
+    with results.container(key="lesson", gap="xsmall"):
+        shown = chosen | {"learn.hide": is_hidden}
         if lesson.draw_alone:
-            lesson.draw_alone(chosen)
+            lesson.draw_alone(shown)
         else:
-            lesson.draw(Experiment.open(chosen))
+            lesson.draw(Experiment.open(shown))
     lesson.afterwards()
 
 
 def _begin(lesson: str) -> None:
     """Opens a lesson as its text expects it. Lessons share controls, which would otherwise carry over."""
     metrics.stop_playing()
-    state.assign(Settings().section("learn") | {"learn.lesson": lesson})
+    _hide_again()
+    kept = {"learn.lesson": lesson, "learn.hide": st.session_state["learn.hide"]}
+    state.assign(Settings().section("learn") | kept)
+
+
+def _reveal() -> None:
+    """Shows this lesson's answer and leaves the switch on, so that the next lesson opens hidden."""
+    st.session_state[_REVEALED] = st.session_state["learn.lesson"]
+
+
+def _hide_again() -> None:
+    st.session_state.pop(_REVEALED, None)

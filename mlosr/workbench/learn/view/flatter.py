@@ -3,7 +3,7 @@
 from mlosr import scoring
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.view.lesson import Lesson
+from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
 from mlosr.workbench.shell import display
 from mlosr.workbench.slan.run import run_slan
 
@@ -19,23 +19,26 @@ def draw(experiment: Experiment) -> None:
     }
     slan, idle = table["SLAN"][f"f_{positive}"], table[f"Always {positive}"][f"f_{positive}"]
     share = float((is_unknown == (positive == "unknown")).mean())
-    display.answer(
-        f"On real yeast genes SLAN gets an F-measure of **{slan:.2f}**. A detector that answers "
-        f"“{positive}” every time, without looking, gets **{idle:.2f}**."
+    given = f"On real yeast genes with :orange[{settings['learn.hidden']}] hidden, SLAN gets an F-measure of"
+    doing_nothing = f"answers “{positive}” every time, without looking,"
+    is_shown = answer(
+        settings,
+        f"{given} **{slan:.2f}**. What does a detector that {doing_nothing} get?",
+        f"{given} **{slan:.2f}**. A detector that {doing_nothing} gets **{idle:.2f}**.",
     )
-    display.chart(
-        plots.flattery(table, positive),
-        "The grey detectors ignore the data. "
-        "AUROC, how often an unknown row outscores a known one, exposes them.",
+    picture(
         "flattery",
+        plots.flattery(table, positive, is_shown),
+        "The grey detectors ignore the data. AUROC is how often an unknown row outscores a known one.",
     )
-    display.equation(
-        rf"F = \frac{{2PR}}{{P + R}}, "
-        rf"\qquad \text{{always {positive}: }} R = 1,\ P = \boxed{{s = {share:.2f}}},"
-        rf"\ F = \frac{{2s}}{{1 + s}} = {idle:.2f}",
-        f"Recall $R$ is the share of the {positive} rows that are called {positive}, and precision $P$ the "
-        f"share of those calls that are right. $s$ is the share of the test rows that are {positive}.",
-    )
+    if is_shown:
+        display.equation(
+            rf"F = \frac{{2PR}}{{P + R}}, "
+            rf"\qquad \text{{always {positive}: }} R = 1,\ P = \boxed{{s = {share:.2f}}},"
+            rf"\ F = \frac{{2s}}{{1 + s}} = {idle:.2f}",
+            f"Recall $R$ is the share of the {positive} rows that are called {positive}, and precision $P$ "
+            f"the share of those calls that are right. $s$ is the test rows' share that is {positive}.",
+        )
 
 
 LESSON = Lesson(
@@ -47,7 +50,6 @@ LESSON = Lesson(
         "slan.tau": chosen["learn.tau"],
     },
     page=("slan", "SLAN"),
-    to_try="Hide the rare label, and doing nothing looks almost perfect. "
-    "Then make unknown the positive class.",
+    to_try="Try each hidden label with each positive class. When does doing nothing look almost perfect?",
     draw=draw,
 )

@@ -4,9 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import streamlit as st
+
 from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.learn import plots
 from mlosr.workbench.settings import Settings
-from mlosr.workbench.shell import display
+from mlosr.workbench.shell import display, live
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,8 @@ class Lesson:
     """The settings that the lesson shows and its full page opens with, given its controls' values."""
     page: tuple[str, str] | None = None
     """The full page's script and title."""
+    has_page: Callable[[Settings], bool] = lambda chosen: True
+    """Whether the full page can show what these controls do."""
     draw: Callable[[Experiment], None] = lambda experiment: None
     draw_alone: Callable[[Settings], None] | None = None
     """In place of `draw`, for a lesson that has rows of its own."""
@@ -32,3 +37,9 @@ def answer(settings: Settings, guess: str, result: str) -> bool:
     """Shows the result, or while it is hidden the question for the class. Returns whether it is shown."""
     display.answer(guess if settings["learn.hide"] else result)
     return not settings["learn.hide"]
+
+
+def picture(script: str, data: plots.Data, how_to_read: str) -> None:
+    """A script of pictures/. It takes the height that the rest of the lesson leaves in the window."""
+    live.draw(plots.FOLDER / f"{script}.js", data | {"description": how_to_read}, f"lesson_picture_{script}")
+    st.caption(how_to_read)

@@ -4,49 +4,49 @@ import time
 
 import streamlit as st
 
-from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.run import neighbourhoods
-from mlosr.workbench.learn.view.lesson import Lesson
-from mlosr.workbench.lsmm.run import run_lsmm
+from mlosr.workbench.learn.margins import learn_margins
+from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
+from mlosr.workbench.settings import Settings
 from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.shell import display, state
 
 _ITERATION, _NEXT = "learn.iteration", "_next_iteration"
 _LAST = PARAMETERS[_ITERATION].default
 _SECONDS_A_FRAME = 0.3
+_PATTERNS = {
+    "weave": "Rows with the label lie on level threads, and the others on upright ones.",
+    "fields": "The label runs in level lines on the left, and in upright ones on the right.",
+    "columns": "The same rows as in Fields, but this label runs in upright lines everywhere.",
+}
 
 
-def draw(experiment: Experiment) -> None:
-    settings = experiment.settings
-    run = run_lsmm(experiment)
-    lsmm, before, after = run.metric, run.scores("euclidean")["macro_auc"], run.scores("learned")["macro_auc"]
-    display.answer(
-        f"At iteration **{settings[_ITERATION]}**, letting the nearest rows vote on each label gives a "
-        f"score (macro AUC) of **{after:.2f}**, against **{before:.2f}** with ordinary distance. Guessing "
-        "gives 0.5."
+def draw(settings: Settings) -> None:
+    pattern, lambda1, iteration = settings["learn.pattern"], settings["learn.lambda1"], settings[_ITERATION]
+    learned = {one: learn_margins(pattern, one, lambda1, iteration) for one in ("semantic", "cluster")}
+    se, cl = learned.values()
+    is_shown = answer(
+        settings,
+        f"Each of {len(se.X)} rows wants its target inside its margin and its imposter outside. What shape "
+        f"should the margins have? Which will be nearer to that at iteration {iteration}, SE or CL?",
+        f"At iteration **{iteration}**, SE has **{se.imposters_outside}** of the {len(se.X)} imposters "
+        f"outside the margin and **{se.targets_inside}** of the {len(se.X)} targets inside. "
+        f"CL has **{cl.imposters_outside}** imposters outside and **{cl.targets_inside}** targets inside.",
     )
-    near = neighbourhoods(run)
-    shapes = ", ".join(f"{one.elongation:.1f}" for one in near)
-    display.chart(
-        plots.ellipses(near),
-        "One panel for each label. "
-        "The ellipse joins points that this label's metric finds equally far from row i, "
-        f"so it should lie along the stripe. They are {shapes} times as long as wide. "
-        "Four features of noise are not drawn, which is why some of the nearest rows look far away.",
-        "ellipses",
+    picture(
+        "margins",
+        plots.margins(learned, is_shown),
+        f"{_PATTERNS[pattern]} Lines join rows to their targets.",
     )
-    display.equation(
-        r"J = \text{misplaced pairs under } (L_0 + L_p) + "
-        rf"\boxed{{\lambda_1 = {lsmm.lambda1:g}}}\ \text{{mean}} \lVert L_p \rVert^2 + \lambda_2 \lVert "
-        r"L_0 \rVert^2"
-        rf" = {lsmm.loss_curve_[-1]:.3f}",
-        "Row $i$'s **targets** are its nearest rows that share label $p$, and belong inside the margin. "
-        "Its **imposters** "
-        "are the nearest that do not, and belong outside. "
-        "$L_0$ is a map of the features that all labels share, and "
-        r"$L_p$ is label $p$'s correction to it, at the price $\lambda_1$. Each iteration lowers $J$.",
-    )
+    if is_shown:
+        display.equation(
+            r"J = \text{misplaced pairs under } (L_0 + L_p^c) + "
+            rf"\boxed{{\lambda_1 = {lambda1:g}}}\ \text{{mean}} \lVert L_p^c \rVert^2 + "
+            r"\lambda_2 \lVert L_0 \rVert^2",
+            "Row $i$'s **target** is the nearest row that agrees with it on label $p$, and its **imposter** "
+            "the nearest that does not. All rows share the map $L_0$. Each label and group $c$ adds its own "
+            rf"$L_p^c$, at the price $\lambda_1$. $J$ is now {se.loss:.2f} for SE and {cl.loss:.2f} for CL.",
+        )
 
 
 def play_button() -> None:
@@ -56,7 +56,7 @@ def play_button() -> None:
         st.button("Stop", icon=":material/stop:", on_click=stop_playing, width="stretch")
     else:
         st.button(
-            "Play from the start",
+            "Play",
             icon=":material/play_arrow:",
             on_click=state.assign,
             args=({_NEXT: 0},),
@@ -78,17 +78,11 @@ def advance() -> None:
 
 
 LESSON = Lesson(
-    question="Why should each label have its own idea of “near”?",
-    controls=(_ITERATION, "learn.lambda1"),
-    experiment=lambda chosen: {
-        "data.name": "stripes",
-        "lsmm.lambda1": chosen["learn.lambda1"],
-        "lsmm.max_iter": chosen[_ITERATION],
-    },
-    page=("lsmm", "LSMM"),
-    to_try="Press play, and watch four circles turn along their stripes. "
+    question="When does one label need several ideas of “near”?",
+    controls=(_ITERATION, "learn.lambda1", "learn.pattern"),
+    to_try="Play each label at a low λ₁. Which groups suit it? "
     "Then raise λ₁ until one shape has to serve them all.",
-    draw=draw,
+    draw_alone=draw,
     extra_controls=play_button,
     afterwards=advance,
 )

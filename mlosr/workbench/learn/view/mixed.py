@@ -1,14 +1,11 @@
 """Known labels give an unknown one cover."""
 
-import numpy as np
-
 from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.figures import rows
 from mlosr.workbench.inspect.run import decide
 from mlosr.workbench.learn import plots
 from mlosr.workbench.learn.run import by_known_count
-from mlosr.workbench.learn.view.lesson import Lesson
-from mlosr.workbench.shell import controls, display, row_views
+from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
+from mlosr.workbench.shell import controls, display, text
 
 _RULES = {
     "maxlogit": (
@@ -29,32 +26,33 @@ _RULES = {
 
 
 def draw(experiment: Experiment) -> None:
-    settings = experiment.settings
+    settings, problem = experiment.settings, experiment.problem
     method, rate = settings["detect.method"], settings["detect.false_alarms"]
-    decisions = decide(experiment, method)
-    groups, problem = by_known_count(decisions), decisions.problem
-    display.answer(
-        f"The model has never seen a :orange[{' or a '.join(problem.split.unknown_labels)}]. "
-        f"{controls.words('learn.detector', method)} catches **{groups[0].caught:.0%}** of the pictures in "
-        f"which one stands alone, and **{groups[-1].caught:.0%}** of those with {groups[-1].n_known} "
-        ":blue[known] digits beside it."
+    groups, title = by_known_count(decide(experiment, method)), controls.words("learn.detector", method)
+    alone, in_company = groups[0], groups[-1]
+    given = f"The model has never seen a :orange[{' or a '.join(problem.split.unknown_labels)}]."
+    beside = f"{in_company.n_known} :blue[known] digits beside it"
+    is_shown = answer(
+        settings,
+        f"{given} How often will {title} catch one that stands alone, and how often one with {beside}?",
+        f"{given} {title} catches **{text.percent(alone.caught)}** of the pictures in which one stands "
+        f"alone, and **{text.percent(in_company.caught)}** of those with {beside}.",
     )
-    examples = np.array([group.example for group in groups])
-    titles = [row_views.plotly_title(problem, row) for row in examples]
-    display.picture(
-        rows.gallery(problem.data.X[examples], titles, "picture"), "An example of each kind", "examples"
+    picture(
+        "company",
+        plots.company(problem, groups, rate, is_shown),
+        "Each bar is for pictures like the one above it. Guessing would reach the dashed line.",
     )
-    how_to_read = "Each bar is for pictures like the one above it. Guessing would reach the dashed line."
-    display.chart(plots.caught_by_known_count(groups, rate), how_to_read, "company")
-    score, meaning = _RULES[method]
-    display.equation(
-        rf"\text{{score}}(x) = {score}, \qquad \text{{flag the top }} \boxed{{a = {100 * rate:.0f}\%}}",
-        f"{meaning}. The threshold is the score that only the share $a$ of known pictures exceed.",
-    )
+    if is_shown:
+        score, meaning = _RULES[method]
+        display.equation(
+            rf"\text{{score}}(x) = {score}, \qquad \text{{false alarms }} \boxed{{a = {100 * rate:.0f}\%}}",
+            f"{meaning}. A row is flagged above the score that about the share $a$ of known pictures exceed.",
+        )
 
 
 LESSON = Lesson(
-    question="Why is an unknown label harder to spot beside known ones?",
+    question="Is an unknown label harder to spot beside known ones?",
     controls=("learn.detector", "learn.false_alarms"),
     experiment=lambda chosen: {
         "data.name": "digits",

@@ -1,13 +1,15 @@
 """Sparse reconstruction, and μ₀."""
 
 from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.inspect.explanation import reconstruct_row
-from mlosr.workbench.inspect.plots import reconstruction
+from mlosr.workbench.inspect.explanation import Reconstruction, reconstruct_row
 from mlosr.workbench.learn import plots
 from mlosr.workbench.learn.run import example_row
-from mlosr.workbench.learn.view.lesson import Lesson
+from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
 from mlosr.workbench.settings import Settings
-from mlosr.workbench.shell import display, row_views
+from mlosr.workbench.shell import display, row_views, text
+
+_LOWEST_PEAK = 0.25
+"""The share of the row's height from which what is left over counts as a peak."""
 
 
 def lesson_settings(chosen: Settings) -> dict[str, object]:
@@ -22,30 +24,42 @@ def lesson_settings(chosen: Settings) -> dict[str, object]:
 
 
 def draw(experiment: Experiment) -> None:
-    settings = experiment.settings
-    problem = experiment.problem
+    settings, problem = experiment.settings, experiment.problem
     parts = reconstruct_row(experiment, example_row(problem, settings["learn.row"]), drawn=True)
-    display.answer(
+    given = (
         "Every compound adds two peaks to a spectrum. "
-        f"This one holds {row_views.markdown_labels(problem, settings['view.row'] - 1)}. "
-        f"It is rebuilt from **{len(parts.training_rows)}** of the {len(problem.split.train_rows)} training "
-        f"rows, and **{parts.left_over_share:.0%}** of it is left over."
+        f"This one holds {row_views.markdown_labels(problem, settings['view.row'] - 1)}."
     )
-    how_to_read = (
-        "No training row holds an :orange[unknown] compound, so its two peaks are what stays behind."
+    training = f"of the {len(problem.split.train_rows)} training rows"
+    is_shown = answer(
+        settings,
+        f"{given} How many {training} will rebuild it, and which peaks, if any, will be left over?",
+        f"{given} It is rebuilt from **{len(parts.training_rows)}** {training}, "
+        f"and **{text.percent(parts.left_over_share)}** of its squared length is left over.",
     )
-    if settings["learn.row"] == "known":
-        how_to_read = "Both compounds are :blue[known], so the training rows can supply every peak."
-    display.chart(reconstruction(parts, "curve"), how_to_read, "rebuilt")
-    display.chart(
-        plots.weights(parts, problem), "Each bar is one training row in use. The rest weigh 0.", "weights"
+    found = (
+        _what_is_left(parts, settings["learn.row"])
+        if is_shown
+        else "Training rows hold known compounds only."
     )
-    display.equation(
-        r"\min_s\ \lVert x - \textstyle\sum_j s_j x_j \rVert^2 + "
-        rf"\boxed{{\mu_0 = {settings['slan.mu0']:g}}} \sum_j \lvert s_j \rvert",
-        r"The first term is what is left of row $x$ after adding up training rows $x_j$ with weights $s_j$. "
-        r"The second charges $\mu_0$ for every unit of weight, which drives most weights to exactly 0.",
-    )
+    picture("rebuilt", plots.rebuilt(problem, parts, is_shown), f"{found} Each bar is a training row in use.")
+    if is_shown:
+        display.equation(
+            r"\min_s\ \lVert x - \textstyle\sum_j s_j x_j \rVert^2 + "
+            rf"\boxed{{\mu_0 = {settings['slan.mu0']:g}}} \sum_j \lvert s_j \rvert",
+            "The first term is what is left of row $x$ after adding up training rows $x_j$ with weights "
+            r"$s_j$. The second charges $\mu_0$ for every unit of weight, which drives most weights to 0.",
+        )
+
+
+def _what_is_left(parts: Reconstruction, kind: str) -> str:
+    if kind == "known":
+        return "Both compounds are :blue[known], so the training rows supply nearly all of every peak."
+    if parts.left_over.max() >= _LOWEST_PEAK * parts.row.max():
+        return (
+            "No training row holds the :orange[unknown] compound, so its two peaks stand out in what is left."
+        )
+    return "Weight is so cheap that the noise of many rows adds up to fake the :orange[unknown] peaks."
 
 
 LESSON = Lesson(
@@ -53,7 +67,7 @@ LESSON = Lesson(
     controls=("learn.mu0", "learn.row"),
     experiment=lesson_settings,
     page=("inspect_rows", "Inspect"),
-    to_try="Raise μ₀ until only a few rows are used. Then lower it all the way: "
-    "noise is used to fake the unknown peaks.",
+    to_try="On the mixed row, raise μ₀ until only a few rows are used. Then lower it all the way. "
+    "Where do the unknown peaks go?",
     draw=draw,
 )

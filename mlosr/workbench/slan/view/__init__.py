@@ -6,7 +6,6 @@ from mlosr import scoring
 from mlosr._core.wording import counted
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.figures import convergence
-from mlosr.workbench.figures import roc as roc
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import controls, display, live, pinning, slan_views, tuning, verdicts
 from mlosr.workbench.slan import plots

@@ -1,0 +1,10 @@
+// SLAN beside two detectors that ignore the data, under each of two metrics.
+import {fixed} from "../../drawing/figures.js";
+import {bars, divide, drawing, heading, plotIn, whole} from "./panels.js";
+
+export default drawing((canvas, {names, metrics}) => divide(whole(canvas), metrics.length).map((area, place) => {
+    const box = plotIn(area), {title, values} = metrics[place];
+    const colours = names.map((_, order) => order ? "var(--neutral)" : "var(--accent)");
+    const series = [{values, colours, figures: values.map(value => value !== null && fixed(value, 2))}];
+    return [heading(box, title), bars(box, {names, series, xTitle: "Detector", yTitle: "Score", limits: [0, 1.12]})];
+}));
