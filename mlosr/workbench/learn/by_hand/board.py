@@ -1,6 +1,6 @@
 """Every matrix as an HTML table, with those of the current step marked. No text here comes from a visitor."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from mlosr.workbench.learn.by_hand.run import (
     TEST_ROWS,
     TRAINING_ROWS,
     X_TEST,
+    Pull,
     Working,
     X,
     Y,
@@ -31,6 +32,7 @@ _TERMS = {
 class _Board:
     working: Working
     hidden: bool
+    pulls: Mapping[str, str]
 
     def line(self, name: str, cells: Iterable[tuple[str, str]], steps: Sequence[str], kind: str = "") -> str:
         """A table's row. `cells` are texts with their classes, and `steps` are those that write them."""
@@ -73,9 +75,9 @@ class _Board:
         )
 
 
-def board(working: Working, *, hidden: bool) -> str:
+def board(working: Working, pulls: Iterable[Pull], *, hidden: bool) -> str:
     """The matrices in two bands. If `hidden`, what the step writes is left for the class to work out."""
-    drawn = _Board(working, hidden)
+    drawn = _Board(working, hidden, {} if hidden else {pull.name: pull.effect for pull in pulls})
     return (
         f'<div class="by-hand"><div class="band">{"".join(_given(drawn))}</div>'
         f'<div class="band">{"".join(_learnt(drawn))}</div></div>'
@@ -85,6 +87,11 @@ def board(working: Working, *, hidden: bool) -> str:
 def number(value: float, decimals: int = 2) -> str:
     """With a true minus sign, which 0 never has."""
     return f"{value:z.{decimals}f}".replace("-", "−")
+
+
+def tiny(value: float) -> str:
+    """As 8.8e−8, for a value that decimals would show as 0. Rounding errors do show as 0."""
+    return f"{value:.1e}".replace("e-0", "e-").replace("-", "−") if abs(value) > 1e-16 else "0"
 
 
 def _given(drawn: _Board) -> list[str]:
@@ -167,14 +174,17 @@ def _objective(drawn: _Board) -> str:
     is_withheld = drawn.hidden and working.step in _FITTING
 
     def shown(value: float) -> str:
-        return "?" if is_withheld else number(value, 3 if value < 10 else 2 if value < 100 else 1)
+        if is_withheld:
+            return "?"
+        return tiny(value) if value < 0.001 else number(value, 3 if value < 10 else 2 if value < 100 else 1)
 
     lines = []
     for name, formula in _TERMS.items():
         share = 0 if is_withheld else working.terms[name] / working.objective
         lines.append(
             f'<tr style="--share: {share:.1%}"><th scope="row">{formula}</th>'
-            f"<td>{shown(working.gaps[name])}</td><td>{shown(working.terms[name])}</td></tr>"
+            f'<td class="{drawn.pulls.get(name, "")}">{shown(working.gaps[name])}</td>'
+            f"<td>{shown(working.terms[name])}</td></tr>"
         )
     lines.append(
         f'<tr class="total"><th scope="row">Sum</th><td></td><td>{shown(working.objective)}</td></tr>'

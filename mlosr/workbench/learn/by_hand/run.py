@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import islice
+from math import isclose
 
 import numpy as np
 
@@ -109,11 +110,27 @@ def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> W
     )
 
 
-def gaps_without_each_change(working: Working) -> dict[str, float]:
-    """For each of α, β and γ that is not the paper's: its gap at this step if it alone were put back."""
+@dataclass(frozen=True)
+class Pull:
+    """What one of α, β and γ does to its own gap, compared with the paper's value of that weight alone."""
+
+    name: str
+    before: float
+    after: float
+
+    @property
+    def effect(self) -> str:
+        if isclose(self.before, self.after, abs_tol=1e-16):
+            return "leaves"
+        return "narrows" if self.after < self.before else "widens"
+
+
+def pulls(working: Working) -> list[Pull]:
+    """At this step, for each weight that is not the paper's."""
     chosen = {name: working.weights[name] for name in ("alpha", "beta", "gamma")}
-    return {
-        name: work(working.step, **chosen | {name: getattr(PAPER, name)}, tau=working.tau).gaps[name]
-        for name, weight in chosen.items()
-        if weight != getattr(PAPER, name)
-    }
+    found = []
+    for name, weight in chosen.items():
+        if weight != getattr(PAPER, name):
+            usual = work(working.step, **chosen | {name: getattr(PAPER, name)}, tau=working.tau)
+            found.append(Pull(name, usual.gaps[name], working.gaps[name]))
+    return found

@@ -1,10 +1,11 @@
 """What is said at each step, in Markdown: its rule, a question for the class, and a case worked through."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mlosr.slan.vote import votes_needed
-from mlosr.workbench.learn.by_hand.board import number
-from mlosr.workbench.learn.by_hand.run import LABELS, PAPER, TEST_ROWS, Working
+from mlosr.workbench.learn.by_hand.board import number, tiny
+from mlosr.workbench.learn.by_hand.run import LABELS, PAPER, TEST_ROWS, Pull, Working
 
 _ANN, _BEN, _DAN, _EVE, _GUS, _HAL = 0, 1, 3, 4, 6, 7
 _LIME, _PLUM = 0, 1
@@ -66,11 +67,12 @@ def words(working: Working) -> Words:
         "classifier": Words(
             f"**Line 8.** O is a kernel ridge fit to Z, with weights W and μ₁ = {PAPER.mu1:g} (Eq. 11).",
             "The classifier is fitted to Z. Which two terms of Eq. 6 change, and which way?",
-            f"The classifier learns Z from the features: Ann's lime is **{_figure(working.O[_ANN, _LIME])}** "
-            f"in O, and {_figure(Z[_ANN, _LIME])} in Z. The first round ends with Eq. 6 at {objective}.",
+            f"O moves towards Z: Ann's lime is **{_figure(working.O[_ANN, _LIME])}** in O, and "
+            f"{_figure(Z[_ANN, _LIME])} in Z. So ‖Z − O‖² falls and ‖W‖² rises, and the first round ends "
+            f"with Eq. 6 at {objective}.",
         ),
         "minimum": Words(
-            "**Line 9.** Repeat lines 6 to 8 until nothing moves. In the objective, a grey bar is a term's share.",
+            "**Line 9.** Repeat lines 6 to 8 until nothing moves. A bar in the objective is a term's share.",
             "Lines 6 to 8 are repeated until nothing moves. Can all five terms of Eq. 6 reach 0?",
             f"Eq. 6 settles at its minimum, {objective}. No gap can narrow unless another widens, "
             "so the terms pull against one another. α, β and γ say how hard three of them pull.",
@@ -100,23 +102,23 @@ def words(working: Working) -> Words:
     }[working.step]
 
 
-def pull(working: Working, gaps_at_papers: dict[str, float]) -> str:
+def of_pulls(working: Working, pulls: Sequence[Pull]) -> str:
     """What each moved slider did to its own gap, at this step."""
     if not working.has_reached("start"):
         return "α, β and γ have no part yet. They weigh the terms of Eq. 6, from the starting values on."
-    if not gaps_at_papers:
+    if not pulls:
         return "α, β and γ have the paper's values. Each weighs one gap of Eq. 6: move it, and watch the gap."
     clauses = []
-    for name, usual in gaps_at_papers.items():
-        before, after = _figure(usual), _figure(working.gaps[name])
-        verb = "narrows" if working.gaps[name] < usual else "widens"
-        effect = (
-            f"leaves its gap at {after}"
-            if before == after
-            else f"**{verb}** its gap from {before} to {after}"
-        )
-        weight = f"{_SYMBOLS[name]}\u00a0=\u00a0{working.weights[name]:g}"
-        clauses.append(f"**{weight}** in place of {getattr(PAPER, name):g} {effect}.")
+    for pull in pulls:
+        before, after = _figure(pull.before), _figure(pull.after)
+        if pull.effect == "leaves":
+            effect = f"leaves its gap at {after}"
+        elif before == after:
+            effect = f"barely {pull.effect} its gap of {after}"
+        else:
+            effect = f"**{pull.effect}** its gap from {before} to {after}"
+        weight = f"{_SYMBOLS[pull.name]}\u00a0=\u00a0{working.weights[pull.name]:g}"
+        clauses.append(f"**{weight}** in place of {getattr(PAPER, pull.name):g} {effect}.")
     return f"{'At the minimum' if working.has_reached('minimum') else 'So far'}: {' '.join(clauses)}"
 
 
@@ -137,4 +139,4 @@ def _verdicts(working: Working) -> str:
 def _figure(value: float) -> str:
     """Two decimals, or as many more as give two significant digits."""
     exponent = int(f"{value:.1e}".split("e")[1])
-    return number(value, max(2, 1 - exponent)) if abs(value) > 1e-12 else "0"
+    return number(value, max(2, 1 - exponent)) if exponent >= -3 and value else tiny(value)

@@ -5,7 +5,7 @@ import {KNOWN, UNKNOWN, marks} from "./labels.js";
 export const MOVE = {name: "Move", hint: "Drag the test row, or click it and use arrow keys."};
 const ERASE = {name: "Erase", hint: "Drag over rows to remove them."};
 const BRUSHES = [...KNOWN, UNKNOWN]
-    .map(label => ({...label, hint: "Drag to paint. Rows under the brush gain the label."}));
+    .map(label => ({...label, hint: "Drag to add rows, or to give rows this label."}));
 
 export const BRUSH_RADIUS = 3;
 const SPACING = 2.2;
@@ -27,10 +27,10 @@ export function touched(rows, tool, place, {size, maxRows}) {
 
 // The buttons. `show` marks the tool in use, and says what it does.
 export function toolbar({choose, clear, reset}) {
-    const buttons = new Map([MOVE, ...BRUSHES, ERASE].map(tool => [tool, html("button", {onclick: () => choose(tool)},
-        tool.bit ? svg("svg", {viewBox: "-7 -7 14 14", "aria-hidden": true}, marks([[0, 0, tool.bit]], 5.5)) : "",
-        tool.name,
-    )]));
+    const icon = bit => svg("svg", {viewBox: "-7 -7 14 14", "aria-hidden": true}, marks([[0, 0, bit]], 5.5));
+    const buttons = new Map([MOVE, ...BRUSHES, ERASE].map(tool => (
+        [tool, html("button", {onclick: () => choose(tool)}, tool.bit && icon(tool.bit), tool.name)]
+    )));
     const hint = html("p");
     return {
         element: html("div", {class: "tools", role: "group", "aria-label": "Tools"},
@@ -41,7 +41,7 @@ export function toolbar({choose, clear, reset}) {
         ),
         show(tool, isFull) {
             for (const [own, button] of buttons) button.setAttribute("aria-pressed", own === tool);
-            hint.textContent = isFull && tool.bit ? "The plane is full. Erase rows to paint new ones." : tool.hint;
+            hint.textContent = isFull && tool.bit ? "The plane is full. Erase rows to add more." : tool.hint;
         },
     };
 }

@@ -16,9 +16,9 @@ export function marks(rows, radius) {
     let diamonds = "";
     for (const row of rows) {
         const [x, y, bits] = row, own = KNOWN.filter(label => bits & label.bit);
-        const reach = radius * (own.length ? 1.6 : 1.25), r = isUnknown(row) ? 0.65 * radius : radius;
-        if (isUnknown(row)) diamonds += `M${x - reach},${y}l${reach},${-reach}l${reach},${reach}l${-reach},${reach}z`;
-        const arc = share => `${x - r * Math.sin(2 * Math.PI * share)},${y - r * Math.cos(2 * Math.PI * share)}`;
+        const d = radius * (own.length ? 1.6 : 1.25), r = isUnknown(row) ? 0.65 * radius : radius;
+        if (isUnknown(row)) diamonds += `M${x - d},${y}l${d},${-d}l${d},${d}l${-d},${d}z`;
+        const arc = turn => `${x - r * Math.sin(2 * Math.PI * turn)},${y - r * Math.cos(2 * Math.PI * turn)}`;
         own.forEach((label, place) => {
             const [from, middle, to] = [0, 0.5, 1].map(part => arc((place + part) / own.length));
             const slice = `M${x},${y}L${from}A${r},${r} 0 0 0 ${middle}A${r},${r} 0 0 0 ${to}z`;

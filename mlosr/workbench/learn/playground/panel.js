@@ -1,63 +1,57 @@
-// Beside the plane: what rebuilds the test row, each label's residual against its threshold, the vote, a legend.
+// Beside the plane: what rebuilds the test row, each label's residual against ρₖ, the vote, and a legend.
 import {bold, clamp, legend, logScale, range, svg, text} from "../../drawing/svg.js";
 import {KNOWN, UNKNOWN, marks} from "./labels.js";
 
-export const PANEL_HEIGHT = 325;
-const BAR_STEP = 40, RATIOS = [1 / 50, 50];
+export const PANEL_HEIGHT = 345;
+const BAR_STEP = 46, BAR_HEIGHT = 16, PART_STEP = 84, RATIOS = [1 / 50, 50];
 
 export function panel({left, right, top, bottom}, {testRow, parts, ballot}) {
-    return [
-        svg("g", {class: "rebuilt"},
-            text(left, top + 14, "start", bold(null, `Test row (${testRow.join(", ")})`), rebuiltFrom(parts)),
-            parts && sum(parts, left, top + 37),
-        ),
-        ballot && bars(ballot, {left, right, top: top + 66}),
-        parts && !ballot && text(left, top + 66, "start", "The vote is hidden."),
-        key({left, right, top: bottom - 60}),
-    ];
+    const rebuilt = parts && ` is rebuilt from ${parts.length || "no"} row${parts.length === 1 ? "" : "s"}`;
+    return svg("g", {"font-size": 16},
+        text(left, top + 16, "start", bold(null, `Test row (${testRow.join(", ")})`), rebuilt),
+        parts && sum(parts, left, top + 41),
+        ballot && bars(ballot, {left, right, top: top + 76}),
+        key({left, right, top: bottom - 54}),
+    );
 }
 
 export const outcome = ({voters, needed, isFlagged}) => [
     isFlagged ? "Flagged" : "Passed",
-    `: ${voters.filter(votesUnknown).length} of ${voters.length} vote unknown, ${needed} needed`,
+    `: ${voters.filter(votesUnknown).length} of ${voters.length} say unknown, ${needed} needed`,
 ];
 
 const votesUnknown = ({residual, rho}) => residual / rho > 1;
 
-function rebuiltFrom(parts) {
-    if (!parts) return " awaits a fit";
-    return ` is rebuilt from ${parts.length || "no"} row${parts.length === 1 ? "" : "s"}`;
-}
-
-const sum = (parts, left, y) => parts.map(({row, weight}, place) => [
-    text(left + 72 * place + 44, y, "end", `${weight < 0 ? "−" : place ? "+" : "≈"} ${Math.abs(weight).toFixed(2)}`),
-    marks([[left + 72 * place + 56, y - 5, row[2]]], 7),
-]);
+const sum = (parts, left, y) => parts.map(({row, weight}, place) => {
+    const sign = weight < 0 ? "−" : place ? "+" : "≈", x = left + PART_STEP * place;
+    const words = `${sign} ${Math.abs(weight).toFixed(2)}`;
+    return [text(x, y, "start", words), marks([[x + 60, y - 5, row[2]]], 8)];
+});
 
 function bars(ballot, {left, right, top}) {
     const scale = logScale(RATIOS, [left, right]), [word, count] = outcome(ballot);
     const bottom = top + BAR_STEP * ballot.voters.length;
+    const colour = ballot.isFlagged ? UNKNOWN.colour : "var(--known)";
     return svg("g", {class: "ballot"},
-        ballot.voters.map((voter, place) => {
-            const y = top + BAR_STEP * place, {name, bit} = KNOWN[voter.label], isAbove = votesUnknown(voter);
-            const [residual, rho] = toldApart(voter.residual, voter.rho);
-            const width = scale(clamp(voter.residual / voter.rho, ...RATIOS)) - left;
-            return svg("g", {class: "voter"},
-                marks([[left + 5, y - 5, bit]], 5),
-                text(left + 14, y, "start", bold(null, name), `: r = ${residual} ${isAbove ? ">" : "≤"} ρ = ${rho}`),
-                text(right, y, "end", isAbove ? "unknown" : "known"),
-                svg("rect", {class: "track", x: left, y: y + 6, width: right - left, height: 13}),
-                svg("rect", {x: left, y: y + 6, width, height: 13, fill: isAbove ? UNKNOWN.colour : "var(--neutral)"}),
-                svg("line", {class: "rho", x1: scale(1), x2: scale(1), y1: y + 3, y2: y + 22}),
-            );
-        }),
-        svg("g", {class: "axes"},
-            text(left, bottom - 4, "start", "residual rₖ, log scale"),
-            text(scale(1), bottom - 4, "middle", bold("var(--threshold)", "ρₖ")),
-        ),
-        svg("g", {class: "outcome", "font-size": 15},
-            text(left, bottom + 22, "start", bold(ballot.isFlagged ? UNKNOWN.colour : "var(--known)", word), count),
-        ),
+        ballot.voters.map((voter, place) => bar(voter, scale, {left, right, y: top + BAR_STEP * place})),
+        svg("g", {class: "axes"}, text(left, bottom - 8, "start", "residual rₖ, log scale")),
+        text(scale(1), bottom - 8, "middle", bold("var(--threshold)", "ρₖ")),
+        svg("g", {class: "outcome"}, text(left, bottom + 22, "start", bold(colour, word), count)),
+    );
+}
+
+function bar(voter, scale, {left, right, y}) {
+    const {name, bit} = KNOWN[voter.label], isAbove = votesUnknown(voter);
+    const [residual, rho] = toldApart(voter.residual, voter.rho);
+    const strip = {x: left, y: y + 7, height: BAR_HEIGHT};
+    const end = scale(clamp(voter.residual / voter.rho, ...RATIOS));
+    return svg("g", {class: "voter"},
+        marks([[left + 6, y - 5, bit]], 6),
+        text(left + 16, y, "start", bold(null, name), `: r = ${residual} ${isAbove ? ">" : "≤"} ρ = ${rho}`),
+        text(right, y, "end", isAbove ? "unknown" : "known"),
+        svg("rect", {...strip, class: "track", width: right - left}),
+        svg("rect", {...strip, width: end - left, fill: isAbove ? UNKNOWN.colour : "var(--neutral)"}),
+        svg("line", {class: "rho", x1: scale(1), x2: scale(1), y1: y + 4, y2: y + 10 + BAR_HEIGHT}),
     );
 }
 
@@ -67,7 +61,7 @@ function toldApart(...pair) {
     return range(3, 6).map(written).find(([one, other]) => one !== other) ?? written(3);
 }
 
-const tie = kind => (x, y) => svg("line", {class: kind, x1: x - 7, x2: x + 7, y1: y, y2: y, "stroke-width": 2.5});
+const tie = kind => (x, y) => svg("path", {class: kind, d: `M${x - 7},${y}h14`, "stroke-width": 2.5});
 
 const KEY = [
     {name: "A and B", symbol: (x, y) => marks([[x, y, KNOWN[0].bit | KNOWN[1].bit]], 5)},
@@ -77,7 +71,7 @@ const KEY = [
     )},
     {name: "rebuilds it", symbol: tie("tie")},
     {name: "subtracted", symbol: tie("tie negative")},
-    {name: "equally far, by LSMM", symbol: (cx, cy) => (
+    {name: "LSMM's metric", symbol: (cx, cy) => (
         svg("ellipse", {class: "margin", cx, cy, rx: 7, ry: 4, stroke: KNOWN[0].colour})
     )},
 ];

@@ -4,38 +4,38 @@ import {BRUSH_RADIUS} from "./brush.js";
 import {KNOWN, marks} from "./labels.js";
 
 export function plane({box, x, y}, {data, rows, hand, brush, parts, vote}) {
-    const unit = x(1) - x(0), radius = 0.5 * unit, side = box.right - box.left;
-    const [handX, handY] = [x(hand[0]), y(hand[1])];
-    const clipped = {x: box.left, y: box.top, width: side, height: side, viewBox: [box.left, box.top, side, side]};
+    const unit = x(1) - x(0), radius = 0.56 * unit, reach = BRUSH_RADIUS * unit, side = box.right - box.left;
+    const [handX, handY] = [x(hand[0]), y(hand[1])], ellipses = data.ellipses ?? [];
+    const viewBox = [box.left, box.top, side, side];
     const fitted = {class: `${rows}` === `${data.rows}` ? "fitted" : "fitted outdated"};
+    const [nameX, nameY] = [clamp(handX, box.left + 28, box.right - 28), handY + (hand[1] < 4 ? -17 : 28)];
     return [
         axes(box, {title: "x"}, {title: "y"}),
-        svg("svg", clipped,
-            svg("g", fitted, vote && region(vote, data.size, x, y), data.ellipses.map(one => ellipse(one, x, y))),
+        svg("svg", {x: box.left, y: box.top, width: side, height: side, viewBox},
+            svg("g", fitted, vote && region(vote, data.size, x, y), ellipses.map(one => ellipse(one, x, y))),
             marks(rows.map(row => [x(row[0]), y(row[1]), row[2]]), radius),
-            svg("g", fitted, data.ellipses.map(one => nameOf(one, x, y, data.size)), parts?.map(({row, weight}) => [
+            svg("g", fitted, ellipses.map(one => nameOf(one, x, y)), parts?.map(({row, weight}) => [
                 svg("line", {
-                    class: weight < 0 ? "tie negative" : "tie", x1: handX, y1: handY, x2: x(row[0]), y2: y(row[1]),
+                    class: weight < 0 ? "tie negative" : "tie",
+                    x1: handX, y1: handY, x2: x(row[0]), y2: y(row[1]),
                     "stroke-width": 1.5 + 2.5 * Math.min(1, Math.abs(weight)),
                 }),
                 svg("circle", {class: "part", cx: x(row[0]), cy: y(row[1]), r: radius + 3}),
             ])),
-            brush && svg("circle", {class: "lasso", cx: x(brush[0]), cy: y(brush[1]), r: BRUSH_RADIUS * unit}),
+            brush && svg("circle", {class: "lasso", cx: x(brush[0]), cy: y(brush[1]), r: reach}),
         ),
-        svg("g", {class: "name", "font-weight": 600},
-            text(clamp(handX, box.left + 28, box.right - 28), handY + (handY < box.top + 36 ? 28 : -17), "middle",
-                "test row"),
-        ),
+        svg("g", {class: "name", "font-weight": 600}, text(nameX, nameY, "middle", "test row")),
         testMark(handX, handY),
     ];
 }
 
 const STAR = range(0, 10).map(corner => [corner * Math.PI / 5, corner % 2 ? 5 : 12]);
 
-const testMark = (x, y) => svg("path", {
-    class: "test-row",
-    d: `${line(STAR.map(([turn, r]) => x + r * Math.sin(turn)), STAR.map(([turn, r]) => y - r * Math.cos(turn)))}z`,
-});
+function testMark(x, y) {
+    const xs = STAR.map(([turn, r]) => x + r * Math.sin(turn));
+    const ys = STAR.map(([turn, r]) => y - r * Math.cos(turn));
+    return svg("path", {class: "test-row", d: `${line(xs, ys)}z`});
+}
 
 // Marching squares. A place is inside exactly if it is flagged, and the border between two is interpolated.
 function region(vote, size, x, y) {
@@ -73,12 +73,12 @@ function ellipse({label, centre, radii, degrees}, x, y) {
     });
 }
 
-// The label's name at the end of its ellipse's long axis that is further out, kept within the plane.
-function nameOf({label, centre, radii, degrees}, x, y, size) {
-    const along = [Math.cos(degrees * Math.PI / 180), Math.sin(degrees * Math.PI / 180)];
-    const outward = along[0] * (centre[0] - size / 2) + along[1] * (centre[1] - size / 2) < 0 ? -1 : 1;
-    const [endX, endY] = centre.map((at, axis) => clamp(at + outward * radii[0] * along[axis], 0.5, size - 1.5));
-    return svg("g", {class: "name", fill: KNOWN[label].colour, "font-weight": 700, "font-size": 18},
-        text(x(endX), y(endY) + 6, "middle", KNOWN[label].name),
+// Each name has its own side of its ellipse's centre, since two labels can share one.
+const NAME_OFFSETS = [[-12, -4], [12, -4], [0, 22]];
+
+function nameOf({label, centre}, x, y) {
+    const [right, down] = NAME_OFFSETS[label];
+    return svg("g", {class: "name", fill: KNOWN[label].colour, "font-weight": 700, "font-size": 22},
+        text(x(centre[0]) + right, y(centre[1]) + down, "middle", KNOWN[label].name),
     );
 }

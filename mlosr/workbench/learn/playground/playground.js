@@ -8,9 +8,9 @@ import {isUnknown} from "./labels.js";
 import {PANEL_HEIGHT, outcome, panel} from "./panel.js";
 import {plane} from "./plane.js";
 
-const DESCRIPTION = "Rows in the plane. The arrow keys move the test row, and Enter uses the chosen tool there.";
+const DESCRIPTION = "Rows in the plane. Arrow keys move the test row, and Enter uses the chosen tool there.";
 const ARROWS = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1]};
-const [AXIS, GAP, PANEL_WIDTH, NARROW] = [20, 18, 290, 560];
+const [AXIS, GAP, PANEL_WIDTH, NARROW] = [20, 18, 300, 560];
 const GRIP_RADIUS = 1.8, KEY_PAUSE_MS = 250;
 
 export default function ({root, data, send}) {
@@ -18,7 +18,7 @@ export default function ({root, data, send}) {
     Object.assign(state, {data, send, answers: answers(data)});
     // The answer to an earlier stroke must not undo a later one.
     if (!state.held && (state.turn ?? data.turn) === data.turn) {
-        Object.assign(state, {rows: data.rows, hand: data.testRow, isPainted: data.isPainted});
+        Object.assign(state, {rows: data.rows, hand: data.testRow, unsaved: {}});
     }
     watch(root, ["learn.tau", "playground"], () => draw(root, state));
 }
@@ -27,9 +27,10 @@ function start(root) {
     const state = {tool: MOVE, status: html("p", {class: "spoken", role: "status"})};
     state.tools = toolbar({
         choose: tool => change(state, {tool}),
-        clear: () => { change(state, {rows: [], isPainted: true}); commit(state); },
-        reset: () => { change(state, {isPainted: false}); commit(state, {testRow: null}); },
+        clear: () => { edit(state, []); commit(state); },
+        reset: () => { state.unsaved = {rows: null, testRow: null}; commit(state); },
     });
+    root.classList.add("playground");
     root.append(state.tools.element, state.status);
     const {element} = picture(root, DESCRIPTION);
     element.setAttribute("role", "application");
@@ -45,18 +46,24 @@ function change(state, changes) {
 }
 
 const nearestPlace = hand => hand.map(Math.round);
-const inPlane = (place, {size}) => place.map(coordinate => clamp(coordinate, 0, size - 1));
 
-function commit(state, instead = {}) {
+// Only what was changed is sent, so a drag leaves the link's drawing alone, even one that could not be read.
+// It is sent until the server has answered, because a message can replace the one before it.
+function commit(state) {
     clearTimeout(state.pause);
     change(state, {held: null, hand: nearestPlace(state.hand), turn: Date.now()});
-    const {isPainted, rows, hand, turn} = state;
-    state.send("changed", {rows: isPainted ? rows : null, testRow: hand, turn, ...instead});
+    state.send("changed", {...state.unsaved, turn: state.turn});
 }
 
+function move(state, place) {
+    const hand = place.map(coordinate => clamp(coordinate, 0, state.data.size - 1));
+    change(state, {hand, brush: null, unsaved: {...state.unsaved, testRow: nearestPlace(hand)}});
+}
+
+const edit = (state, rows) => change(state, {rows, unsaved: {...state.unsaved, rows}});
+
 function paint(state, places) {
-    const rows = places.reduce((sofar, place) => touched(sofar, state.tool, place, state.data), state.rows);
-    change(state, {rows, isPainted: true});
+    edit(state, places.reduce((rows, place) => touched(rows, state.tool, place, state.data), state.rows));
 }
 
 function followPointer(element, state) {
@@ -73,7 +80,7 @@ function followPointer(element, state) {
     element.onpointermove = event => {
         if (!event.isPrimary) return;
         const place = state.placeOf(event), from = state.brush;
-        if (state.held === "test row") return change(state, {hand: inPlane(place, state.data), brush: null});
+        if (state.held === "test row") return move(state, place);
         if (state.held === "brush") {
             // A quick stroke has few events, so the way between two is painted too.
             const steps = Math.floor(distance(from, place)) + 1;
@@ -100,8 +107,8 @@ function followKeys(element, state) {
     element.onkeydown = event => {
         if (event.altKey || event.metaKey || (state.held && state.held !== "keys")) return;
         if (event.key in ARROWS) {
-            const moved = state.hand.map((at, axis) => at + ARROWS[event.key][axis] * (event.shiftKey ? 5 : 1));
-            change(state, {hand: inPlane(moved, state.data)});
+            const stride = event.shiftKey ? 5 : 1;
+            move(state, state.hand.map((at, axis) => at + stride * ARROWS[event.key][axis]));
         } else if (event.key === "Enter" && state.tool !== MOVE) {
             paint(state, [state.hand]);
         } else {
@@ -117,15 +124,13 @@ function followKeys(element, state) {
 // The plane's and the panel's boxes. The tools go above the panel, or on a phone above the plane.
 function arrange(root, tools) {
     const inRem = length => `${length / 15}rem`;
-    const {width} = picture(root, DESCRIPTION), isNarrow = width < NARROW;
-    if (!isNarrow) root.style.height = "";
-    const {height} = picture(root, DESCRIPTION);
+    const {width, height} = picture(root, DESCRIPTION), isNarrow = width < NARROW;
     const side = isNarrow ? width - AXIS - 1 : Math.min(height - AXIS - 1, width - AXIS - GAP - PANEL_WIDTH);
     const left = isNarrow ? 0 : AXIS + side + GAP, right = Math.min(width, left + 1.3 * PANEL_WIDTH);
     Object.assign(tools.style, {left: inRem(left), width: inRem(right - left)});
     const belowTools = tools.offsetHeight * width / root.clientWidth + 6, top = isNarrow ? belowTools : 1;
     const panelTop = isNarrow ? top + side + AXIS + 6 : belowTools, bottom = panelTop + PANEL_HEIGHT;
-    if (isNarrow) root.style.height = inRem(bottom);
+    root.closest(".st-key-lesson_picture_playground").style.minHeight = inRem(bottom);
     return [{left: AXIS, right: AXIS + side, top, bottom: top + side}, {left, right, top: panelTop, bottom}];
 }
 
@@ -140,7 +145,10 @@ function draw(root, state) {
 
     const testRow = nearestPlace(hand), parts = state.answers.parts(testRow);
     const vote = state.answers.voteAt(read("learn.tau")), ballot = vote?.(testRow);
-    show(plane({box, x, y}, {data, rows, hand, brush, parts, vote}), panel(beside, {testRow, parts, ballot}));
+    show(
+        plane({box, x, y}, {data, rows, hand, brush, parts, vote}),
+        panel(beside, {testRow, parts, ballot}),
+    );
     const spoken = `Test row at ${testRow.join(", ")}. ${ballot ? outcome(ballot).join("") : ""}`;
     if (state.status.textContent !== spoken) state.status.textContent = spoken;
     if (vote) recount(data.rows, vote);
@@ -151,5 +159,6 @@ function recount(rows, vote) {
     const kinds = [rows.filter(isUnknown), rows.filter(row => !isUnknown(row))].filter(kind => kind.length);
     const figures = document.querySelectorAll(".st-key-playground_verdict .st-key-answer strong");
     if (figures.length !== kinds.length) return;
-    kinds.forEach((kind, place) => rewrite(figures[place], `${kind.filter(row => vote(row).isFlagged).length}`));
+    const counts = kinds.map(kind => kind.filter(row => vote(row).isFlagged).length);
+    counts.forEach((count, place) => rewrite(figures[place], `${count}`));
 }

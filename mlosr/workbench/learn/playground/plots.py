@@ -1,6 +1,7 @@
 """What the Playground's scripts are given."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -18,22 +19,13 @@ FOLDER = Path(__file__).parent
 _SLIDER_TAUS = np.arange(101) / 100
 
 
-def plane(rows: Array, test_row: Sequence[int], ellipses: Sequence[Ellipse]) -> dict[str, Any]:
-    return {
-        "size": PLANE_SIZE,
-        "maxRows": MAX_ROWS,
-        "rows": rows.tolist(),
-        "testRow": list(test_row),
-        "ellipses": [
-            {
-                "label": one.label,
-                "centre": one.centre.tolist(),
-                "radii": one.radii.tolist(),
-                "degrees": one.degrees,
-            }
-            for one in ellipses
-        ],
-    }
+def plane(rows: Array, test_row: Sequence[int]) -> dict[str, Any]:
+    """The drawing alone, which is all that is sent while the answer is hidden."""
+    return {"size": PLANE_SIZE, "maxRows": MAX_ROWS, "rows": rows.tolist(), "testRow": list(test_row)}
+
+
+def ellipses(margins: Sequence[Ellipse]) -> list[dict[str, Any]]:
+    return [asdict(one) | {"centre": one.centre.tolist(), "radii": one.radii.tolist()} for one in margins]
 
 
 def rebuilding(rows: Array, survey: Survey) -> dict[str, Any]:

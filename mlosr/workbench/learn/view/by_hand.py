@@ -6,8 +6,8 @@ import streamlit as st
 
 from mlosr.workbench.learn import by_hand
 from mlosr.workbench.learn.by_hand.board import board
-from mlosr.workbench.learn.by_hand.run import gaps_without_each_change, work
-from mlosr.workbench.learn.by_hand.words import pull, words
+from mlosr.workbench.learn.by_hand.run import pulls, work
+from mlosr.workbench.learn.by_hand.words import of_pulls, words
 from mlosr.workbench.learn.view import lesson
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.settings.by_hand import STEPS
@@ -19,15 +19,15 @@ _SLIDERS = ("alpha", "beta", "gamma", "tau")
 
 def draw(settings: Settings) -> None:
     working = work(settings[_STEP], **{name: settings[f"learn.{name}"] for name in _SLIDERS})
-    said = words(working)
+    said, pulled = words(working), pulls(working)
     st.html(Path(by_hand.__file__).with_name("style.css"))
     with st.container(key="rule", horizontal=True, vertical_alignment="center", gap="xsmall"):
         _stepper(working.step)
         st.markdown(said.rule, width="stretch")
     is_shown = lesson.answer(settings, said.guess, said.result)
-    st.container(key="board").html(board(working, hidden=not is_shown))
+    st.container(key="board").html(board(working, pulled, hidden=not is_shown))
     if is_shown:
-        st.container(key="pull").markdown(pull(working, gaps_without_each_change(working)))
+        st.container(key="pull").markdown(of_pulls(working, pulled))
 
 
 def _stepper(step: str) -> None:
@@ -47,6 +47,6 @@ def _move(by: int) -> None:
 LESSON = lesson.Lesson(
     question="What does SLAN compute, number by number?",
     controls=tuple(f"learn.{name}" for name in _SLIDERS),
-    to_try="Go through the steps. At the minimum, raise α, β or γ.",
+    to_try="Go through the steps from the start. At the minimum, raise α, β or γ, and watch its gap.",
     draw_alone=draw,
 )

@@ -15,8 +15,9 @@ from mlosr.workbench.learn.view.lesson import Lesson, answer
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import controls, display, live, state
 
-_PLANE = "playground"
+_PLANE = "lesson_picture_playground"
 _DRAWING, _TEST_ROW = "learn.drawing", ("learn.test_x", "learn.test_y")
+_GUESS = "Which rows will rebuild the test row? Which parts of the plane will SLAN reject as unknown?"
 
 
 def draw(settings: Settings) -> None:
@@ -26,28 +27,27 @@ def draw(settings: Settings) -> None:
         for name, usual in zip(_TEST_ROW, PRESETS[settings["learn.preset"]].test_row, strict=True)
     ]
     training = run.Training.of(rows)
-    data = plots.plane(rows, test_row, run.ellipses(training, lambda1=settings["learn.lambda1"]))
-    survey = None
-    if training.can_vote:
-        survey = run.survey(training, tau=settings["learn.tau"], mu0=settings["learn.mu0"])
-
+    data = plots.plane(rows, test_row)
     st.html(plots.FOLDER / "style.css")
     with st.container(key="playground_verdict", gap="xxsmall"):
-        if survey is None:
-            display.answer(what_is_missing(rows, training))
-        else:
-            data["rebuilding"] = plots.rebuilding(rows, survey)
-            guess = "Which parts of the plane will SLAN reject as unknown? Will it flag the test row?"
-            if answer(settings, guess, verdict(rows, survey)):
+        if training.can_vote:
+            survey = run.survey(training, tau=settings["learn.tau"], mu0=settings["learn.mu0"])
+            if answer(settings, _GUESS, verdict(rows, survey)):
+                data["rebuilding"] = plots.rebuilding(rows, survey)
                 data["ballots"] = plots.ballots(training, survey)
+        else:
+            display.answer(what_is_missing(rows, training))
         if complaints:
             display.cautions(complaints)
+    if not settings["learn.hide"]:
+        data["ellipses"] = plots.ellipses(run.ellipses(training, lambda1=settings["learn.lambda1"]))
     last = st.session_state.get(_PLANE, {}).get("changed")
-    data |= {"isPainted": settings[_DRAWING] is not None, "turn": last and last["value"]["turn"]}
+    data["turn"] = last and last["value"]["turn"]
     live.draw(plots.FOLDER / "playground.js", data, _PLANE, changed=_keep)
     st.caption(
-        "LSMM gets (x, y). SLAN gets (x, y, 1) scaled to length 1, as in the flat plane two outlying rows "
-        "would rebuild any point."
+        "An ellipse joins points that are equally far from its centre, by LSMM's metric for rows with that "
+        "label. SLAN is given (x, y, 1) scaled to length 1, since in the flat plane it would rebuild every "
+        "row from the outermost."
     )
 
 
@@ -63,7 +63,7 @@ def verdict(rows: Array, survey: run.Survey) -> str:
     else:
         sentence = f"SLAN flags {known}. No row is :orange[unknown]."
     if not survey.model.graph_.nnz:
-        sentence += " No row rebuilds another, so the vote means little: lower μ₀, or paint more."
+        sentence += " No row rebuilds another, so the vote means little: lower μ₀."
     return sentence
 
 
@@ -91,9 +91,11 @@ def _open_drawing(settings: Settings) -> tuple[Array, list[str]]:
 
 
 def _keep(sent: dict[str, Any]) -> None:
-    """Takes the rows and the test row from the browser. None stands for the preset's."""
-    drawing = None if sent["rows"] is None else to_text(np.array(sent["rows"], dtype=np.int64))
-    state.assign({_DRAWING: drawing, **dict(zip(_TEST_ROW, sent["testRow"] or (None, None), strict=True))})
+    """Takes whichever of the rows and the test row the browser has changed. None stands for the preset's."""
+    if "rows" in sent:
+        state.assign({_DRAWING: None if sent["rows"] is None else to_text(np.array(sent["rows"]))})
+    if "testRow" in sent:
+        state.assign(dict(zip(_TEST_ROW, sent["testRow"] or (None, None), strict=True)))
 
 
 def _preset_and_tau() -> None:
@@ -106,7 +108,7 @@ LESSON = Lesson(
     question="What do SLAN and LSMM make of your own drawing?",
     controls=("learn.mu0", "learn.lambda1"),
     to_try="Drag the test row in among the known rows, and out again. "
-    "Then open Islands, and paint labels over each other.",
+    "On Islands, paint B over half of A. On Stripes, lower τ and raise λ₁.",
     draw_alone=draw,
     extra_controls=_preset_and_tau,
 )
