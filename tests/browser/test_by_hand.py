@@ -66,6 +66,7 @@ def test_a_slider_pulls_on_its_gap_and_a_hidden_vote_is_withheld(visit):
     assert "right about both" in widget(page, "answer").inner_text()
     driver.nudge(page, "learn.alpha", 1)
     assert float(gap.inner_text()) < before
+    assert gap.evaluate("cell => getComputedStyle(cell, '::before').content") == '"↓"'
     assert "α\u00a0=\u00a00.2 in place of 0.1 narrows its gap" in widget(page, "pull").inner_text()
 
     page = visit(f"{LESSON}&learn.hide=true")

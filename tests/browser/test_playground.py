@@ -16,8 +16,16 @@ from tests.browser.driver import problems, settle, widget
 LINK = "learn?v=1&learn.lesson=playground"
 
 
+def boxes(page, selector):
+    """Found and measured in one go, as any frame may replace the drawing's elements."""
+    return page.evaluate(
+        "css => [...document.querySelectorAll(css)].map(one => one.getBoundingClientRect().toJSON())",
+        f".playground {selector}",
+    )
+
+
 def pixel(page, x, y):
-    box = widget(page, "playground").locator(".plot").bounding_box()
+    (box,) = boxes(page, ".plot")
     return box["x"] + box["width"] * (x + 1) / 49, box["y"] + box["height"] * (48 - y) / 49
 
 
@@ -42,6 +50,10 @@ def setting(page, name):
     return parse_qs(urlsplit(page.url).query).get(f"learn.{name}", [None])[0]
 
 
+def fits(page):
+    return page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
+
+
 def numbers(words):
     return [float(number) for number in re.findall(r"[\d.]+(?:e-\d+)?", words.replace(". ", " "))]
 
@@ -50,20 +62,22 @@ def assert_shows_slan(page, rows, place, tau=0.8):
     known = rows[rows[:, 2] < 8]
     Y = np.column_stack([known[:, 2] & bit > 0 for bit in (1, 2, 4)])
     slan = SLAN(tau=tau).fit(on_sphere(known[:, :2]), Y[:, Y.any(axis=0)])
-    x, plane = on_sphere(np.array([place])), widget(page, "playground")
+    x, plane = on_sphere(np.array([place])), page.locator(".playground")
     shown = np.array([numbers(words) for words in plane.locator(".voter").all_text_contents()])
     assert shown == pytest.approx(np.column_stack([slan.residuals(x)[0], slan.thresholds_]), rel=0.006)
 
     is_flagged = slan.predict_unknown(x)[0]
     assert plane.locator(".outcome").text_content().startswith("Flagged" if is_flagged else "Passed")
-    is_shaded = plane.locator(".fitted .rejected").evaluate(
-        "(area, [x, y]) => area.isPointInFill(new DOMPoint(x, y).matrixTransform(area.getScreenCTM().inverse()))",
+    is_shaded = page.evaluate(
+        """([x, y]) => {
+            const area = document.querySelector(".fitted .rejected");
+            return area.isPointInFill(new DOMPoint(x, y).matrixTransform(area.getScreenCTM().inverse()));
+        }""",
         pixel(page, *place),
     )
     assert is_shaded == is_flagged
 
-    boxes = [ring.bounding_box() for ring in plane.locator(".part").all()]
-    ringed = [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in boxes]
+    ringed = [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in boxes(page, ".part")]
     s = slan.reconstruction_weights(x)
     expected = [pixel(page, *row[:2]) for row in known[s.indices[np.argsort(-s.data)]]]
     np.testing.assert_allclose(ringed, expected, atol=1.5)
@@ -75,14 +89,14 @@ def assert_shows_slan(page, rows, place, tau=0.8):
 
 def test_the_vote_follows_the_hand_the_keys_and_tau(visit):
     page, rows = visit(LINK, size=(1280, 720)), PRESETS["apart"].rows()
-    assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
+    assert fits(page)
     assert_shows_slan(page, rows, (31, 19))
-    assert widget(page, "playground").locator(".outcome").text_content().startswith("Flagged")
+    assert page.locator(".playground").locator(".outcome").text_content().startswith("Flagged")
 
     hold(page, (31, 19), (12, 35))
     assert setting(page, "test_x") is None
     assert_shows_slan(page, rows, (12, 35))
-    assert widget(page, "playground").locator(".outcome").text_content().startswith("Passed")
+    assert page.locator(".playground").locator(".outcome").text_content().startswith("Passed")
     page.mouse.up()
     page.keyboard.press("ArrowRight")
     page.keyboard.press("Shift+ArrowDown")
@@ -97,8 +111,12 @@ def test_the_vote_follows_the_hand_the_keys_and_tau(visit):
 
 
 def test_a_drawing_is_painted_refitted_and_kept_in_the_link(visit):
-    page = visit(f"{LINK}&learn.drawing=2aVd")
+    page = visit(f"{LINK}&learn.drawing=2aVd", size=(1280, 720))
     assert "cut short or altered" in page.get_by_test_id("stAlertContentWarning").inner_text()
+    assert fits(page)
+    stroke(page, "Move", (31, 19), (30, 20))
+    settle(page)
+    assert (setting(page, "drawing"), setting(page, "test_x")) == ("2aVd", "30")
     use(page, "Clear")
     settle(page)
     assert "The plane is empty" in widget(page, "answer").inner_text()
@@ -113,10 +131,9 @@ def test_a_drawing_is_painted_refitted_and_kept_in_the_link(visit):
     assert set(rows[:, 2]) == {1, 4, 1 | 4, 8}
     assert np.abs(rows[rows[:, 2] == 1 | 4, :2] - (15, 30)).max() <= 3
     assert rows[:, 0].min() > 7
-    assert_shows_slan(page, rows, (31, 19))
+    assert_shows_slan(page, rows, (30, 20))
 
-    link = page.url
-    assert_shows_slan(driver.load(page, link), rows, (31, 19))
+    assert_shows_slan(driver.load(page, page.url), rows, (30, 20))
     use(page, "Back to the preset")
     settle(page)
     assert setting(page, "drawing") is None
@@ -133,12 +150,14 @@ def test_a_drawing_is_painted_refitted_and_kept_in_the_link(visit):
     assert not problems(page)
 
 
-def test_a_hidden_answer_leaves_the_rows_and_what_rebuilds_the_test_row(visit):
+def test_a_hidden_answer_leaves_only_the_drawing_until_it_is_revealed(visit):
     page = visit(f"{LINK}&learn.hide=true", size=(390, 844))
-    plane = widget(page, "playground")
+    plane = page.locator(".playground")
     assert widget(page, "answer").inner_text().endswith("?")
-    assert not plane.locator(".fitted .rejected, .ballot").count()
-    assert not re.search("Flagged|Passed", plane.text_content())
+    assert not plane.locator(".fitted *, .ballot").count()
+    assert not re.search("Flagged|Passed|rebuilt", plane.text_content())
+    driver.press(page, "Reveal")
+    assert plane.locator(".outcome").text_content().startswith("Flagged")
     assert plane.locator(".part").count() == plane.locator(".fitted .margin").count() == 3
-    box = plane.locator(".plot").bounding_box()
+    (box,) = boxes(page, ".plot")
     assert 320 < box["width"] < 390 - box["x"]

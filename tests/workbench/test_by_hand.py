@@ -11,14 +11,15 @@ from scipy.spatial.distance import cdist, pdist
 
 from mlosr import SLAN
 from mlosr.workbench.learn.by_hand.board import board
-from mlosr.workbench.learn.by_hand.run import LABELS, X_TEST, X, Y, gaps_without_each_change, work
-from mlosr.workbench.learn.by_hand.words import pull, words
+from mlosr.workbench.learn.by_hand.run import LABELS, X_TEST, X, Y, pulls, work
+from mlosr.workbench.learn.by_hand.words import of_pulls, words
 from mlosr.workbench.settings.by_hand import STEPS
 
 PAPER = {"alpha": 0.1, "beta": 0.1, "gamma": 10.0}
 ENDS = [dict(zip(PAPER, ends, strict=True)) for ends in product((0.01, 100.0), repeat=3)]
 WEIGHTS = [PAPER, {"alpha": 2.0, "beta": 0.5, "gamma": 1.0}, *ENDS]
 FITTING = ["start", "soft-labels", "sub-labels", "classifier", "minimum"]
+GIVEAWAYS = {"above", "known", "unknown", "narrows", "widens"}
 MU0 = MU1 = 0.1
 SIGNS = 2.0 * Y - 1
 ROWS = np.vstack([X, X_TEST])
@@ -92,9 +93,10 @@ def matrices(step, weights):
     return {"Z": Z, "O": scores, "r": r} | {f"F-{label}": F[k] for k, label in enumerate(LABELS)}
 
 
-def tables(step, weights=PAPER, tau=0.8, hidden=False):
+def tables(step, weights=PAPER, tau=0.8, hidden=False, pulled=False):
     """The board's tables by name."""
-    root = ElementTree.fromstring(board(work(step, **weights, tau=tau), hidden=hidden))
+    working = work(step, **weights, tau=tau)
+    root = ElementTree.fromstring(board(working, pulls(working) if pulled else [], hidden=hidden))
     return {table.get("data-matrix"): table for table in root.iter("table")}
 
 
@@ -102,13 +104,26 @@ def cells(table):
     return [[cell.text for cell in line.iter("td") if cell.text] for line in table.find("tbody")]
 
 
+def value(text):
+    return float(text.replace("−", "-"))
+
+
 def figures(table):
     lines = [line for line in cells(table) if line and line[0] != "·"]
-    return np.array([[float(text.replace("−", "-")) for text in line] for line in lines])
+    return np.array([[value(text) for text in line] for line in lines])
 
 
 def assert_shown(table, expected):
     np.testing.assert_allclose(figures(table), expected, rtol=0, atol=0.00501)
+
+
+def test_each_row_has_one_best_set_of_weights():
+    """The lasso's optimum is unique if the rows in use are independent and no other is tied with them."""
+    for i, (x, s) in enumerate(zip(ROWS, graph(), strict=True)):
+        slopes, is_used = 2 * X @ (x - s @ X), s != 0
+        np.testing.assert_allclose(slopes[is_used], MU0 * np.sign(s[is_used]))
+        assert np.linalg.matrix_rank(X[is_used]) == is_used.sum()
+        assert np.abs(slopes[~is_used & (np.arange(6) != i)]).max() < 0.999 * MU0
 
 
 def test_the_data_the_graph_and_the_kernel_are_shown_as_calculated():
@@ -128,9 +143,10 @@ def test_each_line_of_algorithm_1_and_each_term_is_shown_as_calculated(weights):
             assert_shown(shown[name], expected[name][:6])
         norms = np.array(list(gaps(step, weights).values()))
         terms = norms * [*weights.values(), 1, MU1] / 2
-        written = [float(text) for line in cells(shown["objective"]) for text in line]
+        written = [value(text) for line in cells(shown["objective"]) for text in line]
         wanted = [*np.column_stack([norms, terms]).ravel(), terms.sum()]
         assert written == pytest.approx(wanted, abs=0.000501, rel=0.000501)
+        assert written == pytest.approx(wanted, abs=1e-12, rel=0.34), "no small figure is shown as 0"
         objectives.append(terms.sum())
     assert (np.diff(objectives) < 0).all(), "the words say that Eq. 6 falls"
 
@@ -165,17 +181,19 @@ def test_the_lesson_ends_where_the_estimator_does():
 
 
 @pytest.mark.parametrize("weights", [WEIGHTS[1], ENDS[1], ENDS[-2]], ids=str)
-def test_the_sentence_says_what_each_slider_did_to_its_gap(weights):
+def test_the_sentence_and_the_arrows_say_what_each_slider_did_to_its_gap(weights):
     for step in FITTING:
         working = work(step, **weights, tau=0.8)
-        clauses = re.split(r"\*\*[αβγ]\s=\s", pull(working, gaps_without_each_change(working)))[1:]
-        for name, clause in zip(weights, clauses, strict=True):
+        clauses = re.split(r"\*\*[αβγ]\s=\s", of_pulls(working, pulls(working)))[1:]
+        lines = tables(step, weights, pulled=True)["objective"].findall("tbody/tr")[:3]
+        for name, clause, line in zip(weights, clauses, lines, strict=True):
             before, after = gaps(step, weights | {name: PAPER[name]})[name], gaps(step, weights)[name]
-            quoted = [float(text) for text in re.findall(r"\d+(?:\.\d+)?", clause)]
-            if "leaves" in clause:
+            quoted = [value(text) for text in re.findall(r"\d+(?:\.\d+)?(?:e−\d+)?", clause)]
+            effect = "leaves" if abs(after - before) < 1e-12 else "narrows" if after < before else "widens"
+            assert effect in clause
+            assert line.find("td").get("class") == effect
+            if " from " not in clause:
                 quoted.append(quoted[-1])
-            else:
-                assert ("narrows" if after < before else "widens") in clause
             assert quoted == pytest.approx([weights[name], PAPER[name], before, after], rel=0.05, abs=1e-12)
             if step == "minimum":
                 assert (after < before) == (weights[name] > PAPER[name])
@@ -183,13 +201,13 @@ def test_the_sentence_says_what_each_slider_did_to_its_gap(weights):
 
 @pytest.mark.parametrize("step", list(STEPS)[1:])
 def test_hiding_withholds_what_the_step_writes_and_its_effect_on_the_objective(step):
-    shown, hidden = tables(step), tables(step, hidden=True)
+    shown, hidden = tables(step, WEIGHTS[1]), tables(step, WEIGHTS[1], hidden=True, pulled=True)
+    assert not {cell.get("class") for table in hidden.values() for cell in table.iter("td")} & GIVEAWAYS
     current = [name for name, table in hidden.items() if table.get("aria-current")]
     assert current
     for name in current:
         lines = [line for line in hidden[name].iter("tr") if "current" in line.get("class", "")]
         assert {cell.text for line in lines for cell in line.iter("td")} == {"?"}
-        assert not {cell.get("class") for cell in hidden[name].iter("td")} & {"above", "known", "unknown"}
     if step in FITTING:
         assert {text for line in cells(hidden.pop("objective")) for text in line} == {"?"}
     assert all(cells(hidden[name]) == cells(shown[name]) for name in hidden.keys() - current)

@@ -91,10 +91,20 @@ def test_slan_works_on_one_preset_and_fails_on_the_others(preset, caught, false_
     assert flagged[~is_unknown].mean() == pytest.approx(false_alarms, abs=0.05)
 
 
-def test_on_islands_a_threshold_is_the_number_of_other_labels():
+def test_on_islands_painting_b_over_half_of_a_lowers_its_threshold_and_catches_unknown_rows():
     rows = PRESETS["islands"].rows()
+    # The graph hardly joins the islands, so Fₖ is near 0 on label k's, and misses two labels by 1 each.
     np.testing.assert_allclose(surveyed(rows).model.thresholds_, [2, 2, 2], atol=0.05)
-    np.testing.assert_allclose(surveyed(rows[rows[:, 2] != C]).model.thresholds_, [1, 1], atol=0.05)
+    rows[(rows[:, 2] == A) & (rows[:, 0] > 11), 2] |= B
+    survey, is_unknown = surveyed(rows), rows[:, 2] >= UNKNOWN
+    assert survey.model.thresholds_[1] < 0.5
+    assert survey.flags(rows[is_unknown, :2]).mean() > 1 / 3
+    assert not survey.flags(rows[~is_unknown, :2]).any()
+
+
+def test_on_stripes_a_lower_tau_ends_the_false_alarms():
+    rows = PRESETS["stripes"].rows()
+    assert not surveyed(rows, tau=0.7).flags(run.Training.of(rows).points).any()
 
 
 def test_ellipses_are_lsmms_margins_and_lie_along_the_stripes_until_lambda1_makes_them_alike():
@@ -133,6 +143,6 @@ def test_odd_drawings_get_a_sentence(rows, mu0, words, n_ellipses):
         assert words in verdict(rows, survey)
     else:
         assert words in what_is_missing(rows, training)
-    assert [np.isfinite(one.radii).all() for one in run.ellipses(training, lambda1=0.01)] == [
-        True
-    ] * n_ellipses
+    ellipses = run.ellipses(training, lambda1=0.01)
+    assert len(ellipses) == n_ellipses
+    assert np.isfinite([one.radii for one in ellipses]).all()

@@ -25,7 +25,7 @@ const votesUnknown = ({residual, rho}) => residual / rho > 1;
 const sum = (parts, left, y) => parts.map(({row, weight}, place) => {
     const sign = weight < 0 ? "−" : place ? "+" : "≈", x = left + PART_STEP * place;
     const words = `${sign} ${Math.abs(weight).toFixed(2)}`;
-    return [text(x, y, "start", words), marks([[x + 60, y - 5, row[2]]], 8)];
+    return [text(x, y, "start", words), marks([[x + 53, y - 5, row[2]]], 8)];
 });
 
 function bars(ballot, {left, right, top}) {

@@ -14,7 +14,7 @@ export function plane({box, x, y}, {data, rows, hand, brush, parts, vote}) {
         svg("svg", {x: box.left, y: box.top, width: side, height: side, viewBox},
             svg("g", fitted, vote && region(vote, data.size, x, y), ellipses.map(one => ellipse(one, x, y))),
             marks(rows.map(row => [x(row[0]), y(row[1]), row[2]]), radius),
-            svg("g", fitted, ellipses.map(one => nameOf(one, x, y)), parts?.map(({row, weight}) => [
+            svg("g", fitted, parts?.map(({row, weight}) => [
                 svg("line", {
                     class: weight < 0 ? "tie negative" : "tie",
                     x1: handX, y1: handY, x2: x(row[0]), y2: y(row[1]),
@@ -71,14 +71,4 @@ function ellipse({label, centre, radii, degrees}, x, y) {
         class: "margin", cx, cy, rx: radii[0] * unit, ry: radii[1] * unit, stroke: KNOWN[label].colour,
         transform: `rotate(${-degrees} ${cx} ${cy})`,
     });
-}
-
-// Each name has its own side of its ellipse's centre, since two labels can share one.
-const NAME_OFFSETS = [[-12, -4], [12, -4], [0, 22]];
-
-function nameOf({label, centre}, x, y) {
-    const [right, down] = NAME_OFFSETS[label];
-    return svg("g", {class: "name", fill: KNOWN[label].colour, "font-weight": 700, "font-size": 22},
-        text(x(centre[0]) + right, y(centre[1]) + down, "middle", KNOWN[label].name),
-    );
 }
