@@ -39,8 +39,8 @@ def words(working: Working) -> Words:
         "kernel": Words(
             "**Line 2.** Kᵢⱼ = exp(−‖xᵢ − xⱼ‖² / 2σ²), where σ is the mean distance between the six rows.",
             "K says how alike two smoothies are, from 0 to 1. Is Ann's more like Ben's or like Dan's?",
-            f"K says how alike two smoothies are: Ann's is **{number(K[_ANN, _BEN])}** like Ben's and "
-            f"**{number(K[_ANN, _DAN])}** like Dan's. Only the classifier uses it.",
+            f"K says how alike two smoothies are: **{number(K[_ANN, _BEN])}** for Ann's and Ben's, and "
+            f"**{number(K[_ANN, _DAN])}** for Ann's and Dan's. Only the classifier uses it.",
         ),
         "start": Words(
             "**Lines 3 and 4.** Z = Y, and Fₖ = Y without label k. We start O at 0, and add 0.001 Σ‖Fₖ‖² "
