@@ -15,18 +15,9 @@ class Panels:
         self.n_rows = -(-count // n_columns)
         self._count, self._n_columns, self._gaps = count, n_columns, (gap, row_gap / self.n_rows)
         self._traces: list[Spec] = []
-        self._layout: Spec = {"annotations": [], "shapes": []}
+        self._layout: Spec = {"annotations": []}
 
-    def add(
-        self,
-        traces: list[Spec],
-        title: str,
-        x: Spec,
-        y: Spec,
-        *,
-        to_scale: bool = False,
-        line_at: float | None = None,
-    ) -> None:
+    def add(self, traces: list[Spec], title: str, x: Spec, y: Spec, *, to_scale: bool = False) -> None:
         """Adds the next panel, under a title in plotly's markup. The first supplies the legend."""
         position = len(self._layout["annotations"])
         row, column = divmod(position, self._n_columns)
@@ -44,16 +35,9 @@ class Panels:
         self._traces += [trace | on_axes | {"legendgroup": trace.get("name")} for trace in traces]
         above = {"xref": f"x{suffix} domain", "yref": f"y{suffix} domain", "x": 0.5, "y": 1}
         self._layout["annotations"].append(style.note(title, xanchor="center", **above))
-        if line_at is not None:
-            self._layout["shapes"].append(style.vertical_line(line_at, suffix))
 
     def figure(self, height: int, **layout: Any) -> go.Figure:
         return style.figure(self._traces, height, **self._layout, **layout)
-
-
-def even_columns(count: int) -> int:
-    """A number of columns, up to four, that leaves few gaps in the last row."""
-    return 3 if count in (5, 6, 9) else min(count, 4)
 
 
 def _span(position: int, count: int, gap: float) -> list[float]:

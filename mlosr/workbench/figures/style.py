@@ -58,19 +58,6 @@ def note(text: str, **place: Any) -> Spec:
     }
 
 
-def vertical_line(x: float, suffix: str = "") -> Spec:
-    return {
-        "type": "line",
-        "xref": f"x{suffix}",
-        "yref": f"y{suffix} domain",
-        "x0": x,
-        "x1": x,
-        "y0": 0,
-        "y1": 1,
-        "line": {"color": THRESHOLD, "width": 3, "dash": "dash"},
-    }
-
-
 def plain(text: str, limit: int = 60) -> str:
     """Text from the data, shortened, and kept from being read as plotly's markup."""
     return html.escape(text if len(text) <= limit else f"{text[: limit - 1]}…", quote=False)

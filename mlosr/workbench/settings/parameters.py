@@ -424,10 +424,10 @@ _LESSON_TABLE = (
         "",
         "mixed",
         {
-            "mixed": "Hiding in company",
+            "mixed": "Alone or in company",
             "rebuild": "One row from others",
-            "vote": "Residuals and the vote",
-            "flatter": "A score that flatters",
+            "vote": "SLAN's vote",
+            "flatter": "The F-measure",
             "metrics": "Local metrics",
             "batch": "Where SLAN works",
             "by-hand": "SLAN by hand",

@@ -37,7 +37,7 @@ def commonest_voters(run: SlanRun) -> list[int]:
     return sorted(run.voters[np.argsort(-counts, kind="stable")[:MAX_SMALL_MULTIPLES]].tolist())
 
 
-def row_votes(run: SlanRun, position: int, height: int = 240) -> go.Figure:
+def row_votes(run: SlanRun, position: int) -> go.Figure:
     labels = run.voters
     residuals, rho = run.residuals[position, labels], run.model.thresholds_[labels]
     says_unknown, places = residuals > rho, np.arange(len(labels))
@@ -61,7 +61,7 @@ def row_votes(run: SlanRun, position: int, height: int = 240) -> go.Figure:
     x = style.axis("Known label", zeroline=False, **style.named_ticks(names, 14))
     return style.figure(
         traces,
-        height + 110 if len(labels) > 12 else height,
+        350 if len(labels) > 12 else 240,
         x=x,
         y=style.axis("Residual (log scale)", type="log", dtick=1),
     )

@@ -6,7 +6,9 @@ import {unpack} from "../../drawing/svg.js";
 
 export default function ({root, data: {isUnknown, detectors}}) {
     const scored = detectors.map(one => ({
-        ...one, ...rankingScores(isUnknown, unpack(one.scores)), ...flagScores(isUnknown, row => one.flagged[row]),
+        ...one,
+        ...rankingScores(isUnknown, unpack(one.scores)),
+        ...flagScores(isUnknown, row => one.flagged[row]),
     }));
     watch(root, [], () => drawRoc(root, scored));
 }

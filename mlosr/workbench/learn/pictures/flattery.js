@@ -2,9 +2,14 @@
 import {fixed} from "../../drawing/figures.js";
 import {bars, divide, drawing, heading, plotIn, whole} from "./panels.js";
 
-export default drawing((canvas, {names, metrics}) => divide(whole(canvas), metrics.length).map((area, place) => {
-    const box = plotIn(area), {title, values} = metrics[place];
+export default drawing((canvas, {names, metrics}) =>
+    divide(whole(canvas), metrics.length).map((area, place) => panel(plotIn(area), names, metrics[place])));
+
+function panel(box, names, {title, values}) {
     const colours = names.map((_, order) => order ? "var(--neutral)" : "var(--accent)");
     const series = [{values, colours, figures: values.map(value => value !== null && fixed(value, 2))}];
-    return [heading(box, title), bars(box, {names, series, xTitle: "Detector", yTitle: "Score", limits: [0, 1.12]})];
-}));
+    return [
+        heading(box, title),
+        bars(box, {names, series, xTitle: "Detector", yTitle: "Score", limits: [0, 1.09]}),
+    ];
+}

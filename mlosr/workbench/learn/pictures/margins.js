@@ -1,14 +1,15 @@
 // The same rows under LSMM-SE and LSMM-CL. A row of each group is drawn with its margin, target and imposter.
 import {axes, bold, line, linearScale, svg, text} from "../../drawing/svg.js";
-import {divide, drawing, key, middle, whole, withheld} from "./panels.js";
+import {divide, drawing, key, middle, whole} from "./panels.js";
 
 const PADDING = 0.6;
 
 const stroke = (colour, width) => ({fill: "none", stroke: colour, "stroke-width": width});
 const row = hasLabel => (cx, cy) => svg("circle", {
-    cx, cy, r: 4.5, ...hasLabel ? {fill: "var(--accent)"} : {...stroke("var(--neutral)", 2), fill: "var(--paper)"},
+    cx, cy, r: 4.5,
+    ...hasLabel ? {fill: "var(--accent)"} : {...stroke("var(--neutral)", 2), fill: "var(--paper)"},
 });
-const anchor = (cx, cy) => svg("circle", {cx, cy, r: 3.5, fill: "var(--threshold)"});
+const anchor = (cx, cy) => svg("circle", {cx, cy, r: 7, ...stroke("var(--threshold)", 3)});
 const target = (x, y) =>
     svg("rect", {class: "target", x: x - 8, y: y - 8, width: 16, height: 16, ...stroke("currentColor", 2)});
 const imposter = (x, y) => svg("path", {
@@ -21,10 +22,10 @@ export default drawing((canvas, data) => {
     const {entries, bottom} = key([
         {name: "has the label", symbol: row(true)},
         {name: "lacks it", symbol: row(false)},
-        {name: "row i, in its margin", symbol: anchor},
+        {name: "row i and its margin", symbol: anchor},
         {name: "its target", symbol: target},
         {name: "its imposter", symbol: imposter},
-        {name: "a row whose imposter is in", symbol: crowded},
+        {name: "row with its imposter inside", symbol: crowded},
     ], whole(canvas));
     const areas = divide({...whole(canvas), top: bottom}, data.panels.length);
     return [entries, areas.map((area, place) => panel(area, data, data.panels[place]))];
@@ -32,16 +33,18 @@ export default drawing((canvas, data) => {
 
 function panel(area, {points, hasLabel, targets}, {title, groups, border, isCrowded, anchors}) {
     const box = {left: area.left + 22, right: area.right - 6, top: area.top + 42, bottom: area.bottom - 22};
-    const [width, height] = [box.right - box.left, box.bottom - box.top];
-    const ends = [0, 1].map(axis => [Math.min, Math.max].map(end => end(...points.map(point => point[axis]))));
-    const unit = Math.min(...ends.map(([low, high], axis) => [width, height][axis] / (high - low + 2 * PADDING)));
+    const [width, height] = [box.right - box.left, box.bottom - box.top].map(room => Math.max(0, room));
+    const ends = [0, 1].map(axis => [Math.min, Math.max].map(end => end(...points.map(one => one[axis]))));
+    const [across, up] = ends.map(([low, high]) => high - low + 2 * PADDING);
+    const unit = Math.min(width / across, height / up);
     const [x, y] = [[width, unit], [height, -unit]].map(([room, step], axis) => {
         const centre = (ends[axis][0] + ends[axis][1]) / 2;
         return linearScale([centre, centre + 1], [room / 2, room / 2 + step]);
     });
     const at = place => [x(points[place][0]), y(points[place][1])];
     const margin = ({row, radii: [long, short], degrees}) => svg("ellipse", {
-        class: "margin", rx: unit * long, ry: unit * short, transform: `translate(${at(row)}) rotate(${-degrees})`,
+        class: "margin", rx: unit * long, ry: unit * short,
+        transform: `translate(${at(row)}) rotate(${-degrees})`,
         ...stroke("var(--threshold)", 3), fill: "var(--threshold)", "fill-opacity": 0.12,
     });
     return [
@@ -49,10 +52,11 @@ function panel(area, {points, hasLabel, targets}, {title, groups, border, isCrow
         text(middle(box), box.top - 7, "middle", groups),
         axes(box, {title: "x"}, {title: "y"}),
         // A nested picture cuts off the ellipses that reach beyond it.
-        svg("svg", {class: "panel", x: box.left, y: box.top, width: Math.max(0, width), height: Math.max(0, height)},
+        svg("svg", {class: "panel", x: box.left, y: box.top, width, height},
             points.map((_, place) => isCrowded?.[place] && crowded(...at(place))),
             targets.map((other, place) => svg("path", {
-                d: `M${at(place)}L${at(other)}`, ...stroke(hasLabel[place] ? "var(--accent)" : "var(--neutral)", 1),
+                d: `M${at(place)}L${at(other)}`,
+                ...stroke(hasLabel[place] ? "var(--accent)" : "var(--neutral)", 1),
             })),
             border && svg("path", {
                 d: line(border.map(end => x(end[0])), border.map(end => y(end[1]))),
@@ -63,6 +67,5 @@ function panel(area, {points, hasLabel, targets}, {title, groups, border, isCrow
                 one.radii && margin(one),
                 anchor(...at(one.row)), target(...at(one.target)), imposter(...at(one.imposter)),
             ])),
-        !isCrowded && withheld(box),
     ];
 }

@@ -31,7 +31,8 @@ function votes(area, vote, {position, k, isShown}) {
     const now = vote.at(read(TAU) ?? vote.tau), count = vote.labels.length;
     const residuals = [...vote.residuals.subarray(position * count, (position + 1) * count)];
     const roles = residuals.map((residual, label) => residual > now.rho[label] ? "unknown" : "known");
-    rewriteAnswer(roles[k], `${now.votes[position]} of ${count}`, now.deciding[position] > 1 ? "flagged" : "passed");
+    const verdict = now.deciding[position] > 1 ? "flagged" : "passed";
+    rewriteAnswer(roles[k], `${now.votes[position]} of ${count}`, verdict);
 
     const {entries, bottom} = key([
         {name: "rₖ, votes known", symbol: dot("known")},

@@ -2,7 +2,7 @@
 import {watch} from "../../drawing/shared.js";
 import {axes, bold, legend, linearScale, picture, range, svg, text} from "../../drawing/svg.js";
 
-// A script that fills its root with `draw(canvas, data)`, anew at each size and change of the values `watched`.
+// A script that fills its root with `draw(canvas, data)`, anew when its size or a `watched` value changes.
 export const drawing = (draw, watched = []) => ({root, data}) => watch(root, watched, () => {
     const canvas = picture(root, data.description);
     canvas.show(draw(canvas, data));
@@ -25,8 +25,10 @@ export function divide(area, count) {
     return range(0, count).map(place => ({...area, [from]: edge(place), [to]: edge(place + 1)}));
 }
 
-export const key = (entries, area) => legend(entries, {left: area.left + 4, right: area.right, top: area.top + 14},
-    (one, x, y) => one.symbol?.(x, y) ?? svg("rect", {x: x - 6, y: y - 6, width: 12, height: 12, fill: one.colour}));
+const symbolOf = (entry, x, y) =>
+    entry.symbol?.(x, y) ?? svg("rect", {x: x - 6, y: y - 6, width: 12, height: 12, fill: entry.colour});
+export const key = (entries, {left, right, top}) =>
+    legend(entries, {left: left + 4, right, top: top + 14}, symbolOf);
 
 // An axis with a place for each of `names`. Where they would collide, they are set smaller.
 export function namedAxes(box, names, title, y) {
@@ -37,13 +39,14 @@ export function namedAxes(box, names, title, y) {
     return {x, step, frame: [axes(box, {title, scale: x, ticks: []}, y), ticks]};
 }
 
-// Bars over `names`. A series has `values`, null where withheld, a `colour` or `colours`, and may have `figures`.
+// Bars over `names`. A series has `values` (null if withheld), a `colour` or `colours`, and maybe `figures`.
 export function bars(box, {names, series, xTitle, yTitle, limits, format}) {
     const y = linearScale(limits, [box.bottom, box.top]);
     const {x, step, frame} = namedAxes(box, names, xTitle, {title: yTitle, scale: y, format});
     const width = 0.76 * step / series.length;
     return [frame, series.map((one, order) => one.values.map((value, place) => {
-        const left = x(place) - 0.38 * step + order * width, [top, bottom] = [y(value), y(0)].sort((a, b) => a - b);
+        const left = x(place) - 0.38 * step + order * width;
+        const [top, bottom] = [y(value), y(0)].sort((a, b) => a - b);
         if (value === null) return withheld({...box, left, right: left + width});
         const fill = one.colours?.[place] ?? one.colour;
         return [
@@ -53,4 +56,5 @@ export function bars(box, {names, series, xTitle, yTitle, limits, format}) {
     }))];
 }
 
-const figure = (x, y, words) => svg("g", {class: "name", "font-size": 17}, text(x, y, "middle", bold(null, words)));
+const figure = (x, y, words) =>
+    svg("g", {class: "name", "font-size": 17}, text(x, y, "middle", bold(null, words)));

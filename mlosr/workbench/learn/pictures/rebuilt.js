@@ -1,4 +1,4 @@
-// A spectrum as the sum of what is rebuilt and what is left over, all on one scale, above the weights that rebuild it.
+// A spectrum as the sum of what is rebuilt and what is left over, on one scale, above the weights.
 import {axes, line, linearScale, svg} from "../../drawing/svg.js";
 import {divide, drawing, heading, plotIn, whole, withheld} from "./panels.js";
 
@@ -10,7 +10,8 @@ const CURVES = [
 
 export default drawing((canvas, data) => {
     const area = whole(canvas), cut = (canvas.width < 520 ? 0.75 : 0.6) * canvas.height;
-    const curves = divide({...area, bottom: cut}, 3).map((part, place) => curve(plotIn(part), data, ...CURVES[place]));
+    const curves = divide({...area, bottom: cut}, 3)
+        .map((part, place) => curve(plotIn(part), data, ...CURVES[place]));
     return [curves, weights(plotIn({...area, top: cut}, 8), data)];
 });
 
@@ -22,7 +23,9 @@ function curve(box, data, name, title, role) {
     return [
         heading(box, title),
         axes(box, {title: "Channel", scale: x}, {title: "Intensity", scale: y}),
-        values ? svg("path", {d: line(values.map((_, n) => x(n + 1)), values.map(y)), ...stroke}) : withheld(box),
+        values
+            ? svg("path", {d: line(values.map((_, n) => x(n + 1)), values.map(y)), ...stroke})
+            : withheld(box),
     ];
 }
 
@@ -30,8 +33,9 @@ function weights(box, {weights, nTraining}) {
     const reach = 1.1 * Math.max(0.5, ...(weights ?? []).map(([, weight]) => Math.abs(weight)));
     const x = linearScale([0, nTraining + 1], [box.left, box.right]);
     const y = linearScale([-reach, reach], [box.bottom, box.top]);
-    const stem = ([row, weight]) =>
-        svg("path", {d: line([x(row), x(row)], [y(0), y(weight)]), stroke: "var(--known)", "stroke-width": 4});
+    const stem = ([row, weight]) => svg("path", {
+        d: line([x(row), x(row)], [y(0), y(weight)]), stroke: "var(--known)", "stroke-width": 4,
+    });
     return [
         axes(box, {title: "Training row j", scale: x}, {title: "Weight sⱼ", scale: y}),
         weights?.map(stem) ?? withheld(box),

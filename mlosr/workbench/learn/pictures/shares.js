@@ -11,7 +11,9 @@ export default drawing((canvas, {names, training, batch, changes}) => {
     const limits = [0, 0.15 + Math.max(...training, ...batch)];
     return [
         entries,
-        bars(box, {names, series, limits, xTitle: "Known label", yTitle: "Share of the rows", format: asPercent}),
+        bars(box, {
+            names, series, limits, xTitle: "Known label", yTitle: "Share of the rows", format: asPercent,
+        }),
         !batch.length && withheld({...box, bottom: box.top + 70}),
     ];
 });

@@ -16,7 +16,7 @@ _WHY = {
     "spectra": "A spectrum is the sum of its compounds, which is just what SLAN assumes.",
     "discs": "Most of the unknown disc is a place of its own, with no training row.",
     "digits": "Strokes of known digits can be added up to mimic an unknown one.",
-    "yeast": "These are lesson 4's genes, whose measurements are no neat sum of their functions.",
+    "yeast": "A gene's measurements are no neat sum of its functions.",
 }
 
 
@@ -46,14 +46,15 @@ def _new_label(experiment: Experiment) -> str:
     found = {title: decide(experiment, key) for title, key in _DETECTORS.items()}
     is_unknown = problem.split.is_unknown
     batch, slan = (metrics.auroc(is_unknown, one.scores) for one in found.values())
-    given = (
-        f"{_WHY[settings['data.name']]} With :orange[{' and '.join(problem.split.unknown_labels)}] hidden,"
-    )
+    name = settings["data.name"]
+    given = f"With :orange[{' and '.join(problem.split.unknown_labels)}] hidden,"
+    if name == "yeast":
+        given += " as at the start of lesson 4,"
     is_shown = answer(
         settings,
         f"{given} how well will SLAN do, row by row? And a detector that sees the whole batch?",
         f"{given} SLAN does **{verdicts.quality(slan)}** row by row (AUROC **{slan:.2f}**). "
-        f"Seeing the whole batch gives **{batch:.2f}**.",
+        f"Seeing the whole batch gives **{batch:.2f}**. {_WHY[name]}",
     )
     how_to_read = "Nearer the top left is better; AUROC is the area under a curve."
     if is_shown:
@@ -62,7 +63,8 @@ def _new_label(experiment: Experiment) -> str:
     picture("curves", plots.curves(problem, found, is_shown), how_to_read)
     return (
         "Unknown labels occur only in the batch. So a model that guesses whether row $x$ came from the batch "
-        "or from training can learn what they look like, given enough of them."
+        "or from training can learn what they look like. SLAN is calibrated here, and so scores a little "
+        "differently than on its own page."
     )
 
 
@@ -71,7 +73,7 @@ def _grown_label(experiment: Experiment) -> str:
     settings, problem, split = experiment.settings, experiment.problem, experiment.problem.split
     rows = grown_batch(problem, 0)
     scan = scan_rows(experiment, "batch", split.X_test[rows])
-    changes = [f":blue[**{one.label}**] {summary.change(one)}" for one in scan.shifts]
+    changes = [f"label :blue[**{one.label}**] {summary.change(one)}" for one in scan.shifts]
     is_shown = answer(
         settings,
         f"In this batch of {len(rows)} rows, a known label has doubled its share. Will the batch detector "

@@ -54,7 +54,7 @@ def draw(experiment: Experiment) -> None:
 
 def _what_is_left(parts: Reconstruction, kind: str) -> str:
     if kind == "known":
-        return "Both compounds are :blue[known], so the training rows supply nearly all of every peak."
+        return "Both compounds are :blue[known], so the training rows supply most of every peak."
     if parts.left_over.max() >= _LOWEST_PEAK * parts.row.max():
         return (
             "No training row holds the :orange[unknown] compound, so its two peaks stand out in what is left."
