@@ -33,7 +33,9 @@ def test_a_link_holds_a_drawing_exactly():
     "text", ["", "2aVd", "2aVdAb", "aVd", "1aWd", "1aVa", "1aVq", "1a d", "1aVd\n", "١aVd", "9" * 5000]
 )
 def test_a_mangled_drawing_is_refused_in_few_words(text):
-    with pytest.raises(InputError, match=r"^.{,70}was cut short or altered. Copy the whole link"):
+    with pytest.raises(
+        InputError, match=r"^The link's drawing was cut short or altered. Copy the whole link"
+    ):
         from_text(text)
 
 

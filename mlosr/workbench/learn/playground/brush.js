@@ -2,7 +2,7 @@
 import {html, range, svg} from "../../drawing/svg.js";
 import {KNOWN, UNKNOWN, marks} from "./labels.js";
 
-export const MOVE = {name: "Move", hint: "Drag the test row, or click it and use arrow keys."};
+export const MOVE = {name: "Move", hint: "Drag the star, or click it and use the arrow keys."};
 const ERASE = {name: "Erase", hint: "Drag over rows to remove them."};
 const BRUSHES = [...KNOWN, UNKNOWN]
     .map(label => ({...label, hint: "Drag to add rows, or to give rows this label."}));

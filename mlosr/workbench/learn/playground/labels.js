@@ -1,5 +1,5 @@
 // The labels and the look of a row. A row is [x, y, labels as bits], as in rows.py.
-import {svg} from "../../drawing/svg.js";
+import {line, range, svg} from "../../drawing/svg.js";
 
 export const KNOWN = [
     {name: "A", bit: 1, colour: "var(--known)"},
@@ -29,4 +29,12 @@ export function marks(rows, radius) {
         svg("path", {d: diamonds, fill: UNKNOWN.colour}),
         KNOWN.map(label => svg("path", {d: slices.get(label), fill: label.colour})),
     );
+}
+
+const STAR = range(0, 10).map(corner => [corner * Math.PI / 5, corner % 2 ? 0.42 : 1]);
+
+export function testMark(x, y, radius) {
+    const xs = STAR.map(([turn, share]) => x + share * radius * Math.sin(turn));
+    const ys = STAR.map(([turn, share]) => y - share * radius * Math.cos(turn));
+    return svg("path", {class: "test-row", d: `${line(xs, ys)}z`});
 }

@@ -1,6 +1,6 @@
 // Beside the plane: what rebuilds the test row, each label's residual against ρₖ, the vote, and a legend.
 import {bold, clamp, legend, logScale, range, svg, text} from "../../drawing/svg.js";
-import {KNOWN, UNKNOWN, marks} from "./labels.js";
+import {KNOWN, UNKNOWN, marks, testMark} from "./labels.js";
 
 export const PANEL_HEIGHT = 345;
 const BAR_STEP = 46, BAR_HEIGHT = 16, PART_STEP = 84, RATIOS = [1 / 50, 50];
@@ -8,7 +8,8 @@ const BAR_STEP = 46, BAR_HEIGHT = 16, PART_STEP = 84, RATIOS = [1 / 50, 50];
 export function panel({left, right, top, bottom}, {testRow, parts, ballot}) {
     const rebuilt = parts && ` is rebuilt from ${parts.length || "no"} row${parts.length === 1 ? "" : "s"}`;
     return svg("g", {"font-size": 16},
-        text(left, top + 16, "start", bold(null, `Test row (${testRow.join(", ")})`), rebuilt),
+        testMark(left + 9, top + 11, 8),
+        text(left + 22, top + 16, "start", bold(null, `Test row (${testRow.join(", ")})`), rebuilt),
         parts && sum(parts, left, top + 41),
         ballot && bars(ballot, {left, right, top: top + 76}),
         key({left, right, top: bottom - 54}),

@@ -1,14 +1,13 @@
-// The plane: the rejected region, the rows, LSMM's ellipses, and the test row tied to the rows that rebuild it.
-import {axes, clamp, line, range, svg, text} from "../../drawing/svg.js";
+// The plane: the rejected region, the rows, LSMM's ellipses, and the test row tied to what rebuilds it.
+import {axes, clamp, line, range, svg} from "../../drawing/svg.js";
 import {BRUSH_RADIUS} from "./brush.js";
-import {KNOWN, marks} from "./labels.js";
+import {KNOWN, marks, testMark} from "./labels.js";
 
 export function plane({box, x, y}, {data, rows, hand, brush, parts, vote}) {
     const unit = x(1) - x(0), radius = 0.56 * unit, reach = BRUSH_RADIUS * unit, side = box.right - box.left;
     const [handX, handY] = [x(hand[0]), y(hand[1])], ellipses = data.ellipses ?? [];
     const viewBox = [box.left, box.top, side, side];
     const fitted = {class: `${rows}` === `${data.rows}` ? "fitted" : "fitted outdated"};
-    const [nameX, nameY] = [clamp(handX, box.left + 28, box.right - 28), handY + (hand[1] < 4 ? -17 : 28)];
     return [
         axes(box, {title: "x"}, {title: "y"}),
         svg("svg", {x: box.left, y: box.top, width: side, height: side, viewBox},
@@ -24,17 +23,8 @@ export function plane({box, x, y}, {data, rows, hand, brush, parts, vote}) {
             ])),
             brush && svg("circle", {class: "lasso", cx: x(brush[0]), cy: y(brush[1]), r: reach}),
         ),
-        svg("g", {class: "name", "font-weight": 600}, text(nameX, nameY, "middle", "test row")),
-        testMark(handX, handY),
+        testMark(handX, handY, 1.5 * unit),
     ];
-}
-
-const STAR = range(0, 10).map(corner => [corner * Math.PI / 5, corner % 2 ? 5 : 12]);
-
-function testMark(x, y) {
-    const xs = STAR.map(([turn, r]) => x + r * Math.sin(turn));
-    const ys = STAR.map(([turn, r]) => y - r * Math.cos(turn));
-    return svg("path", {class: "test-row", d: `${line(xs, ys)}z`});
 }
 
 // Marching squares. A place is inside exactly if it is flagged, and the border between two is interpolated.

@@ -11,7 +11,6 @@ import numpy as np
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
-from mlosr._core.wording import excerpt
 from mlosr.workbench.settings.playground import PLANE_SIZE
 
 KNOWN_LABELS = ("A", "B", "C")
@@ -30,9 +29,7 @@ def from_text(text: str) -> Array:
     """The rows, of shape (n_rows, 3), or an InputError."""
     found = _DRAWING.fullmatch(text)
     if not found or len(found[2]) != 3 * int(found[1]):
-        raise InputError(
-            f"The link's drawing, {excerpt(text)}, was cut short or altered. Copy the whole link again."
-        )
+        raise InputError("The link's drawing was cut short or altered. Copy the whole link again.")
     if int(found[1]) > MAX_ROWS:
         raise InputError(
             f"The link's drawing has {int(found[1]):,} rows, but the plane holds {MAX_ROWS}. "
