@@ -6,10 +6,12 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 
+from mlosr.workbench.learn.view import LESSONS
 from tests.browser import driver
 from tests.browser.driver import press, problems, table, widget
 from tests.conftest import ROOT
 
+PROJECTOR = (1280, 720)
 MANUAL = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
 LINKS = dict(re.findall(r"\[([^]]+)\]\(http://localhost:8501/([^)]*)\)", MANUAL))
 
@@ -24,20 +26,28 @@ def figures(page):
     return [float(found[0]) for words in bold if (found := re.match(r"[\d.]+", words))]
 
 
-def ellipse_shapes(page):
-    """For each panel: how many times longer than wide its ellipse is, and at what angle it lies."""
-    outlines = (
-        widget(page, "ellipses")
-        .locator(".js-plotly-plot")
-        .evaluate(
-            "chart => chart._fullData.filter(t => t.name == 'margin').map(t => [[...t.x].slice(1), "
-            "[...t.y].slice(1)])"
-        )
+def margins(page):
+    """For SE's two ellipses and then CL's: how many times longer than wide it is, and whether it is level."""
+    shapes = page.locator("ellipse.margin").evaluate_all(
+        """all => all.map(one => {
+            const {a, b} = one.getCTM();
+            return [one.rx.baseVal.value / one.ry.baseVal.value, Math.abs(a) > Math.abs(b)];
+        })"""
     )
-    shapes = [np.linalg.eigh(np.cov(outline)) for outline in outlines]
-    return np.transpose(
-        [(np.sqrt(v[1] / v[0]), np.degrees(np.arctan2(*axes[::-1, 1]))) for v, axes in shapes]
-    )
+    return np.array([ratio for ratio, _ in shapes]), [is_level for _, is_level in shapes]
+
+
+def bar_heights(page):
+    return page.locator("rect.bar").evaluate_all("all => all.map(bar => bar.height.baseVal.value)")
+
+
+def assert_fits(page):
+    assert not problems(page)
+    assert page.locator(".katex-error").count() == 0
+    scrollers = page.locator('[data-testid="stMain"], [data-testid="stSidebarContent"], .katex-display')
+    assert not scrollers.evaluate_all("all => all.some(one => one.scrollWidth > one.clientWidth + 2)")
+    for name in ("stMain", "stSidebarContent"):
+        assert page.get_by_test_id(name).evaluate("one => one.scrollHeight - one.clientHeight") == 0
 
 
 def the_problem(page):
@@ -45,7 +55,10 @@ def the_problem(page):
 
 
 def hiding_in_company(page):
+    assert figures(page) == bar_heights(page) == []
+    press(page, "Reveal")
     alone, in_company = figures(page)
+    assert bar_heights(page)[0] > 5 * bar_heights(page)[2]
     assert alone > 50 > 10 > in_company
     page.get_by_text("kNN distance", exact=True).click()
     driver.settle(page)
@@ -54,6 +67,7 @@ def hiding_in_company(page):
 
 def rebuilding(page):
     n_rows, left_over = figures(page)
+    assert "two peaks stand out" in widget(page, "lesson").inner_text()
     press(page, "Known-only")
     assert n_rows < 40
     assert left_over > 10 > figures(page)[1]
@@ -64,10 +78,12 @@ def rebuilding_sparsely(page):
     driver.nudge(page, "learn.mu0", -9)
     assert figures(page)[0] > 3 * n_rows
     assert figures(page)[1] < left_over / 10
+    assert "two peaks stand out" not in widget(page, "lesson").inner_text()
 
 
 def voting_on_a_mixed_row(page):
     assert "the row is flagged" in answer(page)
+    assert page.locator(".votes .votes-unknown").count() == figures(page)[0] >= 3
 
 
 def voting_on_a_known_row(page):
@@ -90,20 +106,29 @@ def flattery(page):
     assert figures(page)[1] > 0.97
 
 
-def circles_turn_along_their_stripes(page):
-    assert ellipse_shapes(page)[0] == pytest.approx(1, abs=0.01)
+def se_pushes_the_imposters_out(page):
+    assert margins(page)[0] == pytest.approx(1, abs=0.01)
+    assert figures(page)[1] == 0
     page.get_by_role("button", name="Play").click()
     widget(page, "answer").get_by_text("At iteration 20").wait_for()
     driver.settle(page)
-    elongations, angles = ellipse_shapes(page)
-    assert elongations.min() > 1.3
-    assert np.abs((angles - [0, 45, 90, 135] + 90) % 180 - 90).max() < 15
-    assert figures(page)[1] > 0.85
+    _, se_outside, se_inside, cl_outside, _ = figures(page)
+    assert min(se_outside, se_inside) > 75 > 5 > cl_outside
+    ratios, are_level = margins(page)
+    assert ratios[:2].min() > 2
+    assert are_level[:2] == [True, False]
+
+
+def cl_wins(page):
+    _, se_outside, _, cl_outside, cl_inside = figures(page)
+    assert min(cl_outside, cl_inside) > 75 > 45 > se_outside
+    assert margins(page)[1][2:] == [True, False]
 
 
 def one_shape_for_all(page):
-    assert np.ptp(ellipse_shapes(page)[0]) < 0.02
-    assert figures(page)[1] < 0.8
+    ratios = margins(page)[0]
+    assert ratios[0] == pytest.approx(ratios[1], rel=0.1)
+    assert figures(page)[1] < 5
 
 
 def the_batch_adds(page):
@@ -113,6 +138,21 @@ def the_batch_adds(page):
     assert urlsplit(page.url).path == "/detect"
     rows = table(page, "detectors")
     assert float(rows["SLAN"][0]) == pytest.approx(slan, abs=0.0051)
+
+
+def a_label_that_grew(page):
+    assert "no evidence of anything new" in answer(page)
+    assert "label 0 grew" in answer(page)
+    training, batch = np.reshape(bar_heights(page), (2, -1))
+    assert batch[0] / training[0] == pytest.approx(2, abs=0.05)
+
+
+def by_hand(page):
+    assert page.locator("h1").inner_text().startswith("7.")
+
+
+def playground(page):
+    assert page.locator("h1").inner_text().startswith("8.")
 
 
 def candidates(page):
@@ -128,10 +168,14 @@ EFFECTS = {
     "Lesson 3, on a known row": voting_on_a_known_row,
     "SLAN on real genes": slan_near_chance,
     "Lesson 4": flattery,
-    "Lesson 5, at the start": circles_turn_along_their_stripes,
+    "Lesson 5, at the start": se_pushes_the_imposters_out,
+    "Lesson 5, on two fields": cl_wins,
     "Lesson 5, with a high λ₁": one_shape_for_all,
     "Lesson 6": the_batch_adds,
+    "Lesson 6, with a label that grew": a_label_that_grew,
     "Candidate labels": candidates,
+    "Lesson 7": by_hand,
+    "Lesson 8": playground,
 }
 
 
@@ -141,10 +185,25 @@ def test_the_running_order_is_covered():
 
 @pytest.mark.parametrize("title", EFFECTS)
 def test_a_link_shows_its_effect(visit, title):
-    page = visit(LINKS[title])
+    page = visit(LINKS[title], size=PROJECTOR)
     assert not problems(page)
-    assert page.locator(".katex-error").count() == 0
+    if title.startswith("Lesson"):
+        assert_fits(page)
     EFFECTS[title](page)
+
+
+def test_each_lesson_opens_hidden_and_fits_a_projector_before_and_after_it_is_revealed(visit):
+    page = visit("learn?learn.hide=true", size=PROJECTOR)
+    assert widget(page, "learn.lesson").get_by_role("radio").count() == len(LESSONS)
+    for number in range(1, len(LESSONS) + 1):
+        assert page.locator("h1").inner_text().startswith(f"{number}.")
+        assert page.get_by_text("Try this.").count() == 0
+        assert_fits(page)
+        press(page, "Reveal")
+        assert page.get_by_text("Try this.").count() == 1
+        assert_fits(page)
+        if number < len(LESSONS):
+            press(page, "Next lesson")
 
 
 def test_a_lesson_leaves_the_visitors_experiment_alone(visit):

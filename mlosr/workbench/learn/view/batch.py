@@ -63,8 +63,8 @@ def _new_label(experiment: Experiment) -> str:
     picture("curves", plots.curves(problem, found, is_shown), how_to_read)
     return (
         "Unknown labels occur only in the batch. So a model that guesses whether row $x$ came from the batch "
-        "or from training can learn what they look like. SLAN is calibrated here, and so scores a little "
-        "differently than on its own page."
+        "or from training can learn what they look like. SLAN holds out rows to set its threshold here, "
+        "so its AUROC differs a little from that on its own page."
     )
 
 
