@@ -49,7 +49,8 @@ class Survey:
     residuals: Array
 
     def flags(self, points: Array) -> Array:
-        return vote.deciding_ratio(self.residuals[points @ (PLANE_SIZE, 1)], self.model.thresholds_) > 1
+        positions = points[:, 0] * PLANE_SIZE + points[:, 1]
+        return vote.deciding_ratio(self.residuals[positions], self.model.thresholds_) > 1
 
 
 def on_sphere(points: Array) -> Array:
