@@ -57,9 +57,7 @@ def _stored_results(protocol: str, metric: str, batch: str) -> None:
 def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -> None:
     source, seed = experiment.source, experiment.settings["seed"]
     st.header(f"Try it on {text.plain(source.title)}")
-    st.caption(
-        "This makes the paper's own splits and features. From the sidebar it takes the data and the seed."
-    )
+    st.caption("This makes the paper's own splits and features, from the data and the seed in the sidebar.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         methods = st.multiselect(
             "Methods", named_entrants(protocol), run.QUICK_METHODS[protocol], key=f"methods_{protocol}"
@@ -98,8 +96,8 @@ def verdict(protocol: str, part: pd.DataFrame, metric: str) -> str:
         return f"The stored run has no {column.title} for {method}."
     if both.empty:
         return (
-            f"{method}'s {column.title} averages **{own['mean'].mean():.3f}** over {len(own)} of the data sets. "
-            "No figure is published for this."
+            f"{method}'s {column.title} averages **{own['mean'].mean():.3f}** over {len(own)} of the data "
+            "sets. No figure is published for this."
         )
     above, below = _better_and_worse(both, column.higher_is_better)
     sentence = (
@@ -127,10 +125,10 @@ def _better_and_worse(lines: pd.DataFrame, higher_is_better: bool) -> tuple[int,
 def _how_others_fare(others: pd.DataFrame, higher_is_better: bool) -> str:
     better, worse = _better_and_worse(others, higher_is_better)
     if better == len(others):
-        return f"We beat **all {better}** of the other methods' published figures that we ran."
+        return f"Our runs of the other methods are better than **all {better}** of their published figures."
     return (
-        f"Of the other methods' {len(others)} published figures that we ran, ours are better on {better} "
-        f"and worse on {worse}."
+        f"Our runs of the other methods are better than {better} of their {len(others)} published figures, "
+        f"and worse than {worse}."
     )
 
 
