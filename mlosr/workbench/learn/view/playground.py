@@ -1,5 +1,114 @@
-"""A lesson."""
+"""A plane to paint rows in, with a test row to drag about."""
 
-from mlosr.workbench.learn.view.lesson import Lesson
+from typing import Any
 
-LESSON = Lesson(question="", controls=(), to_try="", draw_alone=lambda settings: None)
+import numpy as np
+import streamlit as st
+
+from mlosr._core.arrays import Array
+from mlosr._core.checks import InputError
+from mlosr._core.wording import counted
+from mlosr.workbench.learn.playground import plots, run
+from mlosr.workbench.learn.playground.presets import PRESETS
+from mlosr.workbench.learn.playground.rows import KNOWN_LABELS, UNKNOWN_BIT, from_text, to_text
+from mlosr.workbench.learn.view.lesson import Lesson, answer
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.shell import controls, display, live, state
+
+_PLANE = "lesson_picture_playground"
+_DRAWING, _TEST_ROW = "learn.drawing", ("learn.test_x", "learn.test_y")
+_GUESS = "Which rows will rebuild the test row? Which parts of the plane will SLAN reject as unknown?"
+
+
+def draw(settings: Settings) -> None:
+    rows, complaints = _open_drawing(settings)
+    test_row = [
+        usual if settings[name] is None else settings[name]
+        for name, usual in zip(_TEST_ROW, PRESETS[settings["learn.preset"]].test_row, strict=True)
+    ]
+    training = run.Training.of(rows)
+    data = plots.plane(rows, test_row)
+    st.html(plots.FOLDER / "style.css")
+    with st.container(key="playground_verdict", gap="xxsmall"):
+        if training.can_vote:
+            survey = run.survey(training, tau=settings["learn.tau"], mu0=settings["learn.mu0"])
+            if answer(settings, _GUESS, verdict(rows, survey)):
+                data["rebuilding"] = plots.rebuilding(rows, survey)
+                data["ballots"] = plots.ballots(training, survey)
+        else:
+            display.answer(what_is_missing(rows, training))
+        if complaints:
+            display.cautions(complaints)
+    if not settings["learn.hide"]:
+        data["ellipses"] = plots.ellipses(run.ellipses(training, lambda1=settings["learn.lambda1"]))
+    last = st.session_state.get(_PLANE, {}).get("changed")
+    data["turn"] = last and last["value"]["turn"]
+    live.draw(plots.FOLDER / "playground.js", data, _PLANE, changed=_keep)
+    st.caption(
+        "An ellipse joins points that are equally far from its centre, by LSMM's metric for rows with that "
+        "label. SLAN is given (x, y, 1) scaled to length 1, since in the flat plane it would rebuild every "
+        "row from the outermost."
+    )
+
+
+def verdict(rows: Array, survey: run.Survey) -> str:
+    """The two figures in bold are kept in step with τ's slider by playground.js."""
+    is_unknown, flagged = rows[:, 2] >= UNKNOWN_BIT, survey.flags(rows[:, :2])
+    known = (
+        f"**{flagged[~is_unknown].sum()}** of the {(~is_unknown).sum()} :blue[known] rows it was fitted on"
+    )
+    if is_unknown.any():
+        unknown = counted(int(is_unknown.sum()), ":orange[unknown] row")
+        sentence = f"SLAN flags **{flagged[is_unknown].sum()}** of the {unknown}, and {known}."
+    else:
+        sentence = f"SLAN flags {known}. No row is :orange[unknown]."
+    if not survey.model.graph_.nnz:
+        sentence += " No row rebuilds another, so the vote means little: lower μ₀."
+    return sentence
+
+
+def what_is_missing(rows: Array, training: run.Training) -> str:
+    if not len(rows):
+        return "The plane is empty. Choose A, B or C, and paint rows of at least two of them."
+    if not len(training.points):
+        return "Every row is :orange[unknown], and those are never fitted. Paint rows of two of A, B and C."
+    if len(training.labels) == 1:
+        return (
+            f"SLAN needs two known labels to vote, and the known rows have only "
+            f"{KNOWN_LABELS[training.labels[0]]}. Paint another."
+        )
+    return "SLAN rebuilds each known row from the others, and there is only one. Paint more."
+
+
+def _open_drawing(settings: Settings) -> tuple[Array, list[str]]:
+    complaints = []
+    if settings[_DRAWING] is not None:
+        try:
+            return from_text(settings[_DRAWING]), []
+        except InputError as error:
+            complaints.append(f"{error} The preset is shown instead.")
+    return PRESETS[settings["learn.preset"]].rows(), complaints
+
+
+def _keep(sent: dict[str, Any]) -> None:
+    """Takes whichever of the rows and the test row the browser has changed. None stands for the preset's."""
+    if "rows" in sent:
+        state.assign({_DRAWING: None if sent["rows"] is None else to_text(np.array(sent["rows"]))})
+    if "testRow" in sent:
+        state.assign(dict(zip(_TEST_ROW, sent["testRow"] or (None, None), strict=True)))
+
+
+def _preset_and_tau() -> None:
+    controls.menu("learn.preset", on_change=lambda: _keep({"rows": None, "testRow": None}))
+    st.space("xxsmall")
+    live.slider("learn.tau")
+
+
+LESSON = Lesson(
+    question="What do SLAN and LSMM make of your own drawing?",
+    controls=("learn.mu0", "learn.lambda1"),
+    to_try="Drag the test row in among the known rows, and out again. "
+    "On Islands, paint B over half of A. On Stripes, lower τ and raise λ₁.",
+    draw_alone=draw,
+    extra_controls=_preset_and_tau,
+)
