@@ -1,5 +1,7 @@
 """Nothing that the visitor chose is lost to a switch, an example or the Back button."""
 
+import json
+
 import pytest
 
 from mlosr.workbench.settings import Settings
@@ -71,12 +73,30 @@ def test_examples_offer_the_way_back_to_each_experiment_of_the_visitors(visit):
     assert WAY_BACK not in [button.label for button in app.button]
 
 
+def test_a_revealed_answer_stays_for_its_lesson_until_it_is_hidden_again(visit):
+    app = visit("learn", {"learn.lesson": "metrics", "learn.hide": "true"})
+    assert not app.latex
+    assert press(app, "Reveal").latex
+    assert app.radio(key="learn.pattern").set_value("fields").run().latex
+    assert settings_of(app)["learn.hide"]
+    assert not press(app, "Hide it again").latex
+    assert app.toggle(key="learn.hide").set_value(False).run().latex
+
+
+def test_play_ends_at_the_last_iteration(visit, monkeypatch):
+    monkeypatch.setattr("mlosr.workbench.learn.view.metrics._SECONDS_A_FRAME", 0)
+    app = press(visit("learn", {"learn.lesson": "metrics", "learn.iteration": "3"}), "Play")
+    assert settings_of(app)["learn.iteration"] == 20
+    assert "Play" in [button.label for button in app.button]
+
+
 @pytest.mark.parametrize("by", ["button", "menu"])
 def test_a_lessons_controls_come_from_its_link_and_stay_in_that_lesson(visit, by):
     app = visit(
         "learn", {"learn.lesson": "vote", "learn.tau": "0.3", "learn.row": "known", "slan.tau": "0.6"}
     )
-    assert r"\tau = 0.3" in " ".join(one.value for one in app.markdown)
+    drawn = [json.loads(one.proto.json) for one in app.get("bidi_component")]
+    assert [data["vote"]["tau"] for data in drawn if "vote" in data] == [0.3]
     if by == "button":
         press(app, "Next lesson")
     else:

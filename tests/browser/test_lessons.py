@@ -21,9 +21,9 @@ def answer(page):
 
 
 def figures(page):
-    """The numbers in bold in the leading sentence."""
+    """The numbers in bold in the leading sentence. "under 1%" counts as 1."""
     bold = widget(page, "answer").locator("strong").all_inner_texts()
-    return [float(found[0]) for words in bold if (found := re.match(r"[\d.]+", words))]
+    return [float(found[1]) for words in bold if (found := re.match(r"(?:under )?([\d.]+)", words))]
 
 
 def margins(page):
@@ -75,7 +75,8 @@ def rebuilding(page):
 
 def rebuilding_sparsely(page):
     n_rows, left_over = figures(page)
-    driver.nudge(page, "learn.mu0", -9)
+    driver.click_slider(page, "learn.mu0", 0)
+    driver.settle(page)
     assert figures(page)[0] > 3 * n_rows
     assert figures(page)[1] < left_over / 10
     assert "two peaks stand out" not in widget(page, "lesson").inner_text()
@@ -110,7 +111,9 @@ def se_pushes_the_imposters_out(page):
     assert margins(page)[0] == pytest.approx(1, abs=0.01)
     assert figures(page)[1] == 0
     page.get_by_role("button", name="Play").click()
-    widget(page, "answer").get_by_text("At iteration 20").wait_for()
+    widget(page, "answer").get_by_text(re.compile("At iteration [2-9]")).wait_for()
+    press(page, "Stop")
+    driver.click_slider(page, "learn.iteration", 1)
     driver.settle(page)
     _, se_outside, se_inside, cl_outside, _ = figures(page)
     assert min(se_outside, se_inside) > 75 > 5 > cl_outside

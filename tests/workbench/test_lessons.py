@@ -228,7 +228,8 @@ def test_the_exercises_on_spectra_have_one_answer_on_every_seed(seed):
     X, X_train = cheap.problem.X_test, cheap.problem.X_train
     weights = dense(cheap.model.reconstruction_weights(X))
     assert np.count_nonzero(weights, axis=1).max() == X.shape[1] == 48
-    assert (np.sum((X - weights @ X_train) ** 2, axis=1) / np.sum(X**2, axis=1)).max() < 0.01
+    left_over = np.sum((X - weights @ X_train) ** 2, axis=1) / np.sum(X**2, axis=1)
+    assert left_over[cheap.problem.split.is_unknown].max() < 0.001
 
     run = run_slan(experiment({"seed": seed}))
     split = run.problem.split

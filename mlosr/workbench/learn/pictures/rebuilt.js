@@ -30,14 +30,15 @@ function curve(box, data, name, title, role) {
 }
 
 function weights(box, {weights, nTraining}) {
-    const reach = 1.1 * Math.max(0.5, ...(weights ?? []).map(([, weight]) => Math.abs(weight)));
+    const reach = Math.ceil(Math.max(1, ...(weights ?? []).map(([, weight]) => Math.abs(weight))));
     const x = linearScale([0, nTraining + 1], [box.left, box.right]);
     const y = linearScale([-reach, reach], [box.bottom, box.top]);
+    const ticks = [-reach, 0, reach];
     const stem = ([row, weight]) => svg("path", {
         d: line([x(row), x(row)], [y(0), y(weight)]), stroke: "var(--known)", "stroke-width": 4,
     });
     return [
-        axes(box, {title: "Training row j", scale: x}, {title: "Weight sⱼ", scale: y}),
+        axes(box, {title: "Training row j", scale: x}, {title: "Weight sⱼ", scale: y, ticks}),
         weights?.map(stem) ?? withheld(box),
     ];
 }
