@@ -208,8 +208,8 @@ def test_beating_the_paper_is_set_beside_the_other_methods():
         comparison.verdict("slan", comparing.shown_part(stored, metric, batch), metric)
         for metric, batch in (("average_precision", "none"), ("f_measure", "all"))
     )
-    assert "**Every other method** that we ran beats its published figures too" in precision
-    assert "Of the other methods' 27 figures, 10 are better than published and 10 worse." in f
+    assert "the other methods are better than **all 26** of their published figures" in precision
+    assert "better than 10 of their 27 published figures, and worse than 10." in f
 
 
 def test_a_live_comparison_ends_with_a_table_or_a_reason(visit):
