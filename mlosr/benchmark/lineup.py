@@ -66,7 +66,7 @@ def named_entrants(protocol: str) -> dict[str, Entrant]:
     """The line-up, and then the entrants that run only when they are asked for."""
     entrants = lineup(protocol)
     if protocol == "slan":
-        entrants["SLAN-tuned"] = Entrant(partial(run_estimator, _tuned_slan))
+        entrants["SLAN-tuned"] = Entrant(_run_tuned_slan)
     for method in METHODS.values():
         if can_join(protocol, method.make()) and f"ML-KNN-{name_of(method)}" not in entrants:
             entrants.setdefault(name_of(method), alone(method))
@@ -149,8 +149,12 @@ def _seeded(method: Method, seed: int) -> Any:
     return replace(method, seed=seed).make()
 
 
-def _tuned_slan(seed: int) -> OpenSetSearchCV:
-    return OpenSetSearchCV(SLAN(), random_state=seed)
+def _run_tuned_slan(X: Matrix, Y: Array, X_test: Matrix, seed: int) -> Outputs:
+    try:
+        return run_estimator(lambda seed: OpenSetSearchCV(SLAN(), random_state=seed), X, Y, X_test, seed)
+    except InputError:
+        # The protocol can leave too few training rows to hide a label: 20, on one split of enron.
+        return run_estimator(lambda _: SLAN(), X, Y, X_test, seed)
 
 
 def _metrics(methods: list[Method]) -> dict[str, MakeMetric]:

@@ -214,7 +214,8 @@ def test_beating_the_paper_is_set_beside_the_other_methods():
 
 def test_a_live_comparison_ends_with_a_table_or_a_reason(visit):
     app = visit("compare", {"data.rows": "200", "split.drift": "1"})
-    assert not app.sidebar.multiselect and "Test rows:" not in words(app.sidebar.caption)
+    assert not app.sidebar.multiselect
+    assert "Test rows:" not in words(app.sidebar.caption)
     app.multiselect(key="methods_slan").set_value(["OC-SVM"]).run().button(key="run").click().run()
     assert list(app.table[1].value["Method"]) == [r"OC\-SVM"]
     assert "These methods have no Average precision here" in words(app.caption)

@@ -10,7 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from mlosr import SLAN, BatchDetector, Features, load_dataset, run_benchmark, slan_paper_split
 from mlosr.benchmark.entries import enter
-from mlosr.benchmark.lineup import name_of
+from mlosr.benchmark.lineup import name_of, named_entrants
 from mlosr.benchmark.notation import parse_method, split_methods
 from mlosr.cli import main
 from mlosr.methods import METHODS
@@ -86,3 +86,9 @@ def test_a_folder_keeps_its_reference_and_refuses_another_method_under_a_used_na
     assert set(pd.read_csv(tmp_path / "comparison.csv")["reference"].dropna()) == {"mine"}
     assert json.loads((tmp_path / "benchmark.json").read_bytes())["version"] == 1
     assert "mine was run as Mine(k=5), not Mine(k=9)" in run(f"mine={__name__}:Mine(k=9)").output
+
+
+def test_tuned_slan_keeps_the_defaults_where_the_rows_are_too_few_to_hide_a_label(data):
+    X, Y, X_test = data.X[:20], data.Y[:20], data.X[20:]
+    tuned = named_entrants("slan")["SLAN-tuned"].run(X, Y, X_test, 0)
+    assert tuned.unknown_scores == pytest.approx(-SLAN().fit(X, Y).score_samples(X_test))
