@@ -65,7 +65,9 @@ def open_folder(folder: Path, wanted: dict[str, Any]) -> list[Cell]:
             path.unlink()
         del cells[path]
     # A file may have moved since.
-    changes = {name: settings.get(name, {}) | wanted[name] for name in ("files", "methods") if name in wanted}
+    changes: dict[str, Any] = {
+        name: settings.get(name, {}) | wanted[name] for name in ("files", "methods") if name in wanted
+    }
     if "reference" in wanted:
         changes["reference"] = wanted["reference"]
     if settings | changes != settings:

@@ -91,7 +91,7 @@ def measure(protocol: str, name: str, split: OpenSetSplit, outputs: Outputs) -> 
 def batches(name: str, split: OpenSetSplit) -> dict[int, Array]:
     """For each #label, which of the test rows are in its batch."""
     counts = _batch_sizes(name, len(split.unknown_labels))
-    return {count: ~split.Y_unknown[:, count:].any(axis=1) for count in counts}
+    return {count: split.Y_unknown[:, count:].sum(axis=1) == 0 for count in counts}
 
 
 def measure_batch(split: OpenSetSplit, count: int, rows: Array, outputs: Outputs) -> Scores:

@@ -84,5 +84,6 @@ def _weave() -> tuple[Array, Array]:
 
 def _fields() -> tuple[Array, Array]:
     """Two grids. One label is on level lines in the left and upright ones in the right. One is on columns."""
-    x, y = np.array([(x, y) for x in (*range(5), *range(6, 11)) for y in range(8)]).T
-    return np.column_stack([x, y]), np.column_stack([np.where(x < 5, y, x) % 2, x % 2])
+    X = np.array([(x, y) for x in (*range(5), *range(6, 11)) for y in range(8)])
+    x, y = X[:, 0], X[:, 1]
+    return X, np.column_stack([np.where(x < 5, y, x) % 2, x % 2])
