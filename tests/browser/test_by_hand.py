@@ -70,6 +70,6 @@ def test_a_slider_pulls_on_its_gap_and_a_hidden_vote_is_withheld(visit):
     assert "α\u00a0=\u00a00.2 in place of 0.1 narrows its gap" in widget(page, "pull").inner_text()
 
     page = visit(f"{LESSON}&learn.hide=true")
-    assert widget(page, "answer").inner_text().endswith("who will be flagged?")
+    assert widget(page, "answer").inner_text().endswith("which will be flagged?")
     assert page.locator('[data-matrix="vote"] .test td').all_inner_texts() == ["?", "?"]
     assert widget(page, "pull").count() == 0

@@ -18,8 +18,8 @@ from mlosr.workbench.settings.by_hand import STEPS
 
 LABELS = ("lime", "plum", "fig")
 FEATURES = ("sour", "red", "sweet", "cool")
-TRAINING_ROWS = ("Ann", "Ben", "Cy", "Dan", "Eve", "Fay")
-TEST_ROWS = ("Gus", "Hal")
+TRAINING_ROWS = ("x₁", "x₂", "x₃", "x₄", "x₅", "x₆")
+TEST_ROWS = ("x₇", "x₈")
 X = np.array([[2.0, 0, 0, 0], [0, 2, 0, 0], [0, 0, 2, 0], [3, 3, 0, 0], [4, 0, 4, 0], [0, 2, 3, 0]])
 """Amounts for which Eq. 2 has no tie, so that any solver finds the same graph."""
 Y = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]])
