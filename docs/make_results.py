@@ -48,7 +48,7 @@ def table(protocol: str, metric: str, batch: str) -> str:
     lines = tables.at_batch(tables.compare(protocol, stored(protocol)[0]), batch)
     lines = lines[lines["metric"] == metric].dropna(subset="mean")
     is_far = (lines["mean"] - lines["published_mean"]).abs() > 2 * lines["published_std"]
-    published = lines["published_mean"].map(" ({:.3f})".format, na_action="ignore").fillna("")
+    published = lines["published_mean"].map(" ({:.3f})".format).replace(" (nan)", "")
     words = lines["mean"].map("{:.3f}".format) + is_far.map({True: "†", False: ""}) + published
     grid = lines.assign(words=words.str.replace("0.", ".")).pivot(
         index="method", columns="dataset", values="words"

@@ -16,10 +16,16 @@ def test_back_undoes_one_action_at_a_time(visit):
     def place():
         return page.url, page.locator("h1").inner_text(), widget(page, "answer").inner_text()
 
+    def choose_stripes():
+        press(page, "Data choices")
+        choose(page, "data.name", "Stripes")
+        page.keyboard.press("Escape")
+        driver.settle(page)
+
     page = visit("?data.name=discs&slan.tau=0.6")
     actions = [
         partial(press, page, "SLAN works"),
-        partial(choose, page, "data.name", "Stripes"),
+        choose_stripes,
         partial(go_to, page, "Learn"),
         partial(press, page, "Open this in Detect"),
         partial(press, page, "Back to my experiment"),
@@ -32,6 +38,21 @@ def test_back_undoes_one_action_at_a_time(visit):
     for expected in reversed(places):
         go_back(page)
         assert place() == expected
+
+
+def test_a_folded_setting_that_was_undone_stays_undone(visit):
+    page = visit("lsmm?data.name=discs&data.rows=200")
+    before = page.url
+    for fold, name in [("Data choices", "split.train_share"), ("More parameters", "lsmm.n_targets")]:
+        press(page, fold)
+        driver.nudge(page, name, 1)
+        assert name in page.url
+        page.keyboard.press("Escape")
+        driver.settle(page)
+        go_back(page)
+        driver.nudge(page, "knn.n_neighbors", 1)
+        driver.nudge(page, "knn.n_neighbors", -1)
+        assert page.url == before
 
 
 def test_back_does_not_undo_leaving_a_column_out(visit):

@@ -58,6 +58,13 @@ def test_settings_survive_a_trip_and_a_link_gives_the_same_numbers_on_a_fresh_se
         assert cold.url.removeprefix(fresh) == f"/slan?{urlsplit(address).query}"
 
 
+def test_no_empty_sidebar_takes_room_from_the_picture(visit):
+    page = visit("data?data.name=discs")
+    assert page.get_by_test_id("stSidebar").is_visible()
+    go_to(page, "SLAN")
+    assert page.get_by_test_id("stMain").bounding_box()["x"] == 0
+
+
 def test_the_back_button_restores_the_setting_before(visit):
     page = visit("slan")
     before = table(page, "recognition")

@@ -16,7 +16,7 @@ from mlosr.workbench.experiment.row_text import shortened
 from mlosr.workbench.experiment.sources import Source
 from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.settings.parameters import UPLOAD
-from mlosr.workbench.shell import controls, examples, meaning, protocol, state, text
+from mlosr.workbench.shell import controls, meaning, protocol, state, text
 
 TITLE = "Data choices"
 
@@ -36,7 +36,6 @@ def source_choices(experiment: Experiment) -> None:
 def experiment_choices(experiment: Experiment) -> Experiment:
     """Draws the choices, and returns the experiment to run: by words alone, if the encoder is unavailable."""
     settings, source = experiment.settings, experiment.source
-    examples.way_back()
     if settings["split.protocol"]:
         protocol.in_place_of_labels(settings)
     else:

@@ -19,11 +19,22 @@ def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
     return left.container(key="controls", gap="xxsmall"), right.container(gap="xsmall")
 
 
+def fold(title: str, key: str, **options: Any) -> DeltaGenerator:
+    """A popover for widgets, which wait in a hidden place while it is closed.
+
+    In a closed popover, a widget misses the values that it is given, and sends its old one back.
+    """
+    popover = st.popover(title, key=key, on_change="rerun", **options)
+    hidden = st.container(key=f"closed_{key}")
+    return popover if popover.open else hidden
+
+
 def folded_choices(title: str) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:
-    """A line above the page. Returns the inside of its fold, and places for a summary and a button."""
+    """A line above the page. Returns the inside of its fold, and places for a summary and buttons."""
     bar = st.container(key="choices", horizontal=True, vertical_alignment="center", gap="xsmall")
-    fold = bar.popover(title, icon=":material/tune:", key="choices_fold").container(width=300, gap="xsmall")
-    return fold, bar.container(key="summary"), bar.container(width="content")
+    with bar:
+        inside = fold(title, "choices_fold", icon=":material/tune:").container(width=300, gap="xsmall")
+    return inside, bar.container(key="summary"), bar.container(width="content", horizontal=True, gap="xsmall")
 
 
 def answer(markdown: str) -> None:

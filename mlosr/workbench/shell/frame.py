@@ -12,7 +12,17 @@ from mlosr._core.memory import TooLargeError
 from mlosr.workbench.drawing import scripts
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.settings.parameters import UPLOAD
-from mlosr.workbench.shell import controls, data_choices, display, downloads, files, own_data, reviews, state
+from mlosr.workbench.shell import (
+    controls,
+    data_choices,
+    display,
+    downloads,
+    examples,
+    files,
+    own_data,
+    reviews,
+    state,
+)
 from mlosr.workbench.shell.waiting import CACHE, show_error, working
 
 _PAGES_WITH_THEIR_OWN_DATA = ("learn", "scan")
@@ -49,9 +59,9 @@ def take_experiment() -> Experiment:
 def _run_on_experiment(page: Page) -> None:
     """Draws the data choices and then the page. Outside a page, their widgets are the same on all."""
     if page.url_path in _PAGES_OF_PICTURES:
-        choices, summary, take_away = display.folded_choices(data_choices.TITLE)
+        choices, summary, buttons = display.folded_choices(data_choices.TITLE)
     else:
-        choices, summary, take_away = st.sidebar, None, st.sidebar
+        choices, summary, buttons = st.sidebar, None, st.sidebar
         choices.subheader(data_choices.TITLE)
     with choices:
         data_choices.data_picker()
@@ -63,6 +73,8 @@ def _run_on_experiment(page: Page) -> None:
     state.assign(experiment.settings)
     state.complain(experiment.complaints)
     try:
+        with buttons:
+            examples.way_back()
         with choices:
             if page.url_path == "compare":
                 data_choices.source_choices(experiment)
@@ -70,7 +82,7 @@ def _run_on_experiment(page: Page) -> None:
                 experiment = data_choices.experiment_choices(experiment)
         if summary:
             summary.markdown(data_choices.summary(experiment))
-        with take_away:
+        with buttons:
             downloads.take_it_away(experiment, page.url_path)
         cautions = list(upload.reading.warnings if upload else ())
         wants_meaning = experiment.source.has_text and st.session_state["features.encoder"]

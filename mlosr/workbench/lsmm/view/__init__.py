@@ -54,7 +54,7 @@ def _controls(experiment: Experiment) -> None:
     if "lsmm.max_iter" in learner.parameters:
         controls.control("lsmm.max_iter")
     if folded := [name for name in _FOLDED if name in learner.parameters]:
-        with st.popover("More parameters", width="stretch"):
+        with display.fold("More parameters", "more_parameters", width="stretch"):
             if learner.key == "LSMM":
                 _presets(n_features)
             for name in folded:
