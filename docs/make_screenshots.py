@@ -30,7 +30,7 @@ def film_a_drag(page: Page) -> None:
             page.mouse.down()
         page.evaluate("new Promise(requestAnimationFrame)")
         frames.append(Image.open(BytesIO(page.screenshot())).convert("RGB"))
-    palette = frames[0].quantize(128, Image.Quantize.MAXCOVERAGE)
+    palette = frames[0].quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     first.save(FOLDER / "drag.gif", save_all=True, append_images=rest, duration=140, loop=0)
 
