@@ -26,10 +26,10 @@ def words(elements):
 
 def assert_finished(app):
     assert not app.error
-    assert app.get("plotly_chart") or app.table or app.get("bidi_component")
-    assert not any(
-        re.search(r"\bnan\b", text) for text in [words(app.markdown), *(str(t.value) for t in app.table)]
-    )
+    tables = [str(table.value) for table in app.table]
+    tables += [html.proto.body for html in app.get("html") if "data-matrix=" in html.proto.body]
+    assert app.get("plotly_chart") or tables or app.get("bidi_component")
+    assert not any(re.search(r"\bnan\b", text) for text in [words(app.markdown), *tables])
 
 
 def ends():

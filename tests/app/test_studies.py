@@ -101,7 +101,7 @@ def test_compare_opens_on_stored_results_and_runs_a_small_one(visit, paper, abse
     app = visit("compare", TINY | {"compare.paper": paper, "data.rows": "200"})
     table = app.table[0].value.set_index("Method")
     assert table["enron"].iloc[0].count("±") == 2
-    assert table["enron"][absent].startswith(":gray[")
+    assert table["arts"][rf"{absent} \(our reading\)"].startswith(":gray[")
     assert f"mlosr benchmark {paper}" in app.code[0].value
     assert len(app.button(key="run").click().run().table) == 2
     assert not app.warning
