@@ -25,11 +25,13 @@ def paired_p_value(gains: Array) -> float:
     return float(2 * stats.t.sf(mean / error, len(gains) - 1)) if error else 0.0
 
 
-def holm(p_values: pd.Series) -> pd.Series:
+def holm(p_values: pd.Series) -> Array:
     """Holm's adjusted p-values for one family. NaN is no test, and stays."""
-    ascending = p_values.dropna().sort_values()
-    adjusted = (ascending * np.arange(len(ascending), 0, -1)).cummax().clip(upper=1)
-    return adjusted.reindex(p_values.index)
+    adjusted = p_values.to_numpy(float, copy=True)
+    ascending = np.argsort(adjusted)[: p_values.count()]
+    scaled = adjusted[ascending] * np.arange(len(ascending), 0, -1)
+    adjusted[ascending] = np.maximum.accumulate(scaled).clip(max=1)
+    return adjusted
 
 
 def p_text(p_value: float) -> str:

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable, Iterable
 
+import numpy as np
 import pandas as pd
 
+from mlosr._core.arrays import Array
 from mlosr.benchmark.cells import Cell
 from mlosr.benchmark.lineup import named_entrants, reference_for
 from mlosr.benchmark.markup import as_markdown
@@ -46,11 +48,14 @@ def compare(protocol: str, splits: pd.DataFrame, reference: str | None = None) -
     names = [*row_keys(protocol), "method", "split"]
     long = splits.reindex(columns=[*names, *COLUMNS]).melt(names, var_name="metric").dropna()
     lines = []
-    for key, group in long.groupby(keys, sort=False):
-        values = {method: part.set_index("split")["value"] for method, part in group.groupby("method")}
-        for method, own in values.items():
+    wide = long.pivot(index=[*keys, "method"], columns="split", values="value")
+    for key, group in wide.groupby(keys, sort=False):
+        values = dict(zip(group.index.get_level_values("method"), group.to_numpy(float), strict=True))
+        for method, by_split in values.items():
+            own = by_split[~np.isnan(by_split)]
+            deviation = own.std(ddof=1) if len(own) > 1 else math.nan
             test = _test(values, reference or reference_for(protocol, method), method, COLUMNS[key[-1]])
-            lines.append((*key, method, own.mean(), own.std(), len(own), *test))
+            lines.append((*key, method, own.mean(), deviation, len(own), *test))
     tests = ["reference", "p_value"]
     ours = pd.DataFrame(lines, columns=[*keys, "method", "mean", "std", "splits", "outcome", *tests])
     paper = published(protocol).rename(columns={"mean": "published_mean", "std": "published_std"})
@@ -228,11 +233,12 @@ def _spread(mean: float, deviation: float) -> str:
 
 
 def _test(
-    values: dict[str, pd.Series], reference: str, method: str, column: Column
+    values: dict[str, Array], reference: str, method: str, column: Column
 ) -> tuple[str | None, str | None, float]:
     """The outcome for the reference, its name and the p-value, on the splits that both methods have."""
     if reference in values and reference != method:
-        gains = (values[reference] - values[method]).dropna().to_numpy()
+        gains = values[reference] - values[method]
+        gains = gains[~np.isnan(gains)]
         if not math.isnan(p_value := paired_p_value(gains)):
             side = "win" if (gains.mean() > 0) == column.higher_is_better else "loss"
             return side if p_value < _LEVEL else "tie", reference, p_value
