@@ -33,5 +33,5 @@ $(READY): pyproject.toml requirements.txt
 	@$(PYTHON) $(IS_RECENT) || { echo "mlosr needs Python 3.11 or later. Name one, as in: make app PYTHON=python3.12" >&2; exit 1; }
 	@$(BIN)/python $(IS_RECENT) 2>/dev/null || rm -rf .venv
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --prefer-binary --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --prefer-binary $(PIP_FLAGS) --editable ".[dev]"
 	$(BIN)/python -c "open('$@', 'w').close()"

@@ -9,7 +9,8 @@ def only_tab():
     """A new tab would compile Streamlit's and plotly's scripts again, which takes longer than most tests."""
     if not driver.find_chromium():
         unavailable("needs Chromium or Chrome on the PATH")
-    with driver.chromium() as browser:
+    # A test's page is gone before optimising its scripts has paid off.
+    with driver.chromium("--js-flags=--no-opt --no-maglev") as browser:
         page = browser.new_page()
         page.set_default_timeout(120_000)
         yield page

@@ -28,6 +28,7 @@ def test_an_installed_copy_has_its_pages_and_sample_data(tab, tmp_path, source):
 
     launch = f"import mlosr.cli; assert mlosr.cli.__file__.startswith({str(target)!r}); mlosr.cli.main()"
     command = [sys.executable, "-c", launch, "app", "--no-browser", "--port"]
-    with driver.serve(command, tmp_path, PYTHONPATH=str(target)) as (address, _):
+    # This page fits nothing, and need not wait while a new copy compiles its solvers.
+    with driver.serve(command, tmp_path, PYTHONPATH=str(target), NUMBA_DISABLE_JIT="1") as (address, _):
         page = driver.load(tab, f"{address}/data?data.name=yeast")
         assert "2,417" in driver.table(page, "statistics")
