@@ -16,7 +16,7 @@ _WATCH = """() => {
         // A move may leave the chart as it was, so the end of the run counts as well.
         const ended = change => change.attributeName
             && change.target.dataset.testScriptState == "notRunning";
-        if (changes.some(change => change.target.closest?.(".main-svg") || ended(change)))
+        if (changes.some(change => change.target.closest?.(".main-svg, svg.chart") || ended(change)))
             requestAnimationFrame(() => timing.drawn.push(performance.now()));
     }).observe(document.body, {subtree: true, childList: true, attributeFilter: watched});
 }"""

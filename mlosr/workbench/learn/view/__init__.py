@@ -1,5 +1,7 @@
 """The widgets and words of the Learn page, with a file for each lesson."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from mlosr.workbench.experiment import Experiment
@@ -22,6 +24,7 @@ _REVEALED = "_revealed_lesson"
 
 
 def show(settings: Settings) -> None:
+    st.html(Path(__file__).parents[1] / "style.css")
     numbers = {name: number for number, name in enumerate(LESSONS, start=1)}
     with st.sidebar:
         st.radio(
