@@ -4,9 +4,11 @@ import gc
 import io
 import json
 import weakref
+from unittest import mock
 
 import pandas as pd
 import pytest
+import streamlit as st
 
 from mlosr.data.samples import tickets_file
 from mlosr.workbench.scan import run
@@ -51,10 +53,11 @@ def take_away(app):
 
 
 def download(app, label):
-    (button,) = (one for one in take_away(app).get("download_button") if one.label.startswith(label))
-    content = app.session_state["_offered_downloads"][button.key].content()
+    with mock.patch("streamlit.download_button", wraps=st.download_button) as offer:
+        (button,) = (one for one in take_away(app).download_button if one.label.startswith(label))
+    (content,) = (call.args[1] for call in offer.call_args_list if call.args[0] == button.label)
     button.click().run()
-    return content
+    return content() if callable(content) else content
 
 
 def load(app, content):

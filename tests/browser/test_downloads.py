@@ -34,9 +34,15 @@ def test_downloads_hold_the_pages_experiment_and_the_settings_load_again(visit):
     assert table(other, "classification") == numbers
 
 
-def test_the_reason_for_a_failed_download_reaches_the_page(visit):
+def test_a_download_says_why_it_failed_and_starts_no_run_that_could_drop_its_file(tab, visit):
+    frames = []
+    tab.once("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
     page = visit("data?data.name=discs&data.rows=100&features.kind=tfidf")
     press(page, "Take it away")
+    frames.clear()
     press(page, "Per-row results")
     page.get_by_text("The file could not be made. Row").wait_for()
     assert download(page, "Settings").stat().st_size
+    sent = b"".join(frames)
+    assert b"The file could not be made" in sent
+    assert b"Take it away" not in sent

@@ -19,7 +19,6 @@ from mlosr.workbench.shell.waiting import CACHE, queued
 
 _PART_OF_PAGE = {"lsmm": "lsmm", "detect": "detect", "inspect": "detect"}
 _UPLOAD, _MISTAKE = "settings_file", "_settings_file_mistake"
-_OFFERED = "_offered_downloads"
 
 
 def take_it_away(experiment: Experiment, page: str) -> None:
@@ -50,33 +49,15 @@ def take_it_away(experiment: Experiment, page: str) -> None:
             st.error(text.plain(mistake))
 
 
-def button(
-    label: str, file_name: str, make: Callable[[], str | bytes], on_made: Callable[[], None] | None = None
-) -> None:
-    """A download button. The file is made when it is asked for, and an error is shown below it."""
-    download, key = _Download(make, files.cache_owner(), on_made), f"download_{file_name}_{label}"
-    st.session_state.setdefault(_OFFERED, {})[key] = download
-    # Streamlit makes the file in a thread whose errors reach only its log, so the click asks for it too.
-    st.download_button(
-        label, download.content, file_name, key=key, on_click=_note_outcome, args=(key,), width="stretch"
-    )
-    if failure := st.session_state.pop(f"_failed_{key}", None):
-        st.error(text.message(f"The file could not be made. {failure}"), icon=":material/error:")
-
-
-def forget_offered() -> None:
-    """Lets go of the last run's downloads, which may hold an upload that has since been discarded."""
-    # Streamlit would keep a value that was replaced until the next run.
-    st.session_state.setdefault(_OFFERED, {}).clear()
+def button(label: str, file_name: str, make: Callable[[], str | bytes]) -> None:
+    """A download button whose file is made when it is asked for. An error is shown below it."""
+    _deferred_button(label, file_name, _Download(make, files.cache_owner()))
 
 
 class _Download:
     """A file that is made once, by the first of two threads to ask for it."""
 
-    def __init__(
-        self, make: Callable[[], str | bytes], cache_owner: str | None, on_made: Callable[[], None] | None
-    ) -> None:
-        self.on_made = on_made
+    def __init__(self, make: Callable[[], str | bytes], cache_owner: str | None) -> None:
         self._make, self._cache_owner = make, cache_owner
         self._lock = threading.Lock()
         self._content: str | bytes | None = None
@@ -88,15 +69,16 @@ class _Download:
             return self._content
 
 
-def _note_outcome(key: str) -> None:
-    if download := st.session_state[_OFFERED].get(key):
+# A run of the whole page drops the messages that are not yet sent, and the file's address may be one of them.
+@st.fragment
+def _deferred_button(label: str, file_name: str, download: _Download) -> None:
+    key = f"download_{file_name}_{label}"
+    if st.download_button(label, download.content, file_name, key=key, width="stretch"):
+        # Streamlit makes the file in a thread whose errors reach only its log, so the click asks for it too.
         try:
             download.content()
         except InputError as error:
-            st.session_state[f"_failed_{key}"] = str(error)
-        else:
-            if download.on_made:
-                download.on_made()
+            st.error(text.message(f"The file could not be made. {error}"), icon=":material/error:")
 
 
 def _script(experiment: Experiment, part: str, uploaded: files.File | None) -> str:

@@ -41,7 +41,6 @@ def run(sections: dict[str, list[Page]]) -> None:
     _add_scripts()
     state.read_address()
     controls.open_page(page.url_path)
-    downloads.forget_offered()
     with caching(CACHE, files.cache_owner()), working():
         if page.url_path in _PAGES_WITH_THEIR_OWN_DATA:
             _begin_page(())

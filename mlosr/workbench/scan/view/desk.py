@@ -73,7 +73,7 @@ class Desk:
         return {number: one.label for number, one in decided.items() if one and one.label is not None}
 
     def kept_file(self) -> keeping.KeptFile:
-        """Made once for each state of the decisions, as every click on a download runs the page again."""
+        """Made once for each state of the decisions, as a download may run the page again."""
         standing = self.review.standing
         if self._kept is None or self._kept[0] is not standing.decisions:
             self._kept = standing.decisions, standing.kept_file()

@@ -1,12 +1,11 @@
 """Take it away: the files that come of a scan, and the loading of a review."""
 
-from functools import partial
-
 import streamlit as st
 
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
 from mlosr.io.spreadsheets import to_csv
+from mlosr.review.decisions import Decisions
 from mlosr.review.file import from_json
 from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.scan import handover
@@ -27,8 +26,14 @@ def show(desk: Desk, rate: float) -> None:
     with folder, st.container(width=420, gap="xsmall"):
         with errors_in_words():
             _kept_file(desk)
-        mark_saved = partial(desk.progress.mark_saved, standing.decisions)
-        downloads.button("Review file (JSON)", f"{name}-review.json", standing.review_file, mark_saved)
+        st.download_button(
+            "Review file (JSON)",
+            standing.review_file(),
+            f"{name}-review.json",
+            on_click=step(_mark_saved),
+            args=(standing.decisions,),
+            width="stretch",
+        )
         st.caption("Load it to go on later, or with the next batch to recall what you dismissed.")
         _results(standing, rate)
         if are_allowed():
@@ -40,17 +45,23 @@ def _kept_file(desk: Desk) -> None:
     if not (n_rows := len(standing.labels_by_row())):
         st.caption("Once you accept rows, your labelled file is here with them added.")
         return
-    kept, decisions = desk.kept_file(), standing.decisions
+    kept = desk.kept_file()
     # Only the review file holds a dismissal.
-    holds_all = all(group.label is not None for group in decisions.groups)
-    downloads.button(
+    holds_all = all(group.label is not None for group in standing.decisions.groups)
+    st.download_button(
         f"Labelled file, with {counted(n_rows, 'accepted row')}",
+        kept.content,
         f"{desk.pair.labelled.name}-kept{kept.ending}",
-        lambda: kept.content,
-        partial(desk.progress.mark_saved, decisions) if holds_all else None,
+        on_click=step(_mark_saved) if holds_all else "ignore",
+        args=(standing.decisions,),
+        width="stretch",
     )
     st.caption("Scan your next batch against it.")
     display.notes(kept.notes)
+
+
+def _mark_saved(desk: Desk, decisions: Decisions) -> None:
+    desk.progress.mark_saved(decisions)
 
 
 def _results(standing: Standing, rate: float) -> None:
