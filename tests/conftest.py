@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import shutil
 import sys
@@ -20,6 +21,12 @@ def unavailable(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def needs(package):
+    if not importlib.util.find_spec(package):
+        unavailable(f"needs {package}")
+    return importlib.import_module(package)
 
 
 @pytest.fixture(scope="session")

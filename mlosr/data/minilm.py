@@ -42,7 +42,8 @@ def check_installed() -> None:
     if not is_installed():
         raise InputError(
             f"The encoder {NAME} needs packages that are not installed. Install the extra mlosr[encoder]: "
-            'in a checkout, run pip install ".[encoder]" (on an Intel Mac, also pip install onnxruntime)'
+            'in a checkout, run pip install ".[encoder]" (on an Intel Mac, or from Python 3.15, also '
+            "pip install onnxruntime)"
         )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from mlosr._core.checks import InputError
 from mlosr.io.limits import check_limit
 
 _NUMERIC_CLASSES = {"double", "single", "logical"} | {
@@ -17,7 +18,13 @@ _BUILT_IN_FILTERS = {1, 2, 3}
 
 def load_hdf5(content: bytes, file_name: str) -> dict[str, Any]:
     """Each variable by name, and None for one that is not a real matrix."""
-    import h5py
+    try:
+        import h5py
+    except ImportError as error:
+        raise InputError(
+            f"{file_name} is a MATLAB 7.3 file, which needs h5py. Run pip install h5py, or save the file with "
+            "MATLAB's -v7 option."
+        ) from error
 
     n_bytes = 0
 

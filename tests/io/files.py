@@ -4,7 +4,6 @@ import csv
 import io
 import json
 
-import h5py
 import numpy as np
 import openpyxl
 import pyarrow as pa
@@ -13,6 +12,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from mlosr.data.reading import ReadOptions, read_file
+from tests.conftest import needs
 
 TICKETS = [
     ["id", "opened", "text", "status", "amount", "tags"],
@@ -80,7 +80,7 @@ def as_matlab(variables, **options):
 
 def as_matlab_73(edit=None, **variables):
     file = io.BytesIO()
-    with h5py.File(file, "w", userblock_size=512) as root:
+    with needs("h5py").File(file, "w", userblock_size=512) as root:
         for name, matrix in variables.items():
             if sparse.issparse(matrix):
                 stored = root.create_group(name)

@@ -7,14 +7,15 @@ import io
 import json
 import lzma
 import re
+import sys
 import zipfile
 
-import h5py
 import numpy as np
 import pandas as pd
 import pytest
 
 from mlosr._core.checks import InputError
+from tests.conftest import needs
 from tests.io.files import (
     TABLE_WRITERS,
     TICKETS,
@@ -127,7 +128,14 @@ def test_half_an_emoji_in_json_is_replaced():
     assert read(content, "a.json").data.X["text"][0] == "cut \ufffd whole \U0001f600 \\ud83d"
 
 
+def test_without_h5py_a_matlab_73_file_is_not_called_damaged(monkeypatch):
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    with pytest.raises(InputError, match="pip install h5py"):
+        read(b"MATLAB 7.3 MAT-file".ljust(1024), "a.mat")
+
+
 def test_a_matlab_variable_is_never_fetched_from_another_file(tmp_path):
+    h5py = needs("h5py")
     with h5py.File(tmp_path / "other.h5", "w") as other:
         other["X"] = np.ones((2, 4))
     (tmp_path / "raw").write_bytes(bytes(64))
