@@ -56,11 +56,17 @@ def test_unpacked_bytes_are_limited(monkeypatch, name, write):
         ("a.txt", "1 999999999 2\n1 0:1"),
         ("b.txt", "1 2 999999999\n1 0:1"),
         ("a.mat", as_packed_matlab(X=sparse.csc_array((10**9, 2)), Y=sparse.csc_array((10**9, 1)))),
-        ("b.mat", as_matlab_73(lambda root: root.create_dataset("X", (10**6, 10**6), "f8", chunks=(9, 9)))),
+        (
+            "b.mat",
+            lambda: as_matlab_73(
+                lambda root: root.create_dataset("X", (10**6,) * 2, chunks=(9, 9), dtype="f8")
+            ),
+        ),
     ],
-    ids=lambda value: value if len(value) < 6 else "",
+    ids=["svm", "features", "labels", "matlab", "matlab 7.3"],
 )
 def test_a_small_file_that_claims_to_be_huge_takes_no_memory(name, content):
+    content = content() if callable(content) else content
     read("1 1:1", "loads_the_parser.svm")
     tracemalloc.start()
     try:
