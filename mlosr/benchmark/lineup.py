@@ -154,6 +154,7 @@ def _run_tuned_slan(X: Matrix, Y: Array, X_test: Matrix, seed: int) -> Outputs:
         return run_estimator(lambda seed: OpenSetSearchCV(SLAN(), random_state=seed), X, Y, X_test, seed)
     except InputError:
         # The protocol can leave too few training rows to hide a label: 20, on one split of enron.
+        # Any other mistake is raised again by the plain fit.
         return run_estimator(lambda _: SLAN(), X, Y, X_test, seed)
 
 

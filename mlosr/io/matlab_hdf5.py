@@ -22,7 +22,7 @@ def load_hdf5(content: bytes, file_name: str) -> dict[str, Any]:
         import h5py
     except ImportError as error:
         raise InputError(
-            f"{file_name} is a MATLAB 7.3 file, which needs h5py. Run pip install h5py, or save the file with "
+            f"{file_name} is a MATLAB 7.3 file, which needs h5py. Run pip install h5py, or save it with "
             "MATLAB's -v7 option."
         ) from error
 

@@ -56,7 +56,8 @@ function equalScales([left, right, bottom, top], box) {
 function marks({colour, shape = "dot", isOpen, opacity = 0.8, size = 3.2}, points) {
     const d = points.map(point => SHAPES[shape](point.x, point.y, size)).join("");
     const ink = isOpen ? {fill: "none", stroke: colour, "stroke-width": 1.2} : {fill: colour};
-    return svg("path", {class: "points", d, opacity, ...ink});
+    // Plain opacity would paint each group on a layer of its own, which slows a drag.
+    return svg("path", {class: "points", d, "fill-opacity": opacity, "stroke-opacity": opacity, ...ink});
 }
 
 function selection(points, chosen, linked) {

@@ -1,11 +1,10 @@
 """The widgets and words of the Learn page, with a file for each lesson."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.learn.view import batch, by_hand, flatter, metrics, mixed, playground, rebuild, vote
+from mlosr.workbench.learn.view.lesson import style
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import controls, display, examples, state
 
@@ -24,7 +23,7 @@ _REVEALED = "_revealed_lesson"
 
 
 def show(settings: Settings) -> None:
-    st.html(Path(__file__).parents[1] / "style.css")
+    style("lesson.css")
     numbers = {name: number for number, name in enumerate(LESSONS, start=1)}
     with st.sidebar:
         st.radio(

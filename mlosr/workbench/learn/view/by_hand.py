@@ -1,10 +1,7 @@
 """Algorithm 1 on six rows, a step at a time, with every matrix in view."""
 
-from pathlib import Path
-
 import streamlit as st
 
-from mlosr.workbench.learn import by_hand
 from mlosr.workbench.learn.by_hand.board import board
 from mlosr.workbench.learn.by_hand.run import pulls, work
 from mlosr.workbench.learn.by_hand.words import of_pulls, words
@@ -20,7 +17,7 @@ _SLIDERS = ("alpha", "beta", "gamma", "tau")
 def draw(settings: Settings) -> None:
     working = work(settings[_STEP], **{name: settings[f"learn.{name}"] for name in _SLIDERS})
     said, pulled = words(working), pulls(working)
-    st.html(Path(by_hand.__file__).with_name("style.css"))
+    lesson.style("by_hand/style.css")
     with st.container(key="rule", horizontal=True, vertical_alignment="center", gap="xsmall"):
         _stepper(working.step)
         st.markdown(said.rule, width="stretch")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -31,6 +32,11 @@ class Lesson:
 
     def settings(self, chosen: Settings) -> Settings:
         return chosen.only("learn") | self.experiment(chosen)
+
+
+def style(sheet: str) -> None:
+    """Adds a style sheet of the Learn folder. Added to every page, these rules would slow its drags."""
+    st.html(Path(__file__).parents[1] / sheet)
 
 
 def answer(settings: Settings, guess: str, result: str) -> bool:

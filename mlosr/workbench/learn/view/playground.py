@@ -11,7 +11,7 @@ from mlosr._core.wording import counted
 from mlosr.workbench.learn.playground import plots, run
 from mlosr.workbench.learn.playground.presets import PRESETS
 from mlosr.workbench.learn.playground.rows import KNOWN_LABELS, UNKNOWN_BIT, from_text, to_text
-from mlosr.workbench.learn.view.lesson import Lesson, answer
+from mlosr.workbench.learn.view.lesson import Lesson, answer, style
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import controls, display, live, state
 
@@ -28,7 +28,7 @@ def draw(settings: Settings) -> None:
     ]
     training = run.Training.of(rows)
     data = plots.plane(rows, test_row)
-    st.html(plots.FOLDER / "style.css")
+    style("playground/style.css")
     with st.container(key="playground_verdict", gap="xxsmall"):
         if training.can_vote:
             survey = run.survey(training, tau=settings["learn.tau"], mu0=settings["learn.mu0"])
