@@ -171,7 +171,7 @@ def test_detection_matches_scikit_learn(n_rows, decimals):
     assert metrics.auroc(is_unknown, scores) == close_to(reference.roc_auc_score(is_unknown, scores))
     assert metrics.aupr(is_unknown, scores) == close_to(reference.average_precision_score(is_unknown, scores))
     assert metrics.fpr_at_95_tpr(is_unknown, scores) == close_to(fpr[tpr >= 0.95][0])
-    _, recall, f1, _ = reference.precision_recall_fscore_support(is_unknown, flagged)
+    _, recall, f1, _ = reference.precision_recall_fscore_support(is_unknown, flagged, average=None)
     assert metrics.detection_rate(is_unknown, flagged) == close_to(recall[1])
     assert metrics.false_alarm_rate(2 * is_unknown - 1, 2 * flagged - 1) == close_to(1 - recall[0])
     assert metrics.f_measure(is_unknown, flagged, positive="known") == close_to(f1[0])

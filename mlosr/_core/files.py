@@ -11,11 +11,11 @@ from mlosr._core.checks import InputError
 
 @contextlib.contextmanager
 def looking_at(path: Path) -> Iterator[None]:
-    """Turns an `OSError` inside the block into an `InputError` that names `path`.
-
-    Even asking whether a file exists fails for a name that is too long, or in a folder that is barred.
-    """
+    """Turns an `OSError` inside the block into an `InputError` that names `path`."""
     try:
+        # From Python 3.14, exists() takes a name that is too long, or a barred folder, for an absent file.
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError, ValueError):
+            path.stat()
         yield
     except OSError as error:
         raise InputError(

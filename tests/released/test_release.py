@@ -5,6 +5,7 @@ import json
 import pickle
 import pkgutil
 import shutil
+import warnings
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from sklearn.exceptions import InconsistentVersionWarning
 
 from mlosr import run_benchmark
 from mlosr.cli import main
@@ -32,7 +34,9 @@ MODELS = ["SLAN", "SLAN on text", "MLkNN with LSMM", "BRkNN", "LIFT", "RowDetect
 
 @pytest.fixture(scope="module")
 def pickled():
-    return pickle.loads((SAMPLES / "models.pickle").read_bytes())
+    # scikit-learn warns of any pickle from another of its versions. The answers are what is checked.
+    with warnings.catch_warnings(action="ignore", category=InconsistentVersionWarning):
+        return pickle.loads((SAMPLES / "models.pickle").read_bytes())
 
 
 @pytest.mark.parametrize("name", [name for name in INTERFACE if " " not in name])
