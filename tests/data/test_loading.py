@@ -7,6 +7,7 @@ from sklearn.datasets import load_svmlight_file
 
 from mlosr._core.checks import InputError
 from mlosr.data.loading import load_dataset
+from tests.conftest import needs
 
 ARFF = b"@relation 'pets: -C 1'\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute c {0,1}\n@data\n1,0,1\n"
 NESTED = '<labels xmlns="urn:labels"><label name="c"><label name="b"/></label></labels>'
@@ -101,6 +102,8 @@ def test_a_bad_mulan_list_is_explained(xml, message):
     ],
 )
 def test_public_files_have_their_published_shape(shared, file, shape):
+    if "v73" in file:
+        needs("h5py")
     data = load_dataset(shared / "formats" / file)
     assert (*data.X.shape, data.Y.shape[1]) == shape
 
