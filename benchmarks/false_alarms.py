@@ -1,6 +1,6 @@
 """How often each per-row detector flags a known row when asked for 10% false alarms.
 
-Run as `python benchmarks/false_alarms.py`; `--repeats` sets the draws for each data set and case.
+Run as `python -m benchmarks.false_alarms`; `--repeats` sets the draws for each data set and case.
 """
 
 import argparse
