@@ -6,6 +6,7 @@ import json
 import weakref
 from unittest import mock
 
+import numpy as np
 import pandas as pd
 import pytest
 import streamlit as st
@@ -178,3 +179,14 @@ def test_a_review_file_is_restored_recalled_or_refused(visit):
     next(button for button in app.button if button.label == "Leave it out").click().run()
     assert "another batch" in words(load(app, review).success)
     assert sorted(statuses(app)) == ["dismissed before", "undecided"]
+
+
+def test_the_rows_of_a_candidate_begin_with_the_columns_that_mark_it(visit):
+    random = np.random.default_rng(0)
+    old, new = (pd.DataFrame(random.normal(size=(n, 20))).add_prefix("gene") for n in (200, 150))
+    old["tags"] = np.where(old["gene0"] > 0, "up", "down")
+    new.loc[:39, "gene17"] += 9
+    app = give(visit("scan"), old.to_csv(index=False).encode())
+    app = give(app, new.to_csv(index=False).encode(), "new.csv", box=1)
+    assert {card["text"].split(" = ")[0] for card in drawn(app, "scan_cards")["cards"]} == {"gene17"}
+    assert b"<td>gene17 = " in download(app, "Report")

@@ -1,7 +1,7 @@
 """Rows as cards, each with its number, its labels, and its photograph, picture, curve or text."""
 
 import base64
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +25,7 @@ class Deck:
     view: str
     row_numbers: Array
     unknown_labels: Collection[str] = ()
+    telling_columns: Sequence[str] = ()
 
     @classmethod
     def of(cls, problem: Problem) -> "Deck":
@@ -46,7 +47,7 @@ class Deck:
         if self.data.pictures:
             return {"photo": base64.b64encode(self.data.pictures[row]).decode()}
         if self.view not in ("curve", "picture"):
-            return {"text": describe_row(self.data, row, self.view, 8)}
+            return {"text": describe_row(self.data, row, self.view, 8, self.telling_columns)}
         values = dense(self.data.X[[row]])[0]
         percents = np.round(100 * values / (np.abs(values).max() or 1)).astype(int).tolist()
         return (

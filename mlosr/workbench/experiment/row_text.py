@@ -1,6 +1,6 @@
 """Rows of a data set, in words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -42,8 +42,12 @@ def _inverse_document_frequency(data: Dataset) -> Array:
     return _IDF_OF[data]
 
 
-def describe_row(data: Dataset, row: int, view: str, limit: int = 12) -> str:
-    """A row in a line: its text, its most telling words, or its first values."""
+def describe_row(data: Dataset, row: int, view: str, limit: int = 12, telling: Sequence[str] = ()) -> str:
+    """A row in a line: its text, its most telling words, or its values, those of `telling` columns first."""
+
+    def place(name: object) -> int:
+        return telling.index(name) if name in telling else len(telling)
+
     if view == "photo":
         return "a picture"
     if isinstance(data.X, pd.DataFrame):
@@ -51,7 +55,7 @@ def describe_row(data: Dataset, row: int, view: str, limit: int = 12) -> str:
         if len(cells) == 1:
             return _cell(cells.iloc[0], 40 * limit)
         longest_first = sorted(
-            cells.items(), key=lambda cell: -len(cell[1]) if isinstance(cell[1], str) else 0
+            cells.items(), key=lambda cell: (-len(cell[1]) if isinstance(cell[1], str) else 0, place(cell[0]))
         )
         parts = [f"{name} = {_cell(value, 30 * limit)}" for name, value in longest_first]
     else:
@@ -63,6 +67,7 @@ def describe_row(data: Dataset, row: int, view: str, limit: int = 12) -> str:
             words = [data.feature_names[column] for column in columns[np.argsort(-weights, kind="stable")]]
             parts = sorted(words, key=lambda word: not word.isalpha())
         else:
-            parts = [f"{data.feature_names[column]} = {values[column]:.3g}" for column in columns]
+            ordered = sorted(columns, key=lambda column: place(data.feature_names[column]))
+            parts = [f"{data.feature_names[column]} = {values[column]:.3g}" for column in ordered]
     more = f" and {len(parts) - limit:,} more" if len(parts) > limit else ""
     return ", ".join(parts[:limit]) + more if parts else "(all zero)"

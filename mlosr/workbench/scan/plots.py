@@ -4,7 +4,7 @@ A row's id is its position in the batch. The labelled rows are counted on from t
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -103,8 +103,8 @@ def counts_data(scan: Scan, rate: float) -> dict[str, Any]:
     return {"pValues": packed(p_values), "counts": counts.tolist(), "rate": rate}
 
 
-def cards(pair: Pair, ids: Iterable[int]) -> list[Card]:
-    return _cards(*_files(pair), ids)
+def cards(pair: Pair, ids: Iterable[int], telling: Sequence[str] = ()) -> list[Card]:
+    return _cards(*_files(pair), ids, telling)
 
 
 def cards_as_json(pair: Pair, row_map: RowMap) -> bytes:
@@ -132,8 +132,11 @@ def _cards_as_json(new: _File, labelled: _File, ids: Array) -> bytes:
     return json.dumps(_cards(new, labelled, ids)).encode()
 
 
-def _cards(new: _File, labelled: _File, ids: Iterable[int]) -> list[Card]:
-    decks = {file: Deck(file.data, row_view_of(file.data), file.positions + 1) for file in (new, labelled)}
+def _cards(new: _File, labelled: _File, ids: Iterable[int], telling: Sequence[str] = ()) -> list[Card]:
+    decks = {
+        file: Deck(file.data, row_view_of(file.data), file.positions + 1, telling_columns=telling)
+        for file in (new, labelled)
+    }
     n_new, made = len(new.positions), []
     for row_id in map(int, ids):
         file, row = (new, row_id) if row_id < n_new else (labelled, row_id - n_new)

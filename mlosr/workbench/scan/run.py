@@ -1,5 +1,6 @@
 """Scanning a batch for which nobody holds the answers."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -116,13 +117,13 @@ class Pair:
         batch = _cells_digest(self.batch_file, self.batch_rows)
         return Origin(labelled, batch, self.batch.name, len(self.batch_rows))
 
-    def describe(self, row: int, limit: int) -> str:
+    def describe(self, row: int, limit: int, telling: Sequence[str] = ()) -> str:
         """A batch row in a line."""
         if name := self.batch_file.picture_name(self.batch_rows[row]):
             return name
         if self.batch_texts:
             return shortened(self.batch_texts[row], 40 * limit)
-        return describe_row(self.batch, row, row_view_of(self.labelled), limit)
+        return describe_row(self.batch, row, row_view_of(self.labelled), limit, telling)
 
 
 @dataclass(frozen=True, eq=False)

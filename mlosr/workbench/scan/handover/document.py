@@ -1,6 +1,7 @@
 """The report: one HTML file that fetches nothing. Only its map needs scripts."""
 
 import base64
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -124,7 +125,7 @@ def _group(standing: Standing, group: Values, n_shown: int) -> Markup:
             tag("span", words.status(group), class_=group["status"]),
         ),
         tag("p", " ".join(facts)),
-        _rows(standing.pair, kept[:n_shown], "Typical rows") if kept else None,
+        _rows(standing.pair, kept[:n_shown], "Typical rows", group["top_features"]) if kept else None,
         id=f"group-{number}",
     )
 
@@ -135,13 +136,14 @@ def _features(pair: Pair, names: list[str]) -> str:
     return ", ".join(shortened(name, _LONGEST_FEATURE) for name in names)
 
 
-def _rows(pair: Pair, rows: list[int], heading: str = "Content") -> Markup:
+def _rows(pair: Pair, rows: list[int], heading: str = "Content", telling: Sequence[str] = ()) -> Markup:
     """Rows under the user's own ids, or else their numbers in the file."""
     column = pair.id_column
     names = [str(pair.batch_cells[column][row] if column else pair.batch_rows[row] + 1) for row in rows]
     if not (pictures := pair.batch.pictures):
         return table(
-            [column or "Row", heading], zip(names, (pair.describe(row, 8) for row in rows), strict=True)
+            [column or "Row", heading],
+            zip(names, (pair.describe(row, 8, telling) for row in rows), strict=True),
         )
     figures = []
     for row in rows:

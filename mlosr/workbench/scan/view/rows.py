@@ -51,8 +51,9 @@ def show_cards(desk: Desk, row_map: RowMap, statuses: Mapping[int, str]) -> None
             st.button("Back", key="back", type="tertiary", on_click=step(Desk.choose), args=(None,))
         if desk.label and ticked:
             st.button(":primary[More like these]", key="more", type="tertiary", on_click=step(Desk.suggest))
+    telling = summary.groups(desk.findings.scan)[desk.group].top_features if desk.group else ()
     data = {
-        "cards": plots.cards(desk.pair, shown),
+        "cards": plots.cards(desk.pair, shown, telling),
         "ticked": [row for row in shown if row in ticked] if desk.label or is_open_group else None,
         "label": desk.label,
         "review": desk.name,
