@@ -19,6 +19,8 @@ def only_tab():
 @pytest.fixture
 def tab(only_tab):
     only_tab.set_viewport_size({"width": 1366, "height": 768})
+    # Without a GPU, Streamlit's animations take a quarter of a page load's work.
+    only_tab.emulate_media(reduced_motion="reduce")
     return only_tab
 
 

@@ -9,6 +9,7 @@ from tests.workbench import experiment
 
 def test_a_row_chosen_in_one_panel_is_marked_in_both_with_its_true_neighbours(visit):
     page = visit("lsmm?data.name=stripes&data.rows=300")
+    page.emulate_media(reduced_motion="no-preference")
     run = run_lsmm(experiment({"data.name": "stripes", "data.rows": 300}))
     problem, panels = run.problem, page.locator(".glide .panel")
     row = int(problem.split.test_rows[7])
