@@ -6,7 +6,9 @@ from statistics import median
 from playwright.sync_api import Page
 
 from mlosr.data.builtin import BUILT_IN
+from mlosr.workbench.learn.playground.presets import PRESETS
 from tests.browser import driver
+from tests.browser.test_playground import LINK, stroke
 
 _WATCH = """() => {
     window.timing = {released: null, drawn: []};
@@ -96,6 +98,10 @@ def move(page: Page, name: str, place: float) -> list[float]:
         page.get_by_role("option", selected=False).nth(int(place)).click()
     else:
         driver.click_slider(page, name, place)
+    return _redraws(page)
+
+
+def _redraws(page: Page) -> list[float]:
     page.wait_for_function("timing.drawn.length > 0", timeout=30_000, polling=1000)
     driver.settle(page)
     return page.evaluate("timing.drawn.map(moment => (moment - timing.released) / 1000)")
@@ -121,8 +127,7 @@ def on_built_in_sets() -> list[dict[str, str]]:
         {
             "What": f"{what}, built-in sets",
             "Goal": f"{MOVES[what][1]:g} s",
-            "Measured": f"{min(by_set.values()):.2f} to {max(by_set.values()):.2f} s "
-            f"({max(by_set, key=by_set.get)})",
+            "Measured": _span(by_set),
         }
         for what, by_set in waits({name: f"data.name={name}" for name in BUILT_IN}).items()
     ]
@@ -146,6 +151,26 @@ def on_arts() -> list[dict[str, str]]:
         *rows,
         {"What": "LSMM's first picture, arts with all its labels", "Goal": "5 s", "Measured": measured},
     ]
+
+
+def playground() -> list[dict[str, str]]:
+    by_preset = {}
+    with driver.serve() as (address, _), driver.chromium() as browser:
+        page = browser.new_page()
+        for preset in PRESETS:
+            driver.load(page, f"{address}/{LINK}&learn.preset={preset}").evaluate(_WATCH)
+            seconds = []
+            for label, y in zip("ABC", (44, 25, 4), strict=True):
+                stroke(page, label, (4, y), (16, y))
+                seconds.append(_redraws(page)[-1])
+            by_preset[preset] = median(seconds)
+    return [
+        {"What": "A stroke in the playground, its presets", "Goal": "0.5 s", "Measured": _span(by_preset)}
+    ]
+
+
+def _span(seconds: dict[str, float]) -> str:
+    return f"{min(seconds.values()):.2f} to {max(seconds.values()):.2f} s ({max(seconds, key=seconds.get)})"
 
 
 def start_up() -> list[dict[str, str]]:
