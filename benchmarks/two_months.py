@@ -18,9 +18,9 @@ from mlosr.detection import summary
 from mlosr.detection.batch import scan_with_outputs
 from mlosr.detection.pooling import pool
 from mlosr.detection.scan import Candidate
-from mlosr.review import similar
-from mlosr.review.decisions import Remembered
-from mlosr.review.predictions import Predictions, predict_labels
+from mlosr.scan import similar
+from mlosr.scan.decisions import Remembered
+from mlosr.scan.predictions import Predictions, predict_labels
 
 SEEDS = range(10)
 N_INTENTS, N_LABELLED, N_KNOWN, N_NEW = 36, 1200, 800, 60

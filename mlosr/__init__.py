@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from mlosr.detection.scan import Candidate, Scan
     from mlosr.lsmm.estimator import LSMM
     from mlosr.neighbors import BRkNN, MLkNN
+    from mlosr.scan.review import Review, scan_files
     from mlosr.slan.estimator import SLAN
     from mlosr.tuning.search import OpenSetSearchCV
-    from mlosr.workbench.scan.review import Review, scan_files
 
 __all__ = [
     "LSMM",
@@ -54,14 +54,14 @@ _HOMES = {
     "MLkNN": "neighbors",
     "OpenSetSearchCV": "tuning.search",
     "OpenSetSplit": "data.splits",
-    "Review": "workbench.scan.review",
+    "Review": "scan.review",
     "RowDetector": "detection.row_detector",
     "SLAN": "slan.estimator",
     "Scan": "detection.scan",
     "load_dataset": "data.loading",
     "open_set_split": "data.splits",
     "run_benchmark": "benchmark.runner",
-    "scan_files": "workbench.scan.review",
+    "scan_files": "scan.review",
     "slan_paper_split": "data.slan_protocol",
 }
 

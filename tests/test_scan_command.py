@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from mlosr import Features, load_dataset, metrics
+from mlosr import Features, load_dataset, metrics, scan_files
 from mlosr.cli import main
 from mlosr.data.samples import tickets_file
 from tests.own_files import STATUSES, count_found, write_files
@@ -83,8 +83,23 @@ def test_a_users_own_embedding_is_named_by_the_text_that_they_left_out():
     assert "rows: battery, " in scan("old.csv", "new.csv", "--ignore", "text").stdout
 
 
-def test_a_column_that_separates_the_files_is_named():
-    assert "'status' alone tells" in scan("old.csv", "new.csv").stderr
+def test_a_column_that_gives_the_batch_away_is_left_out_unless_it_has_a_role():
+    by_default, ignored, kept = (
+        json.loads(scan("old.csv", "new.csv", "--json", *more).stdout)
+        for more in ([], ["--ignore", "status"], ["--categorical", "status"])
+    )
+    assert by_default["left_out_columns"] == kept["separating_columns"] == ["status"]
+    assert by_default | {"left_out_columns": [], "cautions": []} == ignored
+
+
+def test_python_the_command_and_the_json_give_the_same_cautions():
+    read("old.csv")[:90].to_csv("old.csv", index=False)
+    with pytest.warns(UserWarning, match="Left out 'status'|ranked among only") as warned:
+        scan_files("old.csv", "new.csv", labels="tags")
+    result = scan("old.csv", "new.csv", "--json")
+    printed = [line[9:] for line in result.stderr.splitlines() if line.startswith("Warning: ")]
+    assert [str(one.message) for one in warned] == json.loads(result.stdout)["cautions"] == printed
+    assert len(printed) == 2
 
 
 def test_columns_are_matched_by_name():
@@ -119,7 +134,7 @@ def test_a_batch_like_the_labelled_rows_seldom_gives_evidence():
         shuffled[:300].to_csv("old.csv", index=False)
         shuffled[300:].to_csv("new.csv", index=False)
         result = scan("old.csv", "new.csv")
-        assert "alone tells" not in result.stderr
+        assert "Warning" not in result.stderr
         verdicts.append("No evidence" in result.stdout and "Candidate" not in result.stdout)
     # A test at 5% is wrong in more than 3 of 20 with a chance of 1.6%.
     assert sum(verdicts) >= 17
@@ -154,6 +169,7 @@ def test_the_check_finds_the_users_own_labels_again():
         (["old.csv"], "either a second file or --blank-is-new"),
         (["old.csv", "--blank-is-new"], "Every row of old has a label"),
         (["old.csv", "--blank-is-new", "--new-sheet", "April"], "needs a second file"),
+        (["old.csv", "old.csv"], "has the same rows as the labelled file"),
         (["old.csv", "gone.csv"], "There is no file"),
         (["old.csv", "new.csv", "-o", "new.csv"], "one of the files being read"),
         (["old.csv", "new.csv", "-o", "out.txt"], ".csv or .xlsx"),
@@ -209,9 +225,6 @@ def test_the_exit_code_is_3_until_every_candidate_is_decided():
     second = scan(*files, "--review", "review.json", "--dismiss", "2")
     assert second.exit_code == 0
     assert "Dismissed: 2" in second.stdout
-    refused = scan(*files, "--review", "review.json", "--save-review", "review.json")
-    assert refused.exit_code == 1
-    assert "one of the files being read" in refused.stderr
 
 
 def test_accepted_rows_are_added_to_the_labelled_file():
@@ -237,7 +250,7 @@ def test_a_failed_write_leaves_the_old_output_whole(monkeypatch):
 @pytest.mark.usefixtures("catalogue_at_hand")
 def test_banking_gives_up_its_intents_with_or_without_columns_that_say_nothing(tmp_path):
     aurocs = []
-    for statuses in list(STATUSES.values())[:2]:
+    for statuses in STATUSES.values():
         hidden = write_files(tmp_path, load_dataset("banking"), 0, statuses)
         scan("old.csv", "new.csv", "-o", "out.csv")
         out = pd.read_csv("out.csv")

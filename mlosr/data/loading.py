@@ -19,6 +19,7 @@ from mlosr.data.splits import subsample
 from mlosr.io.content import read_bytes, unpacked_name
 from mlosr.io.mulan import label_list_beside, read_label_list
 from mlosr.io.picture_folder import read_file_or_folder
+from mlosr.io.table import Table
 
 
 def load_dataset(
@@ -175,16 +176,7 @@ def read_path(
 
     With `like`, the file is a new batch, whose labels are passed over.
     """
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"The source is of type {type(source).__name__}. Pass a data set's name or a path.")
-    if isinstance(source, str) and _is_meant_as_name(source):
-        names = [*BUILT_IN, *CATALOGUE]
-        near = difflib.get_close_matches(source.lower(), names)
-        remedy = f"Did you mean {' or '.join(near)}?" if near else f"Use one of: {', '.join(names)}."
-        raise InputError(f"There is no data set or file named {source!r}. {remedy}")
-    path = Path(source)
-    path = path.expanduser() if path.parts[:1] == ("~",) else path
-    table = parse_file(read_file_or_folder(path), path.name, options, like)
+    path, table = _path_of(source), parse_path(source, options, like)
     are_labels_unsaid = like is None and options.labels is None and options.n_labels is None
     # The list outranks -C, which Weka's filters leave unchanged when they move columns.
     if are_labels_unsaid and _is_arff(path) and (label_list := label_list_beside(path)):
@@ -194,6 +186,24 @@ def read_path(
     return assign_roles(
         table, options, guess=False, labelled=like is None, like=like, expect_blanks=expect_blanks
     )
+
+
+def parse_path(source: str | Path, options: ReadOptions, like: Reading | None = None) -> Table:
+    """The table in a file or folder on disk, before its columns have roles."""
+    path = _path_of(source)
+    return parse_file(read_file_or_folder(path), path.name, options, like)
+
+
+def _path_of(source: str | Path) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"The source is of type {type(source).__name__}. Pass a data set's name or a path.")
+    if isinstance(source, str) and _is_meant_as_name(source):
+        names = [*BUILT_IN, *CATALOGUE]
+        near = difflib.get_close_matches(source.lower(), names)
+        remedy = f"Did you mean {' or '.join(near)}?" if near else f"Use one of: {', '.join(names)}."
+        raise InputError(f"There is no data set or file named {source!r}. {remedy}")
+    path = Path(source)
+    return path.expanduser() if path.parts[:1] == ("~",) else path
 
 
 def _names(keyword: str, names: str | Iterable[str]) -> tuple[str, ...]:

@@ -13,10 +13,11 @@ from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
 from mlosr.io.content import unpacked_name
 from mlosr.io.features import build_features
+from mlosr.io.fields import Role
 from mlosr.io.formats import read_table
-from mlosr.io.judgements import rows_and_labels
-from mlosr.io.label_choice import object_of_labels
-from mlosr.io.labels import hold_tags, label_matrix, nothing_to_learn
+from mlosr.io.judgements import VERDICT, rows_and_labels, verdict_column
+from mlosr.io.label_choice import label_columns, object_of_labels
+from mlosr.io.labels import hold_tags, label_matrix, label_values, nothing_to_learn
 from mlosr.io.matching import match_columns, with_kinds_of
 from mlosr.io.notes import collecting_notes, note
 from mlosr.io.options import ReadOptions
@@ -27,6 +28,8 @@ from mlosr.io.table import Table
 from mlosr.io.tags import read_tags
 
 __all__ = ["Column", "ReadOptions", "Reading", "assign_roles", "parse_file", "read_file"]
+
+_HOLDS_LABELS: tuple[Role, str] = ("ignored", "holds labels")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +52,18 @@ class Reading:
     given: ReadOptions = field(repr=False)
     """The options as they were given."""
     has_guesses: bool = field(repr=False)
+    may_guess: bool = field(repr=False)
+    parsed: Table = field(repr=False)
+    """The table before it was fitted to a labelled file's columns."""
 
     @cached_property
     def digest(self) -> str:
         return content_digest(self.data)
+
+    @property
+    def has_text(self) -> bool:
+        """Whether free text is among the features."""
+        return any(column.role == "text" for column in self.columns)
 
     def picture_name(self, row: int) -> str | None:
         """The file name of a row's picture as the table gives it, if the rows are pictures."""
@@ -116,6 +127,7 @@ def assign_roles(
 
     With `expect_blanks`, it is no guess that a row whose label columns are all blank has no label.
     """
+    parsed = table
     with collecting_notes(guess=guess) as notes:
         for from_parsing in table.notes:
             note(*from_parsing)
@@ -128,7 +140,7 @@ def assign_roles(
         separator, rows = None, np.arange(table.n_rows)
         if not labelled:
             Y, label_names = np.zeros((table.n_rows, 0), dtype=np.int64), ()
-            roles |= dict.fromkeys(labels, ("ignored", "holds labels"))
+            roles |= dict.fromkeys(labels, _HOLDS_LABELS)
         elif hold_tags(table, labels):
             Y, label_names, separator = read_tags(table, labels, options.tag_separator)
             roles |= dict.fromkeys(labels, ("tags", "names the labels"))
@@ -161,4 +173,34 @@ def assign_roles(
         rows=rows,
         given=options,
         has_guesses=any(each.refusal for each in notes),
+        may_guess=guess,
+        parsed=parsed,
     )
+
+
+def labels_of_batch(batch: Reading, labelled: Reading) -> tuple[Array, tuple[str, ...]]:
+    """The label matrix that a batch's reading passed over, and its labels' names."""
+    table, separator = batch.table, labelled.options.tag_separator
+    columns = {at for at, column in enumerate(batch.columns) if (column.role, column.why) == _HOLDS_LABELS}
+    with collecting_notes(guess=True):
+        if table.naming == labelled.table.naming == "name":
+            named = ReadOptions(labels=labelled.options.labels)
+            columns |= set(label_columns(table, named, set(), labelled=False))
+        filled = [at for at in sorted(columns) if batch.columns[at].n_gaps < table.n_rows]
+        if not filled:
+            return np.zeros((table.n_rows, 0), dtype=np.int64), ()
+        if separator is None:
+            Y, own = label_values(table, filled) == 1, [table.names[at] for at in filled]
+            known = labelled.data.label_names
+            if table.naming != "name" and len(columns) == len(known):
+                own = [known[sorted(columns).index(at)] for at in filled]
+            parent = f"{(labelled.options.labels or ('',))[0]}."
+            names = tuple(name.removeprefix(parent) for name in own)
+        else:
+            # A batch may come from another export, with another separator.
+            ways = [read_tags(table, filled, one) for one in (separator, labelled.given.tag_separator)]
+            is_known = set(labelled.data.label_names).__contains__
+            Y, names, _ = max(ways, key=lambda way: way[0][:, list(map(is_known, way[1]))].sum())
+        if (verdict := verdict_column(table)) is not None:
+            rows_and_labels(table, {verdict: VERDICT}, Y)
+    return Y, names

@@ -189,7 +189,7 @@ class BatchDetector(BaseEstimator):
 
         # A row found in both sets joins that of one of its copies, at random. Always giving it to the
         # same set would make being common a sign of that set.
-        in_batch = random.random(len(rows.positions)) < rows.copies_in_batch / rows.copies
+        in_batch = random.random(len(rows.positions)) < rows.chances_of_batch()
         # Rows whose labels a step has learnt from would differ from the batch for that reason alone.
         spent = np.sort(random.permutation(n_known)[: n_known // 2 if readable.needs_labels else 0])
         compared = np.setdiff1d(np.arange(len(rows.positions)), spent)

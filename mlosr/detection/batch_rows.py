@@ -13,6 +13,7 @@ _FEWEST_SAMPLED = 4000
 _SAMPLED_PER_BATCH_ROW = 20
 _FEWEST_OF_A_LABEL = 20
 _HIGHEST_QUANTILE_OF_A_REPEAT = 0.88
+_REPEATS_BY_CHANCE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,19 @@ class DistinctRows:
         order[places] = np.arange(len(places))
         copies = np.flatnonzero(order[self.batch] >= 0)
         return copies[np.argsort(order[self.batch[copies]], kind="stable")]
+
+    def chances_of_batch(self) -> Array:
+        """For each row, the share of its copies that are the batch's own.
+
+        Where two exports overlap, far more single training rows recur than the pairs among the training
+        rows predict (Good and Turing). The batch's copies are then the training rows themselves.
+        """
+        m = len(self.Y)
+        old, new = (self.copies - self.copies_in_batch), self.copies_in_batch
+        expected = 2 * np.sum(old == 2) * new.sum() / old.sum()
+        if np.sum((old == 1) & (new > 0)) > 2 * expected + _REPEATS_BY_CHANCE or len(self.positions) == m:
+            new = np.maximum(new - old, 0)
+        return new / (old + new)
 
     def quantiles_of_repeats(self) -> Array:
         """For each training row, where among the known rows' scores a batch row that equals it belongs.

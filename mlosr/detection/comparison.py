@@ -88,7 +88,8 @@ def compare(
         scores,
         chances,
         outputs,
-        test.p_value,
+        # Rows that are in both sets are no evidence.
+        1.0 if is_training.all() else test.p_value,
         difference.p_value,
         tuple(groups),
         outside_candidates,

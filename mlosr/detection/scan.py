@@ -55,12 +55,15 @@ class Shift:
         Its estimated share of the distinct batch rows outside the candidates.
     p_value : float
         At most 0.05, allowing for having tested every label.
+    is_counted : bool
+        Whether both shares were counted from tags, which `scan_files` does if most batch rows have some.
     """
 
     label: str
     training_share: float
     batch_share: float
     p_value: float
+    is_counted: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

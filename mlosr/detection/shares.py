@@ -139,3 +139,19 @@ def share_changes(
     z = np.abs(changes[tested]) / np.sqrt(np.maximum(variance, 1e-12))
     p_values[tested] = np.minimum(2 * special.ndtr(-z) * len(tested), 1)
     return changes, p_values
+
+
+def explained_by_new_rows(
+    changes: Array, shares: Array, p_values: Array, n_rows: int, has_evidence: bool
+) -> Array:
+    """Which changes could come from new rows among the `n_rows` outside the candidates.
+
+    A share ε of new rows can add ε(1 − s) to a label's share s, or take εs from it. ε is Storey's estimate
+    from the `p_values` of the rows that only the batch has. Where something is new it is doubled and given
+    its standard error, as it misses new rows that look known, and unmixing can count one for more than a row.
+    """
+    n_rows = max(n_rows, 1)
+    new_share = max(len(p_values) - 2 * int(np.sum(p_values > 0.5)), 0) / n_rows
+    if has_evidence:
+        new_share = 2 * new_share + 1 / np.sqrt(n_rows)
+    return np.abs(changes) <= new_share * np.where(changes > 0, 1 - shares, shares)

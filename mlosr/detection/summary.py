@@ -56,7 +56,8 @@ def groups(scan: Scan) -> dict[int, Candidate]:
 
 def change(shift: Shift) -> str:
     verb = "grew" if shift.batch_share > shift.training_share else "shrank"
-    return f"{verb} from {_percentage(shift.training_share)} to about {_percentage(shift.batch_share)}"
+    about = "" if shift.is_counted else "about "
+    return f"{verb} from {_percentage(shift.training_share)} to {about}{_percentage(shift.batch_share)}"
 
 
 def outline(scan: Scan) -> list[str]:

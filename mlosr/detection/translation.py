@@ -13,7 +13,7 @@ from mlosr.detection.candidates import Group
 from mlosr.detection.comparison import Comparison
 from mlosr.detection.pooling import Readable
 from mlosr.detection.scan import Candidate, Scan, Shift, rank_among
-from mlosr.detection.shares import EVIDENCE_LEVEL, share_changes
+from mlosr.detection.shares import EVIDENCE_LEVEL, explained_by_new_rows, share_changes
 from mlosr.detection.terms import Terms, distinct_columns
 
 
@@ -42,9 +42,11 @@ class Translation:
         # By these odds, the training rows have the batch's mix of known labels.
         odds = chances / (1 - chances)
         p_values = rank_among(scores, known, odds)
-        min_new_share = 0.0
-        if found.evidence_p_value <= EVIDENCE_LEVEL:
-            min_new_share = bound_new_share(p_values[np.unique(batch)], odds.sum() ** 2 / np.sum(odds**2))
+        only_in_batch, n_distinct = p_values[len(self.rows.Y) :], len(np.unique(batch))
+        has_evidence, min_new_share = found.evidence_p_value <= EVIDENCE_LEVEL, 0.0
+        if has_evidence:
+            bound = bound_new_share(only_in_batch, odds.sum() ** 2 / np.sum(odds**2))
+            min_new_share = bound * len(only_in_batch) / n_distinct
         return Scan(
             scores=scores[batch],
             p_values=p_values[batch],
@@ -53,7 +55,7 @@ class Translation:
             min_new_share=min_new_share,
             candidates=tuple(self._described(group) for group in found.groups if group.is_confirmed),
             leads=tuple(self._described(group) for group in found.groups if not group.is_confirmed),
-            shifts=self._shifts(),
+            shifts=self._shifts(only_in_batch, has_evidence),
         )
 
     def _described(self, group: Group) -> Candidate:
@@ -90,11 +92,13 @@ class Translation:
         Y = self.rows.Y
         return normalize((self.readable.X[self.rows.positions[: len(Y)]].T @ (Y - Y.mean(axis=0))).T)
 
-    def _shifts(self) -> tuple[Shift, ...]:
+    def _shifts(self, row_p_values: Array, has_evidence: bool) -> tuple[Shift, ...]:
         rest = (self.rows.copies_in_batch[self.compared] > 0) & self.found.outside_candidates
         Y, outputs = self.rows.Y[self.compared[self.training]], self.found.label_outputs
         changes, p_values = share_changes(Y, outputs[self.training], outputs[rest], self.rows.label_shares)
         before = self.rows.label_shares
+        of_rest = row_p_values[rest[len(self.training) :]]
+        p_values[explained_by_new_rows(changes, before, of_rest, int(rest.sum()), has_evidence)] = 1
         return tuple(
             Shift(
                 self.label_names[at],

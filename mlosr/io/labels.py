@@ -41,7 +41,7 @@ def _are_tags(counts: pd.Series, is_only_column: bool) -> bool:
 
 def label_matrix(table: Table, columns: Sequence[int], *, expect_blanks: bool) -> Array:
     check_label_count(table.file_name, table.n_rows, len(columns))
-    values = _values(table, columns)
+    values = label_values(table, columns)
     gaps = np.isnan(values)
     if gaps.all():
         raise nothing_to_learn(table)
@@ -88,7 +88,7 @@ def _check_gaps(table: Table, columns: Sequence[int], values: Array, expect_blan
         note_ambiguity(cause, outcome, remedy)
 
 
-def _values(table: Table, columns: Sequence[int]) -> Array:
+def label_values(table: Table, columns: Sequence[int]) -> Array:
     """The label cells as numbers: NaN for a gap, and infinity for a word that says neither yes nor no."""
     values = np.array(dense(table.numbers[:, columns]), dtype=float)
     for position, column in enumerate(columns):

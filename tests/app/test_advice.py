@@ -10,6 +10,8 @@ from mlosr import LSMM, SLAN, BatchDetector, Dataset, InputError, baselines, ope
 from mlosr._core import memory
 from mlosr.data.reading import ReadOptions, read_file
 from mlosr.detection.scan import Scan, rank_among
+from mlosr.scan.findings import scan_pair
+from mlosr.scan.inputs import Pair
 from mlosr.workbench.compare import run as comparing
 from mlosr.workbench.compare import view as comparison
 from mlosr.workbench.detect.run import tie_cautions
@@ -18,7 +20,6 @@ from mlosr.workbench.inspect.run import map_rows
 from mlosr.workbench.lsmm.embeddings import Embeddings
 from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.scan.ranked import rounded_up
-from mlosr.workbench.scan.run import Pair, scan_pair
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import text, verdicts
 from mlosr.workbench.slan.run import run_slan

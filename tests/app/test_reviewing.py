@@ -12,7 +12,7 @@ import pytest
 import streamlit as st
 
 from mlosr.data.samples import tickets_file
-from mlosr.workbench.scan import run
+from mlosr.scan import inputs
 from tests.app.test_pages import words
 from tests.app.test_uploads import TICKETS, give
 from tests.conftest import ROOT
@@ -80,8 +80,8 @@ def test_each_decision_shows_in_the_table_and_on_the_map_and_can_be_undone(visit
     assert drawn(app, "scan_cards")["ticked"] is None
     assert statuses(press(app, "reopen")) == ["scam", "undecided"]
     assert statuses(app.selectbox(key="scan_existing_label").set_value("scam").run()) == ["scam", "scam"]
-    assert statuses(name(app, "fraud")) == ["fraud", "fraud"]
-    assert statuses(app.selectbox(key="scan_existing_label").set_value("crash").run()) == ["crash", "crash"]
+    assert statuses(name(app, "fraud")) == ["scam", "fraud"]
+    assert statuses(app.selectbox(key="scan_existing_label").set_value("crash").run()) == ["scam", "crash"]
     seen = [statuses(press(app, "undo"))[1] for _ in range(6)]
     assert seen == ["fraud", "scam", "undecided", "dismissed", "undecided", "undecided"]
     assert app.button(key="undo").disabled
@@ -108,12 +108,14 @@ def test_every_row_can_be_read_found_and_ticked(visit):
     assert sorted(rows) == list(range(300))
 
 
-def test_a_label_that_no_group_has_can_still_be_read(visit):
+def test_a_label_that_no_group_has_can_be_read_renamed_and_reopened(visit):
     app = name(choose(visit("scan"), 0), "rare")
     assert drawn(app, "scan_cards")["label"] == "rare"
     app.session_state["_shelf_of_samples"].page.review.tick([4, 9], "rare")
     assert drawn(choose(app.run(), "rare"), "scan_cards")["ticked"] == [4, 9]
-    assert len(drawn(press(app, "undo"), "scan_cards")["cards"]) == 60
+    assert drawn(name(app, "seldom"), "scan_cards")["label"] == "seldom"
+    assert drawn(app, "scan_cards")["ticked"] == [4, 9]
+    assert len(drawn(press(app, "reopen"), "scan_cards")["cards"]) == 60
 
 
 def test_the_ranked_table_has_the_files_ids_and_whole_texts(visit):
@@ -129,14 +131,14 @@ def test_the_ranked_table_has_the_files_ids_and_whole_texts(visit):
     assert app.session_state["_shelf_of_uploads"].page.findings.predictions.accuracy() in words(app.caption)
 
 
-def test_decisions_outlast_a_slider_a_column_left_out_and_another_page(own, monkeypatch):
+def test_decisions_outlast_a_slider_a_change_of_roles_and_another_page(own, monkeypatch):
     own.selectbox(key="scan_existing_label").set_value("crash").run()
     accepted = pd.read_csv(io.BytesIO(download(own, "Batch (CSV)")))["accepted_labels"]
     with monkeypatch.context() as patch:
-        patch.setattr(run, "_cells_digest", lambda *_: pytest.fail("digested again"))
+        patch.setattr(inputs, "_cells_digest", lambda *_: pytest.fail("digested again"))
         own.session_state["detect.false_alarms"] = 0.3
         assert statuses(own.run())[0] == "crash"
-    next(button for button in own.button if button.label == "Leave it out").click().run()
+    next(button for button in own.button if button.label == "Keep **status**").click().run()
     assert asks_before_leaving(own.switch_page(str(ROOT / "pages" / "learn.py")).run())
     own.switch_page(str(ROOT / "pages" / "scan.py")).run()
     assert pd.read_csv(io.BytesIO(download(own, "Batch (CSV)")))["accepted_labels"].equals(accepted)
@@ -176,7 +178,6 @@ def test_a_review_file_is_restored_recalled_or_refused(visit):
     assert statuses(app) == ["scam", "dismissed"]
 
     give(give(app, TICKETS), b"".join(BATCH.splitlines(True)[:-20]), "later.csv", box=1)
-    next(button for button in app.button if button.label == "Leave it out").click().run()
     assert "another batch" in words(load(app, review).success)
     assert sorted(statuses(app)) == ["dismissed before", "undecided"]
 

@@ -1,6 +1,6 @@
 """The report of a scan, opened as a file."""
 
-from tests.review.handover_files import LABEL, MARKUP, marked_up_review
+from tests.scan.marked_up_files import LABEL, MARKUP, marked_up_review
 
 
 def test_the_map_is_drawn_offline_and_shows_a_rows_text_as_text(tab, tmp_path):

@@ -30,7 +30,7 @@ def test_a_new_user_scans_two_files(visit):
     driver.settle(page)
 
     press(page, "Check")
-    assert {row[1] for row in table(page, "rehearsal").values()} == {"yes"}
+    assert {row[1] for row in table(page, "check").values()} == {"yes"}
     go_to(page, "SLAN")
     press(page, "Data choices")
     choose(page, "data.name", "Your own file")

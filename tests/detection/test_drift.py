@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.small_topics import DRIFT, draw
-from mlosr import BatchDetector, Features
+from mlosr import BatchDetector, Features, load_dataset, open_set_split
 from mlosr.detection import batch_rows, regions
 from mlosr.detection.scan import rank_among
 from mlosr.detection.shares import ShareModel
@@ -156,3 +156,28 @@ def test_real_messages_give_up_a_small_label_in_spite_of_drift():
     )
     assert found >= 0.75
     assert extra <= 0.5
+
+
+def test_new_rows_outside_the_candidates_make_no_known_label_grow():
+    split = open_set_split(load_dataset("digits"), unknown_labels=["4", "7"])
+    scan = BatchDetector().fit(split.X_train, split.Y_train).scan(split.X_test)
+    assert scan.evidence_p_value <= 0.05
+    assert scan.shifts == ()
+
+
+@pytest.mark.parametrize("n_fresh", [0, 1])
+def test_rows_that_both_sets_have_are_no_evidence(n_fresh):
+    X, Y = clouds(300 + n_fresh)
+    for seed in range(10):
+        for batch in (X, X[np.argsort(X[:, 3])[:100]]):
+            scan = BatchDetector(random_state=seed).fit(X[:300], Y[:300]).scan(batch)
+            assert scan.min_new_share == 0
+            assert scan.candidates == ()
+            assert scan.evidence_p_value == 1 or n_fresh
+
+
+def test_a_new_label_is_found_in_an_export_that_repeats_the_labelled_rows():
+    X, Y = clouds(520)
+    X[-20:, 8] += 8
+    (candidate,) = BatchDetector().fit(X[:400], Y[:400]).scan(X).candidates
+    assert sorted(candidate.rows) == list(range(500, 520))

@@ -16,7 +16,7 @@ from mlosr import load_dataset
 from mlosr._core.checks import InputError
 from mlosr.cli import main
 from mlosr.data.reading import read_file
-from mlosr.workbench.scan.run import Pair
+from mlosr.scan.inputs import Pair
 from tests.io.files import TABLE_WRITERS, as_csv, as_workbook, label_sets, read, roles
 
 EXPORTS = Path(__file__).with_name("exports")

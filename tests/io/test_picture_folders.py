@@ -12,7 +12,7 @@ from mlosr.cli import main
 from mlosr.data.slan_protocol import paper_subset
 from mlosr.io.limits import LIMITS
 from mlosr.io.picture import COLOUR_FEATURES
-from mlosr.workbench.scan.run import Pair
+from mlosr.scan.inputs import Pair
 from tests.io.files import label_sets, read, roles
 from tests.io.pictures import album, colours_of, folder_of, plain, zip_of
 

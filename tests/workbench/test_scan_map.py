@@ -12,9 +12,9 @@ from mlosr.data.feature_columns import has_text
 from mlosr.data.reading import ReadOptions, read_file
 from mlosr.data.samples import tickets_file
 from mlosr.detection.scan import Candidate, Scan
+from mlosr.scan.inputs import Pair
 from mlosr.workbench.scan import plots
 from mlosr.workbench.scan.layout import neighbour_layout
-from mlosr.workbench.scan.run import Pair
 
 
 def pair_of(table):

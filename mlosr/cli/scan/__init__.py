@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlosr.cli.console import echo, printable, progress_bar
+from mlosr.cli.console import echo, printable, progress_bar, warn
 from mlosr.cli.reading import reading_options
 from mlosr.cli.scan.decisions import parse_decisions
 
@@ -55,9 +55,7 @@ _FILE_OR_FOLDER = click.Path(path_type=Path)
     "--dismiss", multiple=True, metavar="N,N", help="Say that these groups are no label. Repeatable."
 )
 @click.option("--save-review", type=_FILE, help="Write the decisions, as .json.")
-@click.option(
-    "--save-labelled", type=_FILE, help="Write LABELLED with the accepted rows added, in its format."
-)
+@click.option("--save-labelled", type=_FILE, help="Write LABELLED with the accepted rows added.")
 @click.option(
     "--exit-code", is_flag=True, help="Exit with 3 if something new is neither accepted nor dismissed."
 )
@@ -86,15 +84,11 @@ def scan(
     pictures. The options for reading apply to both, except --sheet.
     """
     from mlosr.cli.scan import printing
-    from mlosr.cli.scan.outputs import Outputs
-    from mlosr.data.feature_columns import has_text
-    from mlosr.io.content import read_bytes
-    from mlosr.review.decisions import Decisions
-    from mlosr.review.file import from_json
-    from mlosr.workbench.scan.handover.values import needs_review
-    from mlosr.workbench.scan.rehearsal import rehearse
-    from mlosr.workbench.scan.review import Review
-    from mlosr.workbench.scan.run import Pair, scan_pair
+    from mlosr.scan.check import hide_labels_in_turn
+    from mlosr.scan.inputs import read_files
+    from mlosr.scan.outputs import Outputs
+    from mlosr.scan.report.values import needs_review
+    from mlosr.scan.review import scan_files
 
     if (new is None) != blank_is_new:
         raise click.UsageError("Give either a second file or --blank-is-new.")
@@ -103,19 +97,14 @@ def scan(
     if save_labelled and not (accept or saved_review):
         raise click.UsageError("--save-labelled needs rows to add. Give --accept or --review.")
     decisions = parse_decisions(accept, dismiss)
-    outputs = Outputs(output, report, save_review, save_labelled)
-    outputs.check([labelled, new, saved_review])
-    if saved_review:
-        # A damaged file is refused before the work.
-        from_json(read_bytes(saved_review), saved_review.name)
+    outputs = Outputs(review=save_review, labelled=save_labelled, rows=output, report=report)
+    outputs.check([labelled, new])
 
     with progress_bar():
-        pair = Pair.of_paths(labelled, new, options, new_sheet)
-        printing.reading_notes(pair)
-        outputs.check_format(pair.labelled_file)
-        if encoder and not has_text(pair.labelled.X):
-            echo("Note: no feature is free text, so --encoder changes nothing.", err=True)
-        review = Review(pair, scan_pair(pair, encoder), [Decisions()])
+        files = read_files(labelled, new, options, new_sheet, saved_review)
+        outputs.check([], files[0])
+        review = scan_files(*files, encoder=encoder, warn=False)
+        printing.notes(review.state)
         if saved_review:
             echo(review.load(saved_review), err=True)
         for numbers, label in decisions:
@@ -123,21 +112,24 @@ def scan(
                 review.dismiss(numbers)
             else:
                 review.accept(numbers, label)
-        standing = review.standing
-        written = outputs.write(standing, false_alarm_rate)
+        state = review.state
+        written = review.save_all(**vars(outputs), false_alarm_rate=false_alarm_rate)
 
-    printing.cautions(standing.findings)
+    for note in state.kept_file.notes if save_labelled else ():
+        echo(f"Note on the kept file: {note}", err=True)
+    for caution in review.cautions:
+        warn(caution)
     if not as_json:
-        printing.result(standing, false_alarm_rate)
+        printing.result(state, false_alarm_rate)
     for path in written:
         echo(f"Wrote {printable(str(path))}.", err=as_json)
     if not as_json:
-        printing.next_step(standing, is_kept=bool(save_labelled), is_remembered=bool(save_review))
+        printing.next_step(state, is_kept=bool(save_labelled), is_remembered=bool(save_review))
     with progress_bar():
-        trials = rehearse(pair.labelled, encoder) if check else None
+        trials = hide_labels_in_turn(state.pair.labelled, encoder) if check else None
     if as_json:
-        printing.as_json(standing, false_alarm_rate, trials)
+        printing.as_json(state, false_alarm_rate, trials)
     elif trials:
         printing.trials(trials)
-    if exit_code and needs_review(standing):
+    if exit_code and needs_review(state):
         click.get_current_context().exit(_NEEDS_REVIEW)

@@ -5,36 +5,29 @@ import math
 from dataclasses import asdict
 
 from mlosr._core.wording import counted
-from mlosr.cli.console import echo, printable, warn
+from mlosr.cli.console import echo, printable
 from mlosr.detection import summary
 from mlosr.detection.scan import Candidate
-from mlosr.workbench.scan.handover import as_dict
-from mlosr.workbench.scan.handover.values import needs_review
-from mlosr.workbench.scan.rehearsal import TOP, Trial
-from mlosr.workbench.scan.run import Findings, Pair
-from mlosr.workbench.scan.standing import Standing
+from mlosr.scan.check import TOP, Trial
+from mlosr.scan.report import as_dict
+from mlosr.scan.report.values import needs_review
+from mlosr.scan.state import ReviewState
 
 
-def reading_notes(pair: Pair) -> None:
+def notes(state: ReviewState) -> None:
+    pair = state.pair
     for reading in dict.fromkeys([pair.labelled_file, pair.batch_file]):
         for note in reading.notes:
-            echo(f"Note on {reading.data.name}: {note}", err=True)
-
-
-def cautions(findings: Findings) -> None:
-    for column in findings.separating:
-        warn(
-            f"the column {column!r} alone tells the new rows from the labelled ones, "
-            "which spoils the result. Unless it marks a new label, leave it out with --ignore."
-        )
-    for caution in findings.scan.cautions:
-        warn(caution)
-    for way in findings.scan.approximations:
+            if note not in reading.warnings:
+                echo(f"Note on {reading.data.name}: {note}", err=True)
+    if state.findings.encoder and not pair.has_text:
+        echo("Note: no feature is free text, so --encoder changes nothing.", err=True)
+    for way in state.findings.scan.approximations:
         echo(f"Note: approximated for size, with {way}.", err=True)
 
 
-def result(standing: Standing, rate: float) -> None:
-    findings, scan = standing.findings, standing.findings.scan
+def result(state: ReviewState, rate: float) -> None:
+    findings, scan = state.findings, state.findings.scan
     echo(f"{summary.headline(scan)} {summary.detail(scan)}")
     echo(f"{findings.flag_counts(rate)}.")
     candidates, leads = summary.numbered(scan)
@@ -43,39 +36,41 @@ def result(standing: Standing, rate: float) -> None:
         echo(f"\n{summary.SHIFTS}:")
     for shift in scan.shifts:
         echo(f"{printable(shift.label)} {summary.change(shift)} (p = {shift.p_value:.2g})")
+    if said := state.pair.batch_tags.sentence():
+        echo(f"\n{said}")
     if leads:
         echo(f"\n{summary.LEADS}. {summary.ABOUT_LEADS}")
     _list_groups("Lead", leads)
-    if lines := [*_statuses(standing), *filter(None, [findings.predictions.accuracy()])]:
+    if lines := [*_statuses(state), *filter(None, [findings.predictions.accuracy()])]:
         echo("\n".join(["", *lines]))
 
 
-def next_step(standing: Standing, *, is_kept: bool, is_remembered: bool) -> None:
-    if undecided := standing.undecided():
+def next_step(state: ReviewState, *, is_kept: bool, is_remembered: bool) -> None:
+    if undecided := state.undecided():
         number = undecided[0]
         echo(f"Next: read the rows in a --report, then --accept {number}=NAME or --dismiss {number}.")
-    elif needs_review(standing):
+    elif needs_review(state):
         echo("Next: read the most unusual rows in a --report.")
-    elif standing.labels_by_row() and not is_kept:
+    elif state.labels_by_row() and not is_kept:
         echo("Next: add the accepted rows to a copy of the labelled file, with --save-labelled OUT.")
-    elif "dismissed" in standing.statuses().values() and not is_remembered:
+    elif "dismissed" in state.statuses().values() and not is_remembered:
         echo("Next: --save-review OUT.json lets a later scan know what you dismissed.")
     elif is_kept:
         echo("Next: scan the next batch against the labelled file that was written.")
 
 
-def trials(rehearsed: list[Trial]) -> None:
+def trials(checked: list[Trial]) -> None:
     echo(f"\nWith one of your own labels hidden:\n  found  top {TOP}  AUROC  label")
-    for trial in rehearsed:
+    for trial in checked:
         found = "yes" if trial.found else "no"
         echo(f"{found:>7}{trial.top_precision:>8.0%}{trial.auroc:>7.2f}  {trial.label!r}")
 
 
-def as_json(standing: Standing, rate: float, rehearsed: list[Trial] | None) -> None:
-    values = as_dict(standing, rate)
-    if rehearsed is not None:
+def as_json(state: ReviewState, rate: float, checked: list[Trial] | None) -> None:
+    values = as_dict(state, rate)
+    if checked is not None:
         values["check"] = [
-            asdict(trial) | {"auroc": None if math.isnan(trial.auroc) else trial.auroc} for trial in rehearsed
+            asdict(trial) | {"auroc": None if math.isnan(trial.auroc) else trial.auroc} for trial in checked
         ]
     # In ASCII, which leaves nothing for `echo` or the terminal's encoding to spell in a way that is not JSON.
     echo(json.dumps(values, allow_nan=False))
@@ -88,12 +83,12 @@ def _list_groups(kind: str, groups: dict[int, Candidate]) -> None:
         echo(f"{kind} {number}, {len(group.rows):,} rows: {names} (p = {group.p_value:.2g}{likeness})")
 
 
-def _statuses(standing: Standing) -> list[str]:
+def _statuses(state: ReviewState) -> list[str]:
     """A line for each status, with its groups' numbers."""
-    groups, accepted = summary.groups(standing.findings.scan), standing.decisions.accepted()
+    groups, accepted = summary.groups(state.findings.scan), state.decisions.accepted()
     numbers: dict[str, list[str]] = {}
-    for number, status in standing.statuses().items():
-        said, decided = status.capitalize(), standing.decisions.of(groups[number].rows)
+    for number, status in state.statuses().items():
+        said, decided = status.capitalize(), state.decisions.of(groups[number].rows)
         if decided and decided.label is not None:
             said += f" as {decided.label!r} ({counted(len(accepted[decided.label]), 'row')})"
         numbers.setdefault(said, []).append(str(number))

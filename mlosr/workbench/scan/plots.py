@@ -18,11 +18,12 @@ from mlosr.data.features import Features
 from mlosr.detection import summary
 from mlosr.detection.pooling import pool
 from mlosr.detection.scan import Scan
+from mlosr.scan.batch_tags import BatchTags
+from mlosr.scan.inputs import Pair
 from mlosr.workbench.drawing.cards import Card, Deck
 from mlosr.workbench.drawing.scripts import packed
 from mlosr.workbench.experiment.row_text import row_view_of, shortened
 from mlosr.workbench.scan.layout import neighbour_layout
-from mlosr.workbench.scan.run import Pair
 
 MAP_SCRIPT = Path(__file__).with_name("map.js")
 CHECKLIST_SCRIPT = Path(__file__).with_name("checklist.js")
@@ -118,11 +119,12 @@ class _File:
     data: Dataset
     positions: Array
     texts: list[str] | None
+    own_tags: BatchTags | None = None
 
 
 def _files(pair: Pair) -> tuple[_File, _File]:
     return (
-        _File("New", pair.batch, pair.batch_rows, pair.batch_texts),
+        _File("New", pair.batch, pair.batch_rows, pair.batch_texts, pair.batch_tags),
         _File("Labelled", pair.labelled, pair.labelled_rows, pair.labelled_texts),
     )
 
@@ -143,6 +145,8 @@ def _cards(new: _File, labelled: _File, ids: Iterable[int], telling: Sequence[st
         card = decks[file].cards([row])[0]
         if file.texts and "text" in card:
             card["text"] = shortened(file.texts[row], _LONGEST_TEXT)
+        if tags := file.own_tags:
+            card["labels"] = [[tag, "known" if tag in tags.known else "unknown"] for tag in tags.of_rows[row]]
         made.append(card | {"row": row_id, "title": f"{file.kind} row {file.positions[row] + 1}"})
     return made
 

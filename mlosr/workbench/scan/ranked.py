@@ -10,8 +10,9 @@ import numpy as np
 from mlosr._core.arrays import Array
 from mlosr.data.feature_columns import as_strings
 from mlosr.detection import summary
+from mlosr.scan.findings import Findings
+from mlosr.scan.inputs import Pair
 from mlosr.workbench.scan.plots import group_title
-from mlosr.workbench.scan.run import Findings, Pair
 
 SCRIPT = Path(__file__).with_name("ranked.js")
 MOST_ROWS = 500

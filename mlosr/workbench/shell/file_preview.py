@@ -21,13 +21,14 @@ from mlosr.workbench.shell.reading_controls import (
 _MAX_SHOWN = 500
 
 
-def show(file: File, key: str, *, labelled: bool = True) -> None:
-    reading = file.last_reading
+def show(file: File, key: str, *, labelled: bool = True, reading: Reading | None = None) -> None:
+    """The preview of a file's last reading, or of `reading` if a page has changed its roles."""
+    reading = reading or file.last_reading
     if reading and file.is_read and reading.notes:
         st.markdown("\n".join(f"- {text.plain(for_page(note))}" for note in reading.notes))
     _format_controls(file, key, labelled)
     if labelled:
-        _role_controls(file, key)
+        _role_controls(file, key, reading)
     if reading and file.is_read:
         _tables(reading, labelled)
     if file.options != ReadOptions():
@@ -67,8 +68,8 @@ def _format_controls(file: File, key: str, labelled: bool) -> None:
                 )
 
 
-def _role_controls(file: File, key: str) -> None:
-    columns = file.last_reading.columns if file.last_reading else ()
+def _role_controls(file: File, key: str, reading: Reading | None) -> None:
+    columns = reading.columns if reading else ()
     labels = list(
         file.options.labels or (column.name for column in columns if column.role in ("label", "tags"))
     )

@@ -30,7 +30,7 @@ COLUMN_MENU = "Read the column"
 ROLE_OPTIONS = {"number": "numeric", "category": "categorical", "text": "text", "ignored": "ignore"}
 
 _VALUE = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+|True|False"""
-_NAMES = "|".join([*FORMAT_MENUS, *ROLE_OPTIONS.values(), "sheet", "labels", "n_labels"])
+_NAMES = "|".join([*FORMAT_MENUS, *ROLE_OPTIONS.values(), "sheet", "new_sheet", "labels", "n_labels"])
 # What `mlosr.io.options.option` writes, with the verb before it.
 _OPTION = re.compile(rf"\b([Pp]ass )?({_NAMES})(?:=({_VALUE}))? \(--[a-z-]+(?: (?:{_VALUE}))?\)")
 _FROM_ZERO = re.compile(r"row (\d+)(?:, column (\d+))? \(counting from 0\)")
@@ -49,7 +49,7 @@ def _as_control(match: re.Match[str]) -> str:
         role = next(role for role, option in ROLE_OPTIONS.items() if option == name)
         column = "…" if value is None else repr(value)
         return f"{verb}“{COLUMN_MENU} {column} as {role}”"
-    title, words = FORMAT_MENUS.get(name, (SHEET_MENU if name == "sheet" else LABELS_MENU, {}))
+    title, words = FORMAT_MENUS.get(name, (SHEET_MENU if name.endswith("sheet") else LABELS_MENU, {}))
     if value is None:
         return f"{verb}“{title}”"
     if name == "n_labels":

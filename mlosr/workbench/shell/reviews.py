@@ -1,12 +1,11 @@
 """A visitor's decisions on scanned batches, and the warnings before any are lost."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
-from mlosr.review.decisions import Decisions
-from mlosr.review.file import Origin
+from mlosr.scan.decisions import Decisions, Origin
 
 _OF_UPLOADS, _OF_SAMPLES = "_shelf_of_uploads", "_shelf_of_samples"
 
@@ -19,11 +18,11 @@ class Progress:
     _saved: list[Decisions] = field(default_factory=lambda: [Decisions()])
 
     def mark_saved(self, decisions: Decisions) -> None:
-        self._saved.append(_on_this_batch(decisions))
+        self._saved.append(decisions.on_this_batch())
 
     @property
     def is_saved(self) -> bool:
-        return _on_this_batch(self.history[-1]) in self._saved
+        return self.history[-1].on_this_batch() in self._saved
 
 
 @dataclass(eq=False)
@@ -65,8 +64,3 @@ def mark_unsaved() -> None:
     """Leaves the mark by which leaving.js knows to ask before the tab is closed."""
     if not (shelf(of_samples=False).is_saved and shelf(of_samples=True).is_saved):
         st.html('<span class="unsaved-decisions"></span>')
-
-
-def _on_this_batch(decisions: Decisions) -> Decisions:
-    # What is remembered of earlier batches came from a file.
-    return replace(decisions, remembered=())

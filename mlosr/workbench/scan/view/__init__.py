@@ -4,11 +4,13 @@ import streamlit as st
 
 from mlosr.detection.scan import Scan
 from mlosr.io.picture import COLOUR_LIMITS
+from mlosr.scan.findings import Findings as Findings
+from mlosr.scan.findings import scan_pair as scan_pair
+from mlosr.scan.inputs import Pair
 from mlosr.workbench.detect.run import tie_cautions
 from mlosr.workbench.scan import plots
-from mlosr.workbench.scan.run import Pair, scan_pair
 from mlosr.workbench.scan.view import deciding, inputs, results, rows, take_away
-from mlosr.workbench.scan.view.desk import TOP_ROWS, Desk, lay_out
+from mlosr.workbench.scan.view.desk import TOP_ROWS, Desk, scanned
 from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import display, live, scan_views
 from mlosr.workbench.shell.waiting import errors_in_words
@@ -20,42 +22,40 @@ def show(settings: Settings) -> None:
     st.title(f"Scan: is there anything new in my batch?{badge}")
     top, previews, check = st.container(gap="xsmall"), st.container(), st.container()
 
-    pair = findings = encoder = None
+    desk = None
     with top:
-        with errors_in_words():
-            pair = inputs.read_pair()
-        if pair is None:
-            inputs.open_choices()
-        else:
+        if files := inputs.readings():
             with line:
-                encoder, end_of_line = inputs.folded_choices(pair)
+                encoder, end_of_line = inputs.folded_choices(*files)
             with errors_in_words():
-                findings = scan_pair(pair, encoder)
-                desk, rate = lay_out(pair, findings), settings["detect.false_alarms"]
+                desk, rate = scanned(*files, encoder), settings["detect.false_alarms"]
                 _findings(desk, rate)
                 with end_of_line:
                     take_away.show(desk, rate)
+        else:
+            inputs.open_choices()
     with previews:
-        inputs.previews(expanded=findings is None)
-    if findings and pair:
+        inputs.previews(desk.pair if desk else None)
+    if desk:
         with check:
-            results.how_well(pair, encoder)
+            results.how_well(desk.pair, desk.findings.encoder)
 
 
 def _findings(desk: Desk, rate: float) -> None:
     pair, findings, scan = desk.pair, desk.findings, desk.findings.scan
     if desk.choice not in deciding.choices(desk):
         desk.choose(TOP_ROWS)
-    statuses = desk.review.standing.statuses()
+    statuses = desk.review.state.statuses()
     display.answer(scan_views.verdict(scan))
+    display.cautions(desk.review.cautions)
     if file := inputs.labelled_file():
-        results.offer_to_leave_out(findings.separating, file)
-    display.cautions([*inputs.warnings(), *scan.cautions])
+        results.offer_other_roles(pair, findings, file)
     display.notes(_limits_of_features(pair))
     left, right = st.columns([3, 2], gap="medium")
     picture, review = left.container(gap="xxsmall"), right.container(gap="xsmall", key="review")
     with review:
         deciding.show_groups(desk, statuses)
+        display.notes([pair.batch_tags.sentence()] if pair.batch_tags.n_tagged else [])
         deciding.show_controls(desk, statuses)
     drawn = plots.RowMap.of(pair, scan, findings.encoder)
     with picture:

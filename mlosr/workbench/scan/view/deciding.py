@@ -55,7 +55,7 @@ def show_controls(desk: Desk, statuses: Mapping[int, str]) -> None:
     st.container(key="next_step").markdown(_next_step(desk, statuses))
     with st.container(horizontal=True, gap="xsmall"):
         _name_box(desk)
-        if desk.group and statuses[desk.group] in ("accepted", "dismissed"):
+        if isinstance(desk.choice, str) or (desk.group and statuses[desk.group] in ("accepted", "dismissed")):
             st.button("Reopen", key="reopen", on_click=step(Desk.reopen))
         elif desk.group:
             st.button("Dismiss", key="dismiss", on_click=step(Desk.dismiss))
@@ -90,9 +90,9 @@ def _next_step(desk: Desk, statuses: Mapping[int, str]) -> str:
 
 
 def _name_box(desk: Desk) -> None:
-    if not desk.group:
+    if not (desk.group or isinstance(desk.choice, str)):
         hint, action = "A label to tick rows for", "Use"
-    elif desk.label:
+    elif desk.label is not None:
         hint, action = desk.label, "Rename"
     else:
         hint, action = "Name the new label", "Accept"
@@ -110,7 +110,7 @@ def _name_box(desk: Desk) -> None:
 def _existing_labels(desk: Desk) -> None:
     known = desk.pair.labelled.label_names
     new = [label for label in desk.review.accepted if label not in known and label != desk.label]
-    if desk.group:
+    if desk.group or isinstance(desk.choice, str):
         hint = "Merge, or file under a known label"
         titles = {label: f"Merge with {label}" for label in new}
         titles |= {label: f"File under {label}" for label in known}

@@ -11,12 +11,12 @@ import streamlit as st
 
 from mlosr._core.cache import caching
 from mlosr._core.checks import InputError
-from mlosr._core.digest import digest
 from mlosr.data import keeping
+from mlosr.data.reading import Reading
 from mlosr.detection import summary
-from mlosr.review.decisions import Decisions
-from mlosr.workbench.scan.review import Review
-from mlosr.workbench.scan.run import Findings, Pair
+from mlosr.scan.findings import Findings
+from mlosr.scan.inputs import Pair
+from mlosr.scan.review import Review, scan_files
 from mlosr.workbench.shell import files, reviews, state
 from mlosr.workbench.shell.waiting import CACHE
 
@@ -30,8 +30,9 @@ _N_SUGGESTED = 30
 class Desk:
     """A review, and the rows of it that the visitor is looking at."""
 
-    pair: Pair
-    findings: Findings
+    review: Review
+    source: tuple[Reading, Reading | None, str | None]
+    """The two readings and the encoder that were scanned."""
     progress: reviews.Progress
     choice: int | str
     """A group's number, `TOP_ROWS`, or an accepted label that no group of this scan has."""
@@ -43,11 +44,14 @@ class Desk:
     refusal: str = ""
     loading: tuple[str, bool] | None = None
     """What came of the last step if it was to load a review, and whether that was loaded."""
-    _kept: tuple[Decisions, keeping.KeptFile] | None = None
 
     @property
-    def review(self) -> Review:
-        return Review(self.pair, self.findings, self.progress.history)
+    def pair(self) -> Pair:
+        return self.review.state.pair
+
+    @property
+    def findings(self) -> Findings:
+        return self.review.state.findings
 
     @property
     def name(self) -> str:
@@ -72,13 +76,6 @@ class Desk:
         decided = {number: decisions.of(group.rows.tolist()) for number, group in groups.items()}
         return {number: one.label for number, one in decided.items() if one and one.label is not None}
 
-    def kept_file(self) -> keeping.KeptFile:
-        """Made once for each state of the decisions, as a download may run the page again."""
-        standing = self.review.standing
-        if self._kept is None or self._kept[0] is not standing.decisions:
-            self._kept = standing.decisions, standing.kept_file()
-        return self._kept[1]
-
     def choose(self, choice: int | str | None) -> None:
         if choice is not None:
             self.choice = choice
@@ -93,20 +90,21 @@ class Desk:
         self.page = page
 
     def give_name(self, label: str) -> None:
-        """Accepts the chosen group, and those that it is merged with. Outside a group, prepares to tick."""
+        """Accepts the chosen group, or renames the chosen label. With neither, prepares to tick."""
         if self.group:
-            names = self.names()
-            merged = [number for number, name in names.items() if name == names.get(self.group)]
-            self.review.accept(merged or self.group, label)
-        else:
-            self.choice = TOP_ROWS
+            self.review.accept(self.group, label)
+        elif isinstance(self.choice, str):
+            self.review.rename(self.choice, label)
         self.free_label = keeping.spelled(label, self.pair.labelled_file, self.review.accepted)
+        if isinstance(self.choice, str):
+            groups = (number for number, name in self.names().items() if name == self.free_label)
+            self.choice = next(groups, self.free_label)
 
     def dismiss(self) -> None:
         self.review.dismiss(self.group or ())
 
     def reopen(self) -> None:
-        self.review.reopen(self.group or ())
+        self.review.reopen(self.choice if isinstance(self.choice, str) else self.group or ())
 
     def undo(self) -> None:
         self.review.undo()
@@ -132,17 +130,16 @@ def held() -> Desk | None:
     return _shelf().page
 
 
-def lay_out(pair: Pair, findings: Findings) -> Desk:
-    """The desk for this scan. Decisions outlast a scan with other groups, and what was chosen does not."""
-    desk = held()
-    if (
-        desk is None
-        or desk.pair is not pair
-        or digest(desk.findings.scan.scores) != digest(findings.scan.scores)
-    ):
-        first = 1 if findings.scan.candidates else TOP_ROWS
-        desk = _shelf().page = Desk(pair, findings, _shelf().progress(pair.origin), first)
-    desk.findings = findings
+def scanned(labelled: Reading, new: Reading | None, encoder: str | None) -> Desk:
+    """The desk for these files. Decisions outlast a scan with other groups, and what was chosen does not."""
+    desk, source = held(), (labelled, new, encoder)
+    if desk is None or desk.source != source:
+        fresh = scan_files(labelled, new, encoder=encoder, warn=False).state
+        progress = _shelf().progress(fresh.pair.origin)
+        first = 1 if fresh.findings.scan.candidates else TOP_ROWS
+        review = Review(fresh.pair, fresh.findings, progress.history)
+        loading = desk.loading if desk and desk.progress is progress else None
+        desk = _shelf().page = Desk(review, source, progress, first, loading=loading)
     return desk
 
 

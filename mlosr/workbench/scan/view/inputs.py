@@ -7,9 +7,8 @@ from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
 from mlosr.data.reading import Reading, ReadOptions
 from mlosr.data.samples import tickets_file
+from mlosr.scan.inputs import Pair
 from mlosr.workbench.experiment.uploads import are_allowed
-from mlosr.workbench.scan.run import Pair
-from mlosr.workbench.scan.view import desk
 from mlosr.workbench.shell import display, file_preview, files, meaning, own_data, reviews, text
 from mlosr.workbench.shell.files import LABELLED, NEW, File
 from mlosr.workbench.shell.waiting import show_error
@@ -17,7 +16,7 @@ from mlosr.workbench.shell.waiting import show_error
 _BLANK_IS_NEW = "blank_is_new"
 
 
-def folded_choices(pair: Pair) -> tuple[str | None, DeltaGenerator]:
+def folded_choices(labelled: Reading, new: Reading | None) -> tuple[str | None, DeltaGenerator]:
     """The files and the meaning switch, behind a line that sums them up.
 
     Returns the encoder, and the end of that line.
@@ -26,8 +25,8 @@ def folded_choices(pair: Pair) -> tuple[str | None, DeltaGenerator]:
     fold, summary, end = display.folded_choices("Scan your own files" if is_invited else "Files")
     with fold:
         _boxes(st.container(gap="xsmall"))
-        encoder = meaning.encoder_switch() if pair.has_text else None
-    summary.markdown(_summary(pair, encoder))
+        encoder = meaning.encoder_switch() if labelled.has_text else None
+    summary.markdown(_summary(labelled, new, encoder))
     return encoder, end
 
 
@@ -52,14 +51,16 @@ def _boxes(slots: DeltaGenerator) -> None:
         st.button("Back to the sample tickets", on_click=_forget_files, disabled=is_locked)
 
 
-def _summary(pair: Pair, encoder: str | None) -> str:
-    new, labelled = counted(len(pair.batch_rows), "new row"), counted(len(pair.labelled_rows), "labelled row")
+def _summary(old: Reading, batch: Reading | None, encoder: str | None) -> str:
+    n_labelled = len(old.data.Y) if batch else int(old.data.Y.any(axis=1).sum())
+    n_new = len(batch.data.Y) if batch else len(old.data.Y) - n_labelled
+    new, labelled = counted(n_new, "new row"), counted(n_labelled, "labelled row")
     if using_samples():
         words = f"Invented support tickets: {new} against {labelled}"
     else:
-        new_name, labelled_name = (text.plain(data.name) for data in (pair.batch, pair.labelled))
+        new_name, labelled_name = (text.plain(file.data.name) for file in (batch or old, old))
         words = f"{new} of **{new_name}** against {labelled} of **{labelled_name}**"
-    if not pair.has_text:
+    if not old.has_text:
         return words
     if encoder:
         return f"{words}, by words and meaning"
@@ -82,8 +83,8 @@ def new_file() -> File | None:
     )
 
 
-def read_pair() -> Pair | None:
-    """The two sets of rows. If a file is missing or cannot be read, says what to do instead."""
+def readings() -> tuple[Reading, Reading | None] | None:
+    """The files to scan. If a file is missing or cannot be read, says what to do instead."""
     old, new = labelled_file(), new_file()
     if old is None:
         st.info("Now add your labelled file.")
@@ -93,31 +94,19 @@ def read_pair() -> Pair | None:
         return None
     if new is not None:
         batch = _read(new, labelled)
-        return (_held_pair(labelled, batch) or Pair.of_files(labelled, batch)) if batch else None
+        return (labelled, batch) if batch else None
     if st.session_state.get(_BLANK_IS_NEW):
-        return _held_pair(labelled, labelled) or Pair.of_blank_tags(labelled)
+        return labelled, None
     st.info("Now add your new file, or say below that blank tags mark the new rows.")
     return None
 
 
-def _held_pair(labelled: Reading, batch: Reading) -> Pair | None:
-    """The last run's pair, with the digests and texts that it has worked out, if it is of these readings."""
-    last = desk.held()
-    return (
-        last.pair if last and last.pair.labelled_file is labelled and last.pair.batch_file is batch else None
-    )
-
-
-def warnings() -> list[str]:
-    readings = (file.last_reading for file in (labelled_file(), new_file()) if file)
-    return [warning for reading in readings if reading for warning in reading.warnings]
-
-
-def previews(*, expanded: bool) -> None:
+def previews(pair: Pair | None) -> None:
     for slot, file in ((LABELLED, labelled_file()), (NEW, new_file())):
         if file is not None and (slot == LABELLED or getattr(labelled_file(), "is_read", False)):
-            with st.expander(f"How {text.plain(file.name)} was read", expanded=expanded):
-                file_preview.show(file, slot, labelled=slot == LABELLED)
+            with st.expander(f"How {text.plain(file.name)} was read", expanded=pair is None):
+                scanned = (pair.labelled_file if slot == LABELLED else pair.batch_file) if pair else None
+                file_preview.show(file, slot, labelled=slot == LABELLED, reading=scanned)
 
 
 def _read(file: File, like: Reading | None) -> Reading | None:

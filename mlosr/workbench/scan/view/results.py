@@ -6,31 +6,31 @@ import numpy as np
 import streamlit as st
 
 from mlosr._core.digest import digest
-from mlosr.workbench.scan import ranked, rehearsal
-from mlosr.workbench.scan.run import Findings, Pair
+from mlosr.scan import check
+from mlosr.scan.findings import Findings
+from mlosr.scan.inputs import Pair
+from mlosr.workbench.scan import ranked
 from mlosr.workbench.shell import display, live, state, text
 from mlosr.workbench.shell.files import File
+from mlosr.workbench.shell.reading_controls import ROLE_OPTIONS
 
 _MAX_NAMED = 5
 
 
-def offer_to_leave_out(columns: list[str], file: File) -> None:
-    def leave_out() -> None:
-        for column in columns:
-            file.set_role(column, "ignore")
+def offer_other_roles(pair: Pair, findings: Findings, file: File) -> None:
+    """Buttons for the cautions about columns."""
 
-    with st.container():
-        if columns:
-            named = ", ".join(f"**{text.plain(column)}**" for column in columns[:_MAX_NAMED])
-            more = f" and {len(columns) - _MAX_NAMED} more" if len(columns) > _MAX_NAMED else ""
-            st.warning(
-                f"One column is enough to tell the new rows from the labelled ones: {named}{more}. "
-                "Unless that marks a new label, it spoils everything below.",
-                icon=":material/warning:",
-            )
-            st.button(
-                f"Leave {'it' if len(columns) == 1 else 'them'} out", type="primary", on_click=leave_out
-            )
+    def assign(options: Mapping[str, str]) -> None:
+        for column, option in options.items():
+            file.set_role(column, option)
+
+    with st.container(horizontal=True):
+        if columns := findings.separating:
+            words = f"Leave {'it' if len(columns) == 1 else 'them'} out"
+            st.button(words, type="primary", on_click=assign, args=(dict.fromkeys(columns, "ignore"),))
+        for column, role in list(pair.left_out.items())[:_MAX_NAMED]:
+            keep = ({column: ROLE_OPTIONS[role]},)
+            st.button(f"Keep **{text.plain(column)}**", on_click=assign, args=keep)
 
 
 def ranked_rows(pair: Pair, findings: Findings, rate: float, statuses: Mapping[int, str]) -> None:
@@ -48,30 +48,30 @@ def ranked_rows(pair: Pair, findings: Findings, rate: float, statuses: Mapping[i
 def how_well(pair: Pair, encoder: str | None) -> None:
     st.header("How well would this work on my data?")
     data = digest(pair.labelled)
-    if st.session_state.get("_rehearsed") != data:
+    if st.session_state.get("_checked") != data:
         st.markdown("This hides some of your own labels in turn, and sees whether a scan finds them again.")
-        st.button("Check", on_click=state.assign, args=({"_rehearsed": data},))
+        st.button("Check", on_click=state.assign, args=({"_checked": data},))
         return
-    trials = rehearsal.rehearse(pair.labelled, encoder)
+    trials = check.hide_labels_in_turn(pair.labelled, encoder)
     precision = np.mean([trial.top_precision for trial in trials])
     st.markdown(
         f"**{sum(trial.found for trial in trials)} of {len(trials)}** hidden labels came out as a candidate. "
-        f"On average, **{precision:.0%}** of the top {rehearsal.TOP} rows had the hidden label."
+        f"On average, **{precision:.0%}** of the top {check.TOP} rows had the hidden label."
     )
     cells = [
         {
             "Hidden label": text.plain(trial.label),
             "Rows with it": f"{trial.n_new:,} of {trial.n_batch:,}",
             "Found": "yes" if trial.found else "no",
-            f"Precision of the top {rehearsal.TOP} ↑": f"{trial.top_precision:.0%}",
+            f"Precision of the top {check.TOP} ↑": f"{trial.top_precision:.0%}",
             "By chance": f"{trial.n_new / trial.n_batch:.0%}",
-            "At best": f"{min(1, trial.n_new / min(rehearsal.TOP, trial.n_batch)):.0%}",
+            "At best": f"{min(1, trial.n_new / min(check.TOP, trial.n_batch)):.0%}",
             "AUROC ↑": text.figure(trial.auroc),
         }
         for trial in trials
     ]
-    display.table(cells, key="rehearsal")
+    display.table(cells, key="check")
     st.caption(
-        f"On at most {rehearsal.MAX_ROWS:,} labelled rows. A label on under about 20 rows of a batch often "
+        f"On at most {check.MAX_ROWS:,} labelled rows. A label on under about 20 rows of a batch often "
         "fails to come out as a candidate, even if its rows rank high."
     )

@@ -5,11 +5,12 @@ import streamlit as st
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
 from mlosr.io.spreadsheets import to_csv
-from mlosr.review.decisions import Decisions
-from mlosr.review.file import from_json
+from mlosr.scan import report
+from mlosr.scan.decisions import Decisions
+from mlosr.scan.review_file import from_json
+from mlosr.scan.state import ReviewState
 from mlosr.workbench.experiment.uploads import are_allowed
-from mlosr.workbench.scan import handover
-from mlosr.workbench.scan.standing import Standing
+from mlosr.workbench.scan.view import inputs
 from mlosr.workbench.scan.view.desk import Desk, step
 from mlosr.workbench.shell import display, downloads, files, text
 from mlosr.workbench.shell.waiting import errors_in_words
@@ -22,38 +23,38 @@ def show(desk: Desk, rate: float) -> None:
         folder = st.popover("Take it away", icon=":material/download:", key="scan_away", on_change="rerun")
     if not folder.open:
         return
-    standing, name = desk.review.standing, desk.pair.batch.name
+    state, name = desk.review.state, desk.pair.batch.name
     with folder, st.container(width=420, gap="xsmall"):
         with errors_in_words():
             _kept_file(desk)
         st.download_button(
             "Review file (JSON)",
-            standing.review_file(),
+            state.review_file(),
             f"{name}-review.json",
             on_click=step(_mark_saved),
-            args=(standing.decisions,),
+            args=(state.decisions,),
             width="stretch",
         )
         st.caption("Load it to go on later, or with the next batch to recall what you dismissed.")
-        _results(standing, rate)
+        _results(state, rate)
         if are_allowed():
             _review_box(desk)
 
 
 def _kept_file(desk: Desk) -> None:
-    standing = desk.review.standing
-    if not (n_rows := len(standing.labels_by_row())):
+    state = desk.review.state
+    if not (n_rows := len(state.labels_by_row())):
         st.caption("Once you accept rows, your labelled file is here with them added.")
         return
-    kept = desk.kept_file()
+    kept = state.kept_file
     # Only the review file holds a dismissal.
-    holds_all = all(group.label is not None for group in standing.decisions.groups)
+    holds_all = all(group.label is not None for group in state.decisions.groups)
     st.download_button(
         f"Labelled file, with {counted(n_rows, 'accepted row')}",
         kept.content,
         f"{desk.pair.labelled.name}-kept{kept.ending}",
         on_click=step(_mark_saved) if holds_all else "ignore",
-        args=(standing.decisions,),
+        args=(state.decisions,),
         width="stretch",
     )
     st.caption("Scan your next batch against it.")
@@ -64,15 +65,15 @@ def _mark_saved(desk: Desk, decisions: Decisions) -> None:
     desk.progress.mark_saved(decisions)
 
 
-def _results(standing: Standing, rate: float) -> None:
-    name = standing.pair.batch.name
-    report, csv, excel = st.columns(3, gap="xsmall")
-    with report:
-        downloads.button("Report (HTML)", f"{name}-report.html", lambda: handover.report(standing, rate))
+def _results(state: ReviewState, rate: float) -> None:
+    name = state.pair.batch.name
+    page, csv, excel = st.columns(3, gap="xsmall")
+    with page:
+        downloads.button("Report (HTML)", f"{name}-report.html", lambda: report.as_html(state, rate))
     with csv:
-        downloads.button("Batch (CSV)", f"{name}-scanned.csv", lambda: to_csv(standing.annotated(rate)))
+        downloads.button("Batch (CSV)", f"{name}-scanned.csv", lambda: to_csv(state.annotated(rate)))
     with excel:
-        downloads.button("Batch (Excel)", f"{name}-scanned.xlsx", lambda: handover.workbook(standing, rate))
+        downloads.button("Batch (Excel)", f"{name}-scanned.xlsx", lambda: report.workbook(state, rate))
 
 
 def _review_box(desk: Desk) -> None:
@@ -89,15 +90,13 @@ def _review_box(desk: Desk) -> None:
 
 
 def _load(desk: Desk, file: files.File) -> None:
-    history = desk.progress.history
     try:
-        decisions, said = desk.review.standing.after_loading(file.content, file.name)
+        desk.loading = desk.review.load_content(file.content, file.name), True
     except InputError as error:
         desk.loading = str(error), False
         return
-    desk.loading = said, True
+    if labelled := inputs.labelled_file():
+        labelled.options = desk.pair.given
     # A review of another batch leaves the decisions on this one as they were, saved or not.
-    if from_json(file.content, file.name).origin.batch == desk.pair.origin.batch:
-        desk.progress.mark_saved(decisions)
-    if decisions != history[-1]:
-        history.append(decisions)
+    if desk.pair.origin in from_json(file.content, file.name).batches():
+        desk.progress.mark_saved(desk.review.state.decisions)

@@ -1,0 +1,1 @@
+"""A scan of files, from the inputs to the report."""

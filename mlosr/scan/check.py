@@ -1,0 +1,66 @@
+"""How well would a scan work on this data? Hide its own labels in turn, and see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlosr import metrics
+from mlosr._core.arrays import sample_rows
+from mlosr._core.cache import stage
+from mlosr._core.checks import InputError
+from mlosr._core.progress import report
+from mlosr.data.dataset import Dataset
+from mlosr.data.features import Features
+from mlosr.data.splits import open_set_split, subsample
+from mlosr.detection.batch import BatchDetector
+from mlosr.workbench.detect.run import hidden_label_of
+
+MAX_ROWS = 3000
+TOP = 50
+
+_N_LABELS = 8
+_LEAST_POSITIVES = 15
+
+
+@dataclass(frozen=True)
+class Trial:
+    label: str
+    n_new: int
+    n_batch: int
+    found: bool
+    """Whether the label came out as a candidate, most of whose rows have it."""
+    top_precision: float
+    auroc: float
+
+
+@stage
+def hide_labels_in_turn(data: Dataset, encoder: str | None) -> list[Trial]:
+    data = subsample(data, MAX_ROWS)
+    counts = data.Y.sum(axis=0)
+    usable = np.flatnonzero((counts >= _LEAST_POSITIVES) & (counts <= len(data.Y) / 2))
+    if len(counts) < 2 or not len(usable):
+        raise InputError(
+            f"This check needs two labels, one of them on at least {_LEAST_POSITIVES} rows and at most half "
+            "of all rows. Label more rows."
+        )
+    labels, trials = usable[sample_rows(len(usable), _N_LABELS)], []
+    for done, column in enumerate(labels):
+        label = data.label_names[column]
+        report(f"Hiding {label}", done / len(labels))
+        split = open_set_split(data, unknown_labels=[label])
+        scan = (
+            BatchDetector(features=Features(encoder=encoder))
+            .fit(split.X_train, split.Y_train)
+            .scan(split.X_test)
+        )
+        trials.append(
+            Trial(
+                label,
+                n_new=int(split.is_unknown.sum()),
+                n_batch=len(split.test_rows),
+                found=any(hidden_label_of(candidate, split)[0] for candidate in scan.candidates),
+                top_precision=float(split.is_unknown[np.argsort(-scan.scores)[:TOP]].mean()),
+                auroc=metrics.auroc(split.is_unknown, scan.scores),
+            )
+        )
+    return trials

@@ -1,0 +1,147 @@
+"""What a person has decided about a batch. It is held by rows, so it outlasts a scan with other groups."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+Cells = dict[str, str | float | None]
+"""A row's features by their names. A feature that is left out is zero."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The rows that were scanned."""
+
+    labelled: str
+    batch: str
+    """Digests of the files' cells, whatever roles their columns were given."""
+    batch_name: str = field(compare=False)
+    n_rows: int
+
+
+@dataclass(frozen=True)
+class Decided:
+    """A group that was accepted under a label or, with None, dismissed."""
+
+    rows: tuple[int, ...]
+    label: str | None
+    words: tuple[str, ...]
+
+    def covers(self, rows: Iterable[int]) -> bool:
+        """Whether it holds most of these rows."""
+        wanted = set(rows)
+        return 2 * len(wanted.intersection(self.rows)) > len(wanted)
+
+
+@dataclass(frozen=True)
+class Remembered:
+    """A dismissed group, with enough of its rows to know it in another batch."""
+
+    batch: str
+    words: tuple[str, ...]
+    examples: tuple[Cells, ...]
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """Each step gives a new one, so undoing is going back to the last. Rows are positions in the batch."""
+
+    groups: tuple[Decided, ...] = ()
+    unticked: frozenset[int] = frozenset()
+    """Rows that are taken out of their group, whatever it is called."""
+    ticked: tuple[tuple[int, str], ...] = ()
+    """Rows that have a label beyond that of their group, each with that label."""
+    remembered: tuple[Remembered, ...] = ()
+    """The groups that were dismissed in earlier batches."""
+    earlier: tuple[tuple[Origin, "Decisions"], ...] = ()
+    """All that was decided on earlier batches, so that one review file can serve month after month."""
+
+    def of(self, rows: Iterable[int]) -> Decided | None:
+        """The decision on a group with these rows, if there is one."""
+        wanted = list(rows)
+        return next((group for group in self.groups if group.covers(wanted)), None)
+
+    def accepted(self) -> dict[str, list[int]]:
+        """Each accepted label's rows, in the batch's order."""
+        rows: dict[str, set[int]] = {}
+        for group in self.groups:
+            if group.label is not None:
+                rows.setdefault(group.label, set()).update(set(group.rows) - self.unticked)
+        for row, label in self.ticked:
+            rows.setdefault(label, set()).add(row)
+        return {label: sorted(rows[label]) for label in sorted(rows)}
+
+    def on_this_batch(self) -> "Decisions":
+        return replace(self, remembered=(), earlier=())
+
+    def holds(self, other: "Decisions") -> bool:
+        """Whether nothing that `other` decided on the same batch is missing here."""
+        return all(mine >= theirs for mine, theirs in zip(self.facts(), other.facts(), strict=True))
+
+    def split_among(self, groups: Sequence[Sequence[int]]) -> "Decisions":
+        """With a decision that covers several of these groups made into one for each."""
+        parts = []
+        for decided in self.groups:
+            others = [set(rows) for rows in groups if self.of(rows) is decided][1:]
+            own = [tuple(row for row in decided.rows if row in rows) for rows in others]
+            rest = tuple(row for row in decided.rows if not any(row in rows for rows in others))
+            parts += [replace(decided, rows=rows) for rows in (rest, *own)]
+        return replace(self, groups=tuple(parts))
+
+    def renaming(self, label: str, new_label: str) -> "Decisions":
+        """With all the rows of a label given another."""
+        groups = (replace(one, label=new_label) if one.label == label else one for one in self.groups)
+        ticked = ((row, new_label if name == label else name) for row, name in self.ticked)
+        return replace(self, groups=tuple(groups), ticked=tuple(dict.fromkeys(ticked)))
+
+    def without(self, label: str) -> "Decisions":
+        """Without the groups and ticks that give a label."""
+        groups = tuple(group for group in self.groups if group.label != label)
+        return replace(self, groups=groups, ticked=tuple(one for one in self.ticked if one[1] != label))
+
+    def deciding(self, decided: Decided) -> "Decisions":
+        """With a group decided. If that renames a label's only group, the rows ticked for it go along."""
+        before, reopened = self.of(decided.rows), self.reopening(decided.rows)
+        ticked = reopened.ticked
+        if before and before.label is not None and decided.label is not None:
+            # The group may have had other rows when it was accepted, and those are the ones that were read.
+            decided = replace(decided, rows=before.rows)
+        if before and decided.label is not None:
+            orphans = sorted(set(self.ticked) - set(ticked))
+            ticked = tuple(dict.fromkeys([*ticked, *((row, decided.label) for row, _ in orphans)]))
+        return replace(reopened, groups=(*reopened.groups, decided), ticked=ticked)
+
+    def reopening(self, rows: Iterable[int]) -> "Decisions":
+        """Without the decision on a group, and without the ticks for a label that only that group had."""
+        before = self.of(rows)
+        groups = tuple(group for group in self.groups if group is not before)
+        if before is None or any(group.label == before.label for group in groups):
+            return replace(self, groups=groups)
+        return replace(
+            self, groups=groups, ticked=tuple(one for one in self.ticked if one[1] != before.label)
+        )
+
+    def ticking(self, rows: Iterable[int], label: str | None) -> "Decisions":
+        """With rows given a label or, with None, put back into their groups."""
+        wanted = set(rows)
+        own = wanted if label is None else wanted & self._rows_of_groups(label)
+        added = () if label is None else ((row, label) for row in sorted(wanted - own))
+        return replace(
+            self, unticked=self.unticked - own, ticked=tuple(dict.fromkeys([*self.ticked, *added]))
+        )
+
+    def unticking(self, rows: Iterable[int], label: str | None) -> "Decisions":
+        """With a label taken from rows or, with None, the rows taken out of their groups and labels."""
+        wanted = set(rows)
+        own = wanted if label is None else wanted & self._rows_of_groups(label)
+        ticked = tuple(
+            (row, name) for row, name in self.ticked if row not in wanted or label not in (None, name)
+        )
+        return replace(self, unticked=self.unticked | own, ticked=ticked)
+
+    def facts(self) -> tuple[set[tuple[int, str]], set[int], frozenset[int]]:
+        """The rows with their accepted labels, the dismissed rows, and the unticked ones."""
+        accepted = {(row, label) for label, rows in self.accepted().items() for row in rows}
+        return accepted, {row for one in self.groups if one.label is None for row in one.rows}, self.unticked
+
+    def _rows_of_groups(self, label: str) -> set[int]:
+        return {row for group in self.groups if group.label == label for row in group.rows}

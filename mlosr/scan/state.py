@@ -1,0 +1,130 @@
+"""A scan together with the decisions on it so far, and the files that follow from the two."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from mlosr._core.checks import InputError
+from mlosr._core.wording import counted, listed
+from mlosr.data import keeping
+from mlosr.detection import summary
+from mlosr.scan import review_file, similar
+from mlosr.scan.cautions import cautions_of
+from mlosr.scan.decisions import Decisions, Remembered
+from mlosr.scan.findings import Findings
+from mlosr.scan.inputs import Pair
+from mlosr.scan.review_file import ReviewFile
+from mlosr.scan.roles import roles_in
+
+
+@dataclass(frozen=True, eq=False)
+class ReviewState:
+    """A review at one moment."""
+
+    pair: Pair
+    findings: Findings
+    decisions: Decisions
+
+    @property
+    def cautions(self) -> list[str]:
+        return cautions_of(self.pair, self.findings)
+
+    def dismissed_before(self) -> dict[int, Remembered]:
+        """The groups that were dismissed in an earlier batch, by their numbers."""
+        if not self.decisions.remembered:
+            return {}
+        groups = {number: group.rows for number, group in summary.groups(self.findings.scan).items()}
+        pair, encoder = self.pair, self.findings.encoder
+        return similar.recognised(pair.labelled, pair.batch, encoder, self.decisions.remembered, groups)
+
+    def statuses(self) -> dict[int, str]:
+        """Each group's "accepted", "dismissed", "dismissed before" or "undecided"."""
+        before, statuses = self.dismissed_before(), {}
+        for number, group in summary.groups(self.findings.scan).items():
+            if decided := self.decisions.of(group.rows):
+                statuses[number] = "dismissed" if decided.label is None else "accepted"
+            else:
+                statuses[number] = "dismissed before" if number in before else "undecided"
+        return statuses
+
+    def undecided(self) -> list[int]:
+        statuses = self.statuses()
+        return [
+            number for number in summary.numbered(self.findings.scan)[0] if statuses[number] == "undecided"
+        ]
+
+    def labels_by_row(self) -> dict[int, list[str]]:
+        """The labels that were accepted for each row that has any, in the batch's order."""
+        labels: dict[int, list[str]] = {}
+        for label, rows in self.decisions.accepted().items():
+            for row in rows:
+                labels.setdefault(row, []).append(label)
+        return dict(sorted(labels.items()))
+
+    def annotated(self, rate: float) -> pd.DataFrame:
+        """The user's own rows and columns, in their order, and then ours, renamed if a name is taken."""
+        own, added = self.pair.batch_cells, self.findings.columns(rate)
+        if accepted := self.labels_by_row():
+            added["accepted_labels"] = ["; ".join(accepted.get(row, ())) for row in range(len(added))]
+        while added.columns.isin(own.columns).any():
+            added.columns = [f"{name}_new" if name in own.columns else name for name in added.columns]
+        return pd.concat([own, added], axis=1)
+
+    @cached_property
+    def kept_file(self) -> keeping.KeptFile:
+        """The labelled file with the accepted rows added."""
+        pair, accepted = self.pair, self.labels_by_row()
+        if not accepted:
+            raise InputError("No row is accepted yet. Accept a candidate first.")
+        if pair.batch_tags.error:
+            raise InputError(pair.batch_tags.error)
+        additions = []
+        for row, labels in accepted.items():
+            own = pair.batch_tags.of_rows[row]
+            predicted = () if own else self.findings.predictions.beside(row, labels)
+            additions.append(keeping.Addition(int(pair.batch_rows[row]), tuple(labels), predicted, own))
+        return keeping.with_rows_added(pair.labelled_file, pair.batch_file, additions)
+
+    def review_file(self) -> bytes:
+        batch = self.pair.batch
+        dismissed = tuple(
+            Remembered(batch.name, group.words, similar.examples_of(batch, group.rows))
+            for group in self.decisions.groups
+            if group.label is None
+        )
+        # With the columns that gave the batch away, which the examples lack.
+        roles = roles_in(self.pair.labelled_file.given)
+        return review_file.to_json(ReviewFile(self.pair.origin, self.decisions, dismissed, roles))
+
+    def after_loading(self, saved: ReviewFile, file_name: str) -> tuple[Decisions, str]:
+        """The decisions once a review file is loaded, and what loading it did."""
+        pair, batches = self.pair, saved.batches()
+        dismissed = saved.decisions.remembered if saved.origin == pair.origin else saved.all_dismissed()
+        if pair.origin in batches:
+            decisions, said = batches.pop(pair.origin), f"Restored the review in {file_name}."
+            for label in decisions.accepted():
+                keeping.spelled(label, pair.labelled_file, ())
+        elif saved.origin.batch == pair.origin.batch:
+            raise InputError(
+                f"{file_name} is a review of this batch against another labelled file. Use that file to go "
+                "on with it, or a later batch to go on with this one."
+            )
+        else:
+            similar.check_columns(dismissed, pair.batch, file_name)
+            decisions, said = self.decisions, self._what_carries_over(saved, file_name)
+        held = self.decisions.remembered
+        remembered = (*held, *(group for group in dismissed if group not in held))
+        earlier = {origin: one for origin, one in batches.items() if one != Decisions()}
+        earlier = dict(self.decisions.earlier) | earlier
+        return replace(decisions, remembered=remembered, earlier=tuple(earlier.items())), said
+
+    def _what_carries_over(self, saved: ReviewFile, file_name: str) -> str:
+        said = (
+            f"{file_name} is a review of another batch, {saved.origin.batch_name}, so only what was "
+            f"dismissed applies to this one: {counted(len(saved.all_dismissed()), 'group')}."
+        )
+        known = self.pair.labelled.label_names
+        if missing := [label for label in saved.decisions.accepted() if label not in known]:
+            said += f" The labelled file lacks {listed(missing)}, accepted then: use the file that was kept."
+        return said
