@@ -39,6 +39,7 @@ def load_dataset(
     tag_separator: str | None = None,
     n_rows: int | None = None,
     noise: float | None = None,
+    expect_blanks: bool = False,
 ) -> Dataset:
     """Load a multi-label data set by name or from a file.
 
@@ -51,7 +52,8 @@ def load_dataset(
         The name of a built-in or catalogue set, or a file: CSV, TSV, Excel (.xlsx), Parquet, JSON, JSON
         Lines, ARFF, MATLAB, NumPy (.npz), fastText, LIBSVM or extreme-classification text, plain or packed as
         gzip, bzip2, xz or zip. Or a folder or zip of pictures, with one such table of their file names and
-        labels. A name wins over a file that is called the same, but a `Path` is always a file or folder.
+        labels, or a folder for each label. A name wins over a file that is called the same, but a `Path` is
+        always a file or folder.
 
         The built-in sets are "yeast", "tickets", and the generated "spectra", "digits", "stripes" and
         "discs". A catalogue set, such as "enron", is downloaded once, into the folder that the environment
@@ -91,6 +93,8 @@ def load_dataset(
     noise : float, optional
         For a generated set only: the standard deviation of the noise in its features. By default the set's
         own, which is 0.02 or less.
+    expect_blanks : bool, default=False
+        Whether a row whose label columns are all blank has no label, as in the app. Otherwise it is refused.
 
     Returns
     -------
@@ -139,7 +143,7 @@ def load_dataset(
         return BUILT_IN[str(source)].load(n_rows, noise)
     if is_named(source):
         return subsample(load_named(str(source), options), n_rows)
-    reading = read_path(source, options)
+    reading = read_path(source, options, expect_blanks=expect_blanks)
     for warning in reading.warnings:
         warnings.warn(warning, UserWarning, stacklevel=2)
     return subsample(reading.data, n_rows)

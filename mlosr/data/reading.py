@@ -76,6 +76,7 @@ def read_file(
     guess: bool,
     labelled: bool = True,
     like: Reading | None = None,
+    expect_blanks: bool = False,
 ) -> Reading:
     """The reading of a file's bytes. Parsing is cached, so a change of roles is quick.
 
@@ -84,7 +85,9 @@ def read_file(
     of a labelled file, X gets that file's columns and roles, whatever roles `options` gives.
     """
     table = parse_file(content, file_name, options, like)
-    return assign_roles(table, options, guess=guess, labelled=labelled, like=like)
+    return assign_roles(
+        table, options, guess=guess, labelled=labelled, like=like, expect_blanks=expect_blanks
+    )
 
 
 def parse_file(

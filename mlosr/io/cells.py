@@ -1,4 +1,4 @@
-"""Single cells: how people write gaps, numbers, truth values, dates and names."""
+"""Single cells: how people write gaps, numbers, truth values and names."""
 
 import datetime
 import json
@@ -35,20 +35,6 @@ _DIGITS = {
     for decimal, group in (".,", ",.")
 }
 _PLAIN = re.compile(r"[+-]?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?")
-_MONTH = (
-    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mär|mai|okt|dez|fév|avr|jui|aoû|déc|ene|abr|ago|dic)"
-    r"[a-zéû]{0,6}\.?"
-)
-_DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
-_TIME = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)? ?(?:[a-z]{1,4})? ?(?:[+-]\d\d:?(?:\d\d)?)?"
-_DATE = re.compile(
-    rf"(?:[a-z]{{2,9}}\.?,? )?(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.]) ?\d\d?\2 ?(?:\d{{4}}|\d\d)"
-    rf"|{_DAY}[- /]?{_MONTH}(?:,?[- /]?\d{{2,4}})?|{_MONTH}[- ]{_DAY}(?:,? \d{{4}})?|{_MONTH}[- ]\d{{4}}"
-    rf"|(?:19|20)\d\d-[01]\d|\d{{4}}[年년] ?\d\d?[月월] ?\d\d?[日일])"
-    rf"(?:(?:t|,? (?:at )?){_TIME}(?: \d{{4}})?)?"
-    rf"|{_TIME}|\d{{8}}t\d{{6}}z?",
-    re.IGNORECASE,
-)
 
 
 def as_text(cell: Any) -> str:
@@ -108,10 +94,6 @@ def may_be_truth(text: str, column: set[str]) -> bool:
 
 def is_number(text: str) -> bool:
     return to_number(text, ".") is not None or to_number(text, ",") is not None
-
-
-def is_date(text: str) -> bool:
-    return len(text) < 60 and _DATE.fullmatch(text) is not None
 
 
 def folded(name: str) -> str:

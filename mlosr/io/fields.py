@@ -17,12 +17,12 @@ from mlosr.io.cells import (
     GAPS_AMONG_NUMBERS,
     TRUTHS,
     as_text,
-    is_date,
     is_number,
     may_be_truth,
     stored_number,
     to_number,
 )
+from mlosr.io.dates import is_date
 from mlosr.io.sequences import is_abridged
 
 Role = Literal["number", "category", "text", "label", "tags", "ignored"]
@@ -142,6 +142,11 @@ def _formatted_numbers(cells: Sequence[Any], texts: list[str]) -> dict[str, Arra
         (text.lower() in TRUTHS and may_be_truth(text, words)) or is_number(text) for text in sample
     )
     if n_readable <= 0.6 * len(sample):
+        return {}
+    # Yes, no and partly are categories.
+    if 2 * sum(text.lower() in TRUTHS for text in sample) > n_readable and not all(
+        word in TRUTHS or is_number(word.upper()) for word in words
+    ):
         return {}
     readings = {decimal: read_numbers(cells, texts, decimal) for decimal in ".,"}
     if not words.isdisjoint(TRUTHS) and not any(map(_are_binary, readings.values())):

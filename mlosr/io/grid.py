@@ -11,11 +11,12 @@ import numpy as np
 
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted, excerpt, listed
-from mlosr.io.cells import GAPS, as_text, folded
+from mlosr.io.cells import GAPS, TRUTHS, as_text, folded
 from mlosr.io.header import judge_header, kind_of, usual_kind
 from mlosr.io.limits import check_table
 from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions, option
+from mlosr.io.survey_headers import further_header
 from mlosr.io.table import Table, table_of_columns
 
 _SAMPLE_ROWS = 100
@@ -45,6 +46,7 @@ def table_of_rows(file_name: str, rows: list[Row], options: ReadOptions, *, unit
     first_line = grid.rows[0].line
     names = grid.take_header(options.header)
     grid.skip_repeated_headers(names)
+    names = grid.take_further_header(names)
     grid.skip_comments(names)
     grid.skip_units_and_footers(names)
     names, columns, positions = grid.columns(names)
@@ -127,6 +129,18 @@ class _Grid:
             self._need_rows()
         return first.texts() if header else []
 
+    def take_further_header(self, names: list[str]) -> list[str]:
+        """Takes the rows of questions or choices that a survey has under its names, and returns the names."""
+        if not names:
+            return names
+        count, names = further_header(names, [row.texts() for row in self.rows[:_SAMPLE_ROWS]])
+        if count == 1 and _holds_units(self.rows[0], lambda: self._kinds(len(names))):
+            return names
+        self._note_skipped(self.rows[:count], "further header {}")
+        self.rows = self.rows[count:]
+        self._need_rows()
+        return names
+
     def skip_repeated_headers(self, names: list[str]) -> None:
         keys = list(map(folded, names))
 
@@ -172,7 +186,10 @@ class _Grid:
         used = [at for at in range(width) if (names and names[at]) or any(map(as_text, columns[at]))]
         if not names:
             # Without names, only its position tells which column is which.
-            used = list(range(used[0] if self.unit == "row" else 0, used[-1] + 1))
+            end = width if _are_ticks(columns[used[-1]]) else used[-1] + 1
+            if end < width:
+                note("The rows end in an empty cell, which was not counted as a column.")
+            used = list(range(used[0] if self.unit == "row" else 0, end))
         return [names[at] for at in used] if names else [], [columns[at] for at in used], used
 
     def _have_row_names(self) -> bool:
@@ -226,7 +243,8 @@ class _Grid:
 
     def _judge(self, at: int) -> tuple[bool, bool]:
         first, *below = (row.texts() for row in self.rows[at : at + _SAMPLE_ROWS])
-        return judge_header(first, below)
+        has_further = further_header(first, below)[0] and all(kind_of(name) != "number" for name in first)
+        return (True, True) if has_further else judge_header(first, below)
 
     def _skip(self, is_unwanted: Callable[[Row], bool], what: str) -> None:
         if unwanted := list(filter(is_unwanted, self.rows)):
@@ -263,6 +281,12 @@ def _is_value(text: str, gaps_count: bool) -> bool:
     if gaps_count:
         return text == "-" or bool(text.strip("-="))
     return text.strip("-=").lower() not in GAPS
+
+
+def _are_ticks(cells: Sequence[Any]) -> bool:
+    """Whether a column has one mark and blanks, so that an empty one after it may be an unused label."""
+    texts = set(map(as_text, cells))
+    return len(texts) == 2 and "" in texts and (max(texts) == "1" or max(texts).lower() in TRUTHS)
 
 
 def _holds_units(row: Row, kinds: Callable[[], list[str]]) -> bool:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mlosr.io.cells import GAPS_AMONG_NUMBERS, TRUTHS, folded, is_date, is_number, to_number
+from mlosr.io.cells import GAPS_AMONG_NUMBERS, TRUTHS, folded, is_number, to_number
+from mlosr.io.dates import is_date
 from mlosr.io.fields import are_codes
 
 _VOTERS_AT_EACH_END = 500
@@ -60,7 +61,7 @@ def _vote(cell: str, column: list[str]) -> str:
     if usual != "words":
         is_binary = len(column) >= 20 and set(column) <= {"0", "1", "-1"}
         return "data" if kind == usual and not (is_binary and cell not in ("0", "1", "-1")) else "name"
-    if set(_pieces(cell)) & {piece for text in column for piece in _pieces(text)}:
+    if set(pieces_of(cell)) & {piece for text in column for piece in pieces_of(text)}:
         return "short" if _USUAL_NAMES.fullmatch(cell.lower()) else "data"
     if _USUAL_NAMES.fullmatch(cell.lower()):
         return "name"
@@ -73,7 +74,7 @@ def _vote(cell: str, column: list[str]) -> str:
     return "short"
 
 
-def _pieces(text: str) -> list[str]:
+def pieces_of(text: str) -> list[str]:
     return [folded(piece) for piece in re.split("[,;|]", text) if piece.strip()]
 
 

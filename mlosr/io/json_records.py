@@ -43,11 +43,12 @@ def read_json(content: bytes, file_name: str, options: ReadOptions) -> Table:
 
 def _check_size(text: str, file_name: str) -> None:
     check_limit(file_name, text.count("\n{"), "rows")
-    n_cells = 0
+    n_values = n_containers = 0
     for stretch in outside_quotes(text.replace("\\\\", "").replace('\\"', "")):
-        # A list or an object takes the room of a few cells.
-        n_cells += stretch.count(",") + stretch.count("[") + 2 * stretch.count("{")
-        check_limit(file_name, n_cells, "cells of a table")
+        n_values += stretch.count(",")
+        # Lists and objects take room even if they are empty.
+        n_containers += stretch.count("[") + stretch.count("{")
+        check_limit(file_name, max(n_values, n_containers), "cells of a table")
 
 
 def _parse(text: str, file_name: str) -> tuple[list[Any], list[int]]:
@@ -89,6 +90,12 @@ def _table_of_document(document: Any, file_name: str, options: ReadOptions) -> T
         return _table_of_list(document, None, file_name, options)
     if not isinstance(document, dict) or not document:
         raise InputError(f"{file_name} holds no table. {_LAYOUT}")
+    if _is_coco(document):
+        raise InputError(
+            f"{file_name} is in the COCO format, which is not read. Make a table such as labels.csv, with a "
+            "row for each picture: its file name in a column 'file', and the names of its categories in a "
+            "column 'tags', as in cat;dog."
+        )
     parts = list(document.values())
     if isinstance(names := document.get("columns"), list) and _is_list_of(document.get("data"), list):
         rows = [names, *document["data"]]
@@ -121,6 +128,15 @@ def _table_of_document(document: Any, file_name: str, options: ReadOptions) -> T
     if _is_list_of(parts, dict):
         return table_of_nested(file_name, _columns_of_objects(document, file_name))
     return _table_of_list([document], None, file_name, options)
+
+
+def _is_coco(document: dict[str, Any]) -> bool:
+    images, annotations = document.get("images"), document.get("annotations")
+    if not _is_list_of(images, dict):
+        return False
+    return "categories" in document or (
+        _is_list_of(annotations, dict) and "image_id" in document["annotations"][0]
+    )
 
 
 def _holds_several_tables(document: dict[str, Any]) -> bool:

@@ -10,7 +10,7 @@ from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr._core.wording import excerpt, listed
 from mlosr.io.cells import folded
-from mlosr.io.fields import NESTED
+from mlosr.io.fields import EMPTY, NESTED
 from mlosr.io.label_source import added_label_columns, source_column
 from mlosr.io.labels import HOW_TO_CHOOSE, hold_tags, nothing_to_learn
 from mlosr.io.notes import note, note_ambiguity
@@ -108,7 +108,19 @@ def _by_count(table: Table, count: int) -> list[int]:
             "Set n_labels (--n-labels on the command line) to a whole number that leaves some features: "
             "6 for the first six columns, -6 for the last six."
         )
+    if count < 0 and table.naming == "position" and not table.is_declared:
+        columns = _without_closing_delimiter(table, columns, count)
     return columns[:count] if count > 0 else columns[count:]
+
+
+def _without_closing_delimiter(table: Table, columns: list[int], count: int) -> list[int]:
+    """The columns without an empty last one, if enough columns of ticks stand before it."""
+    *others, last = (table.fields[column] for column in columns[count - 1 :])
+    are_ticks = all(field.is_binary and field.texts[field.texts != ""].nunique() == 1 for field in others)
+    if (last.role, last.why) != EMPTY or not are_ticks or len(columns) + count < 2:
+        return columns
+    note("The rows end in an empty cell, which was not counted as a label.")
+    return columns[:-1]
 
 
 def _counted_columns(table: Table) -> list[int]:

@@ -1,6 +1,7 @@
 """One picture, from its file's bytes to a thumbnail and colour features."""
 
 import io
+import re
 import struct
 import warnings
 from typing import NamedTuple
@@ -17,6 +18,8 @@ _THUMBNAIL_QUALITY = 70
 _BLOCKS, _BLOCK_SIDE = 7, 16
 # Pillow knows others, but hands some, such as EPS, to another program.
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM")
+# Few steps, so that a dark picture is seldom taken for a bright one of fewer bits.
+_BIT_DEPTHS = (8, 12, 16, 24, 31, 32)
 _XYZ_OF_RGB = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
 # The usual mean and variance of L*, u* and v* in a block of a landscape by day, and their spread.
 _USUAL = np.array([[46, 0, -4], [159, 55, 89]])
@@ -94,7 +97,11 @@ def _decoded(content: bytes, file_name: str) -> Image.Image:
             picture = Image.open(io.BytesIO(content), formats=_FORMATS)
             picture.draft("RGB", (2 * _THUMBNAIL_SIDE, 2 * _THUMBNAIL_SIDE))
             check_limit(file_name, picture.width * picture.height, "pixels")
-            return _as_rgb(ImageOps.exif_transpose(picture))
+            has_deep_colour = any(re.search(r"RGB\w?;16", str(tile.args)) for tile in picture.tile)
+            upright = _as_rgb(ImageOps.exif_transpose(picture))
+            # Pillow keeps the top 8 of a colour's 16 bits, of which a 12-bit camera fills only 4.
+            is_12_bit = has_deep_colour and np.asarray(upright).max() < 16
+            return upright.point(lambda level: 17 * level) if is_12_bit else upright
     except InputError:
         raise
     except Image.DecompressionBombError:
@@ -107,12 +114,24 @@ def _decoded(content: bytes, file_name: str) -> Image.Image:
 
 
 def _as_rgb(picture: Image.Image) -> Image.Image:
-    if picture.mode == "F":
-        raise ValueError("Floating-point pixels do not say which value is white.")
-    if picture.mode.startswith("I;16") or picture.mode == "I":
+    if picture.mode.startswith(("I", "F")):
         # Pillow's conversion would clip at 255.
-        picture = Image.fromarray((np.asarray(picture).clip(0, 65535) >> 8).astype(np.uint8))
+        picture = Image.fromarray(_as_8_bits(np.asarray(picture)))
     if not picture.has_transparency_data:
         return picture.convert("RGB")
     white = Image.new("RGBA", picture.size, "white")
     return Image.alpha_composite(white, picture.convert("RGBA")).convert("RGB")
+
+
+def _as_8_bits(levels: Array) -> Array:
+    """Grey levels of any depth. Files seldom state it, so it is the least that holds the brightest pixel."""
+    if levels.dtype == np.int32 and levels.min() < -(2**16):
+        # Pillow reads unsigned 32-bit pixels as signed.
+        levels = levels.view(np.uint32)
+    is_float = levels.dtype.kind == "f"
+    levels = np.nan_to_num(levels, posinf=0).clip(0)
+    brightest = float(levels.max())
+    # Fractions of white may overshoot 1 after filtering.
+    is_fraction = is_float and brightest < 2
+    white = 1 if is_fraction else next((2**bits for bits in _BIT_DEPTHS if brightest < 2**bits), brightest)
+    return (levels * (256 / white)).clip(0, 255).astype(np.uint8)

@@ -5,6 +5,7 @@ import os
 import uuid
 import zipfile
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -22,6 +23,7 @@ _PICTURE_SUFFIXES = frozenset(
 )
 # Hidden files, the Finder's copies of their attributes, and the lock on a workbook that is open.
 _SYSTEM_PREFIXES = (".", "__MACOSX", "~$")
+_UTF8_FLAG = 0x800
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ def zipped_pictures(content: bytes, file_name: str) -> PictureFolder | None:
         archive = zipfile.ZipFile(io.BytesIO(content))
     members = {}
     for member in archive.infolist():
-        written = member.filename.replace("\\", "/")
+        written = _name_of(member).replace("\\", "/")
         path = PurePosixPath(written.lstrip("/"))
         if not written.endswith("/") and not any(part.startswith(_SYSTEM_PREFIXES) for part in path.parts):
             members[str(path)] = member
@@ -79,6 +81,14 @@ def zipped_pictures(content: bytes, file_name: str) -> PictureFolder | None:
     return PictureFolder(file_name, files, digest(content))
 
 
+def _name_of(member: zipfile.ZipInfo) -> str:
+    # A Mac writes UTF-8 without saying so, and zipfile then assumes the code page of DOS.
+    if not member.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode("utf-8")
+    return member.filename
+
+
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, file_name: str) -> bytes:
     with unpacking(file_name), archive.open(member) as file:
-        return read_within(file, f"{member.filename} in {file_name}")
+        return read_within(file, f"{_name_of(member)} in {file_name}")

@@ -8,7 +8,6 @@ from collections.abc import Collection
 
 from mlosr._core.checks import InputError
 from mlosr._core.wording import excerpt, listed
-from mlosr.io.notes import note
 from mlosr.io.options import option
 from mlosr.io.picture_folder import PictureFolder, has_picture_suffix
 from mlosr.io.table import Table
@@ -74,8 +73,6 @@ class PictureNames:
                     f"{table.place(row)}: {excerpt(name)} and {excerpt(first)} both lead to "
                     f"{excerpt(found[0])}. Keep the pictures in the folders that the table names."
                 )
-        if unnamed := sorted(self._paths - first_names.keys()):
-            note(f"Left out {listed(unnamed)}, which {table.file_name} does not name.")
         return [found[0] for found in matches]
 
     def _matches(self, name: str) -> list[str]:

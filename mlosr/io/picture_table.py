@@ -19,6 +19,14 @@ from mlosr.io.notes import collecting_notes, note
 from mlosr.io.options import ReadOptions, option
 from mlosr.io.picture import COLOUR_FEATURES, COLOUR_LIMITS, read_picture
 from mlosr.io.picture_folder import PictureFolder
+from mlosr.io.picture_layouts import (
+    Listing,
+    is_part,
+    natural_order,
+    of_class_folders,
+    of_parts,
+    several_tables,
+)
 from mlosr.io.picture_names import PictureNames
 from mlosr.io.table import Pictures, Table, table_of_columns
 
@@ -29,7 +37,7 @@ _MOST_TABLES_TRIED = 10
 def read_picture_table(folder: PictureFolder, options: ReadOptions, labelled: Table | None) -> Table:
     """The folder's table. With `labelled`, it is a new batch for that table, and need not have one."""
     with collecting_notes(guess=True) as notes:
-        table, column, paths = _own_table(folder, options, is_batch=labelled is not None)
+        (table, column, paths), folder = _listing(folder, options, is_batch=labelled is not None)
         embedding = _embedding(table, options)
         if labelled is None:
             by_colour = not embedding
@@ -52,53 +60,65 @@ def read_picture_table(folder: PictureFolder, options: ReadOptions, labelled: Ta
     )
 
 
-def _own_table(
-    folder: PictureFolder, options: ReadOptions, *, is_batch: bool
-) -> tuple[Table, int, list[str]]:
-    """The one table that names the pictures, the column in which it does, and each row's picture."""
+def _listing(folder: PictureFolder, options: ReadOptions, *, is_batch: bool) -> tuple[Listing, PictureFolder]:
+    """The one table of the pictures, and the folder without any tables that were joined to make it."""
+    found = _naming_tables(folder, options, is_batch)
+    if not found and is_batch:
+        paths = sorted(folder.pictures, key=natural_order)
+        return Listing(table_of_columns(folder.name, ["file"], [paths]), 0, paths), folder
+    if not found:
+        return of_class_folders(folder), folder
+    listing = next(iter(found.values()))
+    if len(found) > 1:
+        listing = of_parts(folder, found)
+        for part in found.values():
+            for each in part.table.notes:
+                note(*each)
+        folder = replace(
+            folder, files={path: read for path, read in folder.files.items() if path not in found}
+        )
+    if unnamed := sorted(set(folder.pictures) - set(listing.paths)):
+        note(f"Left out {listed(unnamed)}, which {' or '.join(found)} does not name.")
+    return listing, folder
+
+
+def _naming_tables(folder: PictureFolder, options: ReadOptions, is_batch: bool) -> dict[str, Listing]:
+    """The tables that name pictures, by their paths."""
     files = sorted(path for path in folder.files if _suffix(path) in TABLE_SUFFIXES)
     # A text file is as often a licence or a note.
     sure_tables = [path for path in files if _suffix(path) != ".txt"]
     files = sure_tables or files
     if len(files) > _MOST_TABLES_TRIED:
-        raise _several_tables(folder, files)
-    found, errors = {}, []
+        raise several_tables(folder, files)
+    found, errors = {}, {}
     for path in files:
         try:
-            found[path] = _naming_table(folder, path, options, is_batch)
+            table = read_table(folder.files[path](), path, options, is_batch=is_batch)
+            names = PictureNames(folder, path)
+            among = sorted(table.fields.keys() - set(_embedding(table, ReadOptions())))
+            if (column := names.column(table, among, _ignored(table, options))) is not None:
+                found[path] = table, names, column
         except InputError as error:
-            errors.append(error)
-    if len(found) > 1:
-        raise _several_tables(folder, list(found))
-    if not found and errors and (sure_tables or not is_batch):
-        raise errors[0]
+            errors[path] = error
+    if not found and errors and (sure_tables or not (is_batch or all(map(_is_remark, files)))):
+        raise next(iter(errors.values()))
+    # Without one of its parts, the table would be short of rows.
+    if parts := [path for path in errors if _suffix(path) in map(_suffix, found) and is_part(path)]:
+        raise errors[parts[0]]
+    if not found and sure_tables:
+        raise InputError(
+            f"No column of {files[0]} names the pictures in {folder.name}. Give it a column of file names, "
+            f"such as {excerpt(min(folder.pictures))}, or remove it."
+        )
     if others := [path for path in files if path not in found]:
         note(f"Passed over {listed(others)}, in which no names of pictures were found.")
-    if found:
-        [(table, names, column)] = found.values()
-        return table, column, names.paths(table, column)
-    if not is_batch:
-        raise InputError(
-            f"{folder.name} holds pictures but no table. Add one, such as labels.csv, with a column of "
-            "file names and a column of labels."
-        )
-    paths = sorted(folder.pictures, key=_natural_order)
-    return table_of_columns(folder.name, ["file"], [paths]), 0, paths
+    return {path: Listing(table, at, names.paths(table, at)) for path, (table, names, at) in found.items()}
 
 
-def _naming_table(
-    folder: PictureFolder, path: str, options: ReadOptions, is_batch: bool
-) -> tuple[Table, PictureNames, int]:
-    table = read_table(folder.files[path](), path, options, is_batch=is_batch)
-    names = PictureNames(folder, path)
-    among = sorted(table.fields.keys() - set(_embedding(table, ReadOptions())))
-    column = names.column(table, among, _ignored(table, options))
-    if column is None:
-        raise InputError(
-            f"No column of {path} names the pictures in {folder.name}. Give it a column of file names, "
-            f"such as {excerpt(min(folder.pictures))}."
-        )
-    return table, names, column
+def _is_remark(path: str) -> bool:
+    return bool(
+        re.search(r"read.?me|licen[cs]e|copying|notes?\b|about|info|source|credit", path, re.IGNORECASE)
+    )
 
 
 def _embedding(table: Table, options: ReadOptions) -> tuple[int, ...]:
@@ -151,20 +171,9 @@ def _lacks_embedding(folder: PictureFolder, labelled: Table) -> InputError:
     )
 
 
-def _several_tables(folder: PictureFolder, paths: list[str]) -> InputError:
-    return InputError(
-        f"{folder.name} holds {len(paths):,} tables ({listed(paths)}). Keep one, with a row for each picture."
-    )
-
-
 def _suffix(path: str) -> str:
     return unpacked_name(PurePosixPath(path).name).suffix.lower()
 
 
 def _stem(name: str) -> str:
     return re.sub(r"[\[ _.]?\d+\]?$", "", name)
-
-
-def _natural_order(path: str) -> str:
-    """Sorts 2.jpg before 10.jpg."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path)

@@ -8,10 +8,12 @@ from mlosr._core.wording import listed
 from mlosr.io.cells import folded
 from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import option
+from mlosr.io.tag_commas import MASK, with_masked_commas
 
 NO_SEPARATOR = "none"
 USUAL_SEPARATORS = "|;\n\t,，；、"
 
+_SHAREPOINT = ";#"
 _RARE = "/+&#·• "
 _FEWEST_CELLS_TO_JUDGE = 5
 
@@ -27,8 +29,49 @@ def split_tags(text: str, separator: str) -> list[str]:
     return text.split(separator)
 
 
-def find_separator(cells: Mapping[str, int], place: str) -> str:
-    """The separator of these cells, each with the number of its rows."""
+def split_cells(
+    cells: Mapping[str, int], separator: str | None, place: str
+) -> tuple[dict[str, list[str]], str]:
+    """The pieces of each cell, which comes with the number of its rows, and the separator."""
+    masked = with_masked_commas(cells)
+    if separator is None:
+        counts: Counter[str] = Counter()
+        for text, count in cells.items():
+            counts[masked[text]] += count
+        separator = _find_separator(counts, place)
+    if not set(separator) <= set(USUAL_SEPARATORS) or "," not in separator:
+        pieces = {text: split_tags(text, separator) for text in cells}
+        return _without_lookup_numbers(pieces) if separator == _SHAREPOINT else pieces, separator
+    pieces = {
+        text: [piece.replace(MASK, ",") for piece in split_tags(masked[text], separator)] for text in cells
+    }
+    if whole := sorted({piece.strip() for split in pieces.values() for piece in split if "," in piece}):
+        note(
+            f"In {place}, the commas in {listed(whole)} were read as part of the tag. "
+            f"To split there too, pass {option('tag_separator', ', ')}."
+        )
+    return pieces, separator
+
+
+def _without_lookup_numbers(pieces: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The pieces without the number that SharePoint writes beside each value from another list."""
+    numbered = {text: split for text, split in pieces.items() if any(map(str.isdigit, split))}
+    pairs = {
+        tuple(sorted(split[at : at + 2], key=str.isdigit))
+        for split in numbered.values()
+        for at in range(0, len(split), 2)
+    }
+    are_pairs = all([*map(str.isdigit, pair)] == [False, True] for pair in pairs)
+    if not are_pairs or not 1 < len(pairs) == len({number for _, number in pairs}):
+        return pieces
+    return pieces | {
+        text: [piece for piece in split if not piece.isdigit()] for text, split in numbered.items()
+    }
+
+
+def _find_separator(cells: Mapping[str, int], place: str) -> str:
+    if any(_SHAREPOINT in text for text in cells) and not any(re.search("^#|;(?!#)", text) for text in cells):
+        return _SHAREPOINT
     present = "".join(candidate for candidate in USUAL_SEPARATORS if any(candidate in text for text in cells))
     if present == "," and _have_commas_in_names(cells):
         _note_unclear(place, present, NO_SEPARATOR)
@@ -61,10 +104,8 @@ def _rare_separator(cells: Mapping[str, int], place: str) -> str:
 
 
 def _have_commas_in_names(cells: Mapping[str, int]) -> bool:
-    """Whether the cells with commas read like "a, b, or c", or recur whole while their pieces never part."""
+    """Whether the cells with commas recur whole, while their pieces never part."""
     with_commas = [text for text in cells if "," in text]
-    if any(re.search(r", (?:or|and|&) ", text) for text in with_commas):
-        return True
     never_part = max(_cells_by_piece(cells, ",").values(), default=0) == 1
     return never_part and all(", " in text and cells[text] > 1 for text in with_commas)
 

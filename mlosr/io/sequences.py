@@ -19,6 +19,8 @@ NAME_KEYS = (
     *("value", "result", "nodes", "edges", "node"),
 )
 """The keys under which an object names a label or holds further objects, the likeliest first."""
+PATH_SEPARATOR = " > "
+"""What joins the levels of a label from a hierarchy."""
 
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _NUMBERS = re.compile(rf"(?:(?>{_NUMBER}|nan|True|False|\.\.\.)(?:[\s,;|]++|$))++")
@@ -149,8 +151,14 @@ def literal(text: str) -> Any:
 
 def _names_in(value: Any) -> list[str]:
     if isinstance(value, dict):
-        key = next((key for key in NAME_KEYS if value.get(key) is not None), None)
-        return [] if key is None or value.get("was_cancelled") else _names_in(value[key])
+        # Label Studio has a key for each shape of region, such as rectanglelabels.
+        keys = (*NAME_KEYS, *(key for key in value if re.fullmatch("[a-z]+labels", str(key))))
+        key = next((key for key in keys if value.get(key) is not None), None)
+        if key is None or value.get("was_cancelled"):
+            return []
+        if key == "taxonomy" and isinstance(value[key], list):
+            return [PATH_SEPARATOR.join(_names_in(path)) for path in value[key]]
+        return _names_in(value[key])
     if isinstance(value, list | tuple):
         # Beside a name, numbers are its offsets or its score.
         has_name = any(isinstance(item, str) for item in value)

@@ -13,7 +13,7 @@ from mlosr.io.cells import GAPS, as_text, folded, usual_spellings
 from mlosr.io.limits import LIMITS, check_label_count
 from mlosr.io.notes import note
 from mlosr.io.options import option
-from mlosr.io.separators import NO_SEPARATOR, USUAL_SEPARATORS, find_separator, split_tags
+from mlosr.io.separators import NO_SEPARATOR, USUAL_SEPARATORS, split_cells, split_tags
 from mlosr.io.sequences import is_abridged, is_nested, items_of, numbers_in
 from mlosr.io.table import Table, numbered
 
@@ -29,7 +29,9 @@ def read_tags(
     counts = Counter(text for column in cells for text in column if text)
     name = excerpt(table.names[columns[0]])
     place = f"{name} in {table.file_name}"
-    lists = {text: items for text in counts if (items := items_of(text)) is not None}
+    are_paths = table.names[columns[0]].endswith(".taxonomy")
+    written = {text: f'{{"taxonomy": {text}}}' if are_paths and is_nested(text) else text for text in counts}
+    lists = {text: items for text in counts if (items := items_of(written[text])) is not None}
     _check_lists(counts, lists, place)
     if len(columns) == 1 and (marks := _indicators(counts, lists)):
         size = len(next(iter(marks.values())))
@@ -37,10 +39,9 @@ def read_tags(
         note(f"Each list in {name} was read as a 0 or 1 for each of {size:,} labels.")
         Y = np.array([marks.get(text, [False] * size) for text in cells[0]], dtype=np.int64)
         return Y, numbered("label", size), NO_SEPARATOR
-    separator = separator or find_separator(
-        {text: counts[text] for text in counts if text not in lists}, place
-    )
-    pieces = {text: _tags_in(text, lists.get(text), separator) for text in counts}
+    plain = {text: counts[text] for text in counts if text not in lists}
+    split, separator = split_cells(plain, separator, place)
+    pieces = {text: _tags_in(lists.get(text), split.get(text, [])) for text in counts}
     if words := sorted(_GAP_WORDS.intersection(tag for tags in pieces.values() for tag in tags)):
         note(f"In {name}, read {listed(words)} as a tag, and not as a gap.")
         for column, texts in zip(columns, cells, strict=True):
@@ -77,14 +78,14 @@ def read_tags(
 
 
 def likely_tags(text: str) -> list[str]:
-    return _tags_in(text, items_of(text), USUAL_SEPARATORS)
+    return _tags_in(items_of(text), split_tags(text, USUAL_SEPARATORS))
 
 
-def _tags_in(text: str, items: list[str] | None, separator: str) -> list[str]:
+def _tags_in(items: list[str] | None, pieces: list[str]) -> list[str]:
     """A cell's tags. A word such as null is a tag in a list or among others, unless it pads the cell."""
     if items is not None:
         return [tag for tag in map(as_text, items) if tag.lower() not in GAPS or tag.isalpha()]
-    pieces = list(map(as_text, split_tags(text, separator)))
+    pieces = list(map(as_text, pieces))
     return [
         tag
         for tag in pieces

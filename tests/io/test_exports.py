@@ -113,7 +113,6 @@ def test_null_and_nan_are_tags_among_tags():
 @pytest.mark.parametrize(
     ("name", "column", "guess"),
     [
-        ("comma_in_class.csv", "product", ("Savings account", 4, 3)),
         ("zendesk_spaces.csv", "Tags", ("web_widget", 5, 14)),
     ],
 )
@@ -122,6 +121,10 @@ def test_a_doubtful_separator_is_a_question(name, column, guess):
         export(name, labels=(column,))
     found = counts(export(name, labels=(column,), guess=True).data)
     assert (found[guess[0]], len(found)) == guess[1:]
+
+
+def test_a_class_named_by_a_series_is_one_tag():
+    assert list(counts(export("comma_in_class.csv", labels=("product",)).data).values()) == [4, 4, 4]
 
 
 @pytest.mark.parametrize("space", [" ", "\xa0", "\u2003", "\u202f", "\u3000"])

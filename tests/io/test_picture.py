@@ -1,4 +1,6 @@
 import io
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -49,11 +51,31 @@ def test_a_feature_sees_the_block_that_it_names():
         (Image.new("RGBA", (30, 20), (0, 0, 0, 127)), "PNG"),
         (Image.new("I;16", (30, 20), 128 * 257), "PNG"),
         (Image.new("I;16B", (30, 20), 128 * 257), "TIFF"),
+        (Image.new("I;16", (30, 20), 128 * 16), "TIFF"),
+        (Image.new("I;16", (30, 20), 128 * 16), "PNG"),
+        (Image.new("I", (30, 20), 128), "TIFF"),
+        (Image.new("I", (30, 20), 2**30), "TIFF"),
+        (Image.new("F", (30, 20), 0.5), "TIFF"),
+        (Image.new("F", (30, 20), 128), "TIFF"),
     ],
     ids=lambda value: getattr(value, "mode", value),
 )
 def test_the_same_grey_is_read_from_any_mode(picture, kind):
     np.testing.assert_allclose(colours(picture, kind), colours(GREY), atol=0.005)
+
+
+@pytest.mark.parametrize("white", [4095, 65535])
+def test_colours_of_12_and_16_bits_are_as_bright(white):
+    chunks = [
+        b"IHDR" + struct.pack(">2I5B", 1, 1, 16, 2, 0, 0, 0),
+        b"IDAT" + zlib.compress(struct.pack(">B3H", 0, white, 0, 0)),
+        b"IEND",
+    ]
+    packed = (
+        struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks
+    )
+    picture = read_picture(b"\x89PNG\r\n\x1a\n" + b"".join(packed), "a.png")
+    np.testing.assert_allclose(picture.colours, colours(Image.new("RGB", (1, 1), "red")))
 
 
 def test_a_photograph_is_turned_upright_and_its_thumbnail_has_no_metadata():
@@ -71,8 +93,8 @@ def test_a_photograph_is_turned_upright_and_its_thumbnail_has_no_metadata():
 
 @pytest.mark.parametrize(
     "content",
-    [b"", b"<html>", saved(GREY, "JPEG")[:-10], saved(GREY, "EPS"), saved(GREY.convert("F"), "TIFF")],
-    ids=["empty", "page", "cut short", "postscript", "floats"],
+    [b"", b"<html>", saved(GREY, "JPEG")[:-10], saved(GREY, "EPS")],
+    ids=["empty", "page", "cut short", "postscript"],
 )
 def test_what_is_no_readable_picture_is_refused(content):
     with pytest.raises(InputError, match=r"a\.jpg cannot be read as a picture"):

@@ -72,7 +72,74 @@ def test_each_row_gets_its_own_picture(way):
     assert reading.digest == read_zip(CLEAN).digest
 
 
+def test_a_macs_zip_does_not_say_that_its_names_are_utf8():
+    files = under("###", PICTURES) | {"labels.csv": table("é3.jpg", "é1.png", "é2.png")}
+    content = zip_of(files).replace(b"###", "e\u0301".encode())
+    assert read(content, "mine.zip").digest == read_zip(CLEAN).digest
+
+
+RED, GREEN, BLUE = map(plain, ["red", "green", "blue"])
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["{}", "{}"],
+        ["set/photos/{}", "set/photos/{}"],
+        ["train/{}", "test/{}"],
+        ["set/seg_train/seg_train/{}", "set/seg_test/seg_test/{}"],
+        ["{}/train/images", "{}/val/images"],
+    ],
+)
+def test_folders_are_labels_and_copies_are_one_row(folders, tmp_path):
+    first, second = folders
+    files = {
+        f"{first.format('train')}/1.png": RED,
+        f"{first.format('sea, sky')}/copy.png": RED,
+        f"{first.format('sea, sky')}/1.png": GREEN,
+        f"{second.format('train')}/2.png": BLUE,
+        "README.txt": "Hello",
+    }
+    reading = read_zip(files)
+    found = dict(zip(colours_of(reading.data.pictures), label_sets(reading), strict=True))
+    assert found == {"red": {"train", "sea, sky"}, "green": {"sea, sky"}, "blue": {"train"}}
+    np.testing.assert_array_equal(load_dataset(folder_of(files, tmp_path)).Y, reading.data.Y)
+
+
+PARTS = {"train/1.png": BLUE, "valid/1.png": RED, "test/2.png": GREEN}
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {
+            "train/a.csv": "file,tags\n1.png,sea;sky",
+            "valid/a.csv": "tags,file\nsun,1.png",
+            "test/a.csv": "file,tags\n2.png,sky",
+        },
+        {
+            "train.jsonl": '{"file": "train/1.png", "tags": ["sea", "sky"]}',
+            "val.jsonl": '{"file": "valid/1.png", "tags": ["sun"]}',
+            "test.jsonl": '{"file": "2.png", "tags": ["sky"]}',
+        },
+    ],
+)
+def test_the_tables_of_parts_are_joined(tables):
+    reading = read_zip(PARTS | tables)
+    assert colours_of(reading.data.pictures) == ["blue", "red", "green"]
+    assert label_sets(reading) == [{"sea", "sky"}, {"sun"}, {"sky"}]
+
+
+COCO = json.dumps({"images": [{"id": 1, "file_name": "1.png"}], "annotations": [{"image_id": 1}]})
+TRAIN = PARTS | {"train.csv": "file,tags\ntrain/1.png,a"}
 REFUSED = {
+    "instances.json is in the COCO format": PICTURES | {"about.json": '{"a": 1}', "x/instances.json": COCO},
+    "_annotations.coco.json is in the COCO": PARTS
+    | {f"{part}/_annotations.coco.json": COCO for part in ("train", "test")},
+    r"differ in their columns \('tags'\)": TRAIN | {"test.csv": "file\n2.png\nvalid/1.png"},
+    "test.csv, line 2: a quoted value": TRAIN | {"test.csv": 'file,tags\n2.png,"a'},
+    "holds 2 tables.*sample_submission": TRAIN | {"sample_submission.csv": "file,tags\n2.png,a"},
+    "pictures but no table.*folder for each label": PARTS,
     "holds pictures but no table": PICTURES,
     r"holds 2 tables \('labels.csv', 'more.csv'\)": CLEAN | {"more.csv": table()},
     "No column of a.csv names the pictures": PICTURES | {"a.csv": "text,tags\nhello,a\nworld,b\n"},

@@ -130,6 +130,8 @@ def _data(experiment: Experiment, code: _Imports) -> str:
     if experiment.upload:
         source = code.call(Path, repr(experiment.source.title))
         options = uploads.chosen(experiment.upload.explicit_options())
+        if any(column.role == "label" and column.n_gaps for column in experiment.upload.reading.columns):
+            options["expect_blanks"] = True
     return code.call(mlosr.load_dataset, source, **options, n_rows=size, noise=settings["data.noise"])
 
 
