@@ -45,6 +45,7 @@ _SERIAL_NAME = re.compile(r"(?:^|[\W_])(?:no|nr|num|number|key|index|idx|ref|row
 _COUNT_NAME = re.compile(r"[\W_](?:num|number|index)$", re.IGNORECASE)
 _DATE_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:date|datum|timestamp|time|created|updated|opened|closed)(?:$|[\W_])|_at$)"
+    r"|[a-z](?:Date|Timestamp|At)$"
 )
 # Spreadsheet day numbers, yyyymmdd, and seconds and milliseconds since 1970.
 _DATE_RANGES = ((25_000, 60_000), (19_000_101, 21_001_231), (6e8, 4e9), (6e11, 4e12))

@@ -46,8 +46,8 @@ def table_of_rows(file_name: str, rows: list[Row], options: ReadOptions, *, unit
     first_line = grid.rows[0].line
     names = grid.take_header(options.header)
     grid.skip_repeated_headers(names)
-    names = grid.take_further_header(names)
     grid.skip_comments(names)
+    names = grid.take_further_header(names)
     grid.skip_units_and_footers(names)
     names, columns, positions = grid.columns(names)
     table = table_of_columns(file_name, names or [""] * len(columns), columns)

@@ -49,8 +49,10 @@ def _pairs_within_tags(parts: Mapping[str, list[str]], cells: Mapping[str, int])
             n_cells[first, second] += 1
     pieces = (piece.strip() for split in parts.values() for piece in split[::2])
     capitalised = {_key(piece) for piece in pieces if piece and not piece.split()[0].islower()}
-    # Where every cell starts with a capital, a piece that never has one goes on with the tag before it.
-    continuing = set(before) - capitalised - {""} if after[""] - {""} <= capitalised else set()
+    # Where every cell starts with a capital, a piece that never has one goes on with its one forerunner.
+    continuing = {key for key, firsts in before.items() if key and len(firsts) == 1} - capitalised
+    if not after[""] - {""} <= capitalised:
+        continuing.clear()
 
     def is_one_tag(first: str, second: str) -> bool:
         recurs = n_rows[first, second] > 1

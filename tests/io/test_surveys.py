@@ -1,4 +1,4 @@
-"""Exports of forms, surveys and lists, and picture sets as they are published."""
+"""Exports of forms, surveys and lists."""
 
 import json
 from pathlib import Path
@@ -70,6 +70,7 @@ def test_a_choice_keeps_its_commas(names, between):
     [
         (["python, django", "java", "java, spring", "sql"], {"python", "django", "java", "spring", "sql"}),
         (["Billing, login", "Billing", "Login", "Billing, login"], {"Billing", "login"}),
+        (["Bug, ui", "Bug, ui", "Idea, ui", "Idea, ui, api"], {"Bug", "Idea", "ui", "api"}),
         (["Android, iOS", "Web", "Web, iOS"], {"Android", "iOS", "Web"}),
         (['"Fees, bills", Login', "Login"], {"Fees, bills", "Login"}),
         (["#a;#b", "#a", "#b"], {"#a", "#b"}),
@@ -112,6 +113,12 @@ def test_questions_under_the_names_are_no_row(header, name):
     reading = read(TABLE_WRITERS[name](header + rows), name, labels=("Q3",))
     assert label_sets(reading) == expected()
     assert "further header" in str(reading.notes)
+
+
+def test_tags_may_be_added_beside_a_survey():
+    rows = [[45700 + row, TEXTS[row], ";".join(tags)] for row, tags in enumerate(expected())]
+    reading = read(as_csv([["StartDate", "Q2", "tags"], ["Start Date", "What went wrong?", ""], *rows]))
+    assert (label_sets(reading), reading.data.feature_names) == (expected(), ("Q2",))
 
 
 def test_a_first_row_with_stray_words_stays():
