@@ -171,7 +171,8 @@ def _fill_merged(rows: list[list[Any]], content: bytes, sheet_name: str, file_na
     # openpyxl gives the merged ranges only once it holds every cell of every sheet in memory.
     from python_calamine import CalamineWorkbook
 
-    sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name(sheet_name)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=True)
     n_filled = n_visited = 0
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         if left != right or top >= len(rows) or left >= len(rows[top]):
