@@ -17,12 +17,12 @@ from mlosr.io.cells import (
     GAPS_AMONG_NUMBERS,
     TRUTHS,
     as_text,
-    is_date,
     is_number,
     may_be_truth,
     stored_number,
     to_number,
 )
+from mlosr.io.dates import is_date
 from mlosr.io.sequences import is_abridged
 
 Role = Literal["number", "category", "text", "label", "tags", "ignored"]
@@ -45,6 +45,7 @@ _SERIAL_NAME = re.compile(r"(?:^|[\W_])(?:no|nr|num|number|key|index|idx|ref|row
 _COUNT_NAME = re.compile(r"[\W_](?:num|number|index)$", re.IGNORECASE)
 _DATE_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:date|datum|timestamp|time|created|updated|opened|closed)(?:$|[\W_])|_at$)"
+    r"|[a-z](?:Date|Timestamp|At)$"
 )
 # Spreadsheet day numbers, yyyymmdd, and seconds and milliseconds since 1970.
 _DATE_RANGES = ((25_000, 60_000), (19_000_101, 21_001_231), (6e8, 4e9), (6e11, 4e12))
@@ -142,6 +143,11 @@ def _formatted_numbers(cells: Sequence[Any], texts: list[str]) -> dict[str, Arra
         (text.lower() in TRUTHS and may_be_truth(text, words)) or is_number(text) for text in sample
     )
     if n_readable <= 0.6 * len(sample):
+        return {}
+    # Yes, no and partly are categories.
+    if 2 * sum(text.lower() in TRUTHS for text in sample) > n_readable and not all(
+        word in TRUTHS or is_number(word.upper()) for word in words
+    ):
         return {}
     readings = {decimal: read_numbers(cells, texts, decimal) for decimal in ".,"}
     if not words.isdisjoint(TRUTHS) and not any(map(_are_binary, readings.values())):
