@@ -4,7 +4,7 @@ import functools
 import sys
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
@@ -17,6 +17,7 @@ from mlosr._core.digest import digest
 from mlosr._core.progress import report
 
 Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 Key = tuple[str, str]
 
@@ -34,6 +35,7 @@ class StageCache:
         self._entries: OrderedDict[Key, tuple[Any, int, str | None]] = OrderedDict()
         self._running: dict[Key, threading.Event] = {}
         self._lock = threading.RLock()
+        self._computing_items = threading.RLock()
 
     def get(self, key: Key, compute: Callable[[], Result], owner: str | None = None) -> Result:
         """The result stored under `key`, computed first if there is none.
@@ -59,6 +61,22 @@ class StageCache:
             with self._lock:
                 del self._running[key]
             finished.set()
+
+    def get_each(
+        self, items: Mapping[Key, Item], compute: Callable[[list[Item]], Iterable[Result]], owner: str | None
+    ) -> list[Result]:
+        """The result for each item. Those that are not stored yet are computed in one call."""
+        # One caller computes at a time, so that no two do the same work.
+        with self._computing_items:
+            with self._lock:
+                found = {key: self._entries[key][0] for key in items if key in self._entries}
+                for key in found:
+                    self._entries.move_to_end(key)
+            if missing := [key for key in items if key not in found]:
+                for key, result in zip(missing, compute([items[key] for key in missing]), strict=True):
+                    self._store(key, result, owner)
+                    found[key] = result
+            return [found[key] for key in items]
 
     def __contains__(self, key: Key) -> bool:
         with self._lock:
@@ -119,6 +137,22 @@ def stage(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         return cache.get(_key(function, args, kwargs), lambda: function(*args, **kwargs), owner)
 
     return cached
+
+
+_OWNERLESS_ITEMS = StageCache(250_000_000)
+
+
+def cached_each(
+    name: str, items: Iterable[Item], compute: Callable[[list[Item]], Iterable[Result]]
+) -> list[Result]:
+    """A result for each of distinct items, such as texts, computed once under this name.
+
+    An owner's results are in the active cache, and leave it with the owner's others. The rest stay in the
+    process, whether or not a cache is active.
+    """
+    cache, owner = _active.get()
+    store = cache if cache is not None and owner is not None else _OWNERLESS_ITEMS
+    return store.get_each({(name, digest(item)): item for item in items}, compute, owner)
 
 
 def is_cached(function: Callable[Arguments, Any], *args: Arguments.args, **kwargs: Arguments.kwargs) -> bool:

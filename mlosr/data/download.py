@@ -157,6 +157,8 @@ def _cause(error: OSError | ValueError) -> str:
             return "the connection failed"
         case _TooLongError():
             return "the server sent a different, longer file"
+        case OSError() if "certificate bundle" in str(error):
+            return "the certificates to trust were not found; correct REQUESTS_CA_BUNDLE or CURL_CA_BUNDLE"
         case OSError():
             reason = error.strerror or "Permission denied"
             return f"the folder cannot be written to ({reason}); MLOSR_DATA can name another"

@@ -5,6 +5,7 @@ import hashlib
 import importlib.util
 import logging
 import os
+import ssl
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
@@ -139,10 +140,26 @@ def _download(folder: Path, file: str) -> None:
         raise cancelled.args[0] from None
     # The hub's client raises its own errors, those of its HTTP library, OSError and ValueError.
     except Exception as error:
-        cause = getattr(error, "strerror", None) or "the Hugging Face hub could not be reached, or refused"
-        raise InputError(f"The encoder {NAME} could not be downloaded: {cause}. {remedy}") from error
+        raise InputError(f"The encoder {NAME} could not be downloaded: {_cause(error)}. {remedy}") from error
     if not _is_intact(folder, file):
         raise InputError(f"The encoder {NAME} could not be downloaded: {file} fails its checksum. {remedy}")
+
+
+def _cause(error: BaseException) -> str:
+    """Why a download failed, as a clause. The hub's client wraps the first error in several of its own."""
+    if (trusted := os.environ.get("SSL_CERT_FILE")) and not Path(trusted).is_file():
+        return f"the certificates to trust were not found at {trusted}; correct SSL_CERT_FILE"
+    link: BaseException | None = error
+    while link is not None:
+        if isinstance(link, ssl.SSLCertVerificationError) or "NO_CERTIFICATE" in str(link):
+            return (
+                "the server's certificate could not be verified; SSL_CERT_FILE can name ones to trust "
+                "(this download ignores REQUESTS_CA_BUNDLE)"
+            )
+        if type(link).__name__ == "ProxyError":
+            return f"the proxy refused ({link}); check HTTPS_PROXY, which can hold a user name and password"
+        link = link.__cause__ or link.__context__
+    return getattr(error, "strerror", None) or "the Hugging Face hub could not be reached, or refused"
 
 
 class _CancelledError(Exception):

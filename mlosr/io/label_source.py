@@ -1,4 +1,4 @@
-"""The column in which a kept file says which labels a person accepted, and which a model predicted."""
+"""The column in which a kept file says which labels were accepted, came with a row, or were predicted."""
 
 import re
 from collections.abc import Sequence
@@ -10,12 +10,18 @@ LABEL_SOURCE: tuple[Role, str] = ("ignored", "says where the labels came from")
 SOURCE_NAME = "label_source"
 
 _NAME = re.compile(rf"{SOURCE_NAME}(_new)*")
-_STARTS = ("accepted: ", "predicted: ")
+_STARTS = ("accepted: ", "from the batch: ", "predicted: ")
+_FIRST_WORDS = re.compile(rf'[,;|\t"]{_STARTS[0]}\S')
 
 
-def source_text(accepted: Sequence[str], predicted: Sequence[str]) -> str:
-    parts = zip(_STARTS, (accepted, predicted), strict=True)
+def source_text(accepted: Sequence[str], own: Sequence[str], predicted: Sequence[str]) -> str:
+    parts = zip(_STARTS, (accepted, own, predicted), strict=True)
     return "; ".join(start + ", ".join(labels) for start, labels in parts if labels)
+
+
+def is_kept(text: str) -> bool:
+    """Whether delimited text has a cell of this column, and so an apostrophe before any added formula."""
+    return _FIRST_WORDS.search(text) is not None
 
 
 def source_column(table: Table) -> int | None:
@@ -30,15 +36,15 @@ def source_column(table: Table) -> int | None:
 
 
 def added_label_columns(table: Table) -> list[int]:
-    """The yes-or-no columns of the labels that were accepted, which follow the source column."""
+    """The yes-or-no columns of the labels that were added, which follow the source column."""
     if (source := source_column(table)) is None:
         return []
     said = "\n".join(table.fields[source].texts.unique())
 
-    def is_accepted(name: str) -> bool:
+    def is_added(name: str) -> bool:
         # An object's key is named without the object.
-        endings = "|".join(map(re.escape, (name, name.rpartition(".")[2])))
+        endings = "|".join(map(re.escape, (name, name.rpartition(".")[2], name.partition(".")[2] or name)))
         return table.naming == "position" or bool(re.search(rf"[:,] ({endings})([,;\n]|$)", said))
 
     after = (column for column, field in table.fields.items() if column > source and field.is_binary)
-    return [column for column in after if is_accepted(table.names[column])]
+    return [column for column in after if is_added(table.names[column])]

@@ -1,4 +1,7 @@
+import functools
 import pickle
+import socket
+import ssl
 import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +15,7 @@ from sklearn.base import clone
 from sklearn.metrics.pairwise import cosine_similarity
 
 from mlosr import Features, InputError
+from mlosr._core.cache import StageCache, caching
 from mlosr._core.progress import listening
 from mlosr.cli import main
 from mlosr.data import embeddings, minilm
@@ -74,12 +78,19 @@ def test_a_text_is_encoded_once_across_clones_splits_and_threads():
     assert sorted(encoder.seen) == sorted(set(texts))
 
 
-def test_the_cache_drops_the_oldest_texts(monkeypatch):
-    monkeypatch.setattr(embeddings, "_MAX_BYTES", 2 * (sys.getsizeof("a") + 24))
-    encoder = FakeEncoder()
-    np.testing.assert_allclose(embeddings.embed(encoder, list("abc")), vectors_of("abc"), rtol=1e-6)
-    embeddings.embed(encoder, list("abc"))
-    assert encoder.seen == list("abca")
+def test_an_uploads_texts_leave_the_cache_with_it_and_other_texts_stay():
+    encoder, cache = FakeEncoder(), StageCache(10**6)
+
+    def embed(texts, owner):
+        with caching(cache, owner):
+            np.testing.assert_allclose(embeddings.embed(encoder, list(texts)), vectors_of(texts), rtol=1e-6)
+
+    for texts, owner in [("ab", "ann"), ("ba", "ann"), ("s", None)]:
+        embed(texts, owner)
+    cache.discard("ann")
+    assert (encoder.seen, cache.n_bytes) == (list("abs"), 0)
+    embed("sab", None)
+    assert encoder.seen == list("absab")
 
 
 def test_cancelled_encoding_resumes_where_it_stopped():
@@ -136,6 +147,29 @@ def test_offline_the_message_says_how_to_get_the_model(minilm_folder, offline_hu
     result = CliRunner().invoke(main, ["fetch", "minilm"])
     assert result.exit_code == 1
     assert "`mlosr fetch minilm` when online" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("trusted", "message"),
+    [("", "could not be verified; SSL_CERT_FILE can"), ("absent.pem", "correct SSL_CERT_FILE")],
+)
+def test_a_certificate_error_is_named_with_its_remedy(minilm_folder, monkeypatch, trusted, message):
+    hub = pytest.importorskip("huggingface_hub")
+
+    def refuse(*_, **__):
+        raise ssl.SSLCertVerificationError(1, "certificate verify failed: self-signed certificate")
+
+    monkeypatch.setattr(ssl.SSLContext, "wrap_socket", refuse)
+    monkeypatch.setattr("huggingface_hub.utils._http.time.sleep", lambda _: None)
+    monkeypatch.setenv("SSL_CERT_FILE", trusted)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    hub.close_session()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"https://127.0.0.1:{server.getsockname()[1]}"
+        monkeypatch.setattr(hub, "hf_hub_download", functools.partial(hub.hf_hub_download, endpoint=address))
+        with pytest.raises(InputError, match=message):
+            minilm.fetch()
+    hub.close_session()
 
 
 def test_a_model_at_hand_needs_no_network_and_a_damaged_one_is_noticed(minilm_at_hand, offline_hub):

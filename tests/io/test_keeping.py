@@ -92,10 +92,17 @@ def test_a_row_that_the_encoding_cannot_hold_makes_the_file_utf8():
     assert kept.notes[1].endswith("needs --encoding utf-8.")
 
 
-def test_a_cell_like_a_formula_stays_as_it_was_with_a_note():
-    kept = keep(TICKETS, BATCH.replace("The app f", "=The app f"))
-    assert read(kept.content).data.X["text"][3] == "=The app freezes on start"
-    assert "formula" in kept.notes[0]
+@pytest.mark.parametrize("text", ["=HYPERLINK(A1) is shown", "+1 to all this", "- it fails", "@ann it fails"])
+def test_added_text_like_a_formula_stays_text_and_a_negative_number_a_number(text):
+    old = "text,size,tags\nI was charged twice today,1.5,a|b\nIt came far too late,2.5,a\n"
+    kept = keep(old, f"text,size\n{text},-4.5\n", FIRST)
+    assert kept.content.decode().splitlines()[-1].startswith(f"'{text},-4.5,")
+    assert kept.notes == ()
+
+
+def test_rows_between_the_header_and_the_data_stay_and_widen():
+    kept = keep("size,weight,tags\ncm,kg,\n1.5,2,a|b\n# checked\n2.5,3,a\n", "size,weight\n4.5,1\n", FIRST)
+    assert kept.content.decode().splitlines()[1:4] == ["cm,kg,,", "1.5,2,a|b,", "# checked"]
 
 
 @pytest.mark.parametrize(("ending", "packer"), [(".gz", gzip), (".bz2", bz2), (".xz", lzma)])
@@ -152,7 +159,9 @@ def test_a_file_without_names_still_matches_a_batch_by_position(delimiter):
     again = read(kept.content, **options)
     assert again.data.Y.tolist() == [[1, 0, 0], [0, 1, 0], [1, 1, 0], [0, 0, 1]]
     assert read(new, like=again).data.X.tolist() == [[4.5, 9], [3.5, 8]]
-    assert kept.notes == ("The file does not name its labels, so 'crash' will be read as 'column 6'.",)
+    assert kept.notes == (
+        "The file has no place for the name 'crash', so that label will be read as 'column 6'.",
+    )
 
 
 def test_repeated_columns_grow_if_a_row_has_more_labels():
@@ -192,7 +201,8 @@ def test_a_note_names_the_option_if_a_column_would_change_its_role():
             "old.jsonl",
             '{"size":1.50,"tags":["a"]}\n{"size": 2.5}\n',
             {},
-            '{"size":1.50,"tags":["a"]}\n{"size": 2.5, "tags": ["c"], "label_source": "accepted: c"}\n',
+            '{"size": 1.5, "tags": ["a"], "label_source": null}\n'
+            '{"size": 2.5, "tags": ["c"], "label_source": "accepted: c"}\n',
         ),
         (
             "old.txt",
@@ -235,37 +245,114 @@ def test_other_tools_exports_read_back(name, labels):
     )
     known = old.data.label_names[0]
     kept = keeping.with_rows_added(old, new, [Addition(0, ("crash",), (known,))])
-    data = read(kept.content, f"kept{kept.ending}", **options).data
+    again = read(kept.content, f"kept{kept.ending}", **options)
+    data = again.data
     assert labels_of(data) == [*labels_of(old.data), {"crash", known}]
     assert data.X.astype(object).equals(
         pd.concat([old.data.X, new.data.X[:1]], ignore_index=True).astype(object)
     )
 
 
-def test_lists_of_marks_grow():
+def second_month(kept, batch, name, **options):
+    """The labels of the kept file, once it has taken a row of a batch in the tool's own form."""
+    second = keep(kept.content, batch, [Addition(1, ("late",), ())], name, name, **options)
+    return labels_of(read(second.content, name, **options).data)
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        ("labelstudio_full.json", "annotations"),
+        ("github_issues.json", "labels"),
+        ("labelstudio.csv", "topic"),
+    ],
+)
+def test_a_nested_export_becomes_a_flat_table_with_named_tags(name, column):
+    content = (EXPORTS / name).read_bytes()
+    options = {"labels": (column,), "ignore": ("number",) * name.startswith("github"), "guess": True}
+    kept = keep(content, content.replace(b" 77", b" 78"), FIRST, name, name, **options)
+    if name.endswith("json"):
+        cells = [record[column] for record in json.loads(kept.content)]
+        assert not any(isinstance(cell, dict) for row in json.loads(kept.content) for cell in row.values())
+    else:
+        cells = pd.read_csv(io.BytesIO(kept.content))[column].str.split("; ").tolist()
+    assert (cells[0], cells[3], cells[-1]) == (["billing"], ["billing", "login"], ["crash", "a"])
+    later = content.replace(b" 49", b" 50")
+    assert second_month(kept, later, name, **options) == [*map(set, cells), {"late"}]
+
+
+@pytest.mark.parametrize("numbers", [[0, 1, 2], [[0], [1], [2]]])
+def test_class_numbers_become_names(numbers):
+    names = {"names": ["a", "b", "c"], "_type": "ClassLabel"}
+    features = {"labels": names if numbers[0] == 0 else {"feature": names}}
+    about = {"huggingface": json.dumps({"info": {"features": features}})}
+    parquet.write_table(
+        pa.table({"size": [1.5, 2.5, 3.5], "labels": numbers}, metadata=about), file := io.BytesIO()
+    )
+    kept = keep(file.getvalue(), "size\n4.5\n", [Addition(0, ("crash",), ())], "old.parquet")
+    table = parquet.read_table(io.BytesIO(kept.content))
+    assert np.ravel(table["labels"].to_pylist()).tolist() == ["a", "b", "c", "crash"]
+    assert b"huggingface" not in (table.schema.metadata or {})
+    assert second_month(kept, file.getvalue(), "old.parquet")[3:] == [{"crash"}, {"late"}]
+
+
+def test_lists_of_marks_become_named_tags():
     kept = keep("size,labels\n1.5,[1. 0.]\n2.5,[0. 1.]\n", "size\n4.5\n", [Addition(0, ("c",), ("label 2",))])
-    assert pd.read_csv(io.BytesIO(kept.content))["labels"].tolist() == [
-        "[1. 0. 0.]",
-        "[0. 1. 0.]",
-        "[0. 1. 1.]",
-    ]
+    assert pd.read_csv(io.BytesIO(kept.content))["labels"].tolist() == ["label 1", "label 2", "c; label 2"]
 
 
-def test_json_keeps_its_other_keys_its_indent_and_its_types():
-    rows = [{"user": {"age": 30}, "vector": [0.5, 1.5], "a": True, "b": False}] * 2
+@pytest.mark.parametrize(
+    ("name", "old", "options"),
+    [
+        ("old.csv", "size,tags\n1.5,a|b\n2.5,a\n", {}),
+        ("old.csv", "size,tags\n1.5,a b\n2.5,a\n", {"tag_separator": "space"}),
+        ("old.csv", "size,tags\n1.5,a\n2.5,b\n", {}),
+        ("old.csv", 'size,tags\n1.5,"[a,b]"\n2.5,[a]\n', {}),
+        ("old.csv", "size,Labels,Labels\n1.5,a,b\n2.5,a,\n", {}),
+        ("old.csv", MARKS, {"n_labels": -2}),
+        ("old.jsonl", '{"size": 1.5, "tags": ["a", "b"]}\n{"size": 2.5, "tags": ["a"]}\n', {}),
+        ("old.jsonl", '{"size": 1.5, "cats": {"a": 1, "b": 0}}\n' * 2, {"labels": ("cats",)}),
+    ],
+)
+def test_a_rows_own_tags_stay_whole(name, old, options):
+    own = ("A", "b2b|b2c", "post, courier", "web 3.0")
+    kept = keep(old, "size\n4.5\n", [Addition(0, ("llm",), (), own)], name, **options)
+    assert labels_of(read(kept.content, name, **options).data)[-1] == {"a", *own[1:], "llm"}
+    assert b"accepted: llm; from the batch: a, b2b|b2c, post, courier, web 3.0" in kept.content
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "options", "own", "held"),
+    [
+        ("old.csv", MARKS, "size\n4.5\n", {"n_labels": -2}, "size", "size_new"),
+        ("old.txt", "__label__a it is broken\n__label__b it is late", BATCH, {}, "log in", "log_in"),
+    ],
+)
+def test_an_own_tag_that_the_file_cannot_hold_is_renamed_with_a_note(name, old, new, options, own, held):
+    kept = keep(old, new, [Addition(0, ("llm",), (), (own,))], name, header=True, **options)
+    assert labels_of(read(kept.content, name, **options).data)[-1] == {held, "llm"}
+    assert repr(held) in kept.notes[0]
+
+
+def test_json_keeps_what_stands_beside_its_records_its_indent_and_its_types():
+    rows = [{"age": 30, "vector": [0.5, 1.5], "a": True, "b": False}] * 2
     old = json.dumps({"about": "[{", "rows": rows, "version": 2}, indent=2)
-    kept = keep(old, 'vector,user.age\n"[2.5, 3.5]",41\n', FIRST, "old.json", labels=("a", "b"))
+    kept = keep(old, 'vector,age\n"[2.5, 3.5]",41\n', FIRST, "old.json", labels=("a", "b"))
     source = "accepted: crash; predicted: a"
     added = {
-        "user": {"age": 41},
+        "age": 41,
         "vector": [2.5, 3.5],
         "a": True,
         "b": False,
         "label_source": source,
         "crash": True,
     }
-    rows = [rows[0] | {"label_source": None, "crash": False}, rows[1] | {"crash": False}, added]
-    assert kept.content.decode() == json.dumps({"about": "[{", "rows": rows, "version": 2}, indent=2)
+    rows = [
+        rows[0] | {"label_source": None, "crash": False},
+        rows[1] | {"label_source": None, "crash": False},
+        added,
+    ]
+    assert kept.content.decode().strip() == json.dumps({"about": "[{", "rows": rows, "version": 2}, indent=2)
 
 
 @pytest.mark.parametrize("orient", ["columns", "split", "index"])
@@ -284,6 +371,7 @@ def test_parquet_keeps_its_types():
             "team": pa.array(["north", "south"]).dictionary_encode(),
             "day": [datetime.date(2025, 3, 1)] * 2,
             "vector": pa.array([[0.5, 1.5]] * 2, pa.list_(pa.float32(), 2)),
+            "blob_id": [b"\xff", b"\xfe"],
             "tags": [["a"], ["a", "b"]],
         }
     )
@@ -299,36 +387,31 @@ def test_parquet_keeps_its_types():
     assert "'whole' is now of type double" in kept.notes[0]
 
 
-def test_a_workbook_keeps_its_sheets_formats_formulas_and_their_results():
+@pytest.mark.parametrize(("name", "kind"), [("old.xlsx", b"sheet.main"), ("old.xlsm", b"macroEnabled.main")])
+def test_a_workbook_becomes_a_new_one_of_the_tables_values(name, kind):
     book = openpyxl.Workbook()
-    sheet, day = book.active, datetime.datetime(2025, 3, 1)
+    sheet, day = book.create_sheet("March"), datetime.datetime(2025, 3, 1)
     rows = [
-        ["text", "day", "price", "tags"],
-        ["I was charged twice", day, "=1+1", "a|b"],
-        ["It came far too late", day, 3.5, "a"],
+        ["id", "text", "day", "price", "tags"],
+        [11, "I was charged twice", day, 2, "a|b"],
+        [12, "It came far too late", day, 3.5, "a"],
     ]
-    for row in [*rows, ["Total", None, "=SUM(C2:C3)"]]:
+    for row in [["Tickets"], *rows, ["Total", None, None, 5.5]]:
         sheet.append(row)
-    sheet["C3"].number_format, sheet.auto_filter.ref = "0.00 €", "A1:D3"
-    book.create_sheet("Notes")["A1"] = "=2*3"
     book.save(file := io.BytesIO())
-    with zipfile.ZipFile(file) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    for formula, result in ((b"1+1", b"2"), (b"SUM(C2:C3)", b"5.5")):
-        for blank in (b"<v/>", b"<v />", b"<v></v>"):
-            xml = parts["xl/worksheets/sheet1.xml"]
-            parts["xl/worksheets/sheet1.xml"] = xml.replace(
-                formula + b"</f>" + blank, b"%s</f><v>%s</v>" % (formula, result)
-            )
-    kept = keep(zip_of(parts), "text,day,price\n=A1 is <all> I\x0bsee,2025-04-02,4.25\n", FIRST, "old.xlsx")
-    book = openpyxl.load_workbook(io.BytesIO(kept.content))
-    sheet = book["Sheet"]
-    assert [cell.value for cell in sheet["C"]] == ["price", "=1+1", 3.5, 4.25, "=SUM(C2:C3)"]
-    assert (sheet["A4"].data_type, sheet["B4"].value) == ("s", datetime.datetime(2025, 4, 2))
-    assert (sheet["C4"].number_format, sheet.auto_filter.ref) == ("0.00 €", "A1:D4")
-    assert (sheet["E1"].value, book["Notes"]["A1"].value) == ("label_source", "=2*3")
-    X = read(kept.content, "kept.xlsx").data.X
-    assert (X["price"].tolist(), X["text"][2]) == ([2, 3.5, 4.25], "=A1 is <all> I\x0bsee")
+    new, options = (
+        "id,text,day,price\n13,=A1 is <all> I\x0bsee,2025-04-02,-4.25\n",
+        {"sheet": "March", "skip_rows": 1},
+    )
+    kept = keep(file.getvalue(), new, FIRST, name, **options)
+    assert (kept.ending, len(kept.notes)) == (name[3:], 1)
+    assert kind in zipfile.ZipFile(io.BytesIO(kept.content)).read("[Content_Types].xml")
+    [sheet] = openpyxl.load_workbook(io.BytesIO(kept.content))
+    *own, added = ([cell.value for cell in row[:5]] for row in sheet.iter_rows(min_row=2))
+    assert own == rows
+    assert (added[0], added[2:]) == (13, [datetime.datetime(2025, 4, 2), -4.25, "crash|a"])
+    assert sheet["B5"].data_type == "s"
+    assert read(kept.content, name, **options).data.X["text"][2] == "=A1 is <all> I\x0bsee"
 
 
 def test_pictures_are_added_without_overwriting_one_of_the_same_name():
@@ -351,7 +434,7 @@ def test_libsvm_becomes_a_csv_that_takes_the_next_libsvm_batch():
 
 def test_a_file_that_would_read_back_wrong_is_refused():
     with pytest.raises(InputError, match="reads back the same"):
-        keep(TICKETS, additions=[Addition(0, ("two|labels",), ())])
+        keep(TICKETS, additions=[Addition(0, ("none",), ())])
 
 
 @pytest.mark.parametrize(

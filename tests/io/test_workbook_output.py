@@ -3,19 +3,31 @@ import io
 import pandas as pd
 import pytest
 
-from mlosr.io.spreadsheets import to_excel
+from mlosr.io.writing.workbook import as_number, to_excel
 
 
-def read_back(text, engine):
-    table = pd.DataFrame([[text]], columns=pd.Index([text], dtype=object), dtype=object)
-    return pd.read_excel(io.BytesIO(to_excel(table)), engine=engine, header=None)[0].tolist()
+def read_back(cell):
+    return pd.read_excel(io.BytesIO(to_excel([["name"], [cell]], "Sheet")), engine="calamine")["name"][0]
 
 
-@pytest.mark.parametrize("character", ["\x00", "\x1b", "\ud800", "\ufffe", "\uffff"], ids=ascii)
-def test_what_xml_forbids_is_replaced(character):
-    assert read_back(f"a{character}b", "openpyxl") == ["a\ufffdb"] * 2
+@pytest.mark.parametrize("character", ["\ud800", "\ufffe", "\uffff"], ids=ascii)
+def test_what_is_no_character_is_replaced(character):
+    assert read_back(f"a{character}b") == "a\ufffdb"
 
 
-@pytest.mark.parametrize("text", ["a\tb\nc \U0001f600 <&>", "a_x000A_b_x0041_x0042_"], ids=ascii)
-def test_other_text_comes_back_as_it_was(text):
-    assert read_back(text, "calamine") == [text] * 2
+@pytest.mark.parametrize(
+    "cell", ["a\tb\nc \U0001f600 <&>", "a_x000A_b_x0041_x0042_", "a\x1bb", "=1+1", -2.5, 1e20], ids=ascii
+)
+def test_a_cell_comes_back_as_it_was(cell):
+    assert read_back(cell) == cell
+
+
+@pytest.mark.parametrize(
+    ("text", "decimal", "expected"),
+    [
+        *(("-3", ".", -3), ("1,234.5", ".", 1234.5), ("1.234,5", ",", 1234.5), ("2e-3", ".", 0.002)),
+        *((text, ".", text) for text in ("007", "+4930123", "$5", "1234567890123456", "yes", "1.2.3")),
+    ],
+)
+def test_a_text_becomes_a_number_only_if_nothing_is_lost(text, decimal, expected):
+    assert as_number(text, decimal) == expected

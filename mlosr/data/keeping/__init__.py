@@ -1,4 +1,4 @@
-"""The labelled file with rows of a batch added, written as its owner writes it."""
+"""The labelled file with rows of a batch added, to be the next scan's labelled file."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -9,19 +9,20 @@ from mlosr._core.checks import InputError
 from mlosr._core.wording import listed
 from mlosr.data.keeping.batch_cells import PictureCopies, cells_of_rows
 from mlosr.data.keeping.checking import Expected
-from mlosr.data.keeping.label_cells import LabelCells, label_columns
+from mlosr.data.keeping.label_cells import Marks, Tags, is_long, label_columns
 from mlosr.data.reading import Reading
 from mlosr.io.cells import GAPS, value_key
 from mlosr.io.content import unpacked_name, zipped
 from mlosr.io.fasttext import read_fasttext
-from mlosr.io.label_source import SOURCE_NAME, source_text
+from mlosr.io.judgements import VERDICT
+from mlosr.io.label_source import SOURCE_NAME, source_column, source_text
 from mlosr.io.limits import LIMITS
 from mlosr.io.notes import collecting_notes, note
 from mlosr.io.separators import NO_SEPARATOR, USUAL_SEPARATORS, split_tags
 from mlosr.io.sequences import is_nested, items_of
 from mlosr.io.table import Table
 from mlosr.io.writing import edited_file, is_writable, written_ending
-from mlosr.io.writing.edit import Cells, Edit
+from mlosr.io.writing.edit import Edit
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Addition:
     row: int
     accepted: tuple[str, ...]
     predicted: tuple[str, ...]
+    own: tuple[str, ...] = ()
+    """The tags that the row has in the batch, which the labelled file may lack."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ def with_rows_added(labelled: Reading, new: Reading, additions: Sequence[Additio
             _check_size_as_csv(labelled.table, len(additions))
         pictures = PictureCopies(labelled, new, [addition.row for addition in additions])
         edit, labels = _edit(labelled, new, additions, pictures)
-        content = edited_file(labelled.table, edit)
+        content = edited_file(edit)
         if own := labelled.table.pictures:
             path = PurePosixPath(own.table_path)
             path = path.with_name(unpacked_name(path.name).stem + written_ending(labelled.table, path.name))
@@ -130,20 +133,48 @@ def _edit(
     labelled: Reading, new: Reading, additions: Sequence[Addition], pictures: PictureCopies
 ) -> tuple[Edit, list[tuple[int, set[str]]]]:
     """The change to the file, and each added row with its labels as they will be read."""
-    edit = Edit(labelled.table)
-    names = dict.fromkeys(name for each in additions for name in (*each.accepted, *each.predicted))
-    writer = LabelCells(labelled, edit, list(names))
+    table = labelled.table
+    edit = Edit(table, labelled.given.skip_rows or 0)
+    column = source_column(table)
+    source = edit.add_column(edit.free_name(SOURCE_NAME)) if column is None else edit.heading_of(column)
+    verdicts = {
+        edit.heading_of(at): "accept" for at, each in enumerate(labelled.columns) if each.why == VERDICT[1]
+    }
+    origins = [(each.accepted, each.own, each.predicted) for each in additions]
+    spellings = _spellings([name for row in origins for names in row for name in names], labelled)
+    kind = Marks if labelled.options.tag_separator is None else Tags
+    writer = kind(labelled, edit, list(dict.fromkeys(spellings.values())))
+    for name, other in writer.read_as.items():
+        if other != name:
+            note(f"The file has no place for the name {name!r}, so that label will be read as {other!r}.")
     rows = cells_of_rows(labelled, new, [addition.row for addition in additions], edit)
     labels = []
-    for addition, cells in zip(additions, rows, strict=True):
-        own = list(dict.fromkeys((*addition.accepted, *addition.predicted)))
-        labels.append((addition.row, {writer.read_as.get(name, name) for name in own}))
-        lines: list[Cells] = []
-        for part in [[name] for name in own] if writer.is_long else [own]:
-            accepted = [name for name in part if name in addition.accepted]
-            source = source_text(accepted, [name for name in part if name not in accepted])
-            lines.append(writer.cells(part) | {writer.source: source})
+    for addition, origin, cells in zip(additions, origins, rows, strict=True):
+        accepted, own, predicted = ([spellings[name] for name in names] for names in origin)
+        names = list(dict.fromkeys((*own, *accepted, *predicted)))
+        labels.append((addition.row, {writer.read_as.get(name, name) for name in names}))
+        lines = []
+        for part in [[name] for name in names] if is_long(labelled) else [names]:
+            said = (
+                [
+                    writer.read_as.get(name, name) if table.naming == "name" else name
+                    for name in part
+                    if name in each
+                ]
+                for each in (accepted, own, set(predicted) - {*accepted, *own})
+            )
+            lines.append(writer.cells(part) | verdicts | {source: source_text(*said)})
         if new is labelled:
-            writer.replace_blanks(int(labelled.rows[addition.row]), lines.pop(0))
+            row = int(labelled.rows[addition.row])
+            if verdicts and (tags := table.as_field(label_columns(labelled)[0]).texts.iloc[row]):
+                note(f"{table.place(row)}: the accepted labels replace the rejected {tags!r}.")
+            edit.change(row, lines.pop(0))
         edit.added += [cells | pictures.cells(addition.row, edit) | line for line in lines]
     return edit, labels
+
+
+def _spellings(names: list[str], labelled: Reading) -> dict[str, str]:
+    """For each name, the first that would be read as the same label, starting with the file's own."""
+    known = labelled.data.label_names
+    firsts = {value_key(name): name for name in reversed([*known, *names])}
+    return {name: name if name in known else firsts[value_key(name)] for name in names}

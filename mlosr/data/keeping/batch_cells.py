@@ -20,7 +20,8 @@ from mlosr.data.reading import Reading
 from mlosr.io.cells import TRUTHS, as_text, to_number
 from mlosr.io.matching import match_columns
 from mlosr.io.notes import collecting_notes, note
-from mlosr.io.writing.edit import Cells, Edit
+from mlosr.io.writing.edit import Cells, Edit, vector_cell
+from mlosr.io.writing.workbook import as_number
 
 
 def cells_of_rows(labelled: Reading, new: Reading, rows: list[int], edit: Edit) -> list[Cells]:
@@ -53,16 +54,16 @@ def cells_of_rows(labelled: Reading, new: Reading, rows: list[int], edit: Edit) 
         example = _example(labelled, column)
         numbers = X.iloc[:, features[known.name]].tolist() if known.role == "number" else [None] * len(own)
         for cells, cell, number in zip(result, own, numbers, strict=True):
-            if number is None:
+            if known.role == "ignored" and type(example) in (int, float):
+                cells[heading] = as_number(cell, new.options.decimal or ".")
+            elif number is None:
                 cells[heading] = _like(cell, example)
             else:
                 cells[heading] = _number(number, cell, example, _decimal(labelled, column))
     for heading, name in enumerate(edit.own_headings):
         for cells in result if name not in table.names and heading in result[0] else ():
-            if all(entry is None for entry in cells[heading]):
-                cells[heading] = None
-            elif name in table.written:
-                cells[heading] = json.dumps(cells[heading])
+            vector = vector_cell(cells[heading])
+            cells[heading] = json.dumps(vector) if vector and name in table.written else vector
     own_names = batch.names[: batch.n_own_columns]
     named = batch.pictures.column if batch.pictures and table.pictures else None
     extra = [name for at, name in enumerate(own_names) if at not in matched and at != named]
@@ -76,7 +77,8 @@ def _example(labelled: Reading, column: int) -> Any:
     if column not in labelled.table.fields:
         return 0.0
     field = labelled.table.fields[column]
-    return next(itertools.compress(field.cells, field.texts), "")
+    filled = list(itertools.compress(field.cells, field.texts))
+    return next((cell for cell in filled if not isinstance(cell, str)), filled[0] if filled else "")
 
 
 def _decimal(labelled: Reading, column: int) -> str:
@@ -109,10 +111,8 @@ def _like(cell: Any, example: Any) -> Any:
     if isinstance(example, datetime.date):
         with contextlib.suppress(ValueError):
             return type(example).fromisoformat(text)
-    if type(example) in (int, float):
-        with contextlib.suppress(ValueError):
-            if as_text(number := type(example)(text)) == text:
-                return number
+    if type(example) in (int, float) and as_text(number := as_number(text, ".")) == text:
+        return number
     return text
 
 

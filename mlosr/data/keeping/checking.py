@@ -130,10 +130,15 @@ def _rows(data: Dataset) -> list[tuple[int, set[str]]]:
                 plain[name] = (column.to_numpy(np.float32) + 0).astype(float)
             plain[name][np.isnan(plain[name])] = np.inf
         else:
-            plain[name] = column.astype(object).fillna("").map(value_key).to_numpy(object)
+            plain[name] = column.astype(object).fillna("").map(_plain_text).to_numpy(object)
     hashes = pd.util.hash_pandas_object(pd.DataFrame(plain), index=False).tolist()
     names = np.array(list(map(value_key, data.label_names)), dtype=object)
     return [(features, set(names[row == 1])) for features, row in zip(hashes, data.Y, strict=True)]
+
+
+def _plain_text(text: str) -> str:
+    # A text of the file's own that starts like an escaped formula loses its apostrophe too.
+    return value_key(text.lstrip("'"))
 
 
 def _pairs(rows: list[tuple[int, set[str]]]) -> set[tuple[int, str]]:

@@ -8,19 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from mlosr._core.wording import listed
+from mlosr._core.wording import excerpt
 from mlosr.data.reading import Reading
 from mlosr.io.cells import as_text
-from mlosr.io.judgements import VERDICT
-from mlosr.io.label_source import SOURCE_NAME, source_column
-from mlosr.io.notes import note
+from mlosr.io.fasttext import read_fasttext
+from mlosr.io.notes import collecting_notes, note
 from mlosr.io.separators import NO_SEPARATOR, USUAL_SEPARATORS, split_tags
-from mlosr.io.sequences import NAME_KEYS, is_nested, items_of, literal, numbers_in
+from mlosr.io.sequences import is_nested, items_of
 from mlosr.io.table import numbered, repeated_name
+from mlosr.io.tags import read_tags
 from mlosr.io.writing.edit import Cells, Edit
-
-_OPPOSITES = {"1": "0", "1.0": "0.0", "1.": "0.", "True": "False", "true": "false"}
-_KEYS_OF_EVERY_ANNOTATION = ("from_name", "to_name", "type")
 
 
 def label_columns(labelled: Reading) -> list[int]:
@@ -38,156 +35,119 @@ def is_long(labelled: Reading) -> bool:
     return len(labelled.rows) < labelled.table.n_rows
 
 
-class LabelCells:
-    """Gives the cells for a row's labels, once it has made room in the edit for all of these `names`."""
+class Marks:
+    """A yes or no in each label's column. Those of these `names` that are new get columns in the edit."""
 
     def __init__(self, labelled: Reading, edit: Edit, names: Sequence[str]) -> None:
-        self._labelled, self._edit, self._table = labelled, edit, labelled.table
-        self._columns = label_columns(labelled)
-        self._headings = list(map(edit.heading_of, self._columns))
-        self._names = list(labelled.data.label_names)
-        self._verdicts = [at for at, column in enumerate(labelled.columns) if column.why == VERDICT[1]]
-        self.is_long = is_long(labelled)
-        self.source = self._source_heading()
+        table, Y, columns = labelled.table, labelled.data.Y, label_columns(labelled)
+        self._headings = dict(zip(labelled.data.label_names, map(edit.heading_of, columns), strict=True))
         self.read_as: dict[str, str] = {}
         """The names by which labels will be read, where the file has no place for their own."""
-        new = [name for name in names if name not in self._names]
-        if labelled.options.tag_separator is None:
-            self._cells = self._marks
-            self._add_columns(new)
-        else:
-            self._example = self._fullest_cell()
-            if self._names == list(numbered("label", len(self._names))) and _marks_in(self._example):
-                self._cells = self._list_of_marks
-                self._lengthen_lists(new)
-            else:
-                self._cells = self._tags
-                self._joint = self._usual_joint()
-        for name, other in self.read_as.items():
-            note(f"The file does not name its labels, so {listed([name])} will be read as {other!r}.")
-
-    def cells(self, names: Sequence[str]) -> Cells:
-        return self._cells(names) | {self._edit.heading_of(at): "accept" for at in self._verdicts}
-
-    def replace_blanks(self, row: int, cells: Cells) -> None:
-        """Gives one of the file's own rows its labels."""
-        if self._verdicts and (tags := self._table.as_field(self._columns[0]).texts.iloc[row]):
-            note(f"{self._table.place(row)}: the accepted labels replace the rejected {tags!r}.")
-        self._edit.change(row, cells)
-
-    def _source_heading(self) -> int:
-        if (column := source_column(self._table)) is not None:
-            return self._edit.heading_of(column)
-        name = SOURCE_NAME
-        while self._table.position(name) is not None:
-            name += "_new"
-        return self._edit.add_column(name)
-
-    def _add_columns(self, new: list[str]) -> None:
-        table, edit, Y = self._table, self._edit, self._labelled.data.Y
-        cells = np.column_stack([series.to_numpy(object) for series in table.series(self._columns)])
-        is_filled = (
-            np.array([any(map(as_text, row)) for row in cells]) if table.fields else np.ones(len(Y), bool)
-        )
+        cells = np.column_stack([series.to_numpy(object) for series in table.series(columns)])
+        is_filled = np.array([not table.fields or any(map(as_text, row)) for row in cells])
         self._yes = _commonest(cells[Y == 1], 1)
         self._no = _commonest(cells[(Y == 0) & is_filled[:, None]], _commonest(cells[Y == 0], 0))
-        parent = table.names[self._columns[0]].removesuffix(self._names[0]).removesuffix(".")
-        parents = table.layout.keys[self._headings[0]][:-1] if table.layout.keys else (parent,)
-        added = [edit.add_column(*(parents if parent else ()), name) for name in new]
-        if table.options.header is False:
-            self.read_as = {name: f"column {heading + 1}" for name, heading in zip(new, added, strict=True)}
-        self._names += new
-        self._headings += added
-        for row in np.flatnonzero(is_filled).tolist() if added else ():
-            edit.change(row, dict.fromkeys(added, self._no))
-        if added and table.omits_gaps and not parent and source_column(table) is None:
-            # Keys become columns as they first appear, and the new labels must follow the source.
-            edit.change(0, {self.source: None})
+        prefix = table.names[columns[0]].removesuffix(labelled.data.label_names[0])
+        for name in (name for name in names if name not in self._headings):
+            heading = self._headings[name] = edit.add_column(edit.free_name(prefix + name))
+            is_named = table.options.header is not False
+            self.read_as[name] = (
+                edit.headings[heading].removeprefix(prefix) if is_named else f"column {heading + 1}"
+            )
+            for row in np.flatnonzero(is_filled).tolist():
+                edit.change(row, {heading: self._no})
 
-    def _marks(self, names: Sequence[str]) -> Cells:
-        pairs = zip(self._headings, self._names, strict=True)
-        return {heading: self._yes if name in names else self._no for heading, name in pairs}
+    def cells(self, names: Sequence[str]) -> Cells:
+        return {heading: self._yes if name in names else self._no for name, heading in self._headings.items()}
 
-    def _lengthen_lists(self, new: list[str]) -> None:
-        self.read_as = dict(zip(new, numbered("label", len(new), len(self._names) + 1), strict=True))
-        Y, self._names = self._labelled.data.Y, self._names + new
-        for row in np.flatnonzero(self._table.as_field(self._columns[0]).texts != "").tolist() if new else ():
-            self._edit.change(row, self._list_of_marks([self._names[at] for at in np.flatnonzero(Y[row])]))
 
-    def _list_of_marks(self, names: Sequence[str]) -> Cells:
-        example = self._example
-        if not isinstance(example, str):
-            return {self._headings[0]: [type(example[0])(name in names) for name in self._names]}
-        marks = _marks_in(example)
-        yes = next(mark[0] for mark in marks if mark[0].lower().startswith(("1", "t")))
-        no = next((mark[0] for mark in marks if mark[0] != yes), _OPPOSITES.get(yes, "0"))
-        inner = example[marks[0].end() : marks[1].start()].join(
-            yes if name in names else no for name in self._names
-        )
-        return {self._headings[0]: example[: marks[0].start()] + inner + example[marks[-1].end() :]}
+class Tags:
+    """A row's labels by name. The edit also names those that the file holds in objects or as numbers."""
 
-    def _fullest_cell(self) -> Any:
-        field = self._table.as_field(self._columns[0])
-        n_labels = self._labelled.data.Y.sum(axis=1) * (field.texts.to_numpy()[self._labelled.rows] != "")
-        return field.cells.iloc[self._labelled.rows[n_labels.argmax()]]
+    def __init__(self, labelled: Reading, edit: Edit, names: Sequence[str]) -> None:
+        table, columns = labelled.table, label_columns(labelled)
+        self._labelled, self._edit = labelled, edit
+        self._headings = list(map(edit.heading_of, columns))
+        self._separator = labelled.options.tag_separator or NO_SEPARATOR
+        self.read_as: dict[str, str] = {}
+        if table.reader is read_fasttext:
+            self.read_as = {name: "_".join(name.split()).rstrip(",") for name in names}
+        fields = [table.as_field(column) for column in columns]
+        cells = {
+            text: cell
+            for field in fields
+            for text, cell in zip(field.texts, field.cells, strict=True)
+            if text
+        }
+        self._plain = [text for text in cells if items_of(text) is None]
+        lists = [cell for text, cell in cells.items() if items_of(text) is not None]
+        self._list = max(lists, key=lambda cell: len(items_of(as_text(cell)) or ()), default=None)
+        """A list to write the tags like, unless the file mostly has separators between them."""
+        if len(lists) < len(self._plain):
+            self._list = None
+        self._joint = self._usual_joint()
+        if not _are_named(cells, labelled.data.label_names):
+            self._name_the_tags()
 
-    def _usual_joint(self) -> str | None:
-        """What stands between tags, with its spaces, or None if only a list can hold several."""
-        labelled, separator = self._labelled, self._labelled.options.tag_separator or NO_SEPARATOR
-        if separator == NO_SEPARATOR:
-            is_free = set(USUAL_SEPARATORS).isdisjoint("".join(self._names))
-            free = "|" if self._table.options.delimiter == ";" else "; "
-            return free if is_free and not labelled.given.tag_separator else None
-        marks = separator if set(separator) <= set(USUAL_SEPARATORS) else [separator]
-        pattern = re.compile(f" ?(?:{'|'.join(map(re.escape, marks))}) ?")
-        texts = (text for column in self._columns for text in self._table.as_field(column).texts)
-        return _commonest([joint for text in texts for joint in pattern.findall(text)], marks[0])
-
-    def _tags(self, names: Sequence[str]) -> Cells:
-        separator = self._labelled.options.tag_separator or NO_SEPARATOR
-        if len(self._headings) == 1:
-            return {self._headings[0]: self._tag_cell(names)}
-        last = self._table.names[self._columns[-1]]
-        can_repeat = (
-            self._table.layout.header_line and len(split_tags(as_text(self._example), separator)) == 1
-        )
-        while can_repeat and len(self._headings) < len(names):
+    def cells(self, names: Sequence[str]) -> Cells:
+        names = [self.read_as.get(name, name) for name in names]
+        table, last = self._labelled.table, self._edit.headings[self._headings[-1]]
+        is_repeated = len(self._headings) > 1 and self._separator == NO_SEPARATOR and table.layout.header_line
+        while is_repeated and len(self._headings) < len(names):
             self._headings.append(self._edit.add_column(repeated_name(last) or last))
         n_single = len(self._headings) - 1
         parts = [*([name] for name in names[:n_single]), names[n_single:]]
-        return {
-            heading: self._tag_cell(part)
-            for heading, part in zip(self._headings, parts, strict=False)
-            if part
-        }
+        return {at: self._cell(part) for at, part in zip(self._headings, parts, strict=False) if part}
 
-    def _tag_cell(self, names: Sequence[str]) -> Any:
-        example = self._example
-        if isinstance(example, list | dict):
-            return _shaped_like(example, names)
-        text = as_text(example)
-        if is_nested(text):
-            shaped = _shaped_like(literal(text), names)
-            return json.dumps(shaped, ensure_ascii=False) if '"' in text else repr(shaped)
-        if items_of(text) is not None:
-            return _printed_like(text, names)
-        if len(names) == 1:
-            return int(names[0]) if isinstance(example, int) and names[0].isdecimal() else names[0]
-        return self._joint.join(names) if self._joint else json.dumps(list(names), ensure_ascii=False)
+    def _cell(self, names: list[str]) -> Any:
+        if isinstance(self._list, str):
+            return _printed_like(as_text(self._list), names)
+        if self._list is not None:
+            return names
+        if len(names) == 1 and names[0] in self._plain and len(split_tags(names[0], self._separator)) == 1:
+            return names[0]
+        # Only a list keeps a name whole that holds a separator.
+        if any(map(self._would_be_split, names)) or (len(names) > 1 and not self._joint):
+            return json.dumps(names, ensure_ascii=False)
+        return self._joint.join(names)
+
+    def _would_be_split(self, name: str) -> bool:
+        has_usual = not set(USUAL_SEPARATORS).isdisjoint(name)
+        return has_usual or len(split_tags(name, self._separator)) > 1 or items_of(name) is not None
+
+    def _usual_joint(self) -> str:
+        """What stands between tags, with its spaces, or nothing if only a list can hold several."""
+        labelled, separator = self._labelled, self._separator
+        if separator == NO_SEPARATOR:
+            is_free = set(USUAL_SEPARATORS).isdisjoint("".join(self._plain))
+            free = "|" if labelled.table.options.delimiter == ";" else "; "
+            return free if is_free and not labelled.given.tag_separator else ""
+        marks = separator if set(separator) <= set(USUAL_SEPARATORS) else [separator]
+        pattern = re.compile(f" ?(?:{'|'.join(map(re.escape, marks))}) ?")
+        return _commonest([joint for text in self._plain for joint in pattern.findall(text)], marks[0])
+
+    def _name_the_tags(self) -> None:
+        labelled, table = self._labelled, self._labelled.table
+        name = excerpt(self._edit.headings[self._headings[0]])
+        note(f"In the kept file, {name} holds each row's tags by name, and nothing else about them.")
+        self._list = [] if table.layout.keys else None
+        with collecting_notes(guess=True):
+            Y, names, _ = read_tags(table, label_columns(labelled), labelled.given.tag_separator)
+        for line, row in enumerate(Y):
+            tags = [names[at] for at in np.flatnonzero(row)]
+            self._edit.change(line, dict.fromkeys(self._headings) | self.cells(tags))
+
+
+def _are_named(cells: dict[str, Any], names: tuple[str, ...]) -> bool:
+    """Whether these cells, by their texts, hold neither objects, stored numbers nor lists like [0, 1, 0]."""
+    are_indicators = names == numbered("label", len(names)) and not any("label" in text for text in cells)
+    items = (item for cell in cells.values() for item in (cell if isinstance(cell, list) else [cell]))
+    are_words = all(item is None or isinstance(item, str) for item in items)
+    return are_words and not are_indicators and not any(map(is_nested, cells))
 
 
 def _commonest(cells: Any, default: Any) -> Any:
     return next((cell for cell, _ in Counter(cells).most_common(1)), default)
-
-
-def _marks_in(cell: Any) -> list[re.Match[str]]:
-    """The yes and no of a list such as [0, 1, 0]."""
-    text = as_text(cell)
-    if not numbers_in(" ".join(items_of(text) or [text]).title()):
-        return []
-    return list(
-        re.finditer(r"(?<![\w.])(?:-?[01](?:\.0*(?:e\+00)?)?|true|false)(?![\w.])", text, re.IGNORECASE)
-    )
 
 
 def _printed_like(example: str, names: Sequence[str]) -> str:
@@ -196,39 +156,8 @@ def _printed_like(example: str, names: Sequence[str]) -> str:
     if example.startswith("#") and all(re.fullmatch(r"#[^\s#,;|]+", name) for name in names):
         return " ".join(names)
     quoted = [repr(name) if "'" in example[:12] else json.dumps(name, ensure_ascii=False) for name in names]
-    if not re.search("['\"]", example):
-        quoted = [
-            name if re.fullmatch(r"\w[\w -]*", name) else each
-            for name, each in zip(names, quoted, strict=True)
-        ]
+    if not re.search("['\"]", example) and all(re.fullmatch(r"\w[\w -]*", name) for name in names):
+        quoted = list(names)
     joint = found[0] if (found := re.search(r"(?<=['\"]),? ?(?=['\"])|, ?", example)) else ", "
     inner = (joint or ", ").join(quoted)
     return f"{{{inner}}}" if example.startswith("{") else f"[{inner}]"
-
-
-def _shaped_like(example: Any, names: Sequence[str]) -> Any:
-    """A list or object like the example that names these labels, and holds nothing else of its row."""
-    if isinstance(example, dict):
-        if (key := _name_key(example)) is None:
-            return dict.fromkeys(example, False) | dict.fromkeys(names, True)
-        shared = {other: example[other] for other in _KEYS_OF_EVERY_ANNOTATION if other in example}
-        return shared | {key: _shaped_like(example[key], names)}
-    if not isinstance(example, list | tuple):
-        return names[0] if len(names) == 1 else list(names)
-    first = next(iter(example), "")
-    if isinstance(first, dict):
-        parts = [names] if _holds_list(first) else [[name] for name in names]
-        return [_shaped_like(first, part) for part in parts]
-    return [int(name) if isinstance(first, int) and name.isdecimal() else name for name in names]
-
-
-def _name_key(example: dict[str, Any]) -> str | None:
-    if all(mark in (0, 1) for mark in example.values()):
-        return None
-    return next((key for key in NAME_KEYS if example.get(key) is not None), None)
-
-
-def _holds_list(example: Any) -> bool:
-    if isinstance(example, dict) and (key := _name_key(example)):
-        return _holds_list(example[key])
-    return isinstance(example, list)

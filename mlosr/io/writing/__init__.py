@@ -1,4 +1,4 @@
-"""Writes a table's file again with an edit, and leaves the rest of it as it was."""
+"""Writes a table's file again, with an edit."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,13 +12,13 @@ from mlosr.io.parquet import read_parquet
 from mlosr.io.table import Table
 from mlosr.io.writing.delimited import write_delimited, write_new_csv
 from mlosr.io.writing.edit import Edit
-from mlosr.io.writing.excel import write_excel
 from mlosr.io.writing.fasttext import write_fasttext
 from mlosr.io.writing.records import write_json, write_parquet
+from mlosr.io.writing.workbook import write_workbook
 
-_WRITERS: dict[object, Callable[[bytes, Table, Edit], bytes]] = {
+_WRITERS: dict[object, Callable[[bytes, Edit], bytes]] = {
     read_delimited: write_delimited,
-    read_excel: write_excel,
+    read_excel: write_workbook,
     read_fasttext: write_fasttext,
     read_json: write_json,
     read_parquet: write_parquet,
@@ -36,9 +36,10 @@ def written_ending(table: Table, file_name: str) -> str:
     return name.suffix if name == unpacked else unpacked.suffix + name.suffix
 
 
-def edited_file(table: Table, edit: Edit) -> bytes:
+def edited_file(edit: Edit) -> bytes:
     """The table's file with the edit, or a CSV if its format cannot be written. It notes what it changes."""
+    table = edit.table
     if not is_writable(table):
-        return write_new_csv(table, edit)
+        return write_new_csv(edit)
     content, _ = unpack(table.content, table.file_name)
-    return packed_like(_WRITERS[table.reader](content, table, edit), table.content)
+    return packed_like(_WRITERS[table.reader](content, edit), table.content)

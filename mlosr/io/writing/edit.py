@@ -19,8 +19,9 @@ class Edit:
     """Columns and rows to add to a table, and cells to set in its own rows."""
 
     table: Table
-    new_columns: list[tuple[str, ...]] = field(default_factory=list)
-    """The keys that lead to each in a record. Elsewhere, they are joined to its name."""
+    skip_rows: int = 0
+    """How many rows its reader is told to pass over, which a new sheet leaves blank."""
+    new_headings: list[str] = field(default_factory=list)
     changed: dict[int, Cells] = field(default_factory=dict)
     added: list[Cells] = field(default_factory=list)
 
@@ -29,23 +30,28 @@ class Edit:
         return self.table.layout.headings or self.table.names[: self.table.n_own_columns]
 
     @property
-    def new_headings(self) -> list[str]:
-        return [".".join(keys) for keys in self.new_columns]
+    def headings(self) -> list[str]:
+        return [*self.own_headings, *self.new_headings]
 
     def heading_of(self, column: int) -> int:
         origins = self.table.layout.origins
         return origins[column] if origins else column
 
-    def add_column(self, *keys: str) -> int:
-        self.new_columns.append(keys)
-        return len(self.own_headings) + len(self.new_columns) - 1
+    def free_name(self, name: str) -> str:
+        while self.table.position(name) is not None or name in self.new_headings:
+            name += "_new"
+        return name
+
+    def add_column(self, name: str) -> int:
+        self.new_headings.append(name)
+        return len(self.headings) - 1
 
     def change(self, row: int, cells: Cells) -> None:
         self.changed.setdefault(row, {}).update(cells)
 
-    def whole_table(self) -> list[list[Any]]:
-        """The header and every row after the edit, with None for a gap."""
-        table, headings = self.table, [*self.own_headings, *self.new_headings]
+    def rows(self) -> list[list[Any]]:
+        """Every row after the edit, with None for a gap."""
+        table, headings = self.table, self.headings
         rows: list[Cells] = [{} for _ in range(table.n_rows)]
         for column, series in enumerate(table.series(range(table.n_own_columns))):
             at = self.heading_of(column)
@@ -54,9 +60,16 @@ class Edit:
                     row[at] = cell
                 else:
                     row.setdefault(at, []).append(cell)
+        for at, name in enumerate(self.own_headings):
+            for number, row in enumerate(rows) if name not in table.names else ():
+                row[at] = table.written[name][number] if name in table.written else vector_cell(row[at])
         for number, cells in self.changed.items():
             rows[number] |= cells
-        return [headings, *([row.get(at) for at in range(len(headings))] for row in (*rows, *self.added))]
+        return [[row.get(at) for at in range(len(headings))] for row in (*rows, *self.added)]
+
+
+def vector_cell(entries: list[Any]) -> list[Any] | None:
+    return None if all(entry is None for entry in entries) else entries
 
 
 class Text:

@@ -2,13 +2,13 @@
 
 from mlosr.io.cells import as_text
 from mlosr.io.notes import note
-from mlosr.io.table import Table
 from mlosr.io.writing.edit import Cells, Edit, Text
 
 _TEXT, _LABELS = 0, 1
 
 
-def write_fasttext(content: bytes, table: Table, edit: Edit) -> bytes:
+def write_fasttext(content: bytes, edit: Edit) -> bytes:
+    table = edit.table
     assert table.lines is not None
     file = Text(content, table)
     lines = file.lines()

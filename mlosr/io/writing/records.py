@@ -1,123 +1,69 @@
-"""Edits JSON and Parquet, whose rows are records."""
+"""Writes JSON and Parquet as flat tables."""
 
 import contextlib
 import io
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from mlosr._core.wording import excerpt
-from mlosr.io.cells import as_text, folded
+from mlosr.io.cells import as_text
+from mlosr.io.content import unpacked_name
 from mlosr.io.notes import note
-from mlosr.io.parquet import class_names, described, entry
-from mlosr.io.table import Table
-from mlosr.io.writing.edit import Cells, Edit, Text
-
-_DECODER = json.JSONDecoder(strict=False)
-_START_OF_VALUE = re.compile(r"[^\s,\x1e]")
-_START_OF_RECORDS = re.compile(r"\[(?=\s*(?:\{|null))")
+from mlosr.io.writing.edit import Edit, Text
 
 
-def write_json(content: bytes, table: Table, edit: Edit) -> bytes:
-    file = Text(content, table)
-    text = file.body
-    if not table.omits_gaps:
-        note("The kept file is a list of records, as its own layout of JSON cannot be written.")
-        names, *rows = edit.whole_table()
-        lines = (
-            json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False, default=str) for row in rows
+def write_json(content: bytes, edit: Edit) -> bytes:
+    table, file = edit.table, Text(content, edit.table)
+    _note_flattening(edit)
+    headings = edit.headings
+    records = [dict(zip(headings, row, strict=True)) for row in edit.rows()]
+    style: dict[str, Any] = {"ensure_ascii": not (table.options.encoding or "").startswith("utf")}
+    is_named_lines = unpacked_name(table.file_name).suffix.lower() in (".jsonl", ".ndjson")
+    if table.lines is not None and (table.unit == "line" or is_named_lines):
+        text = "\n".join(json.dumps(record, default=str, **style) for record in records)
+    else:
+        indent = re.match(r"\s*[\[{]\r?\n([ \t]*)", file.body)
+        document = _in_place_of_records(
+            json.JSONDecoder(strict=False).raw_decode(file.body.strip())[0], records
         )
-        return file.encoded("[\n" + ",\n".join(lines) + "\n]\n")
-    spans = list(_records(text, 0 if table.unit == "line" else _start_of_longest_list(text)))
-    _, start, end = spans[-1]
-    before = text[len(text[:start].rstrip()) : start]
-    between = (before or file.line_end) if table.unit == "line" else f",{before}"
-    margin = re.split(r"[\r\n]", before)[-1]
-    inner = re.match(r"\{\r?\n([ \t]*)", text[start:end])
-    is_ascii = (text.isascii() and "\\u" in text) or not (table.options.encoding or "").startswith("utf")
-
-    def dumped(record: dict[str, Any]) -> str:
-        indent = inner[1].removeprefix(margin) if inner else None
-        lines = json.dumps(record, ensure_ascii=is_ascii, indent=indent, default=str)
-        return lines.replace("\n", file.line_end + margin)
-
-    pieces, done = [], 0
-    for row, (record, first, last) in enumerate(spans):
-        if row in edit.changed:
-            pieces += [text[done:first], dumped(_with_cells(record, edit.changed[row], edit))]
-            done = last
-    added = (between + dumped(_with_cells({}, cells, edit)) for cells in edit.added)
-    return file.encoded("".join([*pieces, text[done:end], *added, text[end:]]))
+        if not table.omits_gaps:
+            note("The kept file is a list of records, as its own layout of JSON cannot be written.")
+            document = records
+        text = json.dumps(document, indent=indent[1] if indent else None, default=str, **style)
+    return file.encoded(f"{text}\n".replace("\n", file.line_end))
 
 
-def _records(text: str, at: int) -> Iterator[tuple[dict[str, Any], int, int]]:
-    """Each record from here to the end of its list, with where it starts and ends."""
-    while (first := _START_OF_VALUE.search(text, at)) and first[0] != "]":
-        record, at = _DECODER.raw_decode(text, first.start())
-        if record:
-            yield record, first.start(), at
+def _in_place_of_records(document: Any, records: list[dict[str, Any]]) -> Any:
+    """The records under the key at which the document has its own, if it has them under one."""
+    parts = document.items() if isinstance(document, dict) else ()
+    sizes = {key: len(part) for key, part in parts if isinstance(part, list) and {*map(type, part)} == {dict}}
+    return document | {max(sizes, key=sizes.__getitem__): records} if sizes else records
 
 
-def _start_of_longest_list(text: str) -> int:
-    lengths, at = {}, 0
-    while bracket := _START_OF_RECORDS.search(text, at):
-        at = bracket.end()
-        # The bracket may stand inside a string.
-        with contextlib.suppress(ValueError):
-            records, at = _DECODER.raw_decode(text, bracket.start())
-            lengths[bracket.end()] = len(records)
-    return max(lengths, key=lengths.__getitem__, default=0)
-
-
-def _with_cells(record: dict[str, Any], cells: Cells, edit: Edit) -> dict[str, Any]:
-    paths = [*edit.table.layout.keys, *edit.new_columns]
-    for heading, cell in sorted(cells.items()):
-        *parents, key = paths[heading]
-        holder = record
-        for parent in parents:
-            holder[parent] = holder.get(parent) or {}
-            holder = holder[parent]
-        if key not in holder and (key,) not in edit.new_columns:
-            key = next(
-                (own for own in holder if folded(own) == folded(key) and (*parents, own) not in paths), key
-            )
-        holder[key] = cell
-    return record
-
-
-def write_parquet(content: bytes, table: Table, edit: Edit) -> bytes:
+def write_parquet(content: bytes, edit: Edit) -> bytes:
     import pyarrow as pa
     from pyarrow import parquet
 
+    _note_flattening(edit)
     file = parquet.ParquetFile(pa.BufferReader(content))
     stored = file.read(use_threads=False)
-    records, metadata = stored.to_pylist(), dict(stored.schema.metadata or {})
-    for row, cells in edit.changed.items():
-        _with_cells(records[row], cells, edit)
-    records += [_with_cells({}, cells, edit) for cells in edit.added]
-    description = described(stored.schema, b"huggingface")
-    features = entry(entry(description, "info"), "features")
-    grown, columns = [keys[0] for keys in edit.new_columns], {}
-    for name in dict.fromkeys([*stored.schema.names, *grown]):
-        values = [record.get(name) for record in records]
-        if names := class_names(entry(features, name)):
-            values = _class_numbers(values, names)
-        columns[name] = _array(values, None if name in grown else stored.schema.field(name).type, name)
-    if description:
-        metadata[b"huggingface"] = json.dumps(description).encode()
+    # Any other description, such as Hugging Face's names of class numbers, would no longer be true.
+    metadata = {key: value for key, value in (stored.schema.metadata or {}).items() if key == b"pandas"}
+    while any(map(pa.types.is_struct, stored.schema.types)):
+        stored = stored.flatten()
+    own = dict(zip(stored.column_names, stored.columns, strict=True))
+    columns = {}
+    for at, (name, *values) in enumerate(zip(edit.headings, *edit.rows(), strict=True)):
+        kind = own[name].type if name in own else None
+        if kind in (pa.binary(), pa.large_binary()):
+            # The table holds bytes as text, which does not give them back.
+            for row, value in enumerate(own[name].to_pylist()):
+                values[row] = values[row] if at in edit.changed.get(row, ()) else value
+        columns[name] = _array(values, kind, name)
     compression = file.metadata.row_group(0).column(0).compression.replace("UNCOMPRESSED", "NONE")
     parquet.write_table(pa.table(columns, metadata=metadata), kept := io.BytesIO(), compression=compression)
     return kept.getvalue()
-
-
-def _class_numbers(value: Any, names: list[str]) -> Any:
-    """The value with numbers for the names of classes. A new class is added to the `names`."""
-    if isinstance(value, list):
-        return [_class_numbers(item, names) for item in value]
-    if isinstance(value, str) and value not in names:
-        names.append(value)
-    return names.index(value) if isinstance(value, str) else value
 
 
 def _array(values: list[Any], kind: Any, name: str) -> Any:
@@ -135,5 +81,12 @@ def _array(values: list[Any], kind: Any, name: str) -> Any:
         array = pa.array([None if value is None else as_text(value) for value in values])
         with contextlib.suppress(*failures):
             return array.cast(kind)
-    note(f"{excerpt(name)} is now of type {array.type}, as its own type cannot hold the added values.")
+    note(f"{excerpt(name)} is now of type {array.type}, as its own type cannot hold the kept values.")
     return array
+
+
+def _note_flattening(edit: Edit) -> None:
+    if nested := [".".join(keys) for keys in edit.table.layout.keys if len(keys) > 1]:
+        note(
+            f"The kept file is a flat table, with a column such as {excerpt(nested[0])} for each nested key."
+        )

@@ -1,7 +1,11 @@
 """The workbook: the scanned rows, and then a summary."""
 
+import pandas as pd
+
+from mlosr.data.reading import Reading
 from mlosr.detection import summary
-from mlosr.io.spreadsheets import to_excel
+from mlosr.io.delimited import read_delimited
+from mlosr.io.writing.workbook import as_number, to_excel
 from mlosr.workbench.experiment.row_text import shortened
 from mlosr.workbench.scan.handover import words
 from mlosr.workbench.scan.handover.values import as_dict
@@ -11,7 +15,19 @@ _LONGEST_FEATURE = 200
 
 
 def workbook(standing: Standing, rate: float) -> bytes:
-    return to_excel(standing.annotated(rate), _summary(standing, rate))
+    table = _with_numbers(standing.annotated(rate), standing.pair.batch_file)
+    return to_excel([list(table), *table.itertuples(index=False)], "Scan", _summary(standing, rate))
+
+
+def _with_numbers(annotated: pd.DataFrame, batch: Reading) -> pd.DataFrame:
+    """The table with numbers in the columns that hold them, as delimited text has only texts."""
+    for at, field in batch.table.fields.items() if batch.table.reader is read_delimited else ():
+        name, role = batch.columns[at].name, batch.columns[at].role
+        if field.numbers and name in annotated and role not in ("text", "tags"):
+            decimal = next(iter(field.numbers)) if len(field.numbers) == 1 else batch.options.decimal or "."
+            cells = [as_number(cell, decimal) for cell in annotated[name]]
+            annotated[name] = pd.Series(cells, annotated.index, dtype=object)
+    return annotated
 
 
 def _summary(standing: Standing, rate: float) -> list[tuple[str, str]]:

@@ -56,7 +56,7 @@ def _kept_file(desk: Desk) -> None:
         args=(standing.decisions,),
         width="stretch",
     )
-    st.caption("Scan your next batch against it.")
+    st.caption("Your labelled rows and the accepted ones, as one table to scan your next batch against.")
     display.notes(kept.notes)
 
 
