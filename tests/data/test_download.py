@@ -130,6 +130,13 @@ def test_a_proxy_that_wants_a_password_is_named(server, monkeypatch, scheme):
         fetch("toy")
 
 
+def test_a_file_of_certificates_that_is_absent_is_named(server, monkeypatch, tmp_path):
+    use_https(monkeypatch)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "absent.pem"))
+    with pytest.raises(InputError, match="correct REQUESTS_CA_BUNDLE"):
+        fetch("toy")
+
+
 def test_a_certificate_that_is_not_trusted_is_named(server, monkeypatch):
     def refuse(*args, **kwargs):
         raise ssl.SSLCertVerificationError(1, "certificate verify failed: self-signed certificate")

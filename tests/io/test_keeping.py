@@ -101,7 +101,9 @@ def test_added_text_like_a_formula_stays_text_and_a_negative_number_a_number(tex
 
 
 def test_rows_between_the_header_and_the_data_stay_and_widen():
-    kept = keep("size,weight,tags\ncm,kg,\n1.5,2,a|b\n# checked\n2.5,3,a\n", "size,weight\n4.5,1\n", FIRST)
+    kept = keep(
+        "size,weight,tags\ncm,kg,\n1.5,2,a|b\n# checked\n" + "2.5,3,a\n" * 9, "size,weight\n4.5,1\n", FIRST
+    )
     assert kept.content.decode().splitlines()[1:4] == ["cm,kg,,", "1.5,2,a|b,", "# checked"]
 
 
