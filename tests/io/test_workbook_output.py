@@ -3,7 +3,9 @@ import io
 import pandas as pd
 import pytest
 
+from mlosr.data.reading import ReadOptions, read_file
 from mlosr.io.writing.workbook import as_number, to_excel
+from mlosr.workbench.scan.handover.sheets import _with_numbers
 
 
 def read_back(cell):
@@ -31,3 +33,10 @@ def test_a_cell_comes_back_as_it_was(cell):
 )
 def test_a_text_becomes_a_number_only_if_nothing_is_lost(text, decimal, expected):
     assert as_number(text, decimal) == expected
+
+
+def test_a_csv_batchs_numbers_are_numbers_in_the_annotated_workbook():
+    content = b"id;price;zip;note\n11;-1,5;01234;it is far too late\n12;1.200,25;04321;it is not here yet\n"
+    batch = read_file(content, "new.csv", ReadOptions(), guess=False, labelled=False)
+    rows = _with_numbers(batch.original(), batch).to_numpy().tolist()
+    assert rows == [[11, -1.5, "01234", "it is far too late"], [12, 1200.25, "04321", "it is not here yet"]]

@@ -17,8 +17,9 @@ def write_delimited(content: bytes, edit: Edit) -> bytes:
     table, layout = edit.table, edit.table.layout
     assert table.lines is not None
     file, rows = Text(content, table), {line: row for row, line in enumerate(table.lines.tolist())}
-    lines, first, last = file.lines(), layout.header_line or min(rows), max(rows)
-    records = list(_records(lines, first, last, table))
+    lines, top = file.lines(), min(rows)
+    first = layout.header_line or top
+    records = list(_records(lines, first, max(rows), table))
     header = records[0][1] if layout.header_line else []
     width = max(len(cells) for line, cells, _ in records if line in rows or line == first)
     positions = [*layout.positions, *range(width, width + len(edit.new_headings))]
@@ -35,10 +36,10 @@ def write_delimited(content: bytes, edit: Edit) -> bytes:
     for line, own, text in records:
         if line in rows:
             record = with_cells(own, edit.changed.get(rows[line], {}))
-        elif header and _words(own) == _words(header):
+        elif header and (_words(own) == _words(header) or (line < top and _are_questions(own, header))):
             record = own + [""] * (width - len(own) - has_row_numbers) + list(map(_text, edit.new_headings))
         else:
-            # A further row of headings or of units is as wide as the table, and a comment is not.
+            # A row of units is as wide as the table, and a comment is not.
             record = with_cells(own, {}) if len(own) == width else own
         if record[: len(own)] == own:
             kept.append(_joined(record[len(own) :], table, after=text.rstrip("\r\n")) + file.line_end)
@@ -83,6 +84,11 @@ def _joined(cells: list[str], table: Table, after: str | None = None) -> str:
         return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
     return delimiter.join([*([] if after is None else [after]), *map(quoted, cells)])
+
+
+def _are_questions(cells: list[str], header: list[str]) -> bool:
+    """Whether a row under the header words every column anew, as in a survey, so new ones need words too."""
+    return len(cells) == len(header) and all(cell and not cell.startswith("{") for cell in cells)
 
 
 def _text(cell: Any) -> str:

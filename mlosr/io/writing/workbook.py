@@ -26,7 +26,7 @@ _BARE_NUMBER = re.compile(r"-?(?!0\d)([\d.,' ]+)(?:[eE][+-]?\d+)?")
 def write_workbook(_: bytes, edit: Edit) -> bytes:
     table = edit.table
     note(
-        f"The kept file is a new workbook of the table's values. Formulas, formats and other sheets are only "
+        "The kept file is a new workbook of the table's values. Formulas, formats and other sheets are only "
         f"in {table.file_name}."
     )
     header = [edit.headings] if table.naming == "name" else []
@@ -111,4 +111,4 @@ def _stored(value: Any) -> Any:
     text = _NEEDS_ESCAPE.sub(lambda character: f"_x{ord(character[0]):04X}_", text)
     if len(text) > _LONGEST_TEXT:
         raise InputError(f"A cell has over {_LONGEST_TEXT:,} characters, more than Excel holds. Use CSV.")
-    return text
+    return text or None
