@@ -35,6 +35,10 @@ class Addition:
     own: tuple[str, ...] = ()
     """The tags that the row has in the batch, which the labelled file may lack."""
 
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys((*self.own, *self.accepted, *self.predicted)))
+
 
 @dataclass(frozen=True)
 class KeptFile:
@@ -140,29 +144,22 @@ def _edit(
     verdicts = {
         edit.heading_of(at): "accept" for at, each in enumerate(labelled.columns) if each.why == VERDICT[1]
     }
-    origins = [(each.accepted, each.own, each.predicted) for each in additions]
-    spellings = _spellings([name for row in origins for names in row for name in names], labelled)
+    additions = _in_one_spelling(additions, labelled)
     kind = Marks if labelled.options.tag_separator is None else Tags
-    writer = kind(labelled, edit, list(dict.fromkeys(spellings.values())))
+    writer = kind(labelled, edit, list(dict.fromkeys(name for each in additions for name in each.labels)))
     for name, other in writer.read_as.items():
         if other != name:
             note(f"The file has no place for the name {name!r}, so that label will be read as {other!r}.")
+    # Without a header, only this column tells what a new label was called.
+    said_as = writer.read_as if table.naming == "name" else {}
     rows = cells_of_rows(labelled, new, [addition.row for addition in additions], edit)
     labels = []
-    for addition, origin, cells in zip(additions, origins, rows, strict=True):
-        accepted, own, predicted = ([spellings[name] for name in names] for names in origin)
-        names = list(dict.fromkeys((*own, *accepted, *predicted)))
-        labels.append((addition.row, {writer.read_as.get(name, name) for name in names}))
+    for addition, cells in zip(additions, rows, strict=True):
+        labels.append((addition.row, {writer.read_as.get(name, name) for name in addition.labels}))
         lines = []
-        for part in [[name] for name in names] if is_long(labelled) else [names]:
-            said = (
-                [
-                    writer.read_as.get(name, name) if table.naming == "name" else name
-                    for name in part
-                    if name in each
-                ]
-                for each in (accepted, own, set(predicted) - {*accepted, *own})
-            )
+        for part in [[name] for name in addition.labels] if is_long(labelled) else [addition.labels]:
+            origins = (addition.accepted, addition.own, addition.predicted)
+            said = ([said_as.get(name, name) for name in names if name in part] for names in origins)
             lines.append(writer.cells(part) | verdicts | {source: source_text(*said)})
         if new is labelled:
             row = int(labelled.rows[addition.row])
@@ -173,8 +170,14 @@ def _edit(
     return edit, labels
 
 
-def _spellings(names: list[str], labelled: Reading) -> dict[str, str]:
-    """For each name, the first that would be read as the same label, starting with the file's own."""
+def _in_one_spelling(additions: Sequence[Addition], labelled: Reading) -> list[Addition]:
+    """The additions with one name for those that would be read as one label: the file's own, or the first."""
     known = labelled.data.label_names
-    firsts = {value_key(name): name for name in reversed([*known, *names])}
-    return {name: name if name in known else firsts[value_key(name)] for name in names}
+    firsts = {value_key(name): name for name in known}
+
+    def usual(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name if name in known else firsts.setdefault(value_key(name), name) for name in names)
+
+    return [
+        Addition(each.row, usual(each.accepted), usual(each.predicted), usual(each.own)) for each in additions
+    ]

@@ -51,21 +51,25 @@ class Edit:
 
     def rows(self) -> list[list[Any]]:
         """Every row after the edit, with None for a gap."""
-        table, headings = self.table, self.headings
-        rows: list[Cells] = [{} for _ in range(table.n_rows)]
+        table = self.table
+        parts: dict[int, list[list[Any]]] = {}
         for column, series in enumerate(table.series(range(table.n_own_columns))):
-            at = self.heading_of(column)
-            for row, cell in zip(rows, series.astype(object).where(pd.notna(series), None), strict=True):
-                if headings[at] == table.names[column]:
-                    row[at] = cell
-                else:
-                    row.setdefault(at, []).append(cell)
+            cells = series.astype(object).where(pd.notna(series), None).tolist()
+            parts.setdefault(self.heading_of(column), []).append(cells)
+        columns = []
         for at, name in enumerate(self.own_headings):
-            for number, row in enumerate(rows) if name not in table.names else ():
-                row[at] = table.written[name][number] if name in table.written else vector_cell(row[at])
-        for number, cells in self.changed.items():
-            rows[number] |= cells
-        return [[row.get(at) for at in range(len(headings))] for row in (*rows, *self.added)]
+            if name in table.names:
+                columns.append(parts[at][0])
+            elif name in table.written:
+                columns.append(table.written[name].tolist())
+            else:
+                columns.append([vector_cell(list(entries)) for entries in zip(*parts[at], strict=True)])
+        rows = [[*row, *[None] * len(self.new_headings)] for row in zip(*columns, strict=True)]
+        rows += [[None] * len(rows[0]) for _ in self.added]
+        for number, changes in (*self.changed.items(), *enumerate(self.added, table.n_rows)):
+            for at, cell in changes.items():
+                rows[number][at] = cell
+        return rows
 
 
 def vector_cell(entries: list[Any]) -> list[Any] | None:
