@@ -10,7 +10,9 @@ from typing import Any
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr.io.cells import is_number
+from mlosr.io.formulas import unescaped
 from mlosr.io.grid import Row, table_of_rows
+from mlosr.io.label_source import is_kept
 from mlosr.io.limits import LIMITS, check_limit, outside_quotes
 from mlosr.io.notes import note, note_ambiguity
 from mlosr.io.options import ReadOptions, option
@@ -32,6 +34,8 @@ def read_delimited(content: bytes, file_name: str, options: ReadOptions) -> Tabl
     delimiter = options.delimiter or (hint[1] if hint else _find_delimiter(text, file_name))
     _check_size(text, delimiter, file_name)
     rows, dialect = _read_rows(text, delimiter, n_skipped, file_name)
+    if "'" in text and is_kept(text):
+        rows = [Row(row.line, list(map(unescaped, row.cells))) for row in rows]
     table = table_of_rows(file_name, rows, options, unit="line")
     layout = replace(table.layout, dialect=dialect)
     return replace(

@@ -22,7 +22,7 @@ from mlosr.io.table import Table
 
 _PEEKED_ROWS = 200
 _STRICT = re.compile(rb'="http://purl\.oclc\.org/ooxml/(\w+)/')
-_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f]|005F)_")
 
 
 def read_excel(content: bytes, file_name: str, options: ReadOptions) -> Table:

@@ -85,8 +85,12 @@ def _plainly_labels(table: Table, free: list[int]) -> tuple[str, list[int]]:
         if len(names) == 1:
             name = names.pop()
             return name, [column for column in _under_name(table, name) if column in free]
+    # A kept file has tags where the export had nested annotations.
+    is_kept = source_column(table) is not None and bool(table.layout.keys)
     nested = [
-        column for column in table.family("annotations") if column in free and _is_nested(table, column)
+        column
+        for column in table.family("annotations")
+        if column in free and (is_kept or _is_nested(table, column))
     ]
     return "annotations", nested
 

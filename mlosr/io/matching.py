@@ -18,7 +18,7 @@ from mlosr.io.label_source import LABEL_SOURCE, source_column
 from mlosr.io.limits import check_limit, check_table
 from mlosr.io.notes import note
 from mlosr.io.options import option
-from mlosr.io.roles import FEATURE_ROLES, Column
+from mlosr.io.roles import CHOSEN, FEATURE_ROLES, Column
 from mlosr.io.table import Table, compact, repeated_name
 
 
@@ -48,6 +48,10 @@ def match_columns(table: Table, known: Sequence[Column], labelled: Table) -> tup
     present = set(matched.values())
     missing = [column for column in known if column.role in FEATURE_ROLES and column not in present]
     fillers = {column: _filler(table, column, labelled) for column in missing}
+    if any(column.role == "text" for column in present):
+        # An annotation tool adds such columns to the rows that are done. A scan then leaves them out.
+        by_default = (column for column in missing if column.role != "text" and column.why != CHOSEN)
+        fillers |= {column: fillers[column] or "" for column in by_default}
     has_features = any(column.role in FEATURE_ROLES for column in present)
     if needed := [column.name for column in missing if fillers[column] is None or not has_features]:
         raise InputError(

@@ -46,9 +46,11 @@ def opened(content, settings=None, name="mine.csv"):
 
 
 CLEAN = table().to_csv(index=False).encode()
+TWO_TABLES = json.dumps({"train": table().to_dict("records"), "test": table(50).to_dict("records")}).encode()
 GUESSED = {
     "a stray cell": changed(7, "x", "<0.01"),
     "a stray cell and a gap": changed([7, 9], "x", ["<0.01", ""]),
+    "blank labels": changed([7, 9], LABELS, ""),
     "decimal commas": table().to_csv(index=False, sep=";", decimal=",", float_format="%.3f").encode(),
     "no header": table().to_csv(index=False, header=False).encode(),
 }
@@ -79,19 +81,20 @@ def test_the_script_leaves_out_the_detectors_that_the_page_does(tmp_path, monkey
 
 
 def test_a_guess_that_no_option_spells_out_is_refused():
-    records = table().to_dict("records")
-    content = json.dumps({"train": records, "test": records[:50]}).encode()
     with pytest.raises(InputError, match="A script makes no guesses"):
-        opened(content, name="mine.json").upload.check_explicit_options(content)
+        opened(TWO_TABLES, name="mine.json").upload.check_explicit_options(TWO_TABLES)
 
 
 @pytest.mark.parametrize(
-    ("content", "label", "reason"),
-    [(changed(7, LABELS, ""), "Python script", "is missing"), (CLEAN, "Per-row", "two known labels")],
+    ("content", "name", "label", "reason"),
+    [
+        (TWO_TABLES, "mine.json", "Python script", "several keys"),
+        (CLEAN, "mine.csv", "Per-row", "two known labels"),
+    ],
     ids=["script", "rows"],
 )
-def test_a_download_that_fails_says_why(visit, content, label, reason):
-    app = give(visit("data", {"data.name": "upload", "split.unknown": LABELS[1:]}), content)
+def test_a_download_that_fails_says_why(visit, content, name, label, reason):
+    app = give(visit("data", {"data.name": "upload", "split.unknown": LABELS[1:]}), content, name)
 
     def click(start):
         app.session_state["away"] = True

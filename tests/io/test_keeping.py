@@ -97,7 +97,21 @@ def test_added_text_like_a_formula_stays_text_and_a_negative_number_a_number(tex
     old = "text,size,tags\nI was charged twice today,1.5,a|b\nIt came far too late,2.5,a\n"
     kept = keep(old, f"text,size\n{text},-4.5\n", FIRST)
     assert kept.content.decode().splitlines()[-1].startswith(f"'{text},-4.5,")
+    assert read(kept.content).data.X.iloc[-1].tolist() == [text, -4.5]
     assert kept.notes == ()
+
+
+def test_tags_and_label_columns_that_start_like_a_formula_read_back():
+    for old, options in [("size,tags\n1.5,a|b\n2.5,a\n", {}), (MARKS, {"n_labels": -2})]:
+        kept = keep(old, "size\n4.5\n", [Addition(0, ("@home",), ())], **options)
+        assert b",'@home" in kept.content
+        assert labels_of(read(kept.content, **options).data)[-1] == {"@home"}
+
+
+def test_a_kept_label_studio_export_needs_no_option():
+    content = (EXPORTS / "labelstudio_full.json").read_bytes()
+    kept = keep(content, content.replace(b" 77", b" 78"), FIRST, "old.json", "new.json")
+    assert labels_of(read(kept.content, "kept.json").data)[-1] == {"crash", "a"}
 
 
 def test_rows_between_the_header_and_the_data_stay_and_widen():
@@ -402,7 +416,7 @@ def test_a_workbook_becomes_a_new_one_of_the_tables_values(name, kind):
         sheet.append(row)
     book.save(file := io.BytesIO())
     new, options = (
-        "id,text,day,price\n13,=A1 is <all> I\x0bsee,2025-04-02,-4.25\n",
+        "id,text,day,price\n13,=A1 is_x0020_<all> I\x0bsee,2025-04-02,-4.25\n",
         {"sheet": "March", "skip_rows": 1},
     )
     kept = keep(file.getvalue(), new, FIRST, name, **options)
@@ -413,7 +427,7 @@ def test_a_workbook_becomes_a_new_one_of_the_tables_values(name, kind):
     assert own == rows
     assert (added[0], added[2:]) == (13, [datetime.datetime(2025, 4, 2), -4.25, "crash|a"])
     assert sheet["B5"].data_type == "s"
-    assert read(kept.content, name, **options).data.X["text"][2] == "=A1 is <all> I\x0bsee"
+    assert read(kept.content, name, **options).data.X["text"][2] == "=A1 is_x0020_<all> I\x0bsee"
 
 
 def test_pictures_are_added_without_overwriting_one_of_the_same_name():

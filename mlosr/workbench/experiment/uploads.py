@@ -43,7 +43,7 @@ class Upload:
     def check_explicit_options(self, content: bytes) -> None:
         """Refuses if the file's bytes took a guess that no option spells out."""
         try:
-            read_file(content, self.file_name, self.explicit_options(), guess=False)
+            read_file(content, self.file_name, self.explicit_options(), guess=False, expect_blanks=True)
         except InputError as error:
             raise InputError(f"A script makes no guesses, and would stop at this: {error}") from error
 
