@@ -46,7 +46,7 @@ class BatchTags:
         if not self.n_tagged:
             return ""
         said = (
-            f"The batch already has tags on {counted(self.n_tagged, 'row')}, which the scan did not look at."
+            f"The batch already has tags on {counted(self.n_tagged, 'row')}. They do not affect the groups."
         )
         named = [f"{excerpt(tag)} ({count:,})" for tag, count in self.unknown().items()]
         if len(named) > _MOST_NAMED:

@@ -122,7 +122,7 @@ def test_a_sample_of_many_training_rows_keeps_a_rare_label_known(monkeypatch):
     monkeypatch.setattr(batch_rows, "_FEWEST_SAMPLED", 200)
     monkeypatch.setattr(batch_rows, "_SAMPLED_PER_BATCH_ROW", 1)
     training = np.concatenate([np.arange(5000) % 3, np.full(15, 3)])
-    batch = np.repeat([0, 1, 2, 3, 4], [20, 20, 20, 60, 20])
+    batch = np.repeat([0, 1, 2, 3, 4], [90, 10, 10, 15, 20])
     X = word_counts(np.concatenate([training, batch]), 0)
     scan = (
         BatchDetector(features=Features())
@@ -131,7 +131,7 @@ def test_a_sample_of_many_training_rows_keeps_a_rare_label_known(monkeypatch):
     )
     assert scan.approximations[0].startswith("a sample of 21")
     assert [np.bincount(batch[candidate.rows]).argmax() for candidate in scan.candidates] == [4]
-    assert (scan.shifts[0].label, scan.shifts[0].training_share) == ("crash", 15 / 5015)
+    assert (scan.shifts[0].label, scan.shifts[0].training_share) == ("billing", 1667 / 5015)
 
 
 def test_a_new_label_is_found_within_cells(monkeypatch):
