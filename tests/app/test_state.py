@@ -104,6 +104,35 @@ def test_a_lessons_controls_come_from_its_link_and_stay_in_that_lesson(visit, by
     assert settings_of(app).only("learn", "slan").changed() == {"learn.lesson": "flatter", "slan.tau": 0.6}
 
 
+def test_the_drawing_and_the_pins_outlast_lessons_examples_and_a_settings_file(visit):
+    drawing = {"learn.preset": "islands", "learn.drawing": "3aabkkcuub", "learn.test_x": "7"}
+    app = press(visit("slan", OWN | drawing), "Pin this run")
+
+    def work():
+        return [app.session_state[name] for name in (*drawing, "pins.slan")]
+
+    made = work()
+    assert (*made[:3], len(made[3])) == ("islands", "3aabkkcuub", 7, 1)
+    go(app, "learn").radio(key="learn.lesson").set_value("vote").run()
+    assert work() == made
+    for page, label in [("learn", "Open this in SLAN"), ("overview", "SLAN works"), ("slan", WAY_BACK)]:
+        press(go(app, page), label)
+        assert work() == made
+    app.session_state["away"] = True
+    app.run().file_uploader(key="settings_file").upload("s.json", b'{"version": 1, "seed": 4}')
+    app.session_state["away"] = True
+    assert app.run().session_state["seed"] == 4
+    assert work() == made
+
+
+def test_going_back_takes_no_pin_away(visit):
+    app = press(visit("slan", OWN), "Pin this run")
+    app.query_params.clear()
+    app.query_params.update(OWN | {"slan.tau": "0.5"})
+    after = settings_of(app.run())
+    assert (after["slan.tau"], len(after["pins.slan"])) == (0.5, 1)
+
+
 def corrected_upload(visit):
     """A visitor who has left a column out, and the address from before they did."""
     app = give(visit("data", {"data.name": "upload"}), NUMBERS.encode())

@@ -5,15 +5,22 @@ import re
 
 import pytest
 
-from mlosr.methods import of_kind
+from mlosr._core.checks import InputError
+from mlosr.data.reading import ReadOptions, read_file
+from mlosr.methods import METHODS, of_kind
+from mlosr.workbench.experiment import Experiment
+from mlosr.workbench.experiment.uploads import Upload
 from mlosr.workbench.lsmm.run import run_lsmm
+from mlosr.workbench.settings import Settings
+from mlosr.workbench.settings.links import to_query
 from mlosr.workbench.settings.parameters import SWEEPABLE
 from mlosr.workbench.slan.run import run_slan
-from mlosr.workbench.sweep.pins import make_pin
+from mlosr.workbench.sweep.pins import make_pin, reopen
+from mlosr.workbench.sweep.plots import sweep_figure
 from mlosr.workbench.sweep.run import Sweep
-from mlosr.workbench.sweep.view.sentences import verdict
+from mlosr.workbench.sweep.view.sentences import current_setting, how_to_read, verdict
 from tests.app.test_pages import words
-from tests.app.test_state import go, press
+from tests.app.test_state import go, press, settings_of
 from tests.workbench import experiment
 
 SMALL = {"data.name": "stripes", "data.rows": 100, "lsmm.max_iter": 2, "sweep.splits": 2}
@@ -124,3 +131,62 @@ def test_a_map_frames_the_best_cell_and_the_current_one_and_spares_an_idle_param
     assert "**λ₁ has no effect**" in words(app.markdown)
     press(app, "Apply the best point")
     assert [app.session_state[name] for name in own] == [0.37, best, 0]
+
+
+@pytest.mark.parametrize("second", ["none", "slan.mu0"])
+def test_a_point_with_one_split_has_no_spread(second):
+    sweep = Sweep.of(experiment(SMALL | {"sweep.x": "slan.tau", "sweep.y": second, "sweep.splits": 3}))
+    assert "nothing to compare" in verdict(sweep, {(sweep.current, 0): {"auroc": 0.6}}, "auroc")
+    results = {(point, 0): {"auroc": 0.6} for point in sweep.points()}
+
+    def shown():
+        summary = sweep.summary(results, "auroc")
+        return sweep_figure(sweep, summary, None, {}, None, "").data, how_to_read(sweep, summary, {})
+
+    (_, points), caption = shown()
+    assert set(points["hovertext"]) == {"0.600 on 1 split"}
+    assert "the figure on one split" in caption
+    assert "mean" not in current_setting(sweep, results, "auroc")
+
+    results[sweep.current, 1] = {"auroc": 0.8}
+    (band, points), caption = shown()
+    assert set(points["hovertext"]) == {"0.600 on 1 split", "0.700 ± 0.141 on 2 splits"}
+    assert "over 1 to 2 splits" in caption
+    if second == "none":
+        assert list(band["y"]) == pytest.approx([0.7 + 0.02**0.5, 0.7 - 0.02**0.5])
+    else:
+        assert set(points["text"]) == {".60", ".70±.14"}
+
+
+@pytest.mark.parametrize("swept", ["slan.tau", "knn.n_neighbors"])
+def test_the_address_gives_a_new_visitor_the_same_pins(visit, swept):
+    app = press(open_sweep(visit, {"sweep.x": swept, "metric.learner": "LJE"}), "Pin this run")
+    app.number_input(key="seed").set_value(4).run()
+    table, link = press(app, "Pin this run").table[0].value, to_query(settings_of(app))
+    assert list(table) == ["Run", "1", "2"]
+    again = visit("sweep", link)
+    assert again.table[0].value.equals(table)
+    assert not settings_of(press(again, "Clear the pins")).only("pins").changed()
+
+
+def test_a_damaged_pin_is_named_and_can_be_cleared(visit):
+    app = open_sweep(visit, {"sweep.x": "slan.tau", "pins.slan": "v=1&slan.tau=7"})
+    assert "A pinned run is not shown" in words(app.warning)
+    assert not app.table
+    assert not press(app, "Clear the pins").warning
+
+
+def test_a_pin_on_an_upload_holds_none_of_its_rows_and_is_scored_on_no_other():
+    def uploaded(step):
+        rows = [f"{i * step % 17}.125,{i % 7}.5,{'abc'[i % 3]}|{'abc'[i % 2]}" for i in range(90)]
+        upload = Upload(
+            "own.csv", read_file("\n".join(["x,y,labels", *rows]).encode(), "own.csv", ReadOptions())
+        )
+        return Experiment.open(Settings({"data.name": "upload", "data.digest": upload.digest}), upload)
+
+    pin = make_pin(uploaded(3), METHODS["slan"])
+    assert ".125" not in pin.text
+    assert reopen(pin.text, METHODS["slan"], uploaded(3)).scores == pytest.approx(pin.scores, nan_ok=True)
+    for other in (uploaded(5), experiment(SMALL)):
+        with pytest.raises(InputError, match="Give that file again"):
+            reopen(pin.text, METHODS["slan"], other)

@@ -11,7 +11,7 @@ def only_tab():
         unavailable("needs Chromium or Chrome on the PATH")
     # A test's page is gone before optimising its scripts has paid off.
     with driver.chromium("--js-flags=--no-opt --no-maglev") as browser:
-        page = browser.new_page()
+        page = browser.new_context().new_page()
         page.set_default_timeout(120_000)
         yield page
 

@@ -183,3 +183,29 @@ def layout(page, key):
 
 def problems(page):
     return page.locator('[data-testid="stException"], [data-testid="stAlertContentError"]').all_inner_texts()
+
+
+@contextmanager
+def finger(page):
+    """Yields a function that touches the screen at a place, moves by (across, down), and lets go."""
+    session = page.context.new_cdp_session(page)
+    session.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+
+    def swipe(x, y, across=0, down=0):
+        def touch(kind, *shares):
+            points = [{"x": x + share * across, "y": y + share * down} for share in shares]
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+        touch("touchStart", 0)
+        for step in range(1, 7) if across or down else ():
+            touch("touchMove", step / 6)
+        # A finger that rests before it lifts does not fling the page.
+        page.wait_for_timeout(150)
+        touch("touchEnd")
+        settle(page)
+
+    try:
+        yield swipe
+    finally:
+        session.send("Emulation.setTouchEmulationEnabled", {"enabled": False})
+        session.detach()

@@ -19,20 +19,26 @@ def test_a_row_chosen_in_one_panel_is_marked_in_both_with_its_true_neighbours(vi
     page.get_by_text("The chosen row").last.wait_for()
     driver.settle(page)
 
-    for side, (kind, transform) in enumerate([("euclidean", lambda X: X), ("global", run.metric.transform)]):
-        distances = cdist(transform(problem.X_test[[7]]), transform(problem.X_train))[0]
-        nearest = problem.split.train_rows[distances.argsort()[:10]].tolist()
-        panel = panels.nth(side)
-        marked = panel.evaluate(
+    def marked(panel):
+        return panel.evaluate(
             """root => [...root.querySelectorAll(".chosen, .linked")].map(ring => root.points
                 .find(({x, y}) => x == ring.getAttribute("cx") && y == ring.getAttribute("cy")).row)"""
         )
-        assert marked == [*nearest, row]
+
+    for side, (kind, transform) in enumerate([("euclidean", lambda X: X), ("global", run.metric.transform)]):
+        distances = cdist(transform(problem.X_test[[7]]), transform(problem.X_train))[0]
+        nearest = problem.split.train_rows[distances.argsort()[:10]].tolist()
+        assert marked(panels.nth(side)) == [*nearest, row]
         cards = driver.widget(page, f"neighbours_{kind}").locator("b").all_inner_texts()
         assert cards == [f"Row {one + 1}" for one in (row, *nearest)]
 
-    page.get_by_role("slider", name="From Euclidean to learned").press("Home")
+    assert marked(panels.last) != marked(panels.first)
+    player = page.get_by_role("slider", name="From Euclidean to learned")
+    player.press("Home")
     panels.last.get_by_text("Euclidean", exact=True).wait_for()
+    assert marked(panels.last) == marked(panels.first)
+    player.press("ArrowRight")
+    assert marked(panels.last) == [row]
     driver.press(page, "Part the metrics")
     panels.last.get_by_text("local: rows with it").wait_for()
     assert "lsmm.lambda1=0.01" in page.url

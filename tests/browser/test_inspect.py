@@ -107,3 +107,34 @@ def test_the_counts_the_points_and_the_verdict_follow_a_slider_that_is_still_hel
     assert (len(verdicts), page.url) == (2, url)
     page.mouse.up()
     page.wait_for_url(f"**{opening.slider}={expected.level:g}**")
+
+
+def test_a_highlighted_mark_wins_over_the_faded_ones_around_it(visit):
+    settings = DISCS | {"data.rows": 1500, "view.cell": "false_alarm"}
+    page, decisions = visit(address(settings)), decide(experiment(settings), "knn")
+    alarms = decisions.problem.split.test_rows[decisions.cells()["false_alarm"]][:15].tolist()
+    numbers = decisions.problem.split.test_rows[decisions.cells()["false_alarm"]] + 1
+    assert len(alarms) >= 5
+    for row in alarms:
+        x, y = driver.place_of(row_map(page), row)
+        for across, down in (3, 0), (-2, 2), (0, -4):
+            page.mouse.move(x + across, y + down)
+            assert int(re.search(r"Row (\d+)", page.get_by_role("tooltip").inner_text())[1]) in numbers
+    page.mouse.click(x + 3, y)
+    driver.settle(page)
+    assert shown_row(page) + 1 in numbers
+
+
+def test_a_typed_number_opens_that_row_or_none(visit):
+    settings = {"data.name": "yeast", "data.sample": 500, "detect.method": "knn", "view.cell": "caught"}
+    page, problem = visit(address(settings)), experiment(settings).problem
+    tested, trained = (
+        problem.row_numbers[rows] for rows in (problem.split.test_rows, problem.split.train_rows)
+    )
+    box = widget(page, "row_number").locator("input")
+    for typed, opened in (tested[0], tested[0]), (tested[-1], tested[-1]), (trained[5], tested[-1]):
+        box.fill(str(typed))
+        box.press("Enter")
+        driver.settle(page)
+        assert shown_row(page) + 1 == opened
+    assert f"Row {trained[5]} is not a test row" in widget(page, "controls").inner_text()

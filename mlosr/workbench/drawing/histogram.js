@@ -2,6 +2,7 @@
 import {percent} from "./figures.js";
 import {read} from "./shared.js";
 import {asPercent, axes, bold, clamp, line, linearScale, logScale, range, svg, text} from "./svg.js";
+import {isDragging, isTap} from "./touch.js";
 
 const COLOURS = {training: "var(--neutral)", known: "var(--known)", unknown: "var(--unknown)"};
 const GRIP = 12;
@@ -97,7 +98,7 @@ export function listen(root, canvas, panels, setting, onBrush) {
         const panel = panels.find(
             ({box}) => x > box.left - GRIP && x < box.right + GRIP && y > box.top - 24 && y < box.bottom);
         const isLine = panel?.valueAt && Math.abs(x - placeOf(panel, panel.threshold)) < GRIP;
-        return isLine || (panel && onBrush) ? {id: panel.id, from: x, isLine} : null;
+        return isLine || (panel && onBrush) ? {id: panel.id, from: x, isLine, pressed: event} : null;
     };
     const follow = (event, isDone) => {
         const panel = panels.find(one => one.id === root.drag.id), {edges} = panel.bins;
@@ -122,9 +123,13 @@ export function listen(root, canvas, panels, setting, onBrush) {
     element.onpointermove = event => {
         const target = root.drag ?? under(event);
         element.style.cursor = target ? (target.isLine ? "ew-resize" : "crosshair") : null;
-        if (root.drag) follow(event, false);
+        if (root.drag && isDragging(root.drag, event)) follow(event, false);
     };
-    element.onpointerup = event => root.drag && follow(event, true);
+    element.onpointerup = event => {
+        const {drag} = root;
+        if (drag && (isDragging(drag, event) || (!drag.isLine && isTap(drag.pressed, event)))) follow(event, true);
+        root.drag = null;
+    };
     element.onpointercancel = () => {
         if (root.drag?.hasMoved) read(`${setting} slider`).release();
         root.drag = null;

@@ -1,15 +1,16 @@
 // Rows as points in the plane, at one scale on both axes. Pointing at one shows its card.
 import {pointAt} from "./cards.js";
 import {axes, bold, clamp, legend, line, linearScale, picture, shortened, svg, text} from "./svg.js";
+import {isTap} from "./touch.js";
 
-const REACH = 14;
+const REACH = 14, SIZE = 3.2;
 const SHAPES = {
     dot: (x, y, r) => `M${x - r},${y}a${r},${r} 0 1,0 ${2 * r},0a${r},${r} 0 1,0 ${-2 * r},0`,
     diamond: (x, y, r) => `M${x},${y - 1.4 * r}l${1.4 * r},${1.4 * r}l${-1.4 * r},${1.4 * r}l${-1.4 * r},${-1.4 * r}z`,
 };
 
 // `map` has, for each point, its `x`, `y`, `rows` (its card in the deck) and `group` (a place in `groups`).
-// A group has `colour`, and may have `name` (for the legend), `shape`, `isOpen`, `opacity` and `size`.
+// A group has `colour`, and may have `name` (for the legend), `shape`, `isOpen`, `opacity`, `size` and `isFaded`.
 // Optional: `title`, `axes` (two titles), `bounds` ([left, right, bottom, top]), `chosen` (a row), `linked`
 // (rows joined to it), `names` ({x, y, words, colour}), `under` (a function of the two scales, which gives what
 // lies under the points), `onChoose(row)` and `onLasso(rows)`.
@@ -53,7 +54,7 @@ function equalScales([left, right, bottom, top], box) {
     ];
 }
 
-function marks({colour, shape = "dot", isOpen, opacity = 0.8, size = 3.2}, points) {
+function marks({colour, shape = "dot", isOpen, opacity = 0.8, size = SIZE}, points) {
     const d = points.map(point => SHAPES[shape](point.x, point.y, size)).join("");
     const ink = isOpen ? {fill: "none", stroke: colour, "stroke-width": 1.2} : {fill: colour};
     // Plain opacity would paint each group on a layer of its own, which slows a drag.
@@ -88,13 +89,22 @@ function names(wanted, x, y, box) {
     });
 }
 
-function listen(root, canvas, points, {onChoose, onLasso}) {
-    const {element} = canvas;
-    const nearest = event => {
-        const [x, y] = canvas.at(event), gap = point => Math.hypot(point.x - x, point.y - y);
-        return points.filter(point => gap(point) < REACH).sort((one, other) => gap(one) - gap(other))[0]?.row ?? null;
-    };
+// The row that a place points at: that of the solid mark on top there, or else the nearest.
+// A faded mark gives way to any other that is close by.
+function rowAt([x, y], points, groups) {
+    const near = points.filter(point => Math.hypot(point.x - x, point.y - y) < REACH).map(point => {
+        const {shape, size = SIZE, isOpen, isFaded} = groups[point.group];
+        const [across, up] = [Math.abs(point.x - x), Math.abs(point.y - y)], gap = Math.hypot(across, up);
+        const covers = !isOpen && !isFaded && (shape === "diamond" ? (across + up) / 1.4 : gap) <= size;
+        return {row: point.row, layer: covers ? point.group : -1, gap: isFaded ? gap + REACH / 2 : gap};
+    });
+    return near.sort((one, other) => other.layer - one.layer || one.gap - other.gap)[0]?.row ?? null;
+}
+
+function listen(root, canvas, points, {groups, onChoose, onLasso}) {
+    const {element} = canvas, nearest = event => rowAt(canvas.at(event), points, groups);
     element.onpointerdown = event => {
+        root.pressed = event;
         // A finger that moves is scrolling the page.
         root.trail = onLasso && event.pointerType !== "touch" ? [canvas.at(event)] : null;
         element.setPointerCapture(event.pointerId);
@@ -112,7 +122,7 @@ function listen(root, canvas, points, {onChoose, onLasso}) {
         const isDrag = trail.some(([x, y]) => Math.hypot(x - trail[0][0], y - trail[0][1]) > REACH / 2);
         const isInside = point => lasso.isPointInFill(new DOMPoint(point.x, point.y));
         if (isDrag) onLasso(points.filter(isInside).map(point => point.row));
-        else if (nearest(event) !== null) onChoose?.(nearest(event));
+        else if (isTap(root.pressed, event) && nearest(event) !== null) onChoose?.(nearest(event));
         root.trail = null;
         lasso.remove();
     };

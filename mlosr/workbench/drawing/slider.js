@@ -1,6 +1,7 @@
 // A slider whose value is shared while it is dragged, and goes to the server when it is let go.
 import {read, share} from "./shared.js";
 import {asPercent, html} from "./svg.js";
+import {followRange} from "./touch.js";
 
 export default function ({root, data, send}) {
     const {name, title, meaning, min, max, step} = data;
@@ -23,10 +24,9 @@ export default function ({root, data, send}) {
         root.isHeld = false;
         send("released", {value: read(name), turn: root.turn = Date.now()});
     };
-    input.oninput = () => move(input.valueAsNumber);
-    input.onchange = release;
+    followRange(input, move, release);
     // A drag that ends where it began fires no change.
-    input.onpointerup = () => { root.isHeld = false; };
+    root.onpointerup = () => { root.isHeld = false; };
     share(`${name} slider`, {move, release});
     // The answer to an earlier release must not pull the slider back.
     if (!root.isHeld && (root.turn ?? data.turn) === data.turn) show(data.value);

@@ -7,7 +7,7 @@ import {CELLS, cellOf, levelOf} from "./outcomes.js";
 const LOOKS = Object.values(CELLS).map(({name, role, isFlagged}) => ({
     name, colour: `var(--${role})`, shape: isFlagged ? "diamond" : "dot", isOpen: !isFlagged,
 }));
-const GROUPS = [...LOOKS.map(look => ({...look, name: null, opacity: 0.15})), ...LOOKS];
+const GROUPS = [...LOOKS.map(look => ({...look, name: null, opacity: 0.15, isFaded: true})), ...LOOKS];
 
 export default function ({root, data, send}) {
     const [flaggedFrom, lassoed] = [unpack(data.flaggedFrom), data.lassoed && new Set(data.lassoed)];

@@ -3,6 +3,7 @@
 import {drawMap} from "../drawing/point_map.js";
 import {read, watch} from "../drawing/shared.js";
 import {html} from "../drawing/svg.js";
+import {followRange} from "../drawing/touch.js";
 
 const GLIDE_MS = 700, STOP_MS = 800;
 const wantsStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -19,10 +20,8 @@ class View {
         this.hint = html("span");
         this.button = html("button", {onclick: () => this.toggle()});
         this.output = html("output");
-        this.slider = html("input", {
-            type: "range", min: 0, step: 0.1, "aria-label": "From Euclidean to learned",
-            oninput: () => this.moveTo(this.slider.valueAsNumber, false),
-        });
+        this.slider = html("input", {type: "range", min: 0, step: 0.1, "aria-label": "From Euclidean to learned"});
+        followRange(this.slider, place => this.moveTo(place, false));
         this.root = root;
         root.classList.add("tall", "glide");
         root.append(
@@ -87,13 +86,18 @@ class View {
         if (this.glide || isAdvancing) this.frame = requestAnimationFrame(() => this.draw());
     }
 
+    // Neighbours belong to one metric, so between the two ends there are none to draw.
+    panelAt(side, place) {
+        const panel = this.data.panels[place === 0 ? 0 : side];
+        if (place === 0 || place === this.last) return panel;
+        const stop = Math.floor(place), [from, to] = panel.frames.slice(stop);
+        const rows = panel.rows.filter(row => !panel.linked.includes(row));
+        return {...panel, rows, linked: [], frames: [rows.map((_, i) => between(from[i], to[i], place - stop))]};
+    }
+
     drawPanel(side, place, now) {
-        const {frames, linked, title, ...map} = this.data.panels[side], element = this.panels[side];
+        const {frames, linked, title, ...map} = this.panelAt(side, place), element = this.panels[side];
         let points = frames.at(-1);
-        if (place < this.last) {
-            const stop = Math.floor(place);
-            points = frames[stop].map((point, i) => between(point, frames[stop + 1][i], place - stop));
-        }
         const from = this.glide?.from[side];
         if (from) {
             const share = (1 - Math.cos(Math.PI * (now - this.glide.start) / GLIDE_MS)) / 2;
@@ -123,8 +127,11 @@ class View {
         this.slider.setAttribute("aria-valuetext", this.stopName(place));
         this.output.textContent = isWaiting ? "Fitting…" : this.data.stops[Math.round(place)];
         this.button.textContent = this.isPlaying ? "Pause" : "Play";
-        this.hint.textContent = this.chosen === null
-            ? "Click a point to see its nearest training rows under each metric."
-            : "Lines lead to its nearest in the full space. Their cards are below.";
+        this.hint.textContent = "Lines lead to its nearest in the full space. Their cards are below.";
+        if (this.chosen === null) {
+            this.hint.textContent = "Click a point to see its nearest training rows under each metric.";
+        } else if (place > 0 && place < this.last) {
+            this.hint.textContent = "Its nearest are drawn at the player's two ends.";
+        }
     }
 }

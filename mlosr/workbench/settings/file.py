@@ -16,7 +16,7 @@ def to_json(settings: Settings) -> str:
     content: dict[str, Any] = {"version": VERSION}
     for name, value in settings.items():
         section, _, key = name.rpartition(".")
-        if section != "learn" and value is not None:
+        if section not in ("learn", "pins") and value is not None:
             (content.setdefault(section, {}) if section else content)[key] = value
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 

@@ -400,6 +400,8 @@ _STUDY_TABLE = (
     Parameter("sweep.metric", "Metric", "", "auroc"),
     Number("sweep.splits", "Splits", "Each has the next seed.", 3, 2, 10, 1),
     Choice("view.sweep", "Picture", "", "values", {"values": "Try values", "ranking": "Rank the parameters"}),
+    Names("pins.slan", "Pinned runs of SLAN", "Each is the query of a link.", ()),
+    Names("pins.lsmm", "Pinned runs of metric learners", "Each is the query of a link.", ()),
     Choice("compare.paper", "Paper", "", "slan", {"slan": "SLAN", "lsmm": "LSMM"}),
     Parameter("compare.metric", "Metric", "", "average_precision"),
     Choice(

@@ -55,5 +55,6 @@ def _set_aside() -> list[Settings]:
 
 
 def _experiment_of(settings: Settings) -> dict[str, Any]:
-    """The settings, without those that only choose a picture or belong to a lesson."""
-    return {name: value for name, value in settings.items() if not name.startswith(("view.", "learn."))}
+    """The settings, without the pins and those that only choose a picture or belong to a lesson."""
+    others = ("view.", "learn.", "pins.")
+    return {name: value for name, value in settings.items() if not name.startswith(others)}

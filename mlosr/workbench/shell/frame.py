@@ -99,7 +99,7 @@ def _run_on_experiment(page: Page) -> None:
 def _add_scripts() -> None:
     """Adds the scripts that serve every page. Each starts only once in a tab."""
     with st.container(key="scripts"):
-        for name in ("history.js", "save_charts.js", "leaving.js"):
+        for name in ("history.js", "save_charts.js", "leaving.js", "menu_links.js", "chart_touch.js"):
             script = Path(__file__).with_name(name).read_text(encoding="utf-8")
             st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
         reviews.mark_unsaved()

@@ -1,26 +1,50 @@
-"""The button that pins a run, and the visitor's pins."""
+"""The button that pins a run, and the visitor's pins. The address holds their settings, but no score."""
 
 import streamlit as st
 
+from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
 from mlosr.methods import Method
 from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.sweep.pins import Pin, make_pin
+from mlosr.workbench.shell import state
+from mlosr.workbench.sweep.pins import Pin, make_pin, reopen
 
 _MOST_PINS = 6
 
 
 def pin_button(experiment: Experiment, method: Method) -> None:
-    pins = pins_of(method)
-    is_full = len(pins) >= _MOST_PINS
+    texts = _texts(method)
+    is_full = len(texts) >= _MOST_PINS
     hint = f"{_MOST_PINS} runs are pinned. Clear them on the Sweep page." if is_full else None
     if st.button("Pin this run", icon=":material/keep:", help=hint, disabled=is_full, width="stretch"):
         pin = make_pin(experiment, method)
-        if all(pin.settings != other.settings for other in pins):
-            pins.append(pin)
-        st.toast(f"{counted(len(pins), 'run')} pinned, to compare on the Sweep page.")
+        _scored(method)[pin.text] = pin
+        state.assign({_setting(method): (*texts, pin.text)})
+        st.toast(f"{counted(len(_texts(method)), 'run')} pinned, to compare on the Sweep page.")
 
 
-def pins_of(method: Method) -> list[Pin]:
-    """The pins that can be compared with a run of this method."""
-    return st.session_state.setdefault(f"_pins_{method.kind}", [])
+def pins_of(experiment: Experiment, method: Method) -> tuple[list[Pin], list[str]]:
+    """The pins that can be compared with a run of this method, and why any other cannot be scored."""
+    scored, refusals = _scored(method), []
+    for text in _texts(method):
+        try:
+            scored[text] = scored.get(text) or reopen(text, method, experiment)
+        except InputError as error:
+            refusals.append(f"A pinned run is not shown. {error}")
+    return [scored[text] for text in _texts(method) if text in scored], refusals
+
+
+def clear(method: Method) -> None:
+    state.assign({_setting(method): ()})
+
+
+def _setting(method: Method) -> str:
+    return "pins.lsmm" if method.kind == "metric learner" else "pins.slan"
+
+
+def _texts(method: Method) -> tuple[str, ...]:
+    return state.current()[_setting(method)][:_MOST_PINS]
+
+
+def _scored(method: Method) -> dict[str, Pin]:
+    return st.session_state.setdefault(f"_pins_{method.kind}", {})

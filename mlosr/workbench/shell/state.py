@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from mlosr.workbench.experiment.sources import fresh_settings
-from mlosr.workbench.settings import Settings
+from mlosr.workbench.settings import Settings, playground
 from mlosr.workbench.settings.links import Query, from_query, to_query
 from mlosr.workbench.settings.parameters import PARAMETERS
 
@@ -33,6 +33,16 @@ def rerun_with(values: Mapping[str, Any]) -> None:
 
 
 def replace(settings: Settings, *, is_revisit: bool = False) -> None:
+    """Opens another experiment. The pins and the Playground's drawing belong to none, and stay."""
+    _open(settings | current().section("pins") | drawing(), is_revisit=is_revisit)
+
+
+def drawing() -> dict[str, Any]:
+    """What the visitor has made in the Playground."""
+    return {parameter.name: st.session_state[parameter.name] for parameter in playground.TABLE}
+
+
+def _open(settings: Settings, *, is_revisit: bool) -> None:
     assign(settings)
     st.session_state[_OPEN_DATA] = settings["data.name"]
     st.session_state[_IS_REVISIT] = is_revisit
@@ -51,7 +61,9 @@ def read_address() -> None:
     # A page switch empties the address, and a quick rerun can carry an old one.
     if written is None or (unchanged and address and address != written):
         settings, mistakes = from_query(address)
-        replace(settings, is_revisit=written is not None)
+        # Going back to an earlier run takes no pin away.
+        pins = {name: texts for name, texts in current().section("pins").items() if texts}
+        _open(settings | pins, is_revisit=written is not None)
         st.session_state[_COMPLAINTS] = []
         complain(mistakes)
     elif not unchanged:

@@ -2,13 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from urllib.parse import parse_qs, urlencode
 
 import pandas as pd
 
+from mlosr._core.checks import InputError
+from mlosr.data import minilm
 from mlosr.methods import Method
 from mlosr.scoring import Scores
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.settings import Settings
+from mlosr.workbench.settings.links import from_query, to_query
+from mlosr.workbench.settings.parameters import UPLOAD
 from mlosr.workbench.sweep.run import read_by, score
 
 
@@ -17,9 +22,30 @@ class Pin:
     settings: Settings
     scores: Scores
 
+    @property
+    def text(self) -> str:
+        """The settings as a link's query. An upload's digest already tells its readings apart."""
+        return urlencode(to_query(self.settings | {"data.reading": ()}), doseq=True)
+
 
 def make_pin(experiment: Experiment, method: Method) -> Pin:
     return Pin(read_by(experiment.settings, method), score(experiment, method))
+
+
+def reopen(text: str, method: Method, beside: Experiment) -> Pin:
+    """Scores a pin of this kind of method again. An upload comes from the experiment `beside` it."""
+    settings, mistakes = from_query(parse_qs(text, keep_blank_values=True))
+    if settings["data.name"] == UPLOAD:
+        if beside.upload is None or beside.upload.digest != settings["data.digest"]:
+            raise InputError("It is on an uploaded file. Give that file again, and have it read as it was.")
+        settings |= {"data.reading": beside.settings["data.reading"]}
+    experiment = Experiment.open(settings, beside.upload)
+    # A link is no request to download the encoder.
+    if settings["features.encoder"] and experiment.source.has_text and not minilm.is_at_hand():
+        raise InputError("It compares texts by meaning. The data choices say how to add that.")
+    if mistakes or experiment.complaints:
+        raise InputError(" ".join([*mistakes, *experiment.complaints]))
+    return make_pin(experiment, experiment.metric_learner if method.kind == "metric learner" else method)
 
 
 def differing_settings(pins: Sequence[Pin]) -> dict[str, list[str]]:

@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mlosr._core.arrays import Array
+from mlosr._core.wording import counted
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.style import Spec
 from mlosr.workbench.settings.parameters import PARAMETERS
@@ -35,8 +36,11 @@ def sweep_figure(
         )
         for name, values in sweep.values.items()
     ]
-    mean, spread = summary["mean"].to_numpy(float), summary["std"].fillna(0).to_numpy(float)
-    words = [f"{value:.3f} ± {deviation:.3f}" for value, deviation in zip(mean, spread, strict=True)]
+    mean, spread = summary["mean"].to_numpy(float), summary["std"].to_numpy(float)
+    words = [
+        f"{_with_spread(value, deviation, 3)} on {counted(count, 'split')}"
+        for value, deviation, count in zip(mean, spread, summary["count"], strict=True)
+    ]
     markers = {"x": places[0], "hovertext": words, "hoverinfo": "text"}
     if len(places) == 1:
         traces, y = _curve(markers, mean, spread), style.axis(metric_title)
@@ -64,6 +68,11 @@ def ranking_figure(spans: pd.DataFrame, metric_title: str) -> go.Figure:
     }
     x = style.axis(f"Span of {metric_title}", rangemode="nonnegative")
     return style.figure([bars], _HEIGHT, x=x, y=style.axis("", autorange="reversed"))
+
+
+def _with_spread(mean: float, deviation: float, decimals: int) -> str:
+    """A mean and its standard deviation. One split has none."""
+    return " ± ".join(f"{value:.{decimals}f}" for value in (mean, deviation) if not np.isnan(value))
 
 
 def _estimates(sweep: Sweep, estimates: Estimates, preferred: Point | None) -> Spec:
@@ -114,9 +123,10 @@ def _outline(sweep: Sweep, point: Point, name: str, line: Spec, reach: float) ->
 
 
 def _curve(markers: Spec, mean: Array, spread: Array) -> list[Spec]:
+    x, low, high = (values[~np.isnan(spread)] for values in (markers["x"], mean - spread, mean + spread))
     band = {
-        "x": np.concatenate([markers["x"], markers["x"][::-1]]),
-        "y": np.concatenate([mean + spread, (mean - spread)[::-1]]),
+        "x": np.concatenate([x, x[::-1]]),
+        "y": np.concatenate([high, low[::-1]]),
         "mode": "none",
         "fill": "toself",
         "fillcolor": style.translucent(style.ACCENT, 0.2),
@@ -134,7 +144,7 @@ def _heat_map(sweep: Sweep, markers: Spec, mean: Array, spread: Array, title: st
     heat = {"type": "heatmap", "z": cells, "colorscale": shades, "colorbar": bar, "hoverinfo": "skip"}
     # A heat map's cells cannot be selected, so clicks go to unseen markers.
     figures = [
-        f"{value:.2f}±{deviation:.2f}".replace("0.", ".")
+        _with_spread(value, deviation, 2).replace(" ", "").replace("0.", ".")
         for value, deviation in zip(mean, spread, strict=True)
     ]
     labels = {

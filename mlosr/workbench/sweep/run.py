@@ -150,11 +150,10 @@ class Sweep:
         return pd.DataFrame(lines, columns=[*self.values, "seed", *columns_of(self.method)])
 
     def summary(self, results: Results, metric: str) -> pd.DataFrame:
-        """The swept values, and the metric's `mean` and `std` over the splits so far."""
+        """The swept values, and the metric's `mean`, `std` and `count` over the splits so far."""
         table = self.table(results).astype({metric: float})
-        return (
-            table.groupby(list(self.values))[metric].agg(["mean", "std"]).dropna(subset="mean").reset_index()
-        )
+        figures = table.groupby(list(self.values))[metric].agg(["mean", "std", "count"])
+        return figures.dropna(subset="mean").reset_index()
 
     def on_splits(self, results: Results, point: Point, metric: str, *, fresh: bool = False) -> pd.Series:
         """A point's figures so far, by the seed."""

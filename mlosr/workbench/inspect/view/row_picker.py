@@ -18,7 +18,7 @@ from mlosr.workbench.inspect.run import Decisions, Selection
 from mlosr.workbench.shell import controls, live, state
 
 _COUNTS = Path(plots.__file__).with_name("counts.js")
-_LASSO = "_lassoed_rows"
+_LASSO, _NUMBER, _NO_TEST_ROW = "_lassoed_rows", "row_number", "_no_test_row"
 _MAX_LISTED = 300
 _MAX_CARDS = 48
 
@@ -38,11 +38,25 @@ def pick(decisions: Decisions, cell: str, wanted: int | None) -> Selection:
         places[ranked if position in ranked else np.append(ranked, position)].tolist(),
         int(places[position]),
         format_func=lambda place: _entry(problem, place - 1),
+        # The menu's search would take a number for any entry that has those digits.
+        filter_mode=None,
+    )
+    st.number_input(
+        "Go to a row by its number",
+        value=None,
+        step=1,
+        key=_NUMBER,
+        on_change=_choose_number,
+        args=(problem,),
+        placeholder="Go to row number",
+        label_visibility="collapsed",
     )
     note = f"{counted(listed.sum(), 'row')} listed."
     if listed.sum() > _MAX_LISTED:
         note = f"The top {_MAX_LISTED} of {note}"
-    if wanted and wanted != places[position]:
+    if (number := st.session_state.pop(_NO_TEST_ROW, None)) is not None:
+        note += f" **Row {number} is not a test row in this split.**"
+    elif wanted and wanted != places[position]:
         note += f" {_name(problem, wanted - 1)} is not a test row in this split."
     st.caption(note)
     st.button(
@@ -80,6 +94,16 @@ def choose_lassoed(rows: list[int]) -> None:
     if rows:
         state.assign({"view.cell": "all", "view.row": None})
         st.session_state[_LASSO] = (st.session_state["data.name"], rows)
+
+
+def _choose_number(problem: Problem) -> None:
+    number, rows = st.session_state[_NUMBER], problem.split.test_rows
+    found = rows[problem.row_numbers[rows] == number]
+    if len(found):
+        choose_row(int(found[0]))
+    else:
+        st.session_state[_NO_TEST_ROW] = number
+    st.session_state[_NUMBER] = None
 
 
 def _choose_cell(cell: str) -> None:

@@ -11,7 +11,7 @@ import {plane} from "./plane.js";
 const DESCRIPTION = "Rows in the plane. Arrow keys move the test row, and Enter uses the chosen tool there.";
 const ARROWS = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1]};
 const [AXIS, GAP, PANEL_WIDTH, NARROW] = [20, 18, 300, 560];
-const GRIP_RADIUS = 1.8, KEY_PAUSE_MS = 250;
+const GRIP_RADIUS = 1.8, FINGER_RADIUS = 4, KEY_PAUSE_MS = 250;
 
 export default function ({root, data, send}) {
     const state = root.state ??= start(root);
@@ -69,9 +69,18 @@ function paint(state, places) {
 function followPointer(element, state) {
     const isOnPlane = place => place.every(coordinate => coordinate >= -1 && coordinate <= state.data.size);
     const wouldMove = place => state.tool === MOVE || distance(place, state.hand) < GRIP_RADIUS;
+    // A finger paints, or holds the test row. Anywhere else it scrolls the page, and only a tap moves the row.
+    const takesFinger = place =>
+        isOnPlane(place) && (state.tool !== MOVE || distance(place, state.hand) < FINGER_RADIUS);
+    element.onclick = event => {
+        if (!state.mayScroll || !isOnPlane(state.placeOf(event))) return;
+        move(state, state.placeOf(event));
+        commit(state);
+    };
     element.onpointerdown = event => {
         const place = state.placeOf(event);
-        if (event.button || !event.isPrimary || !isOnPlane(place)) return;
+        state.mayScroll = event.pointerType === "touch" && !takesFinger(place);
+        if (event.button || !event.isPrimary || !isOnPlane(place) || state.mayScroll) return;
         clearTimeout(state.pause);
         element.setPointerCapture(event.pointerId);
         change(state, {held: wouldMove(place) ? "test row" : "brush", brush: place});
@@ -97,9 +106,8 @@ function followPointer(element, state) {
     element.onpointerleave = () => {
         if (state.held !== "brush") change(state, {brush: null});
     };
-    // A finger on the plane draws. Anywhere else it scrolls the page.
     element.addEventListener("touchstart", event => {
-        if (isOnPlane(state.placeOf(event.touches[0]))) event.preventDefault();
+        if (takesFinger(state.placeOf(event.touches[0]))) event.preventDefault();
     }, {passive: false});
 }
 

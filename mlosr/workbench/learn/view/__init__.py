@@ -76,7 +76,7 @@ def _begin(lesson: str) -> None:
     metrics.stop_playing()
     _hide_again()
     kept = {"learn.lesson": lesson, "learn.hide": st.session_state["learn.hide"]}
-    state.assign(Settings().section("learn") | kept)
+    state.assign(Settings().section("learn") | kept | state.drawing())
 
 
 def _reveal() -> None:

@@ -46,7 +46,7 @@ def show(experiment: Experiment) -> None:
             _findings(sweep, progress, metric)
             _picture(sweep, progress, metric)
         display.notes(sentences.departures(sweep, experiment.settings))
-        show_pins(sweep.method)
+        show_pins(experiment, sweep.method)
     if tasks and not progress.stopped:
         st.rerun()
 
@@ -91,10 +91,10 @@ def _picture(sweep: Sweep, progress: Progress, metric: str) -> None:
         sweep.best(results, metric),
         sweep.preferred(estimates, metric),
     )
-    title = display.heading(columns_of(method)[metric])
+    title, summary = display.heading(columns_of(method)[metric]), sweep.summary(results, metric)
     display.chart(
-        sweep_figure(sweep, sweep.summary(results, metric), best, estimates, preferred, title),
-        sentences.how_to_read(sweep, estimates),
+        sweep_figure(sweep, summary, best, estimates, preferred, title),
+        sentences.how_to_read(sweep, summary, estimates),
         CHART_KEY,
         on_select=lambda: apply_clicked(sweep),
         selection_mode="points",

@@ -6,19 +6,30 @@ import streamlit as st
 
 from mlosr.io.spreadsheets import to_csv
 from mlosr.methods import Method
+from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.settings.parameters import PARAMETERS
-from mlosr.workbench.shell import display, downloads, text
-from mlosr.workbench.shell.pinning import pins_of
-from mlosr.workbench.sweep.pins import as_table, differing_settings
+from mlosr.workbench.shell import display, downloads, pinning, text
+from mlosr.workbench.sweep.pins import Pin, as_table, differing_settings
 from mlosr.workbench.sweep.run import columns_of
 
 
-def show_pins(method: Method) -> None:
-    pins = pins_of(method)
+def show_pins(experiment: Experiment, method: Method) -> None:
+    pins, refusals = pinning.pins_of(experiment, method)
     st.header(f"Pinned runs of {'metric learners' if method.kind == 'metric learner' else method.title}")
-    if not pins:
+    display.cautions(refusals)
+    if not pins and not refusals:
         st.caption("Pin a run, change a setting and pin another, to see what changed.")
         return
+    if pins:
+        _table(pins, method)
+    with st.container(horizontal=True):
+        if pins:
+            name = f"{method.key.lower()}-pinned.csv"
+            downloads.button("Pinned runs (CSV)", name, lambda: to_csv(as_table(pins)))
+        st.button("Clear the pins", on_click=pinning.clear, args=(method,), width="stretch")
+
+
+def _table(pins: list[Pin], method: Method) -> None:
     rows = {
         PARAMETERS[name].title: list(map(text.plain, values))
         for name, values in differing_settings(pins).items()
@@ -36,11 +47,6 @@ def show_pins(method: Method) -> None:
     st.caption(
         "First the settings that differ. In brackets is each metric's change from run 1, in green if better."
     )
-    with st.container(horizontal=True):
-        downloads.button(
-            "Pinned runs (CSV)", f"{method.key.lower()}-pinned.csv", lambda: to_csv(as_table(pins))
-        )
-        st.button("Clear the pins", on_click=pins.clear, width="stretch")
 
 
 def _change(change: float, higher_is_better: bool) -> str:

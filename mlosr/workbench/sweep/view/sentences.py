@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from mlosr._core.wording import counted
 from mlosr.methods import METHODS
 from mlosr.workbench.experiment.estimates import has_estimate, how_estimated
 from mlosr.workbench.settings import Settings
@@ -30,6 +29,10 @@ def verdict(sweep: Sweep, results: Results, metric: str) -> str:
             f"No point has a value of {title} on test rows yet. It may need test rows with an unknown label, "
             "which the sidebar and the Data page set."
         )
+    if untried := [
+        name for name, values in sweep.values.items() if summary[name].nunique() == 1 < len(values)
+    ]:
+        return f"Only one value of {_symbols(untried)} has a figure so far, so there is nothing to compare."
     best, idle = sweep.best(results, metric), sweep.without_effect(results, metric)
     so_far = "" if all(step in results for step in sweep.steps()) else " so far"
     no_effect = f"**{_symbols(idle)} {'has' if len(idle) == 1 else 'have'} no effect** on {title}{so_far}"
@@ -119,11 +122,13 @@ def subject(sweep: Sweep) -> str:
     return f"ML-kNN under {sweep.method.title}'s metric, on {rows}"
 
 
-def how_to_read(sweep: Sweep, estimates: Estimates) -> str:
-    said = (
-        f"{subject(sweep)}: mean and standard deviation over {counted(sweep.n_splits, 'split')} of the "
-        "same data."
-    )
+def how_to_read(sweep: Sweep, summary: pd.DataFrame, estimates: Estimates) -> str:
+    counts = sorted(summary["count"]) or [sweep.n_splits]
+    if counts[-1] == 1:
+        said = f"{subject(sweep)}: the figure on one split, which has no spread."
+    else:
+        n_splits = counts[0] if counts[0] == counts[-1] else f"{counts[0]} to {counts[-1]}"
+        said = f"{subject(sweep)}: mean and standard deviation over {n_splits} splits of the same data."
     if not all(map(math.isnan, estimates.values())):
         where = "Dashed" if len(sweep.values) == 1 else "In brackets"
         said += f" {where}: the estimate from your split's training rows, with a star on its choice."
@@ -133,7 +138,8 @@ def how_to_read(sweep: Sweep, estimates: Estimates) -> str:
 
 def _figures(sweep: Sweep, results: Results, point: Point, metric: str) -> str:
     figures, seed = sweep.on_splits(results, point, metric), sweep.base.settings["seed"]
-    return f"a mean of **{text.figure(figures.mean())}**, and **{text.figure(figures[seed])}** on your split"
+    own = f"**{text.figure(figures[seed])}** on your split"
+    return own if len(figures) == 1 else f"a mean of **{text.figure(figures.mean())}**, and {own}"
 
 
 def _symbols(names: Iterable[str], joint: str = "and") -> str:
