@@ -180,7 +180,8 @@ def test_a_pin_on_an_upload_holds_none_of_its_rows_and_is_scored_on_no_other():
     def uploaded(step):
         rows = [f"{i * step % 17}.125,{i % 7}.5,{'abc'[i % 3]}|{'abc'[i % 2]}" for i in range(90)]
         upload = Upload(
-            "own.csv", read_file("\n".join(["x,y,labels", *rows]).encode(), "own.csv", ReadOptions())
+            "own.csv",
+            read_file("\n".join(["x,y,labels", *rows]).encode(), "own.csv", ReadOptions(), guess=True),
         )
         return Experiment.open(Settings({"data.name": "upload", "data.digest": upload.digest}), upload)
 
