@@ -75,9 +75,17 @@ def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
     page.mouse.click(*driver.place_of(drawing, int(found["unknown_score"][found["candidate"] == 1].idxmax())))
     driver.settle(page)
     assert set(cards.all_inner_texts()) == titles(1)
-    page.mouse.click(*driver.place_of(drawing, 300))
+    uncovered = drawing.evaluate(
+        """({points}) => points.find(one => one.row >= 300
+            && points.every(other => other === one || Math.hypot(other.x - one.x, other.y - one.y) > 5)).row"""
+    )
+    page.mouse.click(*driver.place_of(drawing, uncovered))
     driver.settle(page)
-    assert cards.first.inner_text() == drawing.locator(".tip b").inner_text() == "Labelled row 1"
+    assert (
+        cards.first.inner_text()
+        == drawing.locator(".tip b").inner_text()
+        == f"Labelled row {uncovered - 299}"
+    )
 
 
 def test_text_in_a_file_stays_text_on_every_page(visit):
