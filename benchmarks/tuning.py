@@ -1,14 +1,13 @@
-"""What tuning without the answers gains for SLAN. Run as `python -m benchmarks.tuning`."""
+"""What tuning without the answers does to SLAN. Run as `python -m benchmarks.tuning`."""
 
-import time
 import warnings
 from functools import cache
 
 import numpy as np
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from mlosr import SLAN, Dataset, Features, OpenSetSearchCV, OpenSetSplit, load_dataset, open_set_split
-from mlosr.metrics import auroc
+from mlosr.metrics import auroc, average_precision, false_alarm_rate
 
 SETS = ("digits", "scene", "slashdot", "banking", "yeast")
 SEEDS = range(10)
@@ -30,41 +29,46 @@ def draw_split(name: str, seed: int) -> OpenSetSplit:
     )
 
 
-def measure(split: OpenSetSplit, seed: int) -> tuple[float, float, bool, float]:
-    """The test AUROC before and after tuning, whether the defaults stayed, and the search's CPU seconds."""
+def measure(split: OpenSetSplit, seed: int) -> list[float]:
+    """Each test score before and after tuning, and then whether the defaults stayed."""
     slan = make_pipeline(Features(), SLAN())
-    start = time.process_time()
     search = OpenSetSearchCV(slan, random_state=seed).fit(split.X_train, split.Y_train)
-    seconds = time.process_time() - start
     slan.fit(split.X_train, split.Y_train)
-    before, after = (auroc(split.is_unknown, -model.score_samples(split.X_test)) for model in (slan, search))
-    return before, after, search.best_index_ == 0, seconds
-
-
-def print_row(title: str, results: list[tuple[float, float, bool, float]]) -> None:
-    before, after, stayed, seconds = np.array(results).T
-    gains = after - before
-    print(
-        f"| {title} | {before.mean():.3f} | {after.mean():.3f} "
-        f"| {gains.mean():+.3f} ± {gains.std(ddof=1) / np.sqrt(len(gains)):.3f} | {gains.min():+.3f} "
-        f"| {stayed.sum():.0f} of {len(stayed)} | {seconds.mean():.1f} | {seconds.max():.1f} |",
-        flush=True,
+    pairs = zip(
+        scores_on_test_rows(slan, split), scores_on_test_rows(search.best_estimator_, split), strict=True
     )
+    return [*np.ravel(list(pairs)), search.best_index_ == 0]
+
+
+def scores_on_test_rows(model: Pipeline, split: OpenSetSplit) -> tuple[float, float, float]:
+    slan, X, is_known = model[-1], model[0].transform(split.X_test), ~split.is_unknown
+    scores = slan.unknown_score(X)
+    return (
+        auroc(split.is_unknown, scores),
+        false_alarm_rate(split.is_unknown, scores > 1),
+        average_precision(split.Y_test[is_known], slan.decision_function(X[is_known])),
+    )
+
+
+def print_row(title: str, results: list[list[float]]) -> None:
+    *scores, stayed = np.array(results).T
+    cells = [
+        f"{before.mean():.3f} → {after.mean():.3f} ({worst(after - before):+.3f})"
+        for before, after, worst in zip(scores[::2], scores[1::2], (np.min, np.max, np.min), strict=True)
+    ]
+    print(f"| {title} | {' | '.join(cells)} | {stayed.sum():.0f} of {len(stayed)} |", flush=True)
 
 
 def main() -> None:
     warnings.simplefilter("ignore", UserWarning)
-    print("| Set | Defaults | Tuned | Gain ± s.e. | Worst split | Defaults kept | Mean CPU s | Most CPU s |")
-    print("|---" * 8 + "|")
+    print("| Set | AUROC | False alarms | Average precision | Defaults kept |")
+    print("|---" * 5 + "|")
     everything = []
     for name in SETS:
         results = [measure(draw_split(name, seed), seed) for seed in SEEDS]
         print_row(name, results)
         everything += results
     print_row("All five", everything)
-    image = load_dataset("image")
-    splits = {seed: open_set_split(image, unknown_labels=["sunset"], random_state=seed) for seed in range(3)}
-    print_row("image, sunset hidden", [measure(split, seed) for seed, split in splits.items()])
 
 
 if __name__ == "__main__":

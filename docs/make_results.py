@@ -45,11 +45,12 @@ def store(folder: Path, commands: list[str]) -> None:
 
 def table(protocol: str, metric: str, batch: str) -> str:
     """Our means, each with the published one in brackets and a † if over two of its deviations from it."""
-    lines = tables.at_batch(tables.compare(protocol, stored(protocol)[0]), batch)
+    lines = tables.at_batch(tables.compare_stored(protocol), batch)
     lines = lines[lines["metric"] == metric].dropna(subset="mean")
     is_far = (lines["mean"] - lines["published_mean"]).abs() > 2 * lines["published_std"]
     published = lines["published_mean"].map(" ({:.3f})".format).replace(" (nan)", "")
     words = lines["mean"].map("{:.3f}".format) + is_far.map({True: "†", False: ""}) + published
+    words = (words + " " + lines.apply(tables.defaults_mark, axis=1)).str.strip()
     grid = lines.assign(words=words.str.replace("0.", ".")).pivot(
         index="method", columns="dataset", values="words"
     )

@@ -165,7 +165,7 @@ CHECKED = {
     "SLAN": (LenientSLAN(mu0=1e-3), SLAN_FAILURES),
     "LIFT": (LenientLIFT(), CLASSIFIER_FAILURES),
     "HOMI": (LenientHOMI(max_iter=2), FAILURES_WITHOUT_PROBABILITIES),
-    "MuENLPLR": (LenientMuENLPLR(max_iter=2), FAILURES_WITHOUT_PROBABILITIES),
+    "MuENLPLR": (LenientMuENLPLR(), FAILURES_WITHOUT_PROBABILITIES),
     "LIMIC": (LenientLIMIC(max_iter=2), {}),
     "LJE": (LenientLJE(max_iter=2), {}),
     "LM": (LenientLM(max_iter=4), {}),

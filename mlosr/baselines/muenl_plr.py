@@ -1,11 +1,15 @@
 """MuENL's classifier for the known labels: linear, with a pairwise label ranking loss."""
 
-from typing import Any, Self
+import warnings
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import cho_factor, cho_solve
+from sklearn.exceptions import ConvergenceWarning
 
-from mlosr._core.arrays import Array, Matrix, by_density
+from mlosr._core.arrays import Array, Matrix, by_density, dense
 from mlosr._core.cache import stage
 from mlosr._core.checks import check_features, check_labels, check_number
 from mlosr._core.compiling import compiled
@@ -14,21 +18,29 @@ from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
 
-_STEPS_PER_LABEL = 10
-_SMALLEST_GRADIENT = 1e-3
-_ARMIJO = 1e-4
-_MOST_HALVINGS = 60
+_TOLERANCE = 3e-4
+# ADMM's penalty ρ is set to balance its two residuals, ever more seldom so that it settles.
+_ADAPTING_ROUNDS = frozenset(int(10 * 1.4**power) for power in range(16))
+_TINY = 1e-10
+
+
+class _Hinges(NamedTuple):
+    """The terms weight · [1 − slopes · scores[cells]]₊, each on two cells of the flattened scores."""
+
+    cells: Array
+    slopes: Array
+    weights: Array
 
 
 class MuENLPLR(MultiLabelClassifier):
     """The pairwise label ranking classifier of MuENL (Zhu, Ting and Zhou, 2018).
 
-    With labels y = ±1, a constant 1 appended to x, and [u]₊ = max(u, 0), each label k in turn takes up to ten
-    subgradient steps on::
+    With labels y = ±1, a constant 1 appended to x, and [u]₊ = max(u, 0), each label's weights minimise::
 
         Jₖ = (1/n) Σᵢ [1 − yᵢₖ wₖ·xᵢ]₊
              + C₁/(n(q − 1)) Σⱼ≠ₖ Σᵢ [1 − (yᵢₖ − yᵢⱼ)(wₖ − wⱼ)·xᵢ]₊  +  C₂ ‖wₖ‖²
 
+    The Jₖ are parts of one convex objective, which counts each pair of labels once and is solved by ADMM.
     A label is predicted where wₖ·x is above 0.
 
     Parameters
@@ -37,17 +49,17 @@ class MuENLPLR(MultiLabelClassifier):
         C₁, the weight of the ranking loss.
     C2 : float, default=0.0001
         C₂, the penalty on the weights, the intercept among them.
-    max_iter : int, default=20
-        The sweeps over the labels.
+    max_iter : int, default=5000
+        The most rounds. Reaching it gives a ConvergenceWarning.
     random_state : int, RandomState or None, default=0
-        Seeds the first weights, which are uniform on [0, 1).
+        Seeds the order in which the terms are visited. The minimum does not depend on it.
 
     Attributes
     ----------
     coef_ : ndarray of shape (n_labels, n_features)
     intercept_ : ndarray of shape (n_labels,)
     n_iter_ : int
-        The sweeps done. They end early only if one changes nothing.
+        The rounds done.
     classes_ : ndarray of shape (n_labels,)
         The labels' positions. With one label it is [[0, 1]], that label's values.
     n_features_in_ : int
@@ -60,7 +72,7 @@ class MuENLPLR(MultiLabelClassifier):
         *,
         C1: float = 1.0,
         C2: float = 1e-4,
-        max_iter: int = 20,
+        max_iter: int = 5000,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.C1 = C1
@@ -78,14 +90,18 @@ class MuENLPLR(MultiLabelClassifier):
         X = check_features(self, X, reset=True)
         Y = check_labels(y, X.shape[0])
         (n, d), q = X.shape, Y.shape[1]
+        n_terms, n_cells = (n + int(Y.sum())) * q, 20 * X.nnz if sparse.issparse(X) else n * d
         check_memory(
             "MuENL's classifier",
-            8 * (2 * q * d + 9 * n * q + (20 * X.nnz if sparse.issparse(X) else n * d)),
+            8 * (2 * q * d + 12 * n_terms + n_cells + 4 * min(n, d) ** 2),
             "Use fewer features, or train on a subsample of the rows.",
         )
-        W, self.n_iter_ = sweep_labels(X, Y, float(self.C1), float(self.C2), int(self.max_iter), seed)
-        self.coef_, self.intercept_ = W[:, :-1].copy(), W[:, -1].copy()
+        W, self.n_iter_, converged = solve(X, Y, float(self.C1), float(self.C2), int(self.max_iter), seed)
+        self.coef_, self.intercept_ = W[:-1].T.copy(), W[-1].copy()
         self.classes_ = label_classes(q)
+        if not converged:
+            message = f"MuENL's classifier did not converge in {self.n_iter_} rounds. Raise max_iter or C2."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -94,82 +110,68 @@ class MuENLPLR(MultiLabelClassifier):
 
 
 @stage
-def sweep_labels(X: Matrix, Y: Array, C1: float, C2: float, max_iter: int, seed: int) -> tuple[Array, int]:
-    """The fitted weights, one label a row with the intercept last, and the number of sweeps."""
-    n, q = Y.shape
+def solve(X: Matrix, Y: Array, C1: float, C2: float, max_iter: int, seed: int) -> tuple[Array, int, bool]:
+    """The weights, one label a column with the intercept last, the rounds done, and whether they sufficed.
+
+    ADMM on the constraint S = XW: W is a ridge regression, and S the proximal point of the hinges.
+    """
+    n = len(Y)
     X, ones = by_density(X), np.ones((n, 1))
     X = sparse.hstack([X, ones], format="csr") if sparse.issparse(X) else np.hstack([X, ones])
-    transposed, signs = X.T, 2.0 * Y - 1
-    W = np.random.default_rng(seed).random((q, X.shape[1]))
-    scores = X @ W.T
-    for finished in range(max_iter):
-        has_moved = False
-        for k, w in enumerate(W):
-            rows, slopes, slacks = _hinges(signs, scores, k, C1)
-            for _ in range(_STEPS_PER_LABEL):
-                report("Fitting the ranking classifier", (finished + k / q) / max_iter)
-                g = transposed @ _score_gradient(rows, slopes, slacks, n) + 2 * C2 * w
-                if not _descend(w, g, X @ g, rows, slopes, slacks, C2):
-                    break
-                has_moved = True
-            scores[:, k] = X @ w
-        if not has_moved:
-            break
-    return W, finished + 1
+    gram, hinges = dense(X @ X.T if n < X.shape[1] else X.T @ X), _hinges(Y, C1, seed)
+    duals, S, multipliers, rho = np.zeros(len(hinges.weights)), 2.0 * Y - 1, np.zeros(Y.shape), 0.1
+    ridge = _ridge(X, gram, 2 * n * C2 / rho)
+    for done in range(1, max_iter + 1):
+        report("Fitting the ranking classifier")
+        W = ridge(S + multipliers / rho)
+        scores, previous = X @ W, S
+        S = scores.copy()
+        # Ever more passes, as ADMM converges only if the errors of its steps die away.
+        for _ in range(3 + done // 20):
+            _ascend(S.reshape(-1), duals, rho, *hinges)
+        multipliers += rho * (S - scores)
+        size = np.linalg.norm(S)
+        primal = np.linalg.norm(scores - S) / size
+        dual = rho * np.linalg.norm(S - previous) / max(np.linalg.norm(multipliers), _TINY)
+        if max(primal, dual) <= _TOLERANCE:
+            return W, done, True
+        if done in _ADAPTING_ROUNDS:
+            rho *= float(np.clip(np.sqrt(primal / max(dual, _TINY)), 0.2, 5))
+            ridge = _ridge(X, gram, 2 * n * C2 / rho)
+    return W, max_iter, False
+
+
+def _ridge(X: Matrix, gram: Array, penalty: float) -> Callable[[Array], Array]:
+    """The function from targets to their ridge regression's weights. `gram` is the smaller Gram matrix."""
+    # The slight excess keeps it positive definite where C₂ is 0 or lost in rounding.
+    factor = cho_factor(gram + np.diag(penalty + _TINY * (gram.diagonal() + _TINY)), overwrite_a=True)
+    if len(gram) < X.shape[1]:
+        return lambda targets: X.T @ cho_solve(factor, targets, check_finite=False)
+    return lambda targets: cho_solve(factor, X.T @ targets, check_finite=False)
+
+
+def _hinges(Y: Array, C1: float, seed: int) -> _Hinges:
+    """n times the losses. Where two labels agree the ranking term is constant, so it is left out."""
+    q, own = Y.shape[1], np.arange(Y.size)
+    rows, positive = np.nonzero(Y)
+    pair, negative = np.nonzero(Y[rows] == 0)
+    pairs = q * rows[pair, None] + np.column_stack([positive[pair], negative])
+    cells = np.vstack([np.column_stack([own, own]), pairs])
+    slopes = np.vstack([np.outer(2 * Y - 1, [1.0, 0.0]), np.tile([2.0, -2.0], (len(pairs), 1))])
+    weights = np.repeat([1.0, C1 / max(q - 1, 1)], [Y.size, len(pairs)])
+    # Row by row, which keeps the scores in the processor's cache.
+    order = np.argsort(cells[:, 0] // q + np.random.default_rng(seed).random(len(cells)))
+    return _Hinges(cells[order], slopes[order], weights[order])
 
 
 @compiled()
-def _hinges(signs: Array, scores: Array, k: int, C1: float) -> tuple[Array, Array, Array]:
-    """Jₖ's terms as [slack]₊, where a slack falls by its slope for each unit that its row's score rises.
-
-    Where two labels agree the ranking term is constant, so it is left out.
-    """
-    n, q = signs.shape
-    rows, slopes, slacks = np.empty(n * q, dtype=np.uint32), np.empty(n * q), np.empty(n * q)
-    count = 0
-    for i in range(n):
-        for j in range(q):
-            if j == k:
-                weight, y, margin = 1 / n, signs[i, k], scores[i, k]
-            elif signs[i, j] != signs[i, k]:
-                weight, y, margin = C1 / (n * (q - 1)), 2 * signs[i, k], scores[i, k] - scores[i, j]
-            else:
-                continue
-            rows[count], slopes[count], slacks[count] = i, weight * y, weight * (1 - y * margin)
-            count += 1
-    return rows[:count], slopes[:count], slacks[:count]
-
-
-@compiled()
-def _score_gradient(rows: Array, slopes: Array, slacks: Array, n: int) -> Array:
-    gradient = np.zeros(n)
-    for term in range(len(rows)):
-        gradient[rows[term]] -= slopes[term] * (slacks[term] > 0)
-    return gradient
-
-
-@compiled(fastmath={"reassoc", "contract"})
-def _descend(w: Array, g: Array, Xg: Array, rows: Array, slopes: Array, slacks: Array, C2: float) -> bool:
-    """Moves w and the slacks by the first step along −g that passes Armijo's test, if there is one."""
-    gg, wg = 0.0, 0.0
-    for column in range(len(w)):
-        gg += g[column] * g[column]
-        wg += w[column] * g[column]
-    if gg <= _SMALLEST_GRADIENT**2:
-        return False
-    rises = np.empty(len(rows))
-    for term in range(len(rows)):
-        rises[term] = slopes[term] * Xg[rows[term]]
-    step = 1.0
-    for _ in range(_MOST_HALVINGS):
-        change = C2 * step * (step * gg - 2 * wg)
-        for term in range(len(rows)):
-            change += max(slacks[term] + step * rises[term], 0.0) - max(slacks[term], 0.0)
-        if change <= -_ARMIJO * step * gg:
-            for column in range(len(w)):
-                w[column] -= step * g[column]
-            for term in range(len(rows)):
-                slacks[term] += step * rises[term]
-            return True
-        step /= 2
-    return False
+def _ascend(scores: Array, duals: Array, rho: float, cells: Array, slopes: Array, weights: Array) -> None:
+    """Moves the scores towards the hinges' proximal point, by coordinate ascent on the terms' duals."""
+    for term in range(len(duals)):
+        i, j, a, b = cells[term, 0], cells[term, 1], slopes[term, 0], slopes[term, 1]
+        slack = 1 - a * scores[i] - b * scores[j]
+        if slack > 0 or duals[term] > 0:
+            dual = min(max(duals[term] + rho * slack / (a * a + b * b), 0.0), weights[term])
+            step, duals[term] = (dual - duals[term]) / rho, dual
+            scores[i] += a * step
+            scores[j] += b * step

@@ -48,10 +48,10 @@ def _lines(protocol: str, data: Dataset, number: int, seed: int, method: Entrant
     X_train, X_test = _transformed(features.get_params(), split.X_train, split.X_test)
     run = partial(method.run, X_train, split.Y_train)
     if not method.sees_batch:
-        return protocols.measure(protocol, data.name, split, run(X_test, seed + number))
+        return protocols.measure(protocol, data, split, run(X_test, seed + number))
     return [
         protocols.measure_batch(split, count, rows, run(X_test[rows], seed + number))
-        for count, rows in protocols.batches(data.name, split).items()
+        for count, rows in protocols.batches(data, split).items()
         if count and rows.any()
     ]
 

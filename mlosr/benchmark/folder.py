@@ -13,6 +13,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
 from mlosr._core.files import looking_at, write_whole, writing
 from mlosr.benchmark.cells import Cell
+from mlosr.data.catalogue import CATALOGUE
 
 VERSION = 1
 
@@ -66,13 +67,22 @@ def open_folder(folder: Path, wanted: dict[str, Any]) -> list[Cell]:
         del cells[path]
     # A file may have moved since.
     changes: dict[str, Any] = {
-        name: settings.get(name, {}) | wanted[name] for name in ("files", "methods") if name in wanted
+        name: settings.get(name, {}) | wanted[name]
+        for name in ("files", "methods", "catalogue_names")
+        if name in wanted
     }
     if "reference" in wanted:
         changes["reference"] = wanted["reference"]
     if settings | changes != settings:
         _write(folder / _SETTINGS, settings | changes)
     return list(cells.values())
+
+
+def catalogue_names(settings: dict[str, Any]) -> dict[str, str | None]:
+    """The catalogue's entry with whose steps each data set was begun, so that all its cells stay comparable."""
+    # Release 0.1.0 recorded none, and went by the name.
+    by_name = {name: name if name in CATALOGUE else None for name in settings.get("datasets", {})}
+    return by_name | settings.get("catalogue_names", {})
 
 
 def methods_in(folder: Path) -> set[str]:

@@ -151,11 +151,14 @@ def _seeded(method: Method, seed: int) -> Any:
 
 def _run_tuned_slan(X: Matrix, Y: Array, X_test: Matrix, seed: int) -> Outputs:
     try:
-        return run_estimator(lambda seed: OpenSetSearchCV(SLAN(), random_state=seed), X, Y, X_test, seed)
+        search = OpenSetSearchCV(SLAN(), refit=False, random_state=seed).fit(X, Y)
+        setting = search.best_params_ if search.best_index_ else {}
     except InputError:
         # The protocol can leave too few training rows to hide a label: 20, on one split of enron.
         # Any other mistake is raised again by the plain fit.
-        return run_estimator(lambda _: SLAN(), X, Y, X_test, seed)
+        setting = {}
+    outputs = run_estimator(lambda _: SLAN(**setting), X, Y, X_test, seed)
+    return replace(outputs, kept_defaults=not setting)
 
 
 def _metrics(methods: list[Method]) -> dict[str, MakeMetric]:

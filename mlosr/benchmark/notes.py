@@ -1,10 +1,11 @@
 """What a reader must know before comparing a figure with the others, or with the paper's."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import pandas as pd
 
 from mlosr.benchmark.lineup import Entrant, named_entrants
+from mlosr.data.catalogue import paper_steps
 
 NOTE_COLUMNS = ["method_note", "dataset_note"]
 SEES_BATCH = "sees the test rows' features"
@@ -18,14 +19,18 @@ def note_on(entrant: Entrant) -> str:
 
 
 def with_notes(
-    protocol: str, splits: pd.DataFrame, known: Mapping[str, str] | None = None, files: Collection[str] = ()
+    protocol: str,
+    splits: pd.DataFrame,
+    catalogue_names: Mapping[str, str | None],
+    known: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
-    """Adds the note columns. `known` has notes by method, and `files` names the user's own data sets."""
+    """Adds the note columns, and each data set's entry in the catalogue. `known` has notes by method."""
     notes = {name: note_on(entrant) for name, entrant in named_entrants(protocol).items()} | dict(known or {})
-    recomputed = {"image"} - set(files)
+    entries = [catalogue_names.get(name) or "" for name in splits["dataset"]]
     return splits.assign(
         method_note=[notes.get(name, "") for name in splits["method"]],
-        dataset_note=[RECOMPUTED if name in recomputed else "" for name in splits["dataset"]],
+        dataset_note=["" if paper_steps(entry).has_papers_features else RECOMPUTED for entry in entries],
+        catalogue_name=entries,
     )
 
 

@@ -1,25 +1,23 @@
 """How each paper divides a data set, and what it measures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 from sklearn.model_selection import KFold
 
 from mlosr import metrics
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr.benchmark.published import published
+from mlosr.data.catalogue import paper_steps
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
-from mlosr.data.slan_protocol import paper_split, paper_subset
+from mlosr.data.slan_protocol import paper_split, paper_subset, without_features
 from mlosr.data.splits import OpenSetSplit, take_rows
 from mlosr.scoring import Scores, classification_scores
 
 PROTOCOLS = ("slan", "lsmm")
 N_FOLDS = 10
-
-_WITHOUT_PCA = ("emotions", "birds")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +28,11 @@ class Outputs:
     predicted: Array | None = None
     unknown_scores: Array | None = None
     flagged: Array | None = None
+    kept_defaults: bool | None = None
+    """For a method that tunes itself, whether it fell back to its defaults."""
 
     def of_rows(self, rows: Array) -> "Outputs":
-        return Outputs(**{name: part[rows] for name, part in vars(self).items() if part is not None})
+        return replace(self, **{name: part[rows] for name, part in vars(self).items() if np.ndim(part)})
 
 
 def select(protocol: str, data: Dataset) -> Dataset:
@@ -41,10 +41,7 @@ def select(protocol: str, data: Dataset) -> Dataset:
         return paper_subset(data)
     if len(data.Y) < 2 * N_FOLDS:
         raise InputError(f"{data.name} has {len(data.Y)} rows. Ten folds need at least {2 * N_FOLDS}.")
-    if data.name == "birds" and isinstance(data.X, pd.DataFrame):
-        X = data.X.drop(columns=["location", "hasSegments"], errors="ignore")
-        return Dataset(X, data.Y, tuple(X.columns), data.label_names, data.name, data.pictures)
-    return data
+    return without_features(data, paper_steps(data.catalogue_name).lsmm_dropped_features)
 
 
 def make_split(protocol: str, data: Dataset, number: int, seed: int) -> OpenSetSplit:
@@ -68,11 +65,11 @@ def make_split(protocol: str, data: Dataset, number: int, seed: int) -> OpenSetS
 
 
 def make_features(protocol: str, data: Dataset) -> Features:
-    reduced = protocol == "lsmm" and data.name not in _WITHOUT_PCA
+    reduced = protocol == "lsmm" and paper_steps(data.catalogue_name).lsmm_pca
     return Features(kind="none", n_components=0.95 if reduced else None)
 
 
-def measure(protocol: str, name: str, split: OpenSetSplit, outputs: Outputs) -> list[Scores]:
+def measure(protocol: str, data: Dataset, split: OpenSetSplit, outputs: Outputs) -> list[Scores]:
     """The scores: one line for the LSMM paper, and one for each #label for the SLAN paper."""
     if protocol == "lsmm":
         scores = classification_scores(
@@ -83,14 +80,14 @@ def measure(protocol: str, name: str, split: OpenSetSplit, outputs: Outputs) -> 
         ]
     lines = [
         measure_batch(split, count, rows, outputs.of_rows(rows))
-        for count, rows in batches(name, split).items()
+        for count, rows in batches(data, split).items()
     ]
     return [line for line in lines if line]
 
 
-def batches(name: str, split: OpenSetSplit) -> dict[int, Array]:
+def batches(data: Dataset, split: OpenSetSplit) -> dict[int, Array]:
     """For each #label, which of the test rows are in its batch."""
-    counts = _batch_sizes(name, len(split.unknown_labels))
+    counts = _batch_sizes(data.catalogue_name, len(split.unknown_labels))
     return {count: split.Y_unknown[:, count:].sum(axis=1) == 0 for count in counts}
 
 
@@ -103,11 +100,13 @@ def measure_batch(split: OpenSetSplit, count: int, rows: Array, outputs: Outputs
         line["f_measure"] = metrics.f_measure(split.is_unknown[rows], outputs.flagged, positive="known")
         for metric in (metrics.auroc, metrics.aupr, metrics.fpr_at_95_tpr):
             line[metric.__name__] = metric(split.is_unknown[rows], outputs.unknown_scores)
+    if outputs.kept_defaults is not None:
+        line["kept_defaults"] = int(outputs.kept_defaults)
     return {"unknown_labels": count} | line if line else {}
 
 
-def _batch_sizes(name: str, n_unknown: int) -> list[int]:
+def _batch_sizes(catalogue_name: str | None, n_unknown: int) -> list[int]:
     """The values of #label: the paper's for one of its sets, and none, half and all for any other."""
     table = published("slan")
-    papers = sorted(set(table["unknown_labels"][table["dataset"] == name].tolist()))
+    papers = sorted(set(table["unknown_labels"][table["dataset"] == catalogue_name].tolist()))
     return papers if papers and papers[-1] == n_unknown else sorted({0, (n_unknown + 1) // 2, n_unknown})

@@ -3,6 +3,7 @@
 import itertools
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +86,8 @@ def run_benchmark(
         A row for each data set, method and split, and for SLAN each #label, with a column for each metric.
         A failed cell has one row, with its `error`. With a folder, it covers all that the folder holds.
         `method_note` marks batch detectors and reconstructions, and `dataset_note` recomputed features.
+        `catalogue_name` is empty for your own data. For `SLAN-tuned`, `kept_defaults` is 1 where tuning
+        chose no other setting.
     """
     check_choice("protocol", protocol, protocols.PROTOCOLS)
     folder = None if folder is None else Path(folder)
@@ -104,12 +107,14 @@ def run_benchmark(
     else:
         wanted = [datasets] if isinstance(datasets, str) and datasets else datasets or PAPERS_SETS[protocol]
         sources = [open_source(source) for source in wanted]
-    data = _data(protocol, sources)
+    entries = {one.data.name: one.data.catalogue_name for one in sources} | storage.catalogue_names(kept)
+    data = _data(protocol, sources, entries)
 
     digests = {name: content_digest(one) for name, one in data.items()}
     settings = {"protocol": protocol, "repeats": int(repeats), "seed": int(seed), "datasets": digests}
     if files := {source.data.name: source.file for source in sources if source.file}:
         settings["files"] = files
+    settings["catalogue_names"] = entries
     records = {
         name: {"definition": one.definition, "note": note_on(one.entrant)} for name, one in chosen.items()
     }
@@ -132,7 +137,8 @@ def run_benchmark(
         report("Running the benchmark", count / len(tasks))
 
     notes = {name: record["note"] for name, record in (kept.get("methods", {}) | records).items()}
-    splits = with_notes(protocol, tables.per_split(cells.values()), notes, kept.get("files", {}) | files)
+    entries = entries | dict.fromkeys(kept.get("files", {}) | files)
+    splits = with_notes(protocol, tables.per_split(cells.values()), entries, notes)
     if folder:
         _write_tables(folder, protocol, splits, reference)
     return splits
@@ -159,12 +165,13 @@ def _reference(protocol: str, wanted: str, chosen: Collection[str], folder: Path
     return name
 
 
-def _data(protocol: str, sources: list[Source]) -> dict[str, Dataset]:
+def _data(protocol: str, sources: list[Source], entries: dict[str, str | None]) -> dict[str, Dataset]:
     data = {}
     for source in sources:
         if source.data.name in data:
             raise InputError(f"Two data sets are called {source.data.name}. Leave one out, or rename it.")
-        data[source.data.name] = protocols.select(protocol, source.data)
+        whole = replace(source.data, catalogue_name=entries[source.data.name])
+        data[whole.name] = protocols.select(protocol, whole)
     return data
 
 

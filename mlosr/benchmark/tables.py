@@ -11,7 +11,7 @@ from mlosr.benchmark.cells import Cell
 from mlosr.benchmark.lineup import named_entrants, reference_for
 from mlosr.benchmark.markup import as_markdown
 from mlosr.benchmark.notes import NOTE_COLUMNS, noted_names, with_notes
-from mlosr.benchmark.published import published
+from mlosr.benchmark.published import published, stored
 from mlosr.benchmark.significance import TOO_FEW_TO_RANK, Ranking, holm, p_text, paired_p_value, rank
 from mlosr.scoring import CLASSIFICATION_COLUMNS, DETECTION_COLUMNS, Column
 
@@ -31,7 +31,7 @@ def per_split(cells: Iterable[Cell]) -> pd.DataFrame:
         for line in cell.lines or [{}]
     ]
     table = pd.DataFrame(lines)
-    names = ["dataset", "method", "split", "unknown_labels", *COLUMNS, "error"]
+    names = ["dataset", "method", "split", "unknown_labels", *COLUMNS, "kept_defaults", "error"]
     table = table[[name for name in names if name in table]]
     return table.astype({"unknown_labels": "Int64"}) if "unknown_labels" in table else table
 
@@ -42,8 +42,8 @@ def row_keys(protocol: str) -> list[str]:
 
 def compare(protocol: str, splits: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
     """A line for each figure that we measured or the paper gives, for the data sets that were run."""
-    if "method_note" not in splits:
-        splits = with_notes(protocol, splits)
+    if "catalogue_name" not in splits:
+        splits = with_notes(protocol, splits, {})
     keys = [*row_keys(protocol), "metric"]
     names = [*row_keys(protocol), "method", "split"]
     long = splits.reindex(columns=[*names, *COLUMNS]).melt(names, var_name="metric").dropna()
@@ -59,14 +59,31 @@ def compare(protocol: str, splits: pd.DataFrame, reference: str | None = None) -
     tests = ["reference", "p_value"]
     ours = pd.DataFrame(lines, columns=[*keys, "method", "mean", "std", "splits", "outcome", *tests])
     paper = published(protocol).rename(columns={"mean": "published_mean", "std": "published_std"})
-    table = ours.merge(paper[paper["dataset"].isin(splits["dataset"])], on=[*keys, "method"], how="outer")
+    entries = splits[["dataset", "catalogue_name"]].drop_duplicates().astype(object)
+    paper = entries.merge(paper.rename(columns={"dataset": "catalogue_name"})).drop(columns="catalogue_name")
+    table = ours.merge(paper, on=[*keys, "method"], how="outer")
     table = table[[*table.columns.drop(tests), *tests]].astype({"p_value": float})
     table["p_holm"] = table.groupby(keys)["p_value"].transform(holm)
     for column in ("method", "dataset"):
         notes = dict(zip(splits[column], splits[f"{column}_note"], strict=True))
         table[f"{column}_note"] = [notes.get(name, "") for name in table[column]]
+    table["kept_defaults"] = _times_defaults_kept(splits, table)
     table["place"] = table["method"].map(in_order(protocol, table["method"]).index)
     return table.sort_values([*keys, "place"]).drop(columns="place").reset_index(drop=True)
+
+
+def compare_stored(protocol: str) -> pd.DataFrame:
+    """`compare` for our full runs, whose data sets are all the catalogue's."""
+    splits, _ = stored(protocol)
+    return compare(protocol, with_notes(protocol, splits, {name: name for name in splits["dataset"]}))
+
+
+def _times_defaults_kept(splits: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
+    """For each line of the table, on how many splits tuning kept the defaults. NaN where none records it."""
+    keys = ["dataset", "method"]
+    cells = splits.reindex(columns=[*keys, "split", "kept_defaults"]).drop_duplicates([*keys, "split"])
+    counts = cells.groupby(keys)["kept_defaults"].sum(min_count=1)
+    return table[keys].join(counts, on=keys)["kept_defaults"]
 
 
 def in_order(protocol: str, methods: Iterable[str]) -> list[str]:
@@ -78,7 +95,8 @@ def in_order(protocol: str, methods: Iterable[str]) -> list[str]:
 def like_published(protocol: str, comparison: pd.DataFrame) -> pd.DataFrame:
     """Our figures in the published tables' columns, and then the notes if there are any."""
     measured = comparison.dropna(subset="mean")
-    return measured[[*published(protocol), *(name for name in NOTE_COLUMNS if (measured[name] != "").any())]]
+    notes = [name for name in [*NOTE_COLUMNS, "kept_defaults"] if (measured[name].dropna() != "").any()]
+    return measured[[*published(protocol), *notes]]
 
 
 def by_metric(comparison: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -137,6 +155,8 @@ def legend(lines: pd.DataFrame) -> str:
         )
     if lines["is_short"].any():
         sentences.append("n is the number of splits, where it is lower than elsewhere.")
+    if (lines["kept_defaults"] > 0).any():
+        sentences.append("d is the number of splits on which tuning fell back to the defaults.")
     return " ".join(sentences)
 
 
@@ -156,7 +176,12 @@ def tally(outcomes: pd.Series) -> str:
 def ours(line: pd.Series) -> str:
     """The text of our figure, for a line from `by_metric`."""
     splits = f"n={line['splits']:.0f}" if line["is_short"] else ""
-    return " ".join(filter(None, [_spread(line["mean"], line["std"]), MARKS.get(line["outcome"]), splits]))
+    parts = [_spread(line["mean"], line["std"]), MARKS.get(line["outcome"]), splits, defaults_mark(line)]
+    return " ".join(filter(None, parts))
+
+
+def defaults_mark(line: pd.Series) -> str:
+    return f"d={line['kept_defaults']:.0f}" if line["kept_defaults"] > 0 else ""
 
 
 def theirs(line: pd.Series) -> str:

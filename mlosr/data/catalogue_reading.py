@@ -28,10 +28,12 @@ def read_catalogue_set(name: str) -> Dataset:
     from mlosr.data.photographs import read_photographs
 
     if CATALOGUE[name].row_view == "photo":
-        return read_photographs(name)
-    entry, folder = CATALOGUE[name], fetch(name)
-    paths = [folder / file.name for file in entry.files]
-    return _READERS[name](paths) if name in _READERS else _read_matrices(paths, entry)
+        data = read_photographs(name)
+    else:
+        entry, folder = CATALOGUE[name], fetch(name)
+        paths = [folder / file.name for file in entry.files]
+        data = _READERS[name](paths) if name in _READERS else _read_matrices(paths, entry)
+    return replace(data, catalogue_name=name)
 
 
 def _read_matrices(paths: Sequence[Path], entry: Entry) -> Dataset:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from mlosr._core.arrays import Array
-from mlosr._core.checks import InputError
+from mlosr._core.checks import InputError, check_choice
+from mlosr.data.catalogue import CATALOGUE
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,15 +31,18 @@ class Dataset:
         A different name for each column of Y.
     name : str, default="data"
         What messages and a benchmark's tables call the set. `load_dataset` gives the name that it was asked
-        for, or the file's without its ending. The papers' protocols take extra steps for sets named "llog",
-        "slashdot", "bibtex" and "birds".
+        for, or the file's without its ending. No result depends on it.
     pictures : tuple of bytes, optional
         A small JPEG for each row, if the rows are pictures. They are only shown: the methods see X.
+    catalogue_name : str, optional
+        The catalogue's entry that the rows come from, which `load_dataset` sets. It brings the papers' extra
+        steps for that set, and their published figures. A file has none, whatever it is called.
 
     Raises
     ------
     InputError
-        If `label_names` does not give each column of Y a name of its own, or `pictures` each row a picture.
+        If `label_names` does not give each column of Y a name of its own, or `pictures` each row a picture,
+        or the catalogue has no such entry.
     """
 
     X: Any
@@ -47,6 +51,7 @@ class Dataset:
     label_names: tuple[str, ...]
     name: str = "data"
     pictures: tuple[bytes, ...] | None = None
+    catalogue_name: str | None = None
 
     def __post_init__(self) -> None:
         if np.shape(self.Y)[1:] != (len(self.label_names),):
@@ -56,6 +61,8 @@ class Dataset:
             )
         if repeated := [name for name, count in Counter(self.label_names).items() if count > 1]:
             raise InputError(f"Several labels are named {repeated[0]!r}. Give each a name of its own.")
+        if self.catalogue_name is not None:
+            check_choice("catalogue_name", self.catalogue_name, CATALOGUE)
         if self.pictures is not None and len(self.pictures) != len(self.Y):
             raise InputError(
                 f"Y has {len(self.Y)} rows, but pictures has length {len(self.pictures)}. "

@@ -1,5 +1,6 @@
 """The data and the splits of the SLAN paper's experiments (its Section 4.1 and Table 1)."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from mlosr._core.arrays import Array, dense
 from mlosr._core.checks import InputError, check_labels, check_number
+from mlosr.data.catalogue import paper_steps
 from mlosr.data.dataset import Dataset
 from mlosr.data.splits import (
     MIN_TRAINING_ROWS,
@@ -24,7 +26,6 @@ _NEGATIVES_PER_POSITIVE = 50
 # Half of the labels stay known, and SLAN's vote needs two.
 _MIN_LABELS = 4
 _MAX_DRAWS = 1000
-_BIBTEX_TWIN_FEATURES = [951, 1823]
 
 
 def slan_paper_split(
@@ -61,9 +62,9 @@ def slan_paper_split(
 
     Notes
     -----
-    Three sets, known by `data.name`, lose more, so as to match the paper's Table 1. llog and slashdot lose
-    one label and then their unlabelled rows. llog also loses its all-zero features and bibtex a repeated
-    one, so their columns no longer match `data.feature_names`.
+    Three sets of the catalogue, known by `data.catalogue_name`, lose more, so as to match the paper's
+    Table 1. llog and slashdot lose one label and then their unlabelled rows. llog also loses its all-zero
+    features and bibtex a repeated one, so their columns no longer match `data.feature_names`.
     """
     subset, rows = paper_subset_and_rows(data)
     split = paper_split(
@@ -85,14 +86,14 @@ def paper_subset_and_rows(data: Dataset) -> tuple[Dataset, Array]:
     """`paper_subset`, and the positions in `data` of the rows that it keeps."""
     data = replace(data, Y=check_labels(data.Y, data.X.shape[0]))
     rows = np.arange(len(data.Y))
-    if data.name == "llog" and "Humor" in data.label_names:
-        data, rows = _labelled_rows(_without_label(data, "Humor"))
+    steps = paper_steps(data.catalogue_name)
+    if steps.slan_label_dropped_first in data.label_names:
+        data, rows = _labelled_rows(_without_label(data, steps.slan_label_dropped_first))
         data = _with_features(data, dense((data.X != 0).sum(axis=0)).ravel() > 0)
-    if data.name == "bibtex":
-        data = _without_twin_feature(data)
-    subset = _with_frequent_labels(data)
-    if data.name == "slashdot" and "Entertainment" in data.label_names:
-        subset, rows = _labelled_rows(_without_label(subset, "Entertainment"))
+    subset = _with_frequent_labels(without_features(data, steps.slan_dropped_features))
+    if steps.slan_label_dropped_last in data.label_names:
+        subset, kept = _labelled_rows(_without_label(subset, steps.slan_label_dropped_last))
+        rows = rows[kept]
     if len(subset.label_names) < _MIN_LABELS:
         raise InputError(
             f"The SLAN paper's protocol needs {_MIN_LABELS} labels that are each on at least "
@@ -123,6 +124,10 @@ def paper_split(
     )
 
 
+def without_features(data: Dataset, names: Sequence[str]) -> Dataset:
+    return _with_features(data, ~np.isin(data.feature_names, names)) if names else data
+
+
 def _draw_half(data: Dataset, train_size: float, random: np.random.RandomState) -> list[str]:
     Y = check_labels(data.Y).astype(bool)
     n_labels = Y.shape[1]
@@ -146,21 +151,13 @@ def _with_frequent_labels(data: Dataset) -> Dataset:
     )
 
 
-def _without_label(data: Dataset, name: str) -> Dataset:
+def _without_label(data: Dataset, name: str | None) -> Dataset:
     return _with_labels(data, np.array([label != name for label in data.label_names], dtype=bool))
 
 
 def _labelled_rows(data: Dataset) -> tuple[Dataset, Array]:
     rows = np.flatnonzero(data.Y.any(axis=1))
     return with_rows(data, rows), rows
-
-
-def _without_twin_feature(data: Dataset) -> Dataset:
-    n_features, second = data.X.shape[1], _BIBTEX_TWIN_FEATURES[1]
-    if n_features <= second:
-        return data
-    twins = dense(_take_columns(data.X, _BIBTEX_TWIN_FEATURES))
-    return _with_features(data, np.arange(n_features) != second) if np.array_equal(*twins.T) else data
 
 
 def _with_labels(data: Dataset, kept: Array) -> Dataset:

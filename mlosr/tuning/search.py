@@ -16,9 +16,11 @@ from mlosr._core.progress import reporting_as
 from mlosr.detection.repeats import as_rows
 from mlosr.detection.row_detector import final_step_and_rows
 from mlosr.tuning.grids import settings_to_try
+from mlosr.tuning.side_effects import Guard
 from mlosr.tuning.trials import (
     MAX_ROWS,
     N_HIDDEN_LABELS,
+    Trial,
     check_detector,
     configured,
     draw_trials,
@@ -40,8 +42,12 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
     For each hidden label, every setting is fitted to 70% of the rows that lack it, and scored by the AUROC
     with which it tells the rows that have it from the other 30%. Identical rows count once.
     The estimator's own setting stays unless another gains over 0.02 on average, and over half the
-    standard error of that gain. Only the ranking of rows is tuned: SLAN's vote and its predictions of
-    known labels may get worse. For flags at a chosen false-alarm rate, put the search in a `RowDetector`.
+    standard error of that gain.
+
+    A winner is then cross-validated against the estimator's own setting, with no label hidden. It is refused
+    if it costs the known labels over 0.01 of average precision, macro AUC, macro-F1 or Hamming loss, or if
+    `predict_unknown` raises more false alarms. For SLAN, `tau` is first lowered to hold them.
+    For flags at a chosen false-alarm rate, put the search in a `RowDetector`.
 
     Parameters
     ----------
@@ -52,7 +58,8 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
     n_hidden_labels : int, default=10
         The most labels to hide. Those on 15 rows or more and under 40% of all come first.
     max_rows : int, default=400
-        The most rows without the hidden label that a trial uses. The final fit uses all rows.
+        The most rows without the hidden label that a trial uses. The check of a winner and the final fit
+        use all rows.
     refit : bool, default=True
         Whether to fit the chosen setting to all rows, which the detector's methods need.
     random_state : int, RandomState or None, default=0
@@ -61,7 +68,7 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
     Attributes
     ----------
     best_params_ : dict
-        The chosen setting.
+        The chosen setting, with SLAN's `tau` if that was lowered.
     best_score_ : float
         Its mean AUROC over the hidden labels. Having been chosen for it, it errs high.
     best_index_ : int
@@ -70,7 +77,8 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
         A copy of the estimator with that setting, fitted to all rows. Only with `refit`.
     cv_results_ : dict
         `params`, `mean_test_score`, `std_test_score`, and `label3_test_score` and so on for each hidden
-        label, with an entry for each setting. The first is the estimator's own.
+        label, with an entry for each setting. The first is the estimator's own. `refused` is True for a
+        setting that would have won, but did harm.
     hidden_labels_ : ndarray of int
         The columns of y that were hidden, ascending.
 
@@ -126,7 +134,8 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
             X, Y, n_hidden_labels=self.n_hidden_labels, max_rows=self.max_rows, random_state=self.random_state
         )
         scores = score_settings(self.estimator, settings, X, trials)
-        best = choose_setting(scores)
+        with reporting_as("Checking false alarms and the known labels", 1.0):
+            best, refused = self._choose_harmless(settings, scores, X, Y, trials)
         if self.refit:
             estimator = configured(self.estimator, settings[best])
             with reporting_as("Fitting the chosen setting to all training rows", 1.0):
@@ -139,11 +148,26 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
             "params": settings,
             "mean_test_score": scores.mean(axis=1),
             "std_test_score": scores.std(axis=1),
+            "refused": refused,
             **{f"label{trial.label}_test_score": scores[:, column] for column, trial in enumerate(trials)},
         }
         self.best_index_, self.best_params_ = best, settings[best]
         self.best_score_ = float(self.cv_results_["mean_test_score"][best])
         return self
+
+    def _choose_harmless(
+        self, settings: list[dict[str, Any]], scores: Array, X: Any, Y: Array, trials: list[Trial]
+    ) -> tuple[int, Array]:
+        """The winner, and which settings were refused. One whose τ is lowered is replaced and scored anew."""
+        guard = Guard(self.estimator, X, Y, self.random_state)
+        refused, checked = np.zeros(len(settings), dtype=bool), {0}
+        while (best := choose_setting(np.where(refused[:, None], scores[0], scores))) not in checked:
+            checked.add(best)
+            if (harmless := guard.harmless(settings[best])) is None:
+                refused[best] = True
+            elif harmless != settings[best]:
+                settings[best], scores[best] = harmless, score_settings(self.estimator, [harmless], X, trials)
+        return best, refused
 
     def score_samples(self, X: Any) -> Array:
         """The tuned detector's score for each row: higher is more normal."""

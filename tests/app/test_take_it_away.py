@@ -162,7 +162,7 @@ def test_rows_keep_their_numbers_where_the_protocol_drops_some():
     experiment = opened(CLEAN, {"split.protocol": True})
     data = experiment.source.data
     Y = np.column_stack([data.Y, np.ones(len(data.Y), int)])
-    llog = replace(data, Y=Y, label_names=(*LABELS, "Humor"), name="llog")
+    llog = replace(data, Y=Y, label_names=(*LABELS, "Humor"), catalogue_name="llog")
     problem = replace(experiment, source=replace(experiment.source, data=llog, cache_key="llog")).problem
     assert len(problem.data.Y) < len(Y)
     assert np.array_equal(table()["place"][problem.row_numbers - 1], problem.data.X[:, 0])

@@ -11,6 +11,7 @@ from mlosr import LSMM, MLkNN
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.progress import listening
 from mlosr.tuning.cross_validation import clear_winner, draw_folds
+from mlosr.tuning.side_effects import GUARDED_METRICS
 from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.sweep.run import Sweep, score
 from mlosr.workbench.sweep.tuning import Search, tune
@@ -40,10 +41,10 @@ def test_tuning_finds_the_low_lambda1_of_stripes_and_can_be_undone(visit):
     assert after["lsmm.lambda1"] < 1
     assert float(np.ravel(app.query_params["lsmm.lambda1"])[0]) == after["lsmm.lambda1"]
     assert all(after[name] in PARAMETERS[name].log_stops() for name in ("lsmm.lambda1", "lsmm.lambda2"))
-    table = app.table[0].value
+    table = app.table[0].value.set_index("What")[["Before", "After"]].T
     assert table["λ₁"].tolist() == ["100", f"{after['lsmm.lambda1']:g}"]
     tested = [score(one, one.metric_learner)["macro_auc"] for one in map(experiment, (before, after))]
-    assert table["Macro AUC on test rows"].tolist() == [f"{value:.3f}" for value in tested]
+    assert table["Macro AUC, on test rows"].tolist() == [f"{value:.3f}" for value in tested]
     assert settings_of(press(app, "Undo")) == before
     assert "Undo" not in labels(app)
 
@@ -53,13 +54,51 @@ def test_tuning_finds_the_low_lambda1_of_stripes_and_can_be_undone(visit):
     assert "Nothing was clearly better" not in words(app.markdown)
 
 
+def test_tuning_the_opening_data_holds_the_false_alarms():
+    opening = experiment({})
+    tuning = tune(opening, opening.method("slan"))
+    before, after = tuning.before.test_scores, tuning.after.test_scores
+    assert after["auroc"] > before["auroc"]
+    assert after["false_alarm_rate"] < before["false_alarm_rate"] + 0.02
+
+
+def test_the_summary_shows_losses(visit, monkeypatch):
+    tried = [{"slan.tau": 0.8, "slan.mu1": 0.1}, {"slan.tau": 1.0, "slan.mu1": 1000.0}]
+    monkeypatch.setattr(
+        "mlosr.workbench.sweep.tuning._search_slan", lambda *_: Search(tried, [0.5, 0.7], 1, 2)
+    )
+    app = press(open_page(visit, "slan", {"data.rows": 200}), "Tune for me")
+    changes = app.table[0].value.set_index("What")["Change"]
+    assert changes["False alarms, on test rows"] == changes["Macro-F1, on test rows"] == "**worse**"
+    assert "refused 2 settings" in words(app.markdown)
+
+
+def test_penalties_that_raise_macro_auc_but_harm_another_metric_are_refused(monkeypatch):
+    def fold_scores(problem, method, n_neighbors):
+        gain = 0.1 * (method.arguments["lambda1"] != 100)
+        return [dict.fromkeys(GUARDED_METRICS, 0.5) | {"macro_auc": 0.5 + gain, "macro_f1": 0.5 - gain}] * 3
+
+    monkeypatch.setattr("mlosr.workbench.experiment.estimates._fold_scores", fold_scores)
+    small = experiment(TINY)
+    tuning = tune(small, small.method("LSMM"))
+    assert not tuning.after.moved
+    assert tuning.n_refused > 0
+
+
 @pytest.mark.parametrize(("name", "value"), [("seed", 1), ("slan.tau", 0.5)])
 def test_the_summary_lasts_while_it_describes_the_page(visit, monkeypatch, name, value):
     tried = [{"slan.mu0": 0.1, "slan.kernel_width": 1.0}, {"slan.mu0": 0.02, "slan.kernel_width": 0.5}]
-    monkeypatch.setattr("mlosr.workbench.sweep.tuning._search_slan", lambda *_: Search(tried, [0.5, 0.7], 1))
+    monkeypatch.setattr(
+        "mlosr.workbench.sweep.tuning._search_slan", lambda *_: Search(tried, [0.5, 0.7], 1, 0)
+    )
     app = press(open_page(visit, "slan", TINY | {"slan.kernel": "linear"}), "Tune for me")
     assert [app.session_state[name] for name in tried[0]] == [0.02, 1.0]
-    assert app.table[0].value["AUROC, estimated on training rows"].tolist() == ["0.500", "0.700"]
+    assert app.table[0].value.iloc[1].tolist() == [
+        "AUROC, estimated on training rows",
+        "0.500",
+        "0.700",
+        "better",
+    ]
     app.session_state["view.slan"] = "vote"
     assert "Undo" in labels(app.run())
     app.session_state[name] = value

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from scipy.optimize import LinearConstraint, minimize
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import roc_auc_score
+from sklearn.svm import LinearSVC
 
 from mlosr._core.arrays import dense
 from mlosr.baselines import MuENLForest, MuENLPLR
@@ -11,27 +14,50 @@ Y = (X[:, :3] + RANDOM.normal(size=(80, 3)) > 0.3).astype(int)
 WORDS = RANDOM.random((120, 60)) * (RANDOM.random((120, 60)) < 0.08)
 
 
-def test_the_classifier_agrees_with_a_literal_loop():
-    (n, q), C1, C2 = Y.shape, 0.7, 0.01
-    rows, y = np.column_stack([X, np.ones(n)]), 2 * Y - 1
-    W = np.random.default_rng(0).random((q, 8))
+def minimum_by_slsqp(rows, Y, C1, C2):
+    """The weights that solve the quadratic programme with a slack for each hinge."""
+    (n, q), y, unit = Y.shape, 2 * Y - 1, np.eye(Y.shape[1])
+    terms = [(1 / n, np.kron(y[i, k] * unit[k], rows[i])) for i, k in np.ndindex(n, q)]
+    terms += [
+        (C1 / (n * (q - 1)), np.kron((y[i, k] - y[i, j]) * (unit[k] - unit[j]), rows[i]))
+        for i, k, j in np.ndindex(n, q, q)
+        if y[i, k] > y[i, j]
+    ]
+    costs, margins = map(np.array, zip(*terms, strict=True))
+    m = margins.shape[1]
+    result = minimize(
+        lambda v: (C2 * v[:m] @ v[:m] + costs @ v[m:], np.r_[2 * C2 * v[:m], costs]),
+        np.r_[np.zeros(m), np.ones(len(costs))],
+        jac=True,
+        method="SLSQP",
+        bounds=[(None, None)] * m + [(0, None)] * len(costs),
+        constraints=LinearConstraint(np.hstack([margins, np.eye(len(costs))]), lb=1),
+        options={"ftol": 1e-12, "maxiter": 1000},
+    )
+    return result.x[:m].reshape(q, -1)
 
-    def objective(w, k):
-        hinge = np.maximum(1 - y[:, k] * (rows @ w), 0)
-        J, g = hinge.mean() + C2 * w @ w, 2 * C2 * w - (y[:, k] * (hinge > 0)) @ rows / n
-        for j in set(range(q)) - {k}:
-            hinge = np.maximum(1 - (y[:, k] - y[:, j]) * (rows @ (w - W[j])), 0)
-            J += C1 / (n * (q - 1)) * hinge.sum()
-            g -= C1 / (n * (q - 1)) * ((y[:, k] - y[:, j]) * (hinge > 0)) @ rows
-        return J, g
 
-    for _, k, _ in np.ndindex(2, q, 10):
-        (J, g), step = objective(W[k], k), 1.0
-        while objective(W[k] - step * g, k)[0] > J - 1e-4 * step * g @ g:
-            step /= 2
-        W[k] -= step * g
-    model = MuENLPLR(C1=C1, C2=C2, max_iter=2).fit(X, Y)
-    np.testing.assert_allclose(model.decision_function(X), rows @ W.T, atol=1e-9)
+@pytest.mark.parametrize(
+    ("rows", "C2"),
+    [(X[:24, :3], 1e-4), (X[:24] * [30, 1, 1, 1, 1, 1, 0.1], 0.01), (WORDS[np.arange(24) % 20], 0.01)],
+    ids=["default", "unscaled", "wide, with repeats"],
+)
+def test_the_classifier_reaches_the_minimum_that_a_general_solver_finds(rows, C2):
+    with_ones = np.column_stack([rows, np.ones(24)])
+    expected = with_ones @ minimum_by_slsqp(with_ones, Y[:24], 0.7, C2).T
+    model = MuENLPLR(C1=0.7, C2=C2).fit(rows, Y[:24])
+    np.testing.assert_allclose(model.decision_function(rows), expected, atol=0.02, rtol=0.02)
+
+
+def test_without_the_ranking_loss_it_is_a_linear_svm_for_each_label():
+    svms = [LinearSVC(loss="hinge", C=1 / (2 * 80 * 1e-3), tol=1e-8, max_iter=10**6).fit(X, y) for y in Y.T]
+    expected = np.column_stack([svm.decision_function(X) for svm in svms])
+    np.testing.assert_allclose(MuENLPLR(C1=0, C2=1e-3).fit(X, Y).decision_function(X), expected, atol=0.05)
+
+
+def test_a_fit_that_is_cut_short_warns():
+    with pytest.warns(ConvergenceWarning, match="did not converge in 2 rounds"):
+        MuENLPLR(max_iter=2).fit(X, Y)
 
 
 @pytest.mark.parametrize(

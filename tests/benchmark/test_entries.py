@@ -92,3 +92,20 @@ def test_tuned_slan_keeps_the_defaults_where_the_rows_are_too_few_to_hide_a_labe
     X, Y, X_test = data.X[:20], data.Y[:20], data.X[20:]
     tuned = named_entrants("slan")["SLAN-tuned"].run(X, Y, X_test, 0)
     assert tuned.unknown_scores == pytest.approx(-SLAN().fit(X, Y).score_samples(X_test))
+
+
+def test_a_fall_back_to_the_defaults_is_in_the_cells_and_the_tables(data, tmp_path, monkeypatch):
+    winners = iter([0, 1, 0])
+
+    def fit(search, X, Y):
+        search.best_index_, search.best_params_ = next(winners), {"beta": 1}
+        return search
+
+    monkeypatch.setattr("mlosr.OpenSetSearchCV.fit", fit)
+    for methods in (["SLAN-tuned"], ["SLAN"]):
+        splits = run_benchmark("slan", datasets=[data], methods=methods, repeats=3, folder=tmp_path)
+    assert splits.dropna(subset="kept_defaults").groupby("split")["kept_defaults"].max().tolist() == [1, 0, 1]
+    for name in ("comparison.md", "comparison.tex"):
+        table = (tmp_path / name).read_text(encoding="utf-8")
+        assert "d=2" in table
+        assert "fell back to the defaults" in table

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -243,6 +244,7 @@ def test_a_new_folder_is_format_version_1(tmp_path):
     settings = json.loads((tmp_path / "benchmark.json").read_bytes())
     assert list(settings.pop("datasets")) == ["discs"]
     assert settings.pop("methods") == {"ML-KNN": {"definition": "ML-KNN", "note": ""}}
+    assert settings.pop("catalogue_names") == {"discs": None}
     assert settings == {"version": 1, "protocol": "lsmm", "repeats": 1, "seed": 0}
 
 
@@ -284,3 +286,40 @@ def test_processes_and_a_cluster_give_the_results_of_a_serial_run(data, own, tmp
 def test_mistakes_are_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         run_benchmark("slan", **{"datasets": ["discs"], **arguments})
+
+
+@pytest.mark.parametrize(
+    ("protocol", "method", "name"),
+    [
+        ("lsmm", "ML-KNN", "emotions"),
+        ("lsmm", "ML-KNN", "birds"),
+        ("lsmm", "ML-KNN", "image"),
+        ("slan", "SLAN", "arts"),
+    ],
+)
+def test_a_name_changes_no_figure_and_brings_no_published_one(data, tmp_path, protocol, method, name):
+    sets = [replace(data, name=one) for one in (name, "mine")]
+    run_benchmark(protocol, datasets=sets, methods=[method], repeats=1, folder=tmp_path)
+    run_benchmark(protocol, datasets=sets[1:], methods=[method], folder=tmp_path)
+    table = pd.read_csv(tmp_path / "comparison.csv", index_col="dataset")
+    pd.testing.assert_frame_equal(*(table.loc[one].reset_index(drop=True) for one in (name, "mine")))
+    assert table[["published_mean", "dataset_note"]].isna().all(axis=None)
+
+
+@pytest.mark.usefixtures("catalogue_at_hand")
+def test_a_catalogue_set_keeps_its_steps_and_figures_under_another_name(tmp_path):
+    emotions = load_dataset("emotions")
+    run_benchmark("lsmm", datasets=[replace(emotions, name="songs")], methods=["ML-KNN"], folder=tmp_path)
+    table = pd.read_csv(tmp_path / "comparison.csv", index_col=["method", "metric"])
+    line = table.loc["ML-KNN"].loc["average_precision"]
+    assert (line["mean"], line["published_mean"]) == pytest.approx((0.716, 0.712), abs=1e-3)
+
+
+def test_a_folder_that_went_by_the_name_resumes_with_the_steps_that_it_began_with(data, tmp_path):
+    run = partial(run_benchmark, "lsmm", methods=["ML-KNN"], repeats=1, folder=tmp_path)
+    begun = run(datasets=[replace(data, name="emotions", catalogue_name="emotions")])
+    settings = json.loads((tmp_path / "benchmark.json").read_bytes())
+    del settings["catalogue_names"]
+    (tmp_path / "benchmark.json").write_text(json.dumps(settings), encoding="utf-8")
+    resumed = run(datasets=[replace(data, name="emotions")], methods={"again": MLkNN()})
+    assert resumed["ranking_loss"].tolist() == 2 * begun["ranking_loss"].tolist()

@@ -10,6 +10,7 @@ from scipy.stats import chi2, ttest_rel
 
 from mlosr.benchmark import tables
 from mlosr.benchmark.latex import to_latex
+from mlosr.benchmark.notes import with_notes
 from mlosr.benchmark.published import published, stored
 from mlosr.benchmark.runner import PAPERS_SETS
 
@@ -44,7 +45,8 @@ def test_marks_follow_scipys_paired_t_test_and_the_metrics_direction(seed, shift
 
 
 def test_tables_hold_ours_the_published_and_the_tally():
-    comparison = tables.compare("slan", splits(SLAN=[0.8, 0.9], **{"My_own&": [0.6, 0.7]}))
+    lines = splits(SLAN=[0.8, 0.9], **{"My_own&": [0.6, 0.7]})
+    comparison = tables.compare("slan", with_notes("slan", lines, {"arts": "arts"}))
     markdown, latex = tables.to_markdown("slan", comparison), to_latex("slan", comparison)
     paper = (
         published("slan")
@@ -142,7 +144,7 @@ def test_the_stored_run_covers_the_papers_sets(protocol, method):
 
 @pytest.mark.parametrize("protocol", ["slan", "lsmm"])
 def test_every_published_method_has_our_figure_beside_it_on_four_sets(protocol):
-    both = tables.compare(protocol, stored(protocol)[0]).dropna(subset=["mean", "published_mean"])
+    both = tables.compare_stored(protocol).dropna(subset=["mean", "published_mean"])
     counts = both.groupby("method")["dataset"].nunique()
     assert set(counts.index) == set(published(protocol)["method"])
     assert counts.min() >= 4

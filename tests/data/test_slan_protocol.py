@@ -1,4 +1,4 @@
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
@@ -48,7 +48,9 @@ def test_a_label_needs_20_positives_and_under_50_negatives_for_each():
 
 @pytest.mark.parametrize("name", ["llog", "slashdot", "bibtex"])
 def test_other_data_under_a_paper_name_loses_no_row_or_feature(name):
-    assert paper_subset(dataset(200, [30] * 4, name)).X.shape == (200, 1)
+    data = replace(dataset(200, [30] * 6, name), label_names=("Humor", "Entertainment", *"abcd"))
+    subset = paper_subset(replace(data, feature_names=("xxiii",)))
+    assert (subset.X.shape, subset.label_names) == ((200, 1), data.label_names)
 
 
 @pytest.mark.parametrize(("positives", "left"), [([50, 50, 50, 5], 3), ([5, 5], 0)])

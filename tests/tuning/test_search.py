@@ -16,6 +16,7 @@ from mlosr._core.cache import StageCache, caching
 from mlosr._core.progress import listening
 from mlosr.tuning.grids import settings_to_try
 from mlosr.tuning.search import choose_setting
+from mlosr.tuning.side_effects import Guard
 from mlosr.tuning.trials import draw_trials, hidden_label_auroc
 from mlosr.workbench.settings.parameters import PARAMETERS
 
@@ -113,6 +114,43 @@ def test_a_setting_is_chosen_only_if_it_is_clearly_better(gains, chosen):
     assert choose_setting(0.5 + np.array([np.zeros(len(gains[0])), *gains])) == chosen
 
 
+class Flagging(Nearest):
+    """Flags the rows beyond `radius`, and predicts the labels from the first features, times `skill`."""
+
+    def __init__(self, sign=1, radius=0.6, skill=1):
+        self.sign, self.radius, self.skill = sign, radius, skill
+
+    def fit(self, X, y):
+        self.n_labels_ = y.shape[1]
+        return super().fit(X, y)
+
+    def predict_unknown(self, X):
+        return abs(self.score_samples(X)) > self.radius
+
+    def predict(self, X):
+        return (self.skill * X[:, : self.n_labels_] > 0.5).astype(int)
+
+
+@pytest.mark.parametrize("harm", [{"radius": [0.3]}, {"skill": [0.5]}])
+def test_a_winner_that_does_harm_gives_way_to_one_that_does_none(harm):
+    search = OpenSetSearchCV(Flagging(sign=-1), [{"sign": [1]} | harm, {"sign": [1]}]).fit(X, Y)
+    assert search.cv_results_["refused"].tolist() == [False, True, False]
+    assert search.best_params_ == {"sign": 1}
+
+
+def test_slans_tau_is_lowered_so_that_fresh_rows_raise_no_more_false_alarms():
+    data = load_dataset("spectra", n_rows=1300)
+    X, Y, fresh = data.X[:300], data.Y[:300], data.X[300:]
+    own, setting = make_pipeline(SLAN()), {"slan__mu0": 0.002, "slan__beta": 0.002}
+    held = Guard(own, X, Y, 0).harmless(setting)
+    before, unguarded, after = (
+        clone(own).set_params(**one).fit(X, Y)[-1].predict_unknown(fresh).mean()
+        for one in ({}, setting, held)
+    )
+    assert unguarded > before + 0.1
+    assert after < before + 0.02
+
+
 def test_the_default_grid_lies_on_the_sliders_stops():
     settings = settings_to_try(make_pipeline(Features(), SLAN()), None)
     assert len(settings) > 5
@@ -121,7 +159,8 @@ def test_the_default_grid_lies_on_the_sliders_stops():
             assert value in PARAMETERS[name.replace("__", ".")].log_stops()
 
 
-def test_settings_share_stages_in_the_active_cache():
+def test_settings_share_stages_in_the_active_cache(monkeypatch):
+    monkeypatch.setattr(Guard, "harmless", lambda _, setting: setting)
     with caching(cache := StageCache(10**8)):
         OpenSetSearchCV(SLAN(), GRID, n_hidden_labels=2, refit=False).fit(X, Y)
     # For each label: three values of μ₀, for the fitted rows and for the scored ones.

@@ -11,7 +11,6 @@ from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
 from mlosr.benchmark.lineup import named_entrants
 from mlosr.benchmark.notes import with_notes
-from mlosr.benchmark.published import stored
 from mlosr.data.dataset import Dataset
 from mlosr.data.splits import subsample
 
@@ -29,7 +28,7 @@ _ADVICE_ON_THE_SPLIT = re.compile(
 
 @stage
 def stored_comparison(protocol: str) -> pd.DataFrame:
-    return tables.compare(protocol, stored(protocol)[0])
+    return tables.compare_stored(protocol)
 
 
 def shown_part(comparison: pd.DataFrame, metric: str, batch: str) -> pd.DataFrame:
@@ -44,7 +43,8 @@ def run_small(protocol: str, data: Dataset, methods: list[str], seed: int) -> pd
     except InputError as error:
         raise InputError(_without_sidebar(str(error))) from error
     cells = [_cell(protocol, data, number, seed, method) for method in methods for number in range(N_SPLITS)]
-    return with_notes(protocol, tables.per_split(cells)).assign(dataset=f"{data.name}, {len(data.Y):,} rows")
+    splits = with_notes(protocol, tables.per_split(cells), {data.name: data.catalogue_name})
+    return splits.assign(dataset=f"{data.name}, {len(data.Y):,} rows", catalogue_name="")
 
 
 def failures(splits: pd.DataFrame) -> list[str]:

@@ -160,4 +160,6 @@ def _cell(line: pd.Series) -> str:
     ours, theirs = (
         figure(line).replace(" ± 0", "±").replace(" ", "") for figure in (tables.ours, tables.theirs)
     )
-    return "  \n".join(filter(None, [ours.replace("n=", " n="), theirs and f":gray[*{theirs}*]"]))
+    return "  \n".join(
+        filter(None, [ours.replace("n=", " n=").replace("d=", " d="), theirs and f":gray[*{theirs}*]"])
+    )

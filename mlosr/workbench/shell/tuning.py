@@ -6,12 +6,14 @@ from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
 from mlosr._core.wording import counted
 from mlosr.methods import Method
+from mlosr.scoring import Column
+from mlosr.tuning.side_effects import GUARDED_METRICS
 from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.experiment.estimates import how_estimated
 from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.shell import display, state, text, waiting
 from mlosr.workbench.sweep.run import columns_of, read_by
-from mlosr.workbench.sweep.tuning import TUNED_METRICS, Side, Tuning, tune
+from mlosr.workbench.sweep.tuning import TUNED_METRICS, Tuning, tune
 
 _HINT = "Tries other settings on the training rows, and moves the sliders if one is clearly better."
 
@@ -55,23 +57,21 @@ def summary(experiment: Experiment, method: Method) -> None:
         elif outcome.after.moved:
             heading.markdown(_what_moved(outcome, method), width="stretch")
             heading.button("Undo", on_click=state.assign, args=(outcome.before.moved,))
-            sides = {"Before": outcome.before, "After": outcome.after}
-            display.table(
-                [{"Setting": name} | _cells(side, method) for name, side in sides.items()], "tuning"
-            )
+            display.table(_changes(outcome, method), "tuning")
         else:
             heading.markdown(_nothing_moved(outcome, method), width="stretch")
         heading.button("Close", on_click=_forget, args=(method,))
 
 
 def _what_moved(tuning: Tuning, method: Method) -> str:
-    said = (
-        f"**Tuned on the training rows**, by {how_estimated(TUNED_METRICS[method.key])}. That estimate chose "
-        f"among {tuning.n_others + 1} settings, so it may err high. The test rows took no part."
+    held = (
+        "the known labels and the vote's false alarms" if method.kind == "detector" else "the other metrics"
     )
-    if method.kind == "detector":
-        said += " Only the ranking of rows is tuned, so the vote and the known labels may get worse."
-    return said
+    return (
+        f"**Tuned on the training rows**, by {how_estimated(TUNED_METRICS[method.key])}. That estimate chose "
+        f"among {tuning.n_others + 1} settings, so it may err high. The choice was checked there for harm to "
+        f"{held}.{_refusals(tuning, method)} The test rows took no part."
+    )
 
 
 def _nothing_moved(tuning: Tuning, method: Method) -> str:
@@ -80,18 +80,37 @@ def _nothing_moved(tuning: Tuning, method: Method) -> str:
         f"**Nothing was clearly better, so no slider moved.** Your setting was compared with "
         f"{counted(tuning.n_others, 'other')} on the training rows, by {how_estimated(metric)}. "
         f"Its estimated {columns_of(method)[metric].title} is {text.figure(tuning.before.estimate)}."
+        f"{_refusals(tuning, method)}"
     )
 
 
-def _cells(side: Side, method: Method) -> dict[str, str]:
-    metric = TUNED_METRICS[method.key]
-    title = columns_of(method)[metric].title
-    cells = {PARAMETERS[name].title.partition(":")[0]: f"{value:g}" for name, value in side.moved.items()}
-    cells[f"{title}, estimated on training rows"] = text.figure(side.estimate)
-    cells[f"{title} on test rows"] = text.figure(side.test_scores[metric])
-    if method.kind == "detector":
-        cells["Known labels' Macro AUC on test rows"] = text.figure(side.test_scores["macro_auc"])
-    return cells
+def _refusals(tuning: Tuning, method: Method) -> str:
+    harm = "the known labels or the false alarms" if method.kind == "detector" else "another metric"
+    refused = counted(tuning.n_refused, "setting")
+    return f" Tuning refused {refused} that scored higher but made {harm} worse." if tuning.n_refused else ""
+
+
+def _changes(tuning: Tuning, method: Method) -> list[dict[str, str]]:
+    """A row for each slider that moved, for the estimate, and for each score on the test rows."""
+    before, after, columns = tuning.before, tuning.after, columns_of(method)
+    tuned = TUNED_METRICS[method.key]
+    rows = [
+        (PARAMETERS[name].title.partition(":")[0], f"{before.moved[name]:g}", f"{value:g}", "")
+        for name, value in after.moved.items()
+    ]
+    rows.append(_change(columns[tuned], "estimated on training rows", before.estimate, after.estimate))
+    rows += [
+        _change(columns[name], "on test rows", before.test_scores[name], after.test_scores[name])
+        for name in dict.fromkeys([tuned, "detection_rate", "false_alarm_rate", *GUARDED_METRICS])
+        if name in columns
+    ]
+    return [dict(zip(("What", "Before", "After", "Change"), row, strict=True)) for row in rows]
+
+
+def _change(column: Column, where: str, before: float, after: float) -> tuple[str, str, str, str]:
+    old, new = text.figure(before), text.figure(after)
+    verdict = "better" if (after > before) == column.higher_is_better else "**worse**"
+    return f"{column.title}, {where}", old, new, "none" if old == new else verdict
 
 
 def _forget(method: Method) -> None:

@@ -1,18 +1,21 @@
 """A method's settings chosen from the training rows, and what the choice does to its scores."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from mlosr._core.cache import stage
+from mlosr._core.checks import InputError
 from mlosr._core.progress import reporting_as
 from mlosr.methods import Method
 from mlosr.scoring import Scores
 from mlosr.tuning.cross_validation import clear_winner, lsmm_penalties
 from mlosr.tuning.search import OpenSetSearchCV
+from mlosr.tuning.side_effects import GUARDED_METRICS, harms_classifier
 from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.experiment.estimates import by_fold
+from mlosr.workbench.experiment.estimates import by_fold, estimate
 from mlosr.workbench.experiment.problem import Problem
 from mlosr.workbench.settings.kinds import Number
 from mlosr.workbench.settings.parameters import PARAMETERS
@@ -28,6 +31,8 @@ class Search:
     """The settings that were tried. The first are the visitor's own."""
     estimates: list[float]
     chosen: int
+    n_refused: int
+    """How many would have won, but harmed the classifier or raised the false alarms."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,7 @@ class Side:
 class Tuning:
     n_others: int
     """How many settings were tried besides the visitor's."""
+    n_refused: int
     before: Side
     after: Side
 
@@ -58,7 +64,7 @@ def tune(experiment: Experiment, method: Method) -> Tuning:
     with reporting_as("Scoring the choice on the test rows", 1.0):
         before = Side(own, search.estimates[0], score(experiment, method))
         after = Side(moved, search.estimates[search.chosen], score(experiment.varied(moved), method))
-    return Tuning(len(search.candidates) - 1, before, after)
+    return Tuning(len(search.candidates) - 1, search.n_refused, before, after)
 
 
 @stage
@@ -66,7 +72,9 @@ def _search_slan(problem: Problem, slan: Method) -> Search:
     search = OpenSetSearchCV(slan.make(), refit=False, random_state=slan.seed)
     results = search.fit(problem.X_train, problem.split.Y_train).cv_results_
     candidates = [{f"slan.{name}": value for name, value in tried.items()} for tried in results["params"]]
-    return Search(candidates, results["mean_test_score"].tolist(), search.best_index_)
+    return Search(
+        candidates, results["mean_test_score"].tolist(), search.best_index_, int(results["refused"].sum())
+    )
 
 
 def _search_lsmm(experiment: Experiment) -> Search:
@@ -81,7 +89,22 @@ def _search_lsmm(experiment: Experiment) -> Search:
             f"Cross-validating setting {done + 1} of {len(candidates)}", done / len(candidates)
         ):
             scores.append(by_fold(experiment.varied(candidate), "LSMM", TUNED_METRICS["LSMM"]))
-    return Search(candidates, np.mean(scores, axis=1).tolist(), clear_winner(np.array(scores)))
+    own, n_refused, eligible = _guarded_scores(experiment), 0, np.array(scores)
+    while (chosen := clear_winner(eligible)) and harms_classifier(
+        own, _guarded_scores(experiment.varied(candidates[chosen]))
+    ):
+        eligible[chosen] = eligible[0]
+        n_refused += 1
+    return Search(candidates, np.mean(scores, axis=1).tolist(), chosen, n_refused)
+
+
+def _guarded_scores(experiment: Experiment) -> Scores:
+    scores = {}
+    for metric in GUARDED_METRICS:
+        # A metric that these labels leave undefined cannot get worse.
+        with suppress(InputError):
+            scores[metric] = estimate(experiment, "LSMM", metric)
+    return scores
 
 
 def _nearest_stop(name: str, value: float) -> float:
