@@ -79,7 +79,7 @@ def open_folder(folder: Path, wanted: dict[str, Any]) -> list[Cell]:
 
 
 def catalogue_names(settings: dict[str, Any]) -> dict[str, str | None]:
-    """The catalogue's entry with whose steps each data set was begun, so that all its cells stay comparable."""
+    """The entry with whose steps each data set was begun, so that all its cells stay comparable."""
     # Release 0.1.0 recorded none, and went by the name.
     by_name = {name: name if name in CATALOGUE else None for name in settings.get("datasets", {})}
     return by_name | settings.get("catalogue_names", {})

@@ -150,8 +150,10 @@ def test_a_tie_that_keeps_a_detector_from_the_rate_is_named():
     assert not any(cautions(1, rate) for rate in np.arange(1, 51) / 100)
 
 
-def test_inspect_says_that_muenlforest_cannot_follow_the_slider_on_enron(visit, catalogue_at_hand):
-    app = visit("inspect_rows", {"data.name": "enron", "data.sample": "400", "detect.method": "muenlforest"})
+def test_inspect_says_that_muenlforest_cannot_follow_the_slider_on_slashdot(visit, catalogue_at_hand):
+    app = visit(
+        "inspect_rows", {"data.name": "slashdot", "data.sample": "400", "detect.method": "muenlforest"}
+    )
     assert "cannot follow the false alarms" in words(app.warning)
 
 
