@@ -3,7 +3,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 READY := .venv/.ready
 IS_RECENT := -c "import sys; sys.exit(sys.version_info < (3, 11))"
 
-.PHONY: app test quick lint bench api screenshots
+.PHONY: app test quick lint lint-js bench api screenshots
 
 app: $(READY)
 	$(BIN)/mlosr app
@@ -19,6 +19,10 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Only this needs Node. Pass BIOME_FLAGS=--write to format.
+lint-js:
+	npx --yes @biomejs/biome@2.6.12 check --error-on-warnings $(BIOME_FLAGS)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks

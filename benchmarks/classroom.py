@@ -21,13 +21,13 @@ from websockets.sync.client import ClientConnection, connect
 
 from mlosr._core.cache import StageCache, caching
 from mlosr.data.builtin import BUILT_IN
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.lsmm.run import run_lsmm
+from mlosr.experiment import Experiment
+from mlosr.experiment.lsmm.run import run_lsmm
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.links import from_query
+from mlosr.experiment.slan import run_slan
 from mlosr.workbench.lsmm.view import sentences
-from mlosr.workbench.settings import Settings
-from mlosr.workbench.settings.links import from_query
 from mlosr.workbench.shell import verdicts
-from mlosr.workbench.slan.run import run_slan
 from tests.browser import driver
 
 _THINKING_SECONDS = (2, 8)

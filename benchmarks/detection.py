@@ -25,8 +25,8 @@ from mlosr.data.splits import OpenSetSplit, draw_unknown_labels, take_rows
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.scan import Scan
 from mlosr.detection.shares import EVIDENCE_LEVEL
+from mlosr.experiment.settings import Settings
 from mlosr.methods import detectors
-from mlosr.workbench.settings import Settings
 
 CHOOSING_SETS = ("llog", "slashdot", "arts", "rcv1subset2")
 OTHER_SETS = ("enron", "recreation", "corel5k", "education", "bibtex")

@@ -14,8 +14,8 @@ from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.loading import load_dataset
 from mlosr.data.splits import take_rows
+from mlosr.experiment.settings import Settings
 from mlosr.methods import detectors
-from mlosr.workbench.settings import Settings
 
 DATA_SETS = ("banking", "slashdot", "yeast", "digits")
 BATCH_SIZES = (20, 100, 1000)

@@ -6,7 +6,7 @@ from statistics import median
 from playwright.sync_api import Page
 
 from mlosr.data.builtin import BUILT_IN
-from mlosr.workbench.learn.playground.presets import PRESETS
+from mlosr.experiment.learn.presets import PRESETS
 from tests.browser import driver
 from tests.browser.test_playground import LINK, stroke
 

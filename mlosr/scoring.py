@@ -13,24 +13,26 @@ Scores = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Column:
+class MetricColumn:
     title: str
     higher_is_better: bool
     meaning: str
 
 
 CLASSIFICATION_COLUMNS = {
-    name: Column(metric.title, metric.higher_is_better, metric.meaning)
+    name: MetricColumn(metric.title, metric.higher_is_better, metric.meaning)
     for name, metric in metrics.CLASSIFICATION_METRICS.items()
 }
 DETECTION_COLUMNS = {
-    "auroc": Column("AUROC", True, "How often an unknown row outscores a known one, at any threshold."),
-    "aupr": Column("AUPR", True, "The mean precision of the flags, over all thresholds."),
-    "fpr_at_95_tpr": Column("FPR95", False, "The false alarms that it takes to catch 95% of unknown rows."),
-    "detection_rate": Column("Caught", True, "The detection rate: the share of unknown rows flagged."),
-    "false_alarm_rate": Column("False alarms", False, "The share of known rows flagged."),
-    "f_unknown": Column("F, unknown", True, "F-measure with unknown rows as the positive class."),
-    "f_known": Column(
+    "auroc": MetricColumn("AUROC", True, "How often an unknown row outscores a known one, at any threshold."),
+    "aupr": MetricColumn("AUPR", True, "The mean precision of the flags, over all thresholds."),
+    "fpr_at_95_tpr": MetricColumn(
+        "FPR95", False, "The false alarms that it takes to catch 95% of unknown rows."
+    ),
+    "detection_rate": MetricColumn("Caught", True, "The detection rate: the share of unknown rows flagged."),
+    "false_alarm_rate": MetricColumn("False alarms", False, "The share of known rows flagged."),
+    "f_unknown": MetricColumn("F, unknown", True, "F-measure with unknown rows as the positive class."),
+    "f_known": MetricColumn(
         "F, known", True, "F-measure with known rows as the positive class: our reading of the paper's."
     ),
 }

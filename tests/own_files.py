@@ -7,7 +7,7 @@ import pandas as pd
 
 from mlosr import Dataset, open_set_split
 from mlosr._core.arrays import Array
-from mlosr.workbench.experiment.row_text import label_names
+from mlosr.data.row_text import label_names
 
 STATUSES = {
     "text and tags only": None,

@@ -15,8 +15,8 @@ from mlosr._core.locations import app_folder
 from mlosr.cli import main
 from mlosr.data.download import cache_folder, is_at_hand
 from mlosr.data.reading import ReadOptions, read_file
+from mlosr.experiment.uploads import Upload, to_setting
 from mlosr.methods import detectors
-from mlosr.workbench.experiment.uploads import Upload, to_setting
 from tests.data.local_server import serving_toy_set
 
 MLOSR = [sys.executable, "-c", "from mlosr.cli import main; main()"]

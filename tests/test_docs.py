@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from docs import make_api, make_results
 from mlosr import load_dataset
 from mlosr.cli import main
-from mlosr.workbench.settings.links import from_query
+from mlosr.experiment.settings.links import from_query
 from tests.conftest import ROOT
 
 DOCUMENTS = {

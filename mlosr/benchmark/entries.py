@@ -23,21 +23,21 @@ from mlosr.methods import METHODS, Method
 
 
 @dataclass(frozen=True)
-class Entry:
+class MethodEntry:
     """An entrant, and the text by which a folder knows it again."""
 
     entrant: Entrant
     definition: str
 
 
-def enter(protocol: str, wanted: Any) -> dict[str, Entry]:
+def enter(protocol: str, wanted: Any) -> dict[str, MethodEntry]:
     """The entries by name, for `run_benchmark`'s `methods`."""
     if isinstance(wanted, Mapping):
         wanted = wanted.items()
     elif isinstance(wanted, str) or hasattr(wanted, "fit") or not isinstance(wanted, Iterable):
         wanted = [wanted]
     reserved = {name for name, entrant in lineup.lineup(protocol).items() if not entrant.is_reconstruction}
-    entries: dict[str, Entry] = {}
+    entries: dict[str, MethodEntry] = {}
     for item in wanted:
         if isinstance(item, tuple) and len(item) == 2:
             name, entry = item[0], _entry(protocol, item[1])[1]
@@ -64,7 +64,7 @@ def usual_name(protocol: str, text: str) -> str:
     return names.get(text.casefold(), text)
 
 
-def _entry(protocol: str, method: Any) -> tuple[str, Entry]:
+def _entry(protocol: str, method: Any) -> tuple[str, MethodEntry]:
     if isinstance(method, type):
         return _of_class(protocol, method, {})
     if not isinstance(method, str):
@@ -77,14 +77,14 @@ def _entry(protocol: str, method: Any) -> tuple[str, Entry]:
     return call.name or name, entry
 
 
-def _of_ours(protocol: str, target: str, arguments: dict[str, Any]) -> tuple[str, Entry]:
+def _of_ours(protocol: str, target: str, arguments: dict[str, Any]) -> tuple[str, MethodEntry]:
     method, entrants = _row_called(target), lineup.named_entrants(protocol)
     if method:
         model = make_instance(method.estimator, 0, arguments)
         lineup.check_can_join(protocol, lineup.name_of(method), model)
         if arguments:
             definition = as_call(lineup.name_of(method), arguments)
-            return definition, Entry(lineup.alone(replace(method, arguments=arguments)), definition)
+            return definition, MethodEntry(lineup.alone(replace(method, arguments=arguments)), definition)
     name = usual_name(protocol, target)
     check_choice("The method", name, entrants)
     if arguments:
@@ -92,16 +92,16 @@ def _of_ours(protocol: str, target: str, arguments: dict[str, Any]) -> tuple[str
             f"{name} takes no arguments. Give them to a single method, as in LSMM(lambda1=1), "
             "or pass an instance to run_benchmark in Python."
         )
-    return name, Entry(entrants[name], name)
+    return name, MethodEntry(entrants[name], name)
 
 
-def _of_class(protocol: str, own: type, arguments: dict[str, Any]) -> tuple[str, Entry]:
+def _of_class(protocol: str, own: type, arguments: dict[str, Any]) -> tuple[str, MethodEntry]:
     model = make_instance(own, 0, arguments)
     make = partial(_from_class, _pickled(own, [own]), arguments)
     return _own_entry(protocol, model, make, as_call(own.__name__, arguments))
 
 
-def _of_instance(protocol: str, model: Any) -> tuple[str, Entry]:
+def _of_instance(protocol: str, model: Any) -> tuple[str, MethodEntry]:
     lineup.check_can_join(protocol, type(model).__name__, model)
     try:
         model = clone(model, safe=False)
@@ -114,7 +114,7 @@ def _of_instance(protocol: str, model: Any) -> tuple[str, Entry]:
     return _own_entry(protocol, model, partial(_from_instance, pickled), definition)
 
 
-def _own_entry(protocol: str, model: Any, make: Any, definition: str) -> tuple[str, Entry]:
+def _own_entry(protocol: str, model: Any, make: Any, definition: str) -> tuple[str, MethodEntry]:
     name = definition.removesuffix("()")
     lineup.check_can_join(protocol, name, model)
     reconstructions = {method.estimator for method in METHODS.values() if method.is_reconstruction}
@@ -126,7 +126,7 @@ def _own_entry(protocol: str, model: Any, make: Any, definition: str) -> tuple[s
     if name in lineup.lineup(protocol) and type(model).__module__.startswith("mlosr."):
         # SLAN() keeps its brackets, as an instance can differ from our entrant in its seed or its features.
         name = definition
-    return name, Entry(entrant, definition)
+    return name, MethodEntry(entrant, definition)
 
 
 def _row_called(text: str) -> Method | None:

@@ -16,11 +16,11 @@ from mlosr._core.progress import report
 from mlosr.benchmark import folder as storage
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
-from mlosr.benchmark.entries import Entry, enter, usual_name
+from mlosr.benchmark.entries import MethodEntry, enter, usual_name
 from mlosr.benchmark.latex import to_latex
 from mlosr.benchmark.lineup import Entrant, lineup
 from mlosr.benchmark.notes import note_on, with_notes
-from mlosr.benchmark.sources import Source, open_source, reopen_sources
+from mlosr.benchmark.sources import BenchmarkData, open_source, reopen_sources
 from mlosr.benchmark.workers import Task, run_tasks
 from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
@@ -165,7 +165,7 @@ def _reference(protocol: str, wanted: str, chosen: Collection[str], folder: Path
     return name
 
 
-def _data(protocol: str, sources: list[Source], entries: dict[str, str | None]) -> dict[str, Dataset]:
+def _data(protocol: str, sources: list[BenchmarkData], entries: dict[str, str | None]) -> dict[str, Dataset]:
     data = {}
     for source in sources:
         if source.data.name in data:
@@ -175,7 +175,7 @@ def _data(protocol: str, sources: list[Source], entries: dict[str, str | None]) 
     return data
 
 
-def _groups(chosen: dict[str, Entry]) -> list[dict[str, Entrant]]:
+def _groups(chosen: dict[str, MethodEntry]) -> list[dict[str, Entrant]]:
     groups: dict[str, dict[str, Entrant]] = {}
     for name, entry in chosen.items():
         groups.setdefault(entry.entrant.metric or name, {})[name] = entry.entrant

@@ -13,38 +13,38 @@ from mlosr.io.options import ReadOptions
 
 
 @dataclasses.dataclass(frozen=True)
-class Source:
+class BenchmarkData:
     """A data set and, if it was read from a file, that file's `path` and `options` as JSON holds them."""
 
     data: Dataset
     file: dict[str, Any] | None = None
 
 
-def open_source(source: str | Path | Dataset | Source) -> Source:
-    if isinstance(source, Source):
+def open_source(source: str | Path | Dataset | BenchmarkData) -> BenchmarkData:
+    if isinstance(source, BenchmarkData):
         return source
     if isinstance(source, Dataset):
-        return Source(source)
-    return Source(load_dataset(source)) if is_named(source) else read_source(source, ReadOptions())
+        return BenchmarkData(source)
+    return BenchmarkData(load_dataset(source)) if is_named(source) else read_source(source, ReadOptions())
 
 
 def read_source(
     path: str | Path, options: ReadOptions, warn: Callable[[str], None] = warnings.warn
-) -> Source:
+) -> BenchmarkData:
     reading = read_path(path, options)
     for warning in reading.warnings:
         warn(warning)
     defaults = dataclasses.asdict(ReadOptions())
     given = {name: value for name, value in dataclasses.asdict(options).items() if value != defaults[name]}
-    return Source(reading.data, {"path": str(Path(path).expanduser().absolute()), "options": given})
+    return BenchmarkData(reading.data, {"path": str(Path(path).expanduser().absolute()), "options": given})
 
 
-def reopen_sources(settings: dict[str, Any]) -> list[Source]:
+def reopen_sources(settings: dict[str, Any]) -> list[BenchmarkData]:
     """The data sets of a folder with these settings."""
     return [_reopen(name, settings.get("files", {}).get(name)) for name in settings["datasets"]]
 
 
-def _reopen(name: str, file: dict[str, Any] | None) -> Source:
+def _reopen(name: str, file: dict[str, Any] | None) -> BenchmarkData:
     if file is None and is_named(name):
         return open_source(name)
     try:

@@ -13,9 +13,9 @@ from mlosr.benchmark.markup import as_markdown
 from mlosr.benchmark.notes import NOTE_COLUMNS, noted_names, with_notes
 from mlosr.benchmark.published import published, stored
 from mlosr.benchmark.significance import TOO_FEW_TO_RANK, Ranking, holm, p_text, paired_p_value, rank
-from mlosr.scoring import CLASSIFICATION_COLUMNS, DETECTION_COLUMNS, Column
+from mlosr.scoring import CLASSIFICATION_COLUMNS, DETECTION_COLUMNS, MetricColumn
 
-COLUMNS: dict[str, Column] = CLASSIFICATION_COLUMNS | {
+COLUMNS: dict[str, MetricColumn] = CLASSIFICATION_COLUMNS | {
     "f_measure": DETECTION_COLUMNS["f_known"],
     **{name: DETECTION_COLUMNS[name] for name in ("auroc", "aupr", "fpr_at_95_tpr")},
 }
@@ -258,7 +258,7 @@ def _spread(mean: float, deviation: float) -> str:
 
 
 def _test(
-    values: dict[str, Array], reference: str, method: str, column: Column
+    values: dict[str, Array], reference: str, method: str, column: MetricColumn
 ) -> tuple[str | None, str | None, float]:
     """The outcome for the reference, its name and the p-value, on the splits that both methods have."""
     if reference in values and reference != method:

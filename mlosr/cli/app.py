@@ -41,7 +41,7 @@ def app(
         # Streamlit would otherwise ask an outside service for this machine's public address.
         options["browser.serverAddress"] = "localhost"
     if no_uploads:
-        from mlosr.workbench.experiment.uploads import UPLOADS_VARIABLE
+        from mlosr.experiment.uploads import UPLOADS_VARIABLE
 
         os.environ[UPLOADS_VARIABLE] = "off"
         options["server.maxUploadSize"] = "0"

@@ -11,8 +11,8 @@ import click
 from mlosr.cli.console import echo, progress_bar
 
 if TYPE_CHECKING:
-    from mlosr.workbench.experiment.uploads import Upload
-    from mlosr.workbench.settings import Settings
+    from mlosr.experiment.settings import Settings
+    from mlosr.experiment.uploads import Upload
 
 _PARTS = ("slan", "lsmm", "detect")
 
@@ -50,11 +50,11 @@ def run(
     from mlosr._core.cache import StageCache, caching
     from mlosr._core.checks import InputError
     from mlosr._core.files import check_output, write_whole
+    from mlosr.experiment import Experiment
+    from mlosr.experiment.export.tables import metric_tables, per_row
+    from mlosr.experiment.settings.file import from_json
+    from mlosr.experiment.settings.parameters import UPLOAD
     from mlosr.io.spreadsheets import to_csv
-    from mlosr.workbench.experiment import Experiment
-    from mlosr.workbench.export.tables import metric_tables, per_row
-    from mlosr.workbench.settings.file import from_json
-    from mlosr.workbench.settings.parameters import UPLOAD
 
     if output:
         check_output(output, [".csv"], [Path(file.name), data])
@@ -93,8 +93,8 @@ def run(
 
 def _as_upload(path: Path, settings: "Settings") -> "Upload":
     from mlosr.data.reading import read_file
+    from mlosr.experiment.uploads import Upload, from_setting
     from mlosr.io.picture_folder import read_file_or_folder
-    from mlosr.workbench.experiment.uploads import Upload, from_setting
 
     # With the app's guesses, as no option records some of them. The settings' digest vouches for the result.
     options = from_setting(settings["data.reading"])

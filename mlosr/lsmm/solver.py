@@ -21,7 +21,7 @@ from mlosr.lsmm.start import principal_axes, principal_start, random_start
 _FEWEST_CELLS_FOR_THREADS = 8000
 
 
-class Solution(NamedTuple):
+class LearnedMetrics(NamedTuple):
     """The learned maps, and the course of the fit."""
 
     L0: Array
@@ -66,7 +66,7 @@ def learn_metrics(
     seed: int | None,
     max_iter: int,
     tol: float,
-) -> Solution:
+) -> LearnedMetrics:
     """Minimises J from Lₚᶜ = 0 and a random L₀ if there is a seed, else from the principal axes.
 
     With `n_axes`, the corrections are confined to that many leading principal axes.
@@ -104,8 +104,8 @@ def learn_metrics(
             converged = bool(losses) and losses[-1] - point.value <= tol * losses[-1]
             losses.append(point.value)
             if converged or len(losses) > max_iter:
-                return Solution(*objective.split(point.x), basis, np.array(losses), converged)
-    return Solution(*objective.split(point.x), basis, np.array(losses), converged=True)
+                return LearnedMetrics(*objective.split(point.x), basis, np.array(losses), converged)
+    return LearnedMetrics(*objective.split(point.x), basis, np.array(losses), converged=True)
 
 
 @contextmanager

@@ -11,9 +11,9 @@ from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
-from mlosr.data.splits import open_set_split, subsample
+from mlosr.data.splits import OpenSetSplit, open_set_split, subsample
 from mlosr.detection.batch import BatchDetector
-from mlosr.workbench.detect.run import hidden_label_of
+from mlosr.detection.scan import Candidate
 
 MAX_ROWS = 3000
 TOP = 50
@@ -23,7 +23,7 @@ _LEAST_POSITIVES = 15
 
 
 @dataclass(frozen=True)
-class Trial:
+class HiddenLabelTrial:
     label: str
     n_new: int
     n_batch: int
@@ -34,7 +34,7 @@ class Trial:
 
 
 @stage
-def hide_labels_in_turn(data: Dataset, encoder: str | None) -> list[Trial]:
+def hide_labels_in_turn(data: Dataset, encoder: str | None) -> list[HiddenLabelTrial]:
     data = subsample(data, MAX_ROWS)
     counts = data.Y.sum(axis=0)
     usable = np.flatnonzero((counts >= _LEAST_POSITIVES) & (counts <= len(data.Y) / 2))
@@ -54,7 +54,7 @@ def hide_labels_in_turn(data: Dataset, encoder: str | None) -> list[Trial]:
             .scan(split.X_test)
         )
         trials.append(
-            Trial(
+            HiddenLabelTrial(
                 label,
                 n_new=int(split.is_unknown.sum()),
                 n_batch=len(split.test_rows),
@@ -64,3 +64,10 @@ def hide_labels_in_turn(data: Dataset, encoder: str | None) -> list[Trial]:
             )
         )
     return trials
+
+
+def hidden_label_of(candidate: Candidate, split: OpenSetSplit) -> tuple[str | None, float]:
+    """The hidden label that most of a candidate's rows have, if any, and the commonest one's share."""
+    shares = split.Y_unknown[candidate.rows].mean(axis=0)
+    share = float(shares.max(initial=0))
+    return split.unknown_labels[shares.argmax()] if share > 0.5 else None, share

@@ -10,12 +10,12 @@ import pandas as pd
 from mlosr._core.cache import stage
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
+from mlosr.data.messages import naming_cells
 from mlosr.detection.batch import BatchDetector, scan_with_outputs
 from mlosr.detection.scan import Scan
 from mlosr.scan.giveaways import separating_columns
 from mlosr.scan.inputs import Pair
 from mlosr.scan.predictions import Predictions, predict_labels
-from mlosr.workbench.experiment.messages import naming_cells
 
 
 @dataclass(frozen=True, eq=False)

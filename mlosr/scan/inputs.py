@@ -18,6 +18,7 @@ from mlosr.data.dataset import Dataset
 from mlosr.data.feature_columns import as_strings, text_columns
 from mlosr.data.loading import parse_path, read_path
 from mlosr.data.reading import Reading, ReadOptions, assign_roles
+from mlosr.data.row_text import describe_row, row_view_of, shortened
 from mlosr.data.splits import with_rows
 from mlosr.io.content import read_bytes
 from mlosr.io.fields import DATE
@@ -27,7 +28,6 @@ from mlosr.scan import giveaways, review_file
 from mlosr.scan.batch_tags import BatchTags, read_batch_tags
 from mlosr.scan.decisions import Origin
 from mlosr.scan.roles import Roles, roles_in, with_roles
-from mlosr.workbench.experiment.row_text import describe_row, row_view_of, shortened
 
 _LONGEST_ID = 80
 GIVES_THE_BATCH_AWAY = "gives the batch away"

@@ -16,7 +16,7 @@ from mlosr.scan.state import ReviewState
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outputs:
+class OutputPaths:
     """Where to write each file. The decisions come first, as they cannot be computed again."""
 
     review: Path | None = None

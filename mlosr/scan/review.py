@@ -20,7 +20,7 @@ from mlosr.scan import review_file, similar
 from mlosr.scan.decisions import Decided, Decisions
 from mlosr.scan.findings import Findings, scan_pair
 from mlosr.scan.inputs import Pair, read_files
-from mlosr.scan.outputs import Outputs
+from mlosr.scan.outputs import OutputPaths
 from mlosr.scan.report import as_dict
 from mlosr.scan.state import ReviewState
 
@@ -239,7 +239,7 @@ class Review:
         `rows` is `to_frame` as .csv or .xlsx. If the disk fails one, the error says which were written.
         """
         paths = {"review": review, "labelled": labelled, "rows": rows, "report": report}
-        outputs = Outputs(**{name: Path(path) for name, path in paths.items() if path is not None})
+        outputs = OutputPaths(**{name: Path(path) for name, path in paths.items() if path is not None})
         outputs.check(self._inputs, self._pair.labelled_file)
         return outputs.write(self.state, false_alarm_rate, self._replaceable)
 

@@ -8,25 +8,25 @@ import pytest
 
 from mlosr import LSMM, SLAN, BatchDetector, Dataset, InputError, baselines, open_set_split
 from mlosr._core import memory
+from mlosr.data.messages import without_arguments
 from mlosr.data.reading import ReadOptions, read_file
 from mlosr.detection.scan import Scan, rank_among
+from mlosr.experiment import compare as comparing
+from mlosr.experiment.detect import tie_cautions
+from mlosr.experiment.inspect.run import map_rows
+from mlosr.experiment.lsmm.embeddings import Embeddings
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.slan import run_slan
 from mlosr.scan.findings import scan_pair
 from mlosr.scan.inputs import Pair
-from mlosr.workbench.compare import run as comparing
 from mlosr.workbench.compare import view as comparison
-from mlosr.workbench.detect.run import tie_cautions
-from mlosr.workbench.experiment.messages import without_arguments
-from mlosr.workbench.inspect.run import map_rows
-from mlosr.workbench.lsmm.embeddings import Embeddings
 from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.scan.ranked import rounded_up
-from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import text, verdicts
-from mlosr.workbench.slan.run import run_slan
 from tests.app.test_pages import words
 from tests.app.test_take_it_away import CLEAN, changed, opened
 from tests.app.test_uploads import give
-from tests.workbench import experiment
+from tests.experiment import experiment
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,10 @@ import pytest
 from mlosr import SLAN
 from mlosr._core import memory
 from mlosr.data.builtin import BUILT_IN
-from mlosr.workbench.inspect import run as inspection
+from mlosr.experiment.inspect import run as inspection
+from mlosr.experiment.settings.kinds import Choice, Number
+from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.workbench.learn.view import LESSONS
-from mlosr.workbench.settings.kinds import Choice, Number
-from mlosr.workbench.settings.parameters import PARAMETERS
 from tests.conftest import ROOT
 
 PAGES = sorted(

@@ -101,9 +101,9 @@ def test_every_row_can_be_read_found_and_ticked(visit):
     assert found["label"] == "scam"
     assert set(found["ticked"]) == set(accepted) & {card["row"] for card in found["cards"]}
 
-    desk, rows = choose(app, 0).session_state["_shelf_of_samples"].page, []
+    session, rows = choose(app, 0).session_state["_reviews_of_samples"].page, []
     for page in range(drawn(app, "scan_cards")["nPages"]):
-        desk.turn_to(page)
+        session.turn_to(page)
         rows += [card["row"] for card in drawn(app.run(), "scan_cards")["cards"]]
     assert sorted(rows) == list(range(300))
 
@@ -111,7 +111,7 @@ def test_every_row_can_be_read_found_and_ticked(visit):
 def test_a_label_that_no_group_has_can_be_read_renamed_and_reopened(visit):
     app = name(choose(visit("scan"), 0), "rare")
     assert drawn(app, "scan_cards")["label"] == "rare"
-    app.session_state["_shelf_of_samples"].page.review.tick([4, 9], "rare")
+    app.session_state["_reviews_of_samples"].page.review.tick([4, 9], "rare")
     assert drawn(choose(app.run(), "rare"), "scan_cards")["ticked"] == [4, 9]
     assert drawn(name(app, "seldom"), "scan_cards")["label"] == "seldom"
     assert drawn(app, "scan_cards")["ticked"] == [4, 9]
@@ -128,7 +128,7 @@ def test_the_ranked_table_has_the_files_ids_and_whole_texts(visit):
     best = shown["Best known labels"]
     assert best.str.match(r"\d\.\d\d  \w+|none is likely").all()
     assert best[shown["Content"].str.contains("refund") & shown["Group"].eq("")].str.contains("refund").all()
-    assert app.session_state["_shelf_of_uploads"].page.findings.predictions.accuracy() in words(app.caption)
+    assert app.session_state["_reviews_of_uploads"].page.findings.predictions.accuracy() in words(app.caption)
 
 
 def test_decisions_outlast_a_slider_a_change_of_roles_and_another_page(own, monkeypatch):
@@ -158,9 +158,9 @@ def test_files_are_locked_while_decisions_would_go_with_them(own):
     assert not asks_before_leaving(own)
 
     name(own, "scam")
-    desk = own.session_state["_shelf_of_uploads"].page
-    held = [weakref.ref(one) for one in (desk.pair, desk.pair.batch_file, desk.progress)]
-    del desk
+    session = own.session_state["_reviews_of_uploads"].page
+    held = [weakref.ref(one) for one in (session.pair, session.pair.batch_file, session.progress)]
+    del session
     own.checkbox(key="discard_decisions").check().run()
     next(button for button in own.button if button.label.startswith("Back to the sample")).click().run()
     gc.collect()

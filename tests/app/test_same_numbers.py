@@ -10,11 +10,11 @@ from click.testing import CliRunner
 
 from mlosr import metrics
 from mlosr.cli import main
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.export.script import to_script
-from mlosr.workbench.settings import Settings
-from mlosr.workbench.settings.file import to_json
-from mlosr.workbench.settings.links import to_query
+from mlosr.experiment import Experiment
+from mlosr.experiment.export.script import to_script
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.file import to_json
+from mlosr.experiment.settings.links import to_query
 
 EXPERIMENTS = {
     "generated": {

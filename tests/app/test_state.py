@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from mlosr.workbench.settings import Settings
-from mlosr.workbench.settings.links import to_query
-from mlosr.workbench.settings.parameters import PARAMETERS
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.links import to_query
+from mlosr.experiment.settings.parameters import PARAMETERS
 from tests.app.test_pages import words
 from tests.app.test_uploads import NUMBERS, give
 from tests.conftest import ROOT

@@ -5,11 +5,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from mlosr import LSMM, SLAN, Features, MLkNN, load_dataset, open_set_split
-from mlosr.workbench.settings.parameters import SWEEPABLE
-from mlosr.workbench.slan.run import run_slan
-from mlosr.workbench.sweep.run import Sweep
+from mlosr.experiment.settings.parameters import SWEEPABLE
+from mlosr.experiment.slan import run_slan
+from mlosr.experiment.sweep.run import Sweep
 from tests.app.test_pages import assert_finished, words
-from tests.workbench import experiment
+from tests.experiment import experiment
 
 TINY = {"data.name": "discs", "data.rows": "100", "sweep.splits": "2", "lsmm.max_iter": "2"}
 

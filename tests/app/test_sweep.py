@@ -7,21 +7,21 @@ import pytest
 
 from mlosr._core.checks import InputError
 from mlosr.data.reading import ReadOptions, read_file
+from mlosr.experiment import Experiment
+from mlosr.experiment.lsmm.run import run_lsmm
+from mlosr.experiment.pins import make_pin, reopen
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.links import to_query
+from mlosr.experiment.settings.parameters import SWEEPABLE
+from mlosr.experiment.slan import run_slan
+from mlosr.experiment.sweep.run import Sweep
+from mlosr.experiment.uploads import Upload
 from mlosr.methods import METHODS, of_kind
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.experiment.uploads import Upload
-from mlosr.workbench.lsmm.run import run_lsmm
-from mlosr.workbench.settings import Settings
-from mlosr.workbench.settings.links import to_query
-from mlosr.workbench.settings.parameters import SWEEPABLE
-from mlosr.workbench.slan.run import run_slan
-from mlosr.workbench.sweep.pins import make_pin, reopen
 from mlosr.workbench.sweep.plots import sweep_figure
-from mlosr.workbench.sweep.run import Sweep
 from mlosr.workbench.sweep.view.sentences import current_setting, how_to_read, verdict
 from tests.app.test_pages import words
 from tests.app.test_state import go, press, settings_of
-from tests.workbench import experiment
+from tests.experiment import experiment
 
 SMALL = {"data.name": "stripes", "data.rows": 100, "lsmm.max_iter": 2, "sweep.splits": 2}
 

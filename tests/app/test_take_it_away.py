@@ -12,11 +12,11 @@ from sklearn import metrics as sk
 
 from mlosr import InputError, scoring
 from mlosr.data.reading import ReadOptions, read_file
+from mlosr.experiment import Experiment, uploads
+from mlosr.experiment.export.script import to_script
+from mlosr.experiment.export.tables import embedding_coordinates, metric_tables, per_row
+from mlosr.experiment.settings import Settings
 from mlosr.io.spreadsheets import to_csv
-from mlosr.workbench.experiment import Experiment, uploads
-from mlosr.workbench.export.script import to_script
-from mlosr.workbench.export.tables import embedding_coordinates, metric_tables, per_row
-from mlosr.workbench.settings import Settings
 from tests.app.test_pages import words
 from tests.app.test_uploads import give
 

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
+from mlosr.experiment import Experiment
+from mlosr.experiment.pins import differing_settings, make_pin
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.sweep.run import Sweep
 from mlosr.methods import METHODS
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.settings import Settings
-from mlosr.workbench.sweep.pins import differing_settings, make_pin
-from mlosr.workbench.sweep.run import Sweep
 
 SMALL = {"data.rows": "200", "lsmm.max_iter": "2"}
 

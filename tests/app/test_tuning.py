@@ -10,14 +10,14 @@ from sklearn.metrics import roc_auc_score
 from mlosr import LSMM, MLkNN
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.progress import listening
+from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.sweep.run import Sweep, score
+from mlosr.experiment.tuning import Search, tune
 from mlosr.tuning.cross_validation import clear_winner, draw_folds
 from mlosr.tuning.side_effects import GUARDED_METRICS
-from mlosr.workbench.settings.parameters import PARAMETERS
-from mlosr.workbench.sweep.run import Sweep, score
-from mlosr.workbench.sweep.tuning import Search, tune
 from tests.app.test_pages import words
 from tests.app.test_state import press, settings_of
-from tests.workbench import experiment
+from tests.experiment import experiment
 
 TINY = {"data.name": "stripes", "data.rows": 100, "lsmm.max_iter": 2, "sweep.splits": 2}
 
@@ -64,9 +64,7 @@ def test_tuning_the_opening_data_holds_the_false_alarms():
 
 def test_the_summary_shows_losses(visit, monkeypatch):
     tried = [{"slan.tau": 0.8, "slan.mu1": 0.1}, {"slan.tau": 1.0, "slan.mu1": 1000.0}]
-    monkeypatch.setattr(
-        "mlosr.workbench.sweep.tuning._search_slan", lambda *_: Search(tried, [0.5, 0.7], 1, 2)
-    )
+    monkeypatch.setattr("mlosr.experiment.tuning._search_slan", lambda *_: Search(tried, [0.5, 0.7], 1, 2))
     app = press(open_page(visit, "slan", {"data.rows": 200}), "Tune for me")
     changes = app.table[0].value.set_index("What")["Change"]
     assert changes["False alarms, on test rows"] == changes["Macro-F1, on test rows"] == "**worse**"
@@ -78,7 +76,7 @@ def test_penalties_that_raise_macro_auc_but_harm_another_metric_are_refused(monk
         gain = 0.1 * (method.arguments["lambda1"] != 100)
         return [dict.fromkeys(GUARDED_METRICS, 0.5) | {"macro_auc": 0.5 + gain, "macro_f1": 0.5 - gain}] * 3
 
-    monkeypatch.setattr("mlosr.workbench.experiment.estimates._fold_scores", fold_scores)
+    monkeypatch.setattr("mlosr.experiment.estimates._fold_scores", fold_scores)
     small = experiment(TINY)
     tuning = tune(small, small.method("LSMM"))
     assert not tuning.after.moved
@@ -88,9 +86,7 @@ def test_penalties_that_raise_macro_auc_but_harm_another_metric_are_refused(monk
 @pytest.mark.parametrize(("name", "value"), [("seed", 1), ("slan.tau", 0.5)])
 def test_the_summary_lasts_while_it_describes_the_page(visit, monkeypatch, name, value):
     tried = [{"slan.mu0": 0.1, "slan.kernel_width": 1.0}, {"slan.mu0": 0.02, "slan.kernel_width": 0.5}]
-    monkeypatch.setattr(
-        "mlosr.workbench.sweep.tuning._search_slan", lambda *_: Search(tried, [0.5, 0.7], 1, 0)
-    )
+    monkeypatch.setattr("mlosr.experiment.tuning._search_slan", lambda *_: Search(tried, [0.5, 0.7], 1, 0))
     app = press(open_page(visit, "slan", TINY | {"slan.kernel": "linear"}), "Tune for me")
     assert [app.session_state[name] for name in tried[0]] == [0.02, 1.0]
     assert app.table[0].value.iloc[1].tolist() == [
@@ -121,8 +117,8 @@ def test_the_test_rows_take_no_part(monkeypatch, key):
     blind = replace(
         whole.problem, X_test=None, data=None, split=type("Split", (), {"Y_train": split.Y_train})
     )
-    monkeypatch.setattr("mlosr.workbench.experiment.make_problem", lambda *_: blind)
-    monkeypatch.setattr("mlosr.workbench.sweep.tuning.score", lambda *_: {})
+    monkeypatch.setattr("mlosr.experiment.make_problem", lambda *_: blind)
+    monkeypatch.setattr("mlosr.experiment.tuning.score", lambda *_: {})
     found = tune(experiment(TINY), whole.method(key))
     assert (found.after.moved, found.after.estimate) == (expected.after.moved, expected.after.estimate)
     sweep = Sweep.of(experiment(TINY | {"sweep.x": "slan.mu0" if key == "slan" else "lsmm.lambda1"}))
@@ -138,7 +134,7 @@ def test_a_cancelled_search_fits_no_further_setting():
     small, cache = experiment(TINY), StageCache(10**8)
     with caching(cache), listening(cancel), pytest.raises(KeyboardInterrupt):
         tune(small, small.method("LSMM"))
-    assert cache.computed["workbench.experiment.estimates._fold_scores"] == 2
+    assert cache.computed["experiment.estimates._fold_scores"] == 2
 
 
 def test_folds_part_the_distinct_rows():

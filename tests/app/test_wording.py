@@ -6,11 +6,11 @@ import pytest
 from scipy import sparse
 
 from mlosr import Dataset
+from mlosr.data.row_text import describe_row
+from mlosr.experiment.settings import Settings
 from mlosr.scoring import skipped_note
 from mlosr.workbench.compare import view as comparison
-from mlosr.workbench.experiment.row_text import describe_row
 from mlosr.workbench.lsmm.view import sentences
-from mlosr.workbench.settings import Settings
 
 
 @pytest.mark.parametrize(

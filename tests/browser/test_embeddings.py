@@ -2,9 +2,9 @@
 
 from scipy.spatial.distance import cdist
 
-from mlosr.workbench.lsmm.run import run_lsmm
+from mlosr.experiment.lsmm.run import run_lsmm
 from tests.browser import driver
-from tests.workbench import experiment
+from tests.experiment import experiment
 
 
 def test_a_row_chosen_in_one_panel_is_marked_in_both_with_its_true_neighbours(visit):

@@ -3,10 +3,10 @@ import re
 import numpy as np
 import pytest
 
-from mlosr.workbench.inspect.run import decide
+from mlosr.experiment.inspect.run import decide
 from tests.browser import driver
 from tests.browser.driver import nudge, press, widget
-from tests.workbench import experiment
+from tests.experiment import experiment
 
 DISCS = {"data.name": "discs", "data.rows": 400, "detect.method": "knn"}
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from mlosr import SLAN
-from mlosr.workbench.learn.playground.presets import PRESETS
-from mlosr.workbench.learn.playground.rows import from_text
-from mlosr.workbench.learn.playground.run import on_sphere
+from mlosr.experiment.learn.painted_rows import from_text
+from mlosr.experiment.learn.playground import on_sphere
+from mlosr.experiment.learn.presets import PRESETS
 from tests.browser import driver
 from tests.browser.driver import problems, settle, widget
 

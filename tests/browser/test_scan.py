@@ -77,7 +77,8 @@ def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
     assert set(cards.all_inner_texts()) == titles(1)
     uncovered = drawing.evaluate(
         """({points}) => points.find(one => one.row >= 300
-            && points.every(other => other === one || Math.hypot(other.x - one.x, other.y - one.y) > 5)).row"""
+            && points.every(other => other === one || Math.hypot(other.x - one.x, other.y - one.y) > 5)
+        ).row"""
     )
     page.mouse.click(*driver.place_of(drawing, uncovered))
     driver.settle(page)

@@ -7,15 +7,15 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from mlosr import scoring
+from mlosr.drawing import scripts
+from mlosr.experiment.detect import run_detectors
+from mlosr.experiment.slan import run_slan
 from mlosr.slan import vote
-from mlosr.workbench.detect.run import run_detectors
-from mlosr.workbench.drawing import scripts
 from mlosr.workbench.shell import text
 from mlosr.workbench.slan import plots
-from mlosr.workbench.slan.run import run_slan
 from tests.browser import driver
 from tests.browser.driver import table, widget
-from tests.workbench import experiment
+from tests.experiment import experiment
 
 SMALL = {"data.name": "discs", "data.rows": 300}
 QUERY = "data.name=discs&data.rows=300"

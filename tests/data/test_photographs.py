@@ -8,10 +8,10 @@ import pytest
 from mlosr import Dataset, InputError, load_dataset, metrics
 from mlosr.data.catalogue import CATALOGUE, RemoteFile
 from mlosr.data.download import cache_folder, fetch, is_at_hand
-from mlosr.workbench.detect.run import scan_rows
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.overview.run import STARTING_POINTS
-from mlosr.workbench.slan.run import run_slan
+from mlosr.experiment import Experiment
+from mlosr.experiment.detect import scan_rows
+from mlosr.experiment.overview import STARTING_POINTS
+from mlosr.experiment.slan import run_slan
 from tests.data.local_server import serving_toy_set
 from tests.io.pictures import colours_of, plain, zip_of
 

@@ -9,8 +9,8 @@ from mlosr._core.checks import InputError
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.features import Features
 from mlosr.data.splits import open_set_split
+from mlosr.experiment.settings import Settings
 from mlosr.methods import detectors, own_detectors
-from mlosr.workbench.settings import Settings
 from tests.conftest import ROOT
 
 EXAMPLE = ROOT / "docs" / "examples" / "own_detector.py"

@@ -15,9 +15,9 @@ from mlosr.data.builtin import BUILT_IN
 from mlosr.data.features import Features
 from mlosr.data.splits import open_set_split
 from mlosr.detection.row_detector import RowDetector
+from mlosr.experiment.settings import Settings
 from mlosr.lsmm.estimator import LSMM
 from mlosr.methods import detectors
-from mlosr.workbench.settings import Settings
 
 PER_ROW = ["slan", "maxlogit", "jointenergy", "variance", "knn", "ocsvm", "iforest", "muenlforest", "crem"]
 LINE = np.arange(30.0)[:, None]

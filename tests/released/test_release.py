@@ -17,8 +17,8 @@ from sklearn.exceptions import InconsistentVersionWarning
 
 from mlosr import load_dataset, run_benchmark, scan_files
 from mlosr.cli import main
-from mlosr.workbench.settings.file import from_json
-from mlosr.workbench.settings.links import from_query
+from mlosr.experiment.settings.file import from_json
+from mlosr.experiment.settings.links import from_query
 
 SAMPLES = Path(__file__).with_name("samples")
 SECOND = SAMPLES / "924a13c"

@@ -5,7 +5,7 @@ import pytest
 
 from mlosr import load_dataset, scan_files
 from mlosr.data.samples import tickets_file
-from mlosr.workbench.scan.plots import cards
+from mlosr.scan.row_map import cards
 
 OLD = pd.read_csv(tickets_file("labelled")).drop(columns="status")
 NEW = pd.read_csv(tickets_file("new")).drop(columns="status").merge(pd.read_csv(tickets_file("answers")))

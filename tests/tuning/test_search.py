@@ -14,11 +14,11 @@ from sklearn.preprocessing import StandardScaler
 from mlosr import SLAN, BatchDetector, Features, InputError, OpenSetSearchCV, RowDetector, load_dataset
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.progress import listening
+from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.tuning.grids import settings_to_try
 from mlosr.tuning.search import choose_setting
 from mlosr.tuning.side_effects import Guard
 from mlosr.tuning.trials import draw_trials, hidden_label_auroc
-from mlosr.workbench.settings.parameters import PARAMETERS
 
 GRID = {"mu0": [0.02, 0.5], "beta": [0.01, 1.0]}
 GENERATOR = np.random.default_rng(0)

@@ -86,7 +86,7 @@ def scan(
     from mlosr.cli.scan import printing
     from mlosr.scan.check import hide_labels_in_turn
     from mlosr.scan.inputs import read_files
-    from mlosr.scan.outputs import Outputs
+    from mlosr.scan.outputs import OutputPaths
     from mlosr.scan.report.values import needs_review
     from mlosr.scan.review import scan_files
 
@@ -97,7 +97,7 @@ def scan(
     if save_labelled and not (accept or saved_review):
         raise click.UsageError("--save-labelled needs rows to add. Give --accept or --review.")
     decisions = parse_decisions(accept, dismiss)
-    outputs = Outputs(review=save_review, labelled=save_labelled, rows=output, report=report)
+    outputs = OutputPaths(review=save_review, labelled=save_labelled, rows=output, report=report)
     outputs.check([labelled, new])
 
     with progress_bar():

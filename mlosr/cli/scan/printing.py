@@ -8,7 +8,7 @@ from mlosr._core.wording import counted
 from mlosr.cli.console import echo, printable
 from mlosr.detection import summary
 from mlosr.detection.scan import Candidate
-from mlosr.scan.check import TOP, Trial
+from mlosr.scan.check import TOP, HiddenLabelTrial
 from mlosr.scan.report import as_dict
 from mlosr.scan.report.values import needs_review
 from mlosr.scan.state import ReviewState
@@ -59,14 +59,14 @@ def next_step(state: ReviewState, *, is_kept: bool, is_remembered: bool) -> None
         echo("Next: scan the next batch against the labelled file that was written.")
 
 
-def trials(checked: list[Trial]) -> None:
+def trials(checked: list[HiddenLabelTrial]) -> None:
     echo(f"\nWith one of your own labels hidden:\n  found  top {TOP}  AUROC  label")
     for trial in checked:
         found = "yes" if trial.found else "no"
         echo(f"{found:>7}{trial.top_precision:>8.0%}{trial.auroc:>7.2f}  {trial.label!r}")
 
 
-def as_json(state: ReviewState, rate: float, checked: list[Trial] | None) -> None:
+def as_json(state: ReviewState, rate: float, checked: list[HiddenLabelTrial] | None) -> None:
     values = as_dict(state, rate)
     if checked is not None:
         values["check"] = [

@@ -9,17 +9,16 @@ from typing import Any
 import numpy as np
 
 from mlosr._core.wording import counted, listed
+from mlosr.data.row_text import shortened
 from mlosr.detection import summary
+from mlosr.drawing import scripts
 from mlosr.scan.inputs import Pair
 from mlosr.scan.report import words
 from mlosr.scan.report.markup import Markup, json_script, table, tag
 from mlosr.scan.report.values import as_dict
 from mlosr.scan.report.words import Values
+from mlosr.scan.row_map import ScanMap, cards, group_title, map_data, with_status
 from mlosr.scan.state import ReviewState
-from mlosr.workbench.drawing import scripts
-from mlosr.workbench.experiment.row_text import shortened
-from mlosr.workbench.figures.colours import AS_CSS
-from mlosr.workbench.scan import plots
 
 _FOLDER = Path(__file__).parent
 _FETCH_NOTHING = (
@@ -33,16 +32,13 @@ _LONGEST_FEATURE = 60
 def as_html(state: ReviewState, rate: float) -> bytes:
     values = as_dict(state, rate)
     title = f"Scan of “{values['batch']['name']}” for new labels"
-    sheets = (
-        path.read_text(encoding="utf-8") for path in (scripts.FOLDER / "style.css", _FOLDER / "report.css")
-    )
     head = tag(
         "head",
         tag("meta", charset="utf-8"),
         tag("meta", http_equiv="Content-Security-Policy", content=_FETCH_NOTHING),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         tag("title", title),
-        tag("style", Markup(AS_CSS + "".join(sheets))),
+        tag("style", Markup(scripts.style_sheet(_FOLDER / "report.css"))),
     )
     body = tag(
         "body",
@@ -123,7 +119,7 @@ def _group(state: ReviewState, group: Values, n_shown: int) -> Markup:
         "article",
         tag(
             "h3",
-            plots.group_title(scan, number),
+            group_title(scan, number),
             " ",
             tag("span", words.status(group), class_=group["status"]),
         ),
@@ -169,11 +165,11 @@ def _shifts(state: ReviewState) -> Markup | None:
 def _map(state: ReviewState, values: Values) -> Markup:
     """Only the groups' rows have cards, so the report does not pass on the whole of both files."""
     pair, scan = state.pair, state.findings.scan
-    row_map = plots.RowMap.of(pair, scan, state.findings.encoder)
-    data = plots.map_data(row_map, scan, values["false_alarm_rate"])
+    row_map = ScanMap.of(pair, scan, state.findings.encoder)
+    data = map_data(row_map, scan, values["false_alarm_rate"])
     described = zip(data["groups"], [*values["candidates"], *values["leads"]], strict=True)
-    data["groups"] = [plots.with_status(drawn, group["status"], group["label"]) for drawn, group in described]
-    cards = plots.cards(pair, (row for group in data["groups"] for row in group["rows"]))
+    data["groups"] = [with_status(drawn, group["status"], group["label"]) for drawn, group in described]
+    shown = cards(pair, (row for group in data["groups"] for row in group["rows"]))
     said = ["Each point is a row. Rows that are alike lie together; sizes and gaps mean little."]
     if len(row_map.ids) < row_map.n_new + row_map.n_labelled:
         said.append(f"Drawn is a sample of {len(row_map.ids):,} rows, which favours the named groups.")
@@ -181,7 +177,7 @@ def _map(state: ReviewState, values: Values) -> Markup:
         "Map",
         tag("div", tag("p", "Open this file in a web browser to see the map."), class_="drawing", id="map"),
         tag("p", " ".join([*said, words.flags(values)]), class_="aside"),
-        json_script({"map": data, "cards": cards}, "map-data"),
+        json_script({"map": data, "cards": shown}, "map-data"),
         tag("script", type="module", src=scripts.address(_FOLDER / "report.js")),
     )
 

@@ -1,6 +1,6 @@
 // Draws the report's map in place of the line that stands there without scripts. A click goes to a group's rows.
-import {share} from "../../workbench/drawing/shared.js";
-import draw from "../../workbench/scan/map.js";
+import {share} from "../../drawing/shared.js";
+import draw from "../map.js";
 
 const {map, cards} = JSON.parse(document.getElementById("map-data").textContent);
 const root = document.getElementById("map");

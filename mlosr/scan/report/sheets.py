@@ -3,13 +3,13 @@
 import pandas as pd
 
 from mlosr.data.reading import Reading
+from mlosr.data.row_text import shortened
 from mlosr.detection import summary
 from mlosr.io.delimited import read_delimited
 from mlosr.io.writing.workbook import as_number, to_excel
 from mlosr.scan.report import words
 from mlosr.scan.report.values import as_dict
 from mlosr.scan.state import ReviewState
-from mlosr.workbench.experiment.row_text import shortened
 
 _LONGEST_FEATURE = 200
 

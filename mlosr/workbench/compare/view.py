@@ -9,17 +9,16 @@ from mlosr.benchmark.latex import to_latex
 from mlosr.benchmark.lineup import named_entrants, reference_for
 from mlosr.benchmark.notes import noted_names
 from mlosr.benchmark.published import stored
+from mlosr.experiment import Experiment, compare
 from mlosr.io.spreadsheets import to_csv
 from mlosr.scoring import CLASSIFICATION_COLUMNS
-from mlosr.workbench.compare import run
-from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.shell import controls, display, downloads, state, text
 
 
 def show(experiment: Experiment) -> None:
     st.title("Compare: do the papers' tables hold up?")
     settings, protocol = experiment.settings, experiment.settings["compare.paper"]
-    metrics = list(tables.by_metric(run.stored_comparison(protocol)))
+    metrics = list(tables.by_metric(compare.stored_comparison(protocol)))
     metric = settings["compare.metric"] if settings["compare.metric"] in metrics else metrics[0]
     is_detection = metric not in CLASSIFICATION_COLUMNS
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -39,8 +38,8 @@ def show(experiment: Experiment) -> None:
 
 
 def _stored_results(protocol: str, metric: str, batch: str) -> None:
-    full, origin = run.stored_comparison(protocol), stored(protocol)[1]
-    part = run.shown_part(full, metric, batch)
+    full, origin = compare.stored_comparison(protocol), stored(protocol)[1]
+    part = compare.shown_part(full, metric, batch)
     display.answer(verdict(protocol, part, metric))
     st.caption(
         f"Our mean ± standard deviation over {full['splits'].max():.0f} splits, and *in grey italics the "
@@ -60,23 +59,23 @@ def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -
     st.caption("This makes the paper's own splits and features, from the data and the seed in the sidebar.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         methods = st.multiselect(
-            "Methods", named_entrants(protocol), run.QUICK_METHODS[protocol], key=f"methods_{protocol}"
+            "Methods", named_entrants(protocol), compare.QUICK_METHODS[protocol], key=f"methods_{protocol}"
         )
         request = digest((protocol, methods, source, seed))
-        label = f"Run {run.N_SPLITS} splits of up to {run.N_ROWS} rows"
+        label = f"Run {compare.N_SPLITS} splits of up to {compare.N_ROWS} rows"
         st.button(
             label, on_click=state.assign, args=({"_compared": request},), disabled=not methods, key="run"
         )
     if st.session_state.get("_compared") != request:
         return
-    splits = run.run_small(protocol, source.data, methods, seed)
-    display.cautions(run.failures(splits))
+    splits = compare.run_small(protocol, source.data, methods, seed)
+    display.cautions(compare.failures(splits))
     result = tables.compare(protocol, splits)
     if result.empty:
         st.info("No method gave a figure on this data. Choose other methods, or another data set.")
         return
-    shown, shown_batch = run.nearest_with_figures(result, metric, batch)
-    _table(protocol, run.shown_part(result, shown, shown_batch), "live")
+    shown, shown_batch = compare.nearest_with_figures(result, metric, batch)
+    _table(protocol, compare.shown_part(result, shown, shown_batch), "live")
     title = tables.COLUMNS[shown].title
     if shown_batch != batch:
         title += f" on {controls.words('compare.batch', shown_batch).lower()} test rows"

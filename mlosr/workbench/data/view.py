@@ -7,13 +7,13 @@ from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
 from mlosr.data.dataset import Dataset
 from mlosr.data.statistics import describe
+from mlosr.experiment import Experiment
+from mlosr.experiment.data import label_shares
+from mlosr.experiment.problem import Problem, protocol_unknown_count
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.parameters import UPLOAD
+from mlosr.experiment.sources import Source
 from mlosr.workbench.data import plots
-from mlosr.workbench.data.run import label_shares
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.experiment.problem import Problem, protocol_unknown_count
-from mlosr.workbench.experiment.sources import Source
-from mlosr.workbench.settings import Settings
-from mlosr.workbench.settings.parameters import UPLOAD
 from mlosr.workbench.shell import controls, display, own_data, protocol, row_views, text
 from mlosr.workbench.shell.waiting import show_error
 

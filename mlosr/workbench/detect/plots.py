@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mlosr.workbench.detect.run import DetectRun
-from mlosr.workbench.drawing.scripts import packed
+from mlosr.drawing.scripts import packed
+from mlosr.experiment.detect import DetectRun
 from mlosr.workbench.figures import style
 
 SCRIPT = Path(__file__).with_name("pictures.js")

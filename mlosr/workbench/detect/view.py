@@ -6,12 +6,13 @@ import numpy as np
 import streamlit as st
 
 from mlosr import scoring
+from mlosr.data.row_text import describe_row
 from mlosr.detection.scan import Candidate, Scan
+from mlosr.experiment import Experiment
+from mlosr.experiment.detect import DetectRun, run_detectors
+from mlosr.experiment.problem import Problem
+from mlosr.scan.check import hidden_label_of
 from mlosr.workbench.detect import plots
-from mlosr.workbench.detect.run import DetectRun, hidden_label_of, run_detectors
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.experiment.problem import Problem
-from mlosr.workbench.experiment.row_text import describe_row
 from mlosr.workbench.figures import rows as row_plots
 from mlosr.workbench.shell import controls, display, live, row_views, scan_views, text, verdicts
 

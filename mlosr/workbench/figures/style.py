@@ -6,7 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from mlosr.workbench.figures import colours
+from mlosr.drawing import colours
 
 KNOWN = colours.KNOWN
 UNKNOWN = colours.UNKNOWN

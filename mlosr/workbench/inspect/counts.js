@@ -1,16 +1,22 @@
 // The confusion table as four buttons. It follows the slider, and keeps the page's answer in step.
-import {rewrite} from "../drawing/figures.js";
-import {watch} from "../drawing/shared.js";
-import {html, unpack} from "../drawing/svg.js";
+import {rewrite} from "../../drawing/figures.js";
+import {watch} from "../../drawing/shared.js";
+import {html, unpack} from "../../drawing/svg.js";
 import {CELLS, cellOf, levelOf} from "./outcomes.js";
 
 export default function ({root, data, send}) {
     if (!root.firstChild) {
         const button = cell => html("button", {name: cell}, html("b"), CELLS[cell].name);
-        root.append(html("div", {class: "counts"},
-            html("span", {class: "unknown"}, "Unknown rows"), ["caught", "missed"].map(button),
-            html("span", {class: "known"}, "Known rows"), ["false_alarm", "passed"].map(button),
-        ));
+        root.append(
+            html(
+                "div",
+                {class: "counts"},
+                html("span", {class: "unknown"}, "Unknown rows"),
+                ["caught", "missed"].map(button),
+                html("span", {class: "known"}, "Known rows"),
+                ["false_alarm", "passed"].map(button),
+            ),
+        );
     }
     const flaggedFrom = unpack(data.flaggedFrom);
     watch(root, [data.slider], () => {
@@ -24,6 +30,6 @@ export default function ({root, data, send}) {
             button.onclick = () => send("chosen", button.name);
         }
         const [, ...inBold] = document.querySelectorAll(".st-key-answer strong");
-        data.verdicts[cells[data.position]].forEach((words, place) => rewrite(inBold[place], words));
+        for (const [place, words] of data.verdicts[cells[data.position]].entries()) rewrite(inBold[place], words);
     });
 }

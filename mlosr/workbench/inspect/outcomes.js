@@ -1,5 +1,5 @@
 // The cells of the confusion table. A row is flagged once the slider has reached its `flaggedFrom`.
-import {read} from "../drawing/shared.js";
+import {read} from "../../drawing/shared.js";
 
 // The map draws them in this order, the flagged rows on top.
 export const CELLS = {

@@ -7,16 +7,15 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mlosr._core.arrays import Array
+from mlosr.data.row_text import describe_row
 from mlosr.detection.occlusion import Reasons
-from mlosr.workbench.drawing.cards import Deck
-from mlosr.workbench.drawing.scripts import packed
-from mlosr.workbench.experiment.problem import Problem
-from mlosr.workbench.experiment.row_text import describe_row
+from mlosr.drawing.scripts import packed
+from mlosr.experiment.inspect.explanation import Reconstruction
+from mlosr.experiment.inspect.reasons import BLOCKS_ACROSS, FEATURES_OF_A_BLOCK, has_colour_blocks
+from mlosr.experiment.inspect.run import Detections, Region, RowMap, Selection
+from mlosr.experiment.problem import Problem
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.rows import gallery
-from mlosr.workbench.inspect.explanation import Reconstruction
-from mlosr.workbench.inspect.reasons import BLOCKS_ACROSS, FEATURES_OF_A_BLOCK, has_colour_blocks
-from mlosr.workbench.inspect.run import Decisions, Region, RowMap, Selection
 
 VERDICTS = {
     "caught": ("caught", "flagged"),
@@ -31,20 +30,20 @@ _N_BARS = 6
 _FAINTEST_MARK = 0.2
 
 
-def counts(decisions: Decisions, selection: Selection) -> dict[str, Any]:
+def counts(detections: Detections, selection: Selection) -> dict[str, Any]:
     """The data of counts.js."""
-    return _outcomes(decisions, selection, slice(None)) | {
+    return _outcomes(detections, selection, slice(None)) | {
         "position": selection.position,
         "verdicts": VERDICTS,
     }
 
 
 def row_map(
-    decisions: Decisions, selection: Selection, layout: RowMap, drawn: Array, region: Region | None
+    detections: Detections, selection: Selection, layout: RowMap, drawn: Array, region: Region | None
 ) -> dict[str, Any]:
     """The data of map.js. `drawn` says which of the layout's rows get a point."""
-    rows, positions = decisions.problem.split.test_rows, layout.positions[drawn]
-    data = _outcomes(decisions, selection, positions) | {
+    rows, positions = detections.problem.split.test_rows, layout.positions[drawn]
+    data = _outcomes(detections, selection, positions) | {
         "rows": rows[positions].tolist(),
         "x": layout.points[drawn, 0].tolist(),
         "y": layout.points[drawn, 1].tolist(),
@@ -60,12 +59,12 @@ def row_map(
     return data
 
 
-def _outcomes(decisions: Decisions, selection: Selection, positions: Array | slice) -> dict[str, Any]:
+def _outcomes(detections: Detections, selection: Selection, positions: Array | slice) -> dict[str, Any]:
     return {
-        "slider": decisions.slider,
-        "level": decisions.level,
-        "flaggedFrom": packed(decisions.flagged_from[positions]),
-        "isUnknown": decisions.problem.split.is_unknown[positions].astype(int).tolist(),
+        "slider": detections.slider,
+        "level": detections.level,
+        "flaggedFrom": packed(detections.flagged_from[positions]),
+        "isUnknown": detections.problem.split.is_unknown[positions].astype(int).tolist(),
         "cell": selection.cell,
     }
 
@@ -73,7 +72,7 @@ def _outcomes(decisions: Decisions, selection: Selection, positions: Array | sli
 def marked_row(problem: Problem, position: int, reasons: Reasons) -> dict[str, Any]:
     """The data of reasons.js. A mark's strength is its part's fall, as a share of the largest."""
     row = problem.split.test_rows[position]
-    (card,) = Deck.of(problem).cards([row])
+    (card,) = problem.deck().cards([row])
     falls = list(zip(reasons.parts, reasons.falls, strict=True))
     marks = [(part, fall / falls[0][1]) for part, fall in falls if fall >= _FAINTEST_MARK * falls[0][1]]
     change = "without it" if all(part.word for part in reasons.parts[:_N_BARS]) else "if it were as usual"

@@ -1,7 +1,7 @@
 // The chosen row with the parts that raise its score marked on it, and a bar for each of the strongest.
-import {cardParts} from "../drawing/cards.js";
-import {watch} from "../drawing/shared.js";
-import {html, linearScale, picture, shortened, svg, text} from "../drawing/svg.js";
+import {cardParts} from "../../drawing/cards.js";
+import {watch} from "../../drawing/shared.js";
+import {html, linearScale, picture, shortened, svg, text} from "../../drawing/svg.js";
 
 const BAR_PITCH = 21;
 
@@ -17,9 +17,15 @@ export default function ({root, data}) {
 
 // `cells` are places in a grid that covers the picture, each with a strength from 0 to 1.
 function withGrid(content, {columns, rows, cells}) {
-    const squares = cells.map(([place, strength]) => svg("rect", {
-        x: place % columns, y: Math.floor(place / columns), width: 1, height: 1, opacity: strength,
-    }));
+    const squares = cells.map(([place, strength]) =>
+        svg("rect", {
+            x: place % columns,
+            y: Math.floor(place / columns),
+            width: 1,
+            height: 1,
+            opacity: strength,
+        }),
+    );
     const marks = svg("svg", {class: "marks", viewBox: `0 0 ${columns} ${rows}`, preserveAspectRatio: "none"}, squares);
     return html("div", {class: "marked"}, content, marks);
 }
@@ -39,11 +45,15 @@ function drawBars(root, {bars, axis}) {
     const left = 12 + 7.2 * Math.max(...names.map(name => name.length));
     const x = linearScale([0, bars[0].fall], [left, canvas.width - 60]);
     canvas.show(
-        bars.map(({fall}, place) => svg("g", {class: "bar", transform: `translate(0 ${BAR_PITCH * place})`},
-            text(left - 6, 14, "end", names[place]),
-            svg("rect", {x: left, y: 2, width: Math.max(0, x(fall) - left), height: 15, fill: "var(--threshold)"}),
-            text(x(fall) + 5, 14, "start", `${+fall.toPrecision(2)}`),
-        )),
+        bars.map(({fall}, place) =>
+            svg(
+                "g",
+                {class: "bar", transform: `translate(0 ${BAR_PITCH * place})`},
+                text(left - 6, 14, "end", names[place]),
+                svg("rect", {x: left, y: 2, width: Math.max(0, x(fall) - left), height: 15, fill: "var(--threshold)"}),
+                text(x(fall) + 5, 14, "start", `${+fall.toPrecision(2)}`),
+            ),
+        ),
         svg("g", {class: "axes"}, text(canvas.width / 2, canvas.height - 5, "middle", axis)),
     );
 }

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from mlosr._core.arrays import Array
+from mlosr.data.row_text import label_names
 from mlosr.data.synthetic import COLLAGE_SHAPE
 from mlosr.detection.scan import Scan
+from mlosr.drawing.scripts import packed
+from mlosr.experiment.inspect.explanation import Reconstruction
+from mlosr.experiment.inspect.run import Detections
+from mlosr.experiment.learn.margins import Margins
+from mlosr.experiment.learn.run import UnknownGroup, sub_labels
+from mlosr.experiment.problem import Problem
+from mlosr.experiment.slan import SlanRun
 from mlosr.scoring import Scores
-from mlosr.workbench.drawing.scripts import packed
-from mlosr.workbench.experiment.problem import Problem
-from mlosr.workbench.experiment.row_text import label_names
 from mlosr.workbench.figures import style
-from mlosr.workbench.inspect.explanation import Reconstruction
-from mlosr.workbench.inspect.run import Decisions
-from mlosr.workbench.learn.margins import Margins
-from mlosr.workbench.learn.run import UnknownGroup, sub_labels
-from mlosr.workbench.slan.run import SlanRun
 
 FOLDER = Path(__file__).with_name("pictures")
 
@@ -112,7 +112,7 @@ def _border(learned: Margins) -> list[list[float]]:
     return [((first + second) / 2 + reach * along).tolist() for reach in (-10, 10)]
 
 
-def curves(problem: Problem, found: Mapping[str, Decisions], is_shown: bool) -> Data:
+def curves(problem: Problem, found: Mapping[str, Detections], is_shown: bool) -> Data:
     detectors = [
         {"name": name, "colour": colour, "scores": packed(one.scores), "flagged": one.flagged.tolist()}
         for (name, one), colour in zip(found.items(), style.CATEGORIES, strict=False)

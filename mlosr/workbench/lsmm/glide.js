@@ -1,11 +1,12 @@
 // The rows under Euclidean distance and under the learned metric (see panels.py). Points glide to new places,
 // and a player moves the right-hand panel through its stops: Euclidean, some iterations, learned.
-import {drawMap} from "../drawing/point_map.js";
-import {read, watch} from "../drawing/shared.js";
-import {html} from "../drawing/svg.js";
-import {followRange} from "../drawing/touch.js";
+import {drawMap} from "../../drawing/point_map.js";
+import {read, watch} from "../../drawing/shared.js";
+import {html} from "../../drawing/svg.js";
+import {followRange} from "../../drawing/touch.js";
 
-const GLIDE_MS = 700, STOP_MS = 800;
+const GLIDE_MS = 700,
+    STOP_MS = 800;
 const wantsStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 const between = (from, to, share) => from.map((value, axis) => value + share * (to[axis] - value));
 
@@ -70,14 +71,15 @@ class View {
     }
 
     draw() {
-        const now = performance.now(), isAdvancing = this.isPlaying && this.hasEveryStop;
+        const now = performance.now(),
+            isAdvancing = this.isPlaying && this.hasEveryStop;
         if (isAdvancing) {
             this.place = Math.min(this.last, this.place + (now - (this.time ?? now)) / STOP_MS);
             this.isPlaying = this.place < this.last;
             this.time = now;
         }
         if (now > this.glide?.start + GLIDE_MS) this.glide = null;
-        this.data.cards.forEach(card => read("deck")?.set(card.row, card));
+        for (const card of this.data.cards) read("deck")?.set(card.row, card);
         const place = isAdvancing && wantsStillness() ? Math.floor(this.place) : this.place;
         this.drawPanel(0, this.last, now);
         this.drawPanel(1, this.hasEveryStop ? place : this.last, now);
@@ -90,17 +92,19 @@ class View {
     panelAt(side, place) {
         const panel = this.data.panels[place === 0 ? 0 : side];
         if (place === 0 || place === this.last) return panel;
-        const stop = Math.floor(place), [from, to] = panel.frames.slice(stop);
+        const stop = Math.floor(place),
+            [from, to] = panel.frames.slice(stop);
         const rows = panel.rows.filter(row => !panel.linked.includes(row));
         return {...panel, rows, linked: [], frames: [rows.map((_, i) => between(from[i], to[i], place - stop))]};
     }
 
     drawPanel(side, place, now) {
-        const {frames, linked, title, ...map} = this.panelAt(side, place), element = this.panels[side];
+        const {frames, linked, title, ...map} = this.panelAt(side, place),
+            element = this.panels[side];
         let points = frames.at(-1);
         const from = this.glide?.from[side];
         if (from) {
-            const share = (1 - Math.cos(Math.PI * (now - this.glide.start) / GLIDE_MS)) / 2;
+            const share = (1 - Math.cos((Math.PI * (now - this.glide.start)) / GLIDE_MS)) / 2;
             points = points.map((point, i) => between(from.get(map.rows[i]) ?? point, point, share));
         }
         element.places = new Map(map.rows.map((row, i) => [row, points[i]]));

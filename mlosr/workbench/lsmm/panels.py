@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from mlosr._core.arrays import Array
+from mlosr.experiment.lsmm.embeddings import Embeddings
+from mlosr.experiment.lsmm.layouts import EmbeddingLayout
 from mlosr.workbench.figures import style
-from mlosr.workbench.lsmm.embeddings import Embeddings
-from mlosr.workbench.lsmm.layouts import Layout
 
 _PALETTES = {"label": (style.NEUTRAL, style.ACCENT), "unknown": (style.KNOWN, style.UNKNOWN)}
 
 
 def panel(
     embeddings: Embeddings,
-    layouts: Sequence[Layout],
+    layouts: Sequence[EmbeddingLayout],
     title: str,
     colours: dict[str, Array],
     colour_by: str,

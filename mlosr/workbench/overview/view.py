@@ -3,11 +3,11 @@
 import streamlit as st
 
 from mlosr._core.wording import counted
-from mlosr.workbench.experiment import Experiment
+from mlosr.experiment import Experiment
+from mlosr.experiment.overview import STARTING_POINTS
+from mlosr.experiment.slan import run_slan
 from mlosr.workbench.overview import plots
-from mlosr.workbench.overview.run import STARTING_POINTS
 from mlosr.workbench.shell import controls, display, examples, slan_views, text, verdicts
-from mlosr.workbench.slan.run import run_slan
 
 
 def show(experiment: Experiment) -> None:

@@ -1,10 +1,12 @@
 // A page of rows as cards. If `data.ticked` lists rows, each card has a box, which ticks it for `data.label`.
 // Streamlit passes on only the last of several quick messages, so each holds every tick that is not yet `heard`.
-import {cardParts} from "../drawing/cards.js";
-import {html} from "../drawing/svg.js";
+import {cardParts} from "../../drawing/cards.js";
+import {html} from "../../drawing/svg.js";
 
 const SEND_AGAIN_MS = 2000;
-let unheard = [], lastTurn = 0, timer;
+let unheard = [],
+    lastTurn = 0,
+    timer;
 
 export default function ({root, data, send}) {
     const {cards, label, review, page, nPages} = data;
@@ -19,17 +21,24 @@ export default function ({root, data, send}) {
         const kind = ["photo", "text"].find(one => cards.some(card => one in card)) ?? "drawn";
         const turnTo = (words, wanted) => html("button", {onclick: () => send("page", wanted)}, words);
         root.replaceChildren(
-            html("div", {class: `gallery of-${kind}`},
-                cards.map(card => cardOf(card, data.ticked && card.row < data.nNew))),
-            html("div", {class: "pages"},
+            html(
+                "div",
+                {class: `gallery of-${kind}`},
+                cards.map(card => cardOf(card, data.ticked && card.row < data.nNew)),
+            ),
+            html(
+                "div",
+                {class: "pages"},
                 page > 0 && turnTo("Previous rows", page - 1),
-                page + 1 < nPages && turnTo("Next rows", page + 1)),
+                page + 1 < nPages && turnTo("Next rows", page + 1),
+            ),
         );
         if (root.firstRow !== cards[0]?.row) root.scrollTop = 0;
         Object.assign(root, {contents, firstRow: cards[0]?.row});
     }
     for (const box of root.querySelectorAll("input")) {
-        const row = Number(box.value), last = unheard.findLast(tick => tick.row === row && tick.label === label);
+        const row = Number(box.value),
+            last = unheard.findLast(tick => tick.row === row && tick.label === label);
         box.checked = last?.isTicked ?? data.ticked.includes(row);
         box.onchange = () => {
             lastTurn = Math.max(lastTurn, data.heard) + 1;

@@ -12,7 +12,7 @@ from mlosr.data.feature_columns import as_strings
 from mlosr.detection import summary
 from mlosr.scan.findings import Findings
 from mlosr.scan.inputs import Pair
-from mlosr.workbench.scan.plots import group_title
+from mlosr.scan.row_map import group_title
 
 SCRIPT = Path(__file__).with_name("ranked.js")
 MOST_ROWS = 500

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from mlosr._core.locations import app_folder
-from mlosr.workbench.settings.kinds import Choice, Number, Switch
-from mlosr.workbench.settings.parameters import PARAMETERS
+from mlosr.experiment.settings.kinds import Choice, Number, Switch
+from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.workbench.shell import state
 
 _STAND_IN, _PAGE = ".shown", "_page"

@@ -10,12 +10,12 @@ from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
 from mlosr.data.download import is_at_hand
+from mlosr.data.row_text import shortened
 from mlosr.data.splits import draw_unknown_labels
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.experiment.row_text import shortened
-from mlosr.workbench.experiment.sources import Source
-from mlosr.workbench.experiment.uploads import are_allowed
-from mlosr.workbench.settings.parameters import UPLOAD
+from mlosr.experiment import Experiment
+from mlosr.experiment.settings.parameters import UPLOAD
+from mlosr.experiment.sources import Source
+from mlosr.experiment.uploads import are_allowed
 from mlosr.workbench.shell import controls, meaning, protocol, state, text
 
 TITLE = "Data choices"

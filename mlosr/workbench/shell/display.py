@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mlosr.scoring import Column, Scores
+from mlosr.scoring import MetricColumn, Scores
 from mlosr.workbench.shell import text
 
 
@@ -63,7 +63,7 @@ def table(rows: list[dict[str, str]], key: str) -> None:
     st.container(key=f"table_{key}").table(pd.DataFrame(rows), border="horizontal", hide_index=True)
 
 
-def heading(column: Column) -> str:
+def heading(column: MetricColumn) -> str:
     return f"{column.title}\u00a0{'↑' if column.higher_is_better else '↓'}"
 
 
@@ -76,7 +76,7 @@ def keep_readable(wanted: bool = True) -> None:
 def metric_table(
     corner: str,
     rows: Mapping[str, Scores],
-    columns: Mapping[str, Column],
+    columns: Mapping[str, MetricColumn],
     key: str,
     baselines: Collection[str] = (),
     *,
@@ -115,7 +115,7 @@ def metric_table(
     table(cells, key)
 
 
-def glossary(*tables: Mapping[str, Column]) -> None:
+def glossary(*tables: Mapping[str, MetricColumn]) -> None:
     with st.expander("What the metrics mean"):
         lines = [
             f"- **{column.title}**: {column.meaning}" for columns in tables for column in columns.values()

@@ -8,12 +8,12 @@ import streamlit as st
 from mlosr._core.cache import caching
 from mlosr._core.checks import InputError
 from mlosr._core.fit_queue import Job
+from mlosr.experiment import Experiment
+from mlosr.experiment.export.script import to_script
+from mlosr.experiment.export.tables import embedding_coordinates, per_row
+from mlosr.experiment.settings.file import from_json, to_json
+from mlosr.experiment.uploads import are_allowed
 from mlosr.io.spreadsheets import to_csv
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.experiment.uploads import are_allowed
-from mlosr.workbench.export.script import to_script
-from mlosr.workbench.export.tables import embedding_coordinates, per_row
-from mlosr.workbench.settings.file import from_json, to_json
 from mlosr.workbench.shell import files, state, text
 from mlosr.workbench.shell.waiting import CACHE, queued
 

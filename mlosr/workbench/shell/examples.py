@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from mlosr.workbench.settings import Settings
-from mlosr.workbench.settings.parameters import UPLOAD
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.parameters import UPLOAD
 from mlosr.workbench.shell import controls, state
 
 _SET_ASIDE, _AS_OPENED, _IS_OPENING = "_set_aside", "_example_as_opened", "_example_is_opening"

@@ -15,7 +15,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mlosr._core.checks import InputError
 from mlosr.data.reading import Reading, ReadOptions, read_file
-from mlosr.workbench.experiment.uploads import are_allowed
+from mlosr.experiment.uploads import are_allowed
 from mlosr.workbench.shell import reviews
 from mlosr.workbench.shell.waiting import CACHE
 

@@ -9,9 +9,9 @@ from streamlit.navigation.page import Page
 
 from mlosr._core.cache import caching
 from mlosr._core.memory import TooLargeError
-from mlosr.workbench.drawing import scripts
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.settings.parameters import UPLOAD
+from mlosr.drawing import scripts
+from mlosr.experiment import Experiment
+from mlosr.experiment.settings.parameters import UPLOAD
 from mlosr.workbench.shell import (
     controls,
     data_choices,
@@ -28,6 +28,9 @@ from mlosr.workbench.shell.waiting import CACHE, show_error, working
 _PAGES_WITH_THEIR_OWN_DATA = ("learn", "scan")
 _PAGES_OF_PICTURES = ("slan", "lsmm", "detect", "inspect")
 _EXPERIMENT = "_experiment"
+_STYLES_OF_PAGES = sorted(
+    sheet for sheet in Path(__file__).parents[1].glob("*/style.css") if sheet.parent.name != "shell"
+)
 
 
 def run(sections: dict[str, list[Page]]) -> None:
@@ -36,7 +39,7 @@ def run(sections: dict[str, list[Page]]) -> None:
     # Pages say a model's cautions in their own words; the console need not repeat them.
     warnings.filterwarnings("ignore", category=UserWarning, module=r"mlosr\.|sklearn\.pipeline")
     st.html(Path(__file__).with_name("style.css"))
-    st.html(f"<style>{scripts.style_sheet()}</style>")
+    st.html(f"<style>{scripts.style_sheet(*_STYLES_OF_PAGES)}</style>")
     _mark_menu(sections, page)
     _add_scripts()
     state.read_address()

@@ -4,9 +4,17 @@ if (!window.mlosrGroupsHistory) {
     window.mlosrGroupsHistory = true;
     let hasActed = false;
     for (const action of ["pointerup", "click", "keydown", "change", "drop"]) {
-        window.addEventListener(action, () => { hasActed = true; }, true);
+        window.addEventListener(
+            action,
+            () => {
+                hasActed = true;
+            },
+            true,
+        );
     }
-    window.addEventListener("popstate", () => { hasActed = false; });
+    window.addEventListener("popstate", () => {
+        hasActed = false;
+    });
     const addEntry = history.pushState.bind(history);
     history.pushState = (...entry) => {
         if (hasActed) {

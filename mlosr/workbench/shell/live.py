@@ -10,11 +10,11 @@ import streamlit as st
 
 from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
-from mlosr.workbench.drawing import scripts
-from mlosr.workbench.drawing.cards import Card, Deck
-from mlosr.workbench.experiment.problem import Problem
-from mlosr.workbench.settings.kinds import Number
-from mlosr.workbench.settings.parameters import PARAMETERS
+from mlosr.drawing import scripts
+from mlosr.drawing.cards import Card
+from mlosr.experiment.problem import Problem
+from mlosr.experiment.settings.kinds import Number
+from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.workbench.shell import state
 
 _MOUNT = """
@@ -79,7 +79,7 @@ def deck(cards_as_json: bytes) -> None:
 
 @stage
 def cards_as_json(problem: Problem, rows: Array) -> bytes:
-    return json.dumps(Deck.of(problem).cards(rows)).encode()
+    return json.dumps(problem.deck().cards(rows)).encode()
 
 
 @cache

@@ -14,8 +14,13 @@ if (!window.mlosrCompletesLinks) {
         window.addEventListener(action, complete, true);
     }
     // Streamlit would take a click that asks for a new tab or window as a plain one.
-    window.addEventListener("click", event => {
-        if ((event.ctrlKey || event.metaKey || event.shiftKey) && event.target.closest(LINKS)) event.stopPropagation();
-    }, true);
+    window.addEventListener(
+        "click",
+        event => {
+            if ((event.ctrlKey || event.metaKey || event.shiftKey) && event.target.closest(LINKS))
+                event.stopPropagation();
+        },
+        true,
+    );
     complete();
 }

@@ -4,10 +4,10 @@ import streamlit as st
 
 from mlosr._core.checks import InputError
 from mlosr.data.reading import ReadOptions
-from mlosr.workbench.experiment import uploads
-from mlosr.workbench.experiment.sources import fresh_settings
-from mlosr.workbench.experiment.uploads import Upload
-from mlosr.workbench.settings.parameters import UPLOAD
+from mlosr.experiment import uploads
+from mlosr.experiment.settings.parameters import UPLOAD
+from mlosr.experiment.sources import fresh_settings
+from mlosr.experiment.uploads import Upload
 from mlosr.workbench.shell import file_preview, files, reviews, state
 from mlosr.workbench.shell.waiting import show_error
 

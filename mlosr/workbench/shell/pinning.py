@@ -4,10 +4,10 @@ import streamlit as st
 
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
+from mlosr.experiment import Experiment
+from mlosr.experiment.pins import Pin, make_pin, reopen
 from mlosr.methods import Method
-from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.shell import state
-from mlosr.workbench.sweep.pins import Pin, make_pin, reopen
 
 _MOST_PINS = 6
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mlosr.workbench.settings import Settings
+from mlosr.experiment.settings import Settings
 from mlosr.workbench.shell import controls, state
 
 _OWN_FEATURES = "_features_before_protocol"

@@ -7,11 +7,11 @@ import streamlit as st
 
 from mlosr.scan.decisions import Decisions, Origin
 
-_OF_UPLOADS, _OF_SAMPLES = "_shelf_of_uploads", "_shelf_of_samples"
+_OF_UPLOADS, _OF_SAMPLES = "_reviews_of_uploads", "_reviews_of_samples"
 
 
 @dataclass(eq=False)
-class Progress:
+class ReviewHistory:
     """The steps of one review, and those of its states that the visitor has as a file."""
 
     history: list[Decisions] = field(default_factory=lambda: [Decisions()])
@@ -26,23 +26,23 @@ class Progress:
 
 
 @dataclass(eq=False)
-class Shelf:
+class SessionReviews:
     """What the session holds for the sample files, or for the uploads."""
 
-    reviews: dict[tuple[str, str], Progress] = field(default_factory=dict)
+    reviews: dict[tuple[str, str], ReviewHistory] = field(default_factory=dict)
     page: Any = None
     """The Scan page's own state."""
 
-    def progress(self, origin: Origin) -> Progress:
-        return self.reviews.setdefault((origin.labelled, origin.batch), Progress())
+    def progress(self, origin: Origin) -> ReviewHistory:
+        return self.reviews.setdefault((origin.labelled, origin.batch), ReviewHistory())
 
     @property
     def is_saved(self) -> bool:
         return all(progress.is_saved for progress in self.reviews.values())
 
 
-def shelf(*, of_samples: bool) -> Shelf:
-    return st.session_state.setdefault(_OF_SAMPLES if of_samples else _OF_UPLOADS, Shelf())
+def session_reviews(*, of_samples: bool) -> SessionReviews:
+    return st.session_state.setdefault(_OF_SAMPLES if of_samples else _OF_UPLOADS, SessionReviews())
 
 
 def forget_uploads() -> None:
@@ -51,7 +51,7 @@ def forget_uploads() -> None:
 
 def may_change_files() -> bool:
     """Whether an upload may be replaced. If decisions would go with it, asks first."""
-    if shelf(of_samples=False).is_saved:
+    if session_reviews(of_samples=False).is_saved:
         return True
     st.warning(
         "Other files would discard decisions that you have not downloaded. "
@@ -62,5 +62,5 @@ def may_change_files() -> bool:
 
 def mark_unsaved() -> None:
     """Leaves the mark by which leaving.js knows to ask before the tab is closed."""
-    if not (shelf(of_samples=False).is_saved and shelf(of_samples=True).is_saved):
+    if not (session_reviews(of_samples=False).is_saved and session_reviews(of_samples=True).is_saved):
         st.html('<span class="unsaved-decisions"></span>')

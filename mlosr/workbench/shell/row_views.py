@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from mlosr._core.arrays import Array
-from mlosr.workbench.drawing.cards import Deck
-from mlosr.workbench.experiment.problem import Problem
-from mlosr.workbench.experiment.row_text import describe_row, label_names
+from mlosr.data.row_text import describe_row, label_names
+from mlosr.experiment.problem import Problem
 from mlosr.workbench.figures import style
 from mlosr.workbench.shell import display, live, text
 
@@ -16,7 +15,7 @@ def show_rows(problem: Problem, rows: Array, key: str, *, figures: tuple[str, Ar
     """Draws or lists rows, given by position in the data set. `figures` is a name and a number for each."""
     data, view = problem.data, problem.row_view
     if view in (*DRAWN_VIEWS, "photo"):
-        cards = Deck.of(problem).cards(rows)
+        cards = problem.deck().cards(rows)
         if figures:
             for card, value in zip(cards, figures[1], strict=True):
                 card["note"] = f"{figures[0]} {value:.2f}"

@@ -3,16 +3,30 @@ if (!window.mlosrSavesCharts) {
     window.mlosrSavesCharts = true;
     const SVG = "http://www.w3.org/2000/svg";
     const [INK, PAPER] = ["26, 28, 36", "255, 255, 255"];
-    const GRID = {"stroke": "rgb(222, 225, 231)", "stroke-opacity": "1"};
+    const GRID = {stroke: "rgb(222, 225, 231)", "stroke-opacity": "1"};
     const FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif";
     // Those fonts are wider than the app's, for which the text was laid out.
     const FONT_SCALE = 0.92;
     const MARGIN = 12;
     const PNG_SCALE = 3;
     const INHERITED = [
-        "fill", "fill-opacity", "fill-rule", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray",
-        "stroke-linecap", "stroke-linejoin", "paint-order", "font-size", "font-weight", "font-style",
-        "text-anchor", "dominant-baseline", "visibility", "shape-rendering",
+        "fill",
+        "fill-opacity",
+        "fill-rule",
+        "stroke",
+        "stroke-width",
+        "stroke-opacity",
+        "stroke-dasharray",
+        "stroke-linecap",
+        "stroke-linejoin",
+        "paint-order",
+        "font-size",
+        "font-weight",
+        "font-style",
+        "text-anchor",
+        "dominant-baseline",
+        "visibility",
+        "shape-rendering",
     ];
     const FOR_THE_POINTER = ".draglayer, .hoverlayer, .zoomlayer, .lasso, .grip";
     const PLOTLY_RULES = ":is(.gridlayer, .zerolinelayer) path, .xlines-above, .ylines-above, .ticks";
@@ -30,7 +44,8 @@ if (!window.mlosrSavesCharts) {
         const style = getComputedStyle(element);
         const look = Object.fromEntries(INHERITED.map(name => [name, style.getPropertyValue(name)]));
         for (const paint of ["fill", "stroke"]) {
-            const colour = look[paint].replace(/^currentcolor$/i, style.color), own = channels(colour);
+            const colour = look[paint].replace(/^currentcolor$/i, style.color),
+                own = channels(colour);
             look[paint] = exchanges.has(own) ? colour.replace(own, exchanges.get(own)) : colour;
             look[paint] = look[paint].replace(/^url\(".*(#.*)"\)/, "url($1)");
         }
@@ -44,7 +59,8 @@ if (!window.mlosrSavesCharts) {
         if (!(node instanceof Element)) return node.cloneNode();
         const {display, opacity, imageRendering} = getComputedStyle(node);
         if (node.matches(FOR_THE_POINTER) || (display === "none" && !node.closest("defs"))) return "";
-        const copy = node.cloneNode(), look = lookOf(node, exchanges);
+        const copy = node.cloneNode(),
+            look = lookOf(node, exchanges);
         for (const name of copy.getAttributeNames()) {
             if (name in look || /^(class|style|opacity|tabindex|role|data-.*|aria-.*)$/.test(name)) {
                 copy.removeAttribute(name);
@@ -61,13 +77,17 @@ if (!window.mlosrSavesCharts) {
     };
 
     const standalone = chart => {
-        const isOurs = chart.matches("svg"), layers = isOurs ? [chart] : [...chart.querySelectorAll("svg.main-svg")];
+        const isOurs = chart.matches("svg"),
+            layers = isOurs ? [chart] : [...chart.querySelectorAll("svg.main-svg")];
         const inner = isOurs
             ? [chart.viewBox.baseVal.width, chart.viewBox.baseVal.height]
             : [layers[0].width.baseVal.value, layers[0].height.baseVal.value];
         const [width, height] = inner.map(size => Math.round(size) + 2 * MARGIN);
         const theme = getComputedStyle(chart.closest(".stApp") ?? document.body);
-        const exchanges = new Map([[channels(theme.backgroundColor), PAPER], [channels(theme.color), INK]]);
+        const exchanges = new Map([
+            [channels(theme.backgroundColor), PAPER],
+            [channels(theme.color), INK],
+        ]);
         const file = svg("svg", {width, height, viewBox: `0 0 ${width} ${height}`, "font-family": FONTS});
         file.setAttributeNS("http://www.w3.org/XML/1998/namespace", "xml:space", "preserve");
         const place = {x: MARGIN, y: MARGIN, width: inner[0], height: inner[1], overflow: "visible"};
@@ -93,7 +113,7 @@ if (!window.mlosrSavesCharts) {
     // The page, the chart's key and, where panels share a key, the panel's number.
     const nameOf = chart => {
         const keyed = chart.closest('[class*="st-key-"]');
-        const panels = [...keyed?.querySelectorAll(CHARTS) ?? []];
+        const panels = [...(keyed?.querySelectorAll(CHARTS) ?? [])];
         const page = location.pathname.split("/").at(-1) || "overview";
         const key = keyed?.className.match(/st-key-(\S+)/)[1] ?? "chart";
         return (panels.length > 1 ? [page, key, panels.indexOf(chart) + 1] : [page, key]).join("-");
@@ -108,7 +128,8 @@ if (!window.mlosrSavesCharts) {
 
     const addButtons = () => {
         for (const chart of document.querySelectorAll(CHARTS)) {
-            const isOurs = chart.matches("svg"), holder = isOurs ? chart.parentElement : chart;
+            const isOurs = chart.matches("svg"),
+                holder = isOurs ? chart.parentElement : chart;
             if (holder.querySelector(":scope > .save-chart")) continue;
             const bar = holder.appendChild(withAttributes(document.createElement("div"), {class: "save-chart"}));
             for (const format of ["svg", "png"]) {

@@ -6,23 +6,24 @@ from typing import Any
 import streamlit as st
 
 from mlosr import scoring
+from mlosr.drawing import scripts
+from mlosr.experiment.slan import SlanRun, vote_data
 from mlosr.workbench.shell import live, verdicts
-from mlosr.workbench.slan import plots
-from mlosr.workbench.slan.run import SlanRun
 
+_FOLDER = scripts.FOLDER / "slan"
 NONE_FLAGGED = " No row gets enough votes: the Detect page has other methods."
 
 
 def hand_over(run: SlanRun, *, follows_tau: bool = False) -> None:
     """Gives the browser the run's numbers, once a page. The SLAN page's verdict and table then follow τ."""
     data = {
-        "vote": plots.vote_data(run),
+        "vote": vote_data(run),
         "followsTau": follows_tau,
         "columns": list(scoring.DETECTION_COLUMNS),
         "qualities": verdicts.QUALITIES,
         "ifNoneFlagged": NONE_FLAGGED,
     }
-    live.draw(plots.FOLDER / "outcome.js", data, "outcome")
+    live.draw(_FOLDER / "outcome.js", data, "outcome")
 
 
 def picture(
@@ -46,5 +47,5 @@ def picture(
         "brush": brush,
         "canBrush": on_brush is not None,
     }
-    live.draw(plots.FOLDER / "pictures.js", data, key, **({"brushed": on_brush} if on_brush else {}))
+    live.draw(_FOLDER / "pictures.js", data, key, **({"brushed": on_brush} if on_brush else {}))
     st.caption(how_to_read)

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from mlosr.workbench.experiment.sources import fresh_settings
-from mlosr.workbench.settings import Settings, playground
-from mlosr.workbench.settings.links import Query, from_query, to_query
-from mlosr.workbench.settings.parameters import PARAMETERS
+from mlosr.experiment.settings import Settings, playground
+from mlosr.experiment.settings.links import Query, from_query, to_query
+from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.sources import fresh_settings
 
 _WRITTEN, _COMPLAINTS, _OPEN_DATA = "_written_query", "_complaints", "_open_data"
 _IS_REVISIT, _DEFERRED = "_is_revisit", "_deferred"

@@ -4,8 +4,8 @@ import math
 import re
 
 from mlosr._core.wording import counted
-from mlosr.workbench.experiment.messages import without_arguments
-from mlosr.workbench.settings import Settings
+from mlosr.data.messages import without_arguments
+from mlosr.experiment.settings import Settings
 from mlosr.workbench.shell.reading_controls import for_page
 
 

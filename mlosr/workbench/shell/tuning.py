@@ -5,15 +5,15 @@ import streamlit as st
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
 from mlosr._core.wording import counted
+from mlosr.experiment import Experiment
+from mlosr.experiment.estimates import how_estimated
+from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.sweep.run import columns_of, read_by
+from mlosr.experiment.tuning import TUNED_METRICS, Tuning, tune
 from mlosr.methods import Method
-from mlosr.scoring import Column
+from mlosr.scoring import MetricColumn
 from mlosr.tuning.side_effects import GUARDED_METRICS
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.experiment.estimates import how_estimated
-from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.shell import display, state, text, waiting
-from mlosr.workbench.sweep.run import columns_of, read_by
-from mlosr.workbench.sweep.tuning import TUNED_METRICS, Tuning, tune
 
 _HINT = "Tries other settings on the training rows, and moves the sliders if one is clearly better."
 
@@ -107,7 +107,7 @@ def _changes(tuning: Tuning, method: Method) -> list[dict[str, str]]:
     return [dict(zip(("What", "Before", "After", "Change"), row, strict=True)) for row in rows]
 
 
-def _change(column: Column, where: str, before: float, after: float) -> tuple[str, str, str, str]:
+def _change(column: MetricColumn, where: str, before: float, after: float) -> tuple[str, str, str, str]:
     old, new = text.figure(before), text.figure(after)
     verdict = "better" if (after > before) == column.higher_is_better else "**worse**"
     return f"{column.title}, {where}", old, new, "none" if old == new else verdict

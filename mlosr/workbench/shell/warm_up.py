@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from mlosr._core.cache import caching
-from mlosr.workbench.detect.run import run_detectors
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.lsmm.run import run_lsmm
-from mlosr.workbench.scan.layout import neighbour_layout
-from mlosr.workbench.settings import Settings
+from mlosr.experiment import Experiment
+from mlosr.experiment.detect import run_detectors
+from mlosr.experiment.lsmm.run import run_lsmm
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.slan import run_slan
+from mlosr.scan.layout import neighbour_layout
 from mlosr.workbench.shell.waiting import CACHE
-from mlosr.workbench.slan.run import run_slan
 
 # Dense rows first, as the app opens on them, and then sparse ones.
 _TINY_DATA = ({"data.rows": 100}, {"data.name": "tickets", "data.sample": 100})

@@ -1,35 +1,13 @@
-"""SLAN's residuals against ρₖ, and its votes: the numbers for this folder's scripts, and one row's votes."""
-
-from pathlib import Path
-from typing import Any
+"""The labels that SLAN's page draws, and one row's votes."""
 
 import numpy as np
 import plotly.graph_objects as go
 
-from mlosr.slan import vote
-from mlosr.workbench.drawing.scripts import packed
+from mlosr.experiment.slan import SlanRun
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.style import Spec
-from mlosr.workbench.slan.run import SlanRun
 
-FOLDER = Path(__file__).parent
 MAX_SMALL_MULTIPLES = 60
-
-
-def vote_data(run: SlanRun) -> dict[str, Any]:
-    """What vote.js needs to count the votes at every stop of τ's slider."""
-    split, model = run.problem.split, run.model
-    taus = np.union1d(np.arange(101) / 100, model.tau)
-    training = model.training_residuals_
-    return {
-        "labels": split.known_labels,
-        "isUnknown": split.is_unknown.astype(int).tolist(),
-        "residuals": packed(run.residuals),
-        "training": [packed(training[has_label == 1, k]) for k, has_label in enumerate(split.Y_train.T)],
-        "tau": model.tau,
-        "taus": taus.tolist(),
-        "thresholds": packed(vote.thresholds(training, split.Y_train, taus)),
-    }
 
 
 def commonest_voters(run: SlanRun) -> list[int]:

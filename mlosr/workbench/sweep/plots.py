@@ -6,10 +6,10 @@ import plotly.graph_objects as go
 
 from mlosr._core.arrays import Array
 from mlosr._core.wording import counted
+from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.sweep.run import Estimates, Point, Sweep
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.style import Spec
-from mlosr.workbench.settings.parameters import PARAMETERS
-from mlosr.workbench.sweep.run import Estimates, Point, Sweep
 
 _HEIGHT = 420
 _BEST = {"color": style.CATEGORIES[1], "width": 3}

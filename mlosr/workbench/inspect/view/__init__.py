@@ -6,13 +6,14 @@ import numpy as np
 import streamlit as st
 
 from mlosr._core.arrays import sample_rows
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.inspect import plots, run
-from mlosr.workbench.inspect.run import Decisions, Selection
+from mlosr.experiment import Experiment
+from mlosr.experiment.inspect import run
+from mlosr.experiment.inspect.run import Detections, Selection
+from mlosr.experiment.lsmm.run import run_lsmm
+from mlosr.experiment.slan import run_slan
+from mlosr.workbench.inspect import plots
 from mlosr.workbench.inspect.view import explanations, own_reasons, row_picker
-from mlosr.workbench.lsmm.run import run_lsmm
 from mlosr.workbench.shell import controls, display, live, text
-from mlosr.workbench.slan.run import run_slan
 
 _MAP = Path(plots.__file__).with_name("map.js")
 
@@ -32,23 +33,23 @@ def show(experiment: Experiment) -> None:
         if key != run.VOTE:
             with others:
                 controls.control("detect.space", width="stretch")
-        decisions = run.decide(experiment, key)
+        detections = run.decide(experiment, key)
         with picker:
-            selection = row_picker.pick(decisions, settings["view.cell"], settings["view.row"])
+            selection = row_picker.pick(detections, settings["view.cell"], settings["view.row"])
 
     with results:
-        display.answer(_outcome(titles[key], decisions, selection.position))
+        display.answer(_outcome(titles[key], detections, selection.position))
         missing = f"There is no detector {wanted!r} on this server. Choose another."
-        display.cautions(decisions.cautions if key == wanted else [missing, *decisions.cautions])
+        display.cautions(detections.cautions if key == wanted else [missing, *detections.cautions])
         map_column, row_column = st.columns([1.8, 1])
         with map_column.container(gap="xxsmall"):
-            _map(experiment, key, decisions, selection)
+            _map(experiment, key, detections, selection)
         with row_column.container(gap="xxsmall", key="row"):
-            own_reasons.show_row(experiment, key, decisions, selection.position)
-        _details(experiment, key, decisions, selection)
+            own_reasons.show_row(experiment, key, detections, selection.position)
+        _details(experiment, key, detections, selection)
 
 
-def _map(experiment: Experiment, key: str, decisions: Decisions, selection: Selection) -> None:
+def _map(experiment: Experiment, key: str, detections: Detections, selection: Selection) -> None:
     problem = experiment.problem
     layout = run.map_rows(problem, experiment.settings["view.projection"])
     sample = layout.positions[sample_rows(len(layout.positions), run.MAX_DRAWN)]
@@ -56,13 +57,13 @@ def _map(experiment: Experiment, key: str, decisions: Decisions, selection: Sele
     drawn = np.isin(layout.positions, [*sample, selection.position])
     live.draw(
         _MAP,
-        plots.row_map(decisions, selection, layout, drawn, region),
+        plots.row_map(detections, selection, layout, drawn, region),
         "row_map",
         chosen=row_picker.choose_row,
         lassoed=row_picker.choose_lassoed,
     )
     how_to_read = (
-        f"{text.sample(len(sample), len(decisions.scores), 'test row')}. "
+        f"{text.sample(len(sample), len(detections.scores), 'test row')}. "
         "Diamonds are flagged. Click a point, or draw around several."
     )
     if region:
@@ -75,7 +76,7 @@ def _map(experiment: Experiment, key: str, decisions: Decisions, selection: Sele
     live.deck(live.cards_as_json(problem, problem.split.test_rows[sample]))
 
 
-def _details(experiment: Experiment, key: str, decisions: Decisions, selection: Selection) -> None:
+def _details(experiment: Experiment, key: str, detections: Detections, selection: Selection) -> None:
     problem, position = experiment.problem, selection.position
     label = problem.label_index(experiment.settings["view.label"])
     with st.container(horizontal=True):
@@ -84,7 +85,7 @@ def _details(experiment: Experiment, key: str, decisions: Decisions, selection: 
             controls.label_menu(problem.split.known_labels, label)
     with st.container(gap="xsmall"):
         if view == "reasons":
-            row_picker.gallery(decisions, selection)
+            row_picker.gallery(detections, selection)
             own_reasons.show_details(experiment, key, position)
         elif view == "rebuilt":
             controls.control("slan.mu0", width=300)
@@ -95,14 +96,14 @@ def _details(experiment: Experiment, key: str, decisions: Decisions, selection: 
             explanations.show_neighbours(run_lsmm(experiment), position, label)
 
 
-def _outcome(detector: str, decisions: Decisions, position: int) -> str:
+def _outcome(detector: str, detections: Detections, position: int) -> str:
     """The answer. During a drag, counts.js rewrites what is in bold, so the rest holds at any level."""
-    problem, flagged_from = decisions.problem, decisions.flagged_from[position]
-    outcome, action = plots.VERDICTS[decisions.cell_of(position)]
+    problem, flagged_from = detections.problem, detections.flagged_from[position]
+    outcome, action = plots.VERDICTS[detections.cell_of(position)]
     is_unknown = problem.split.is_unknown[position]
     labels = ":orange[an unknown label]" if is_unknown else ":blue[only known labels]"
-    if decisions.p_values is not None:
-        share = text.beside(flagged_from, decisions.level, 1, as_percent=True)
+    if detections.p_values is not None:
+        share = text.beside(flagged_from, detections.level, 1, as_percent=True)
         reason = f"About {share} of known rows score as high."
     elif np.isfinite(flagged_from):
         reason = f"{text.plain(detector)} flags it from τ = {flagged_from:g} up."

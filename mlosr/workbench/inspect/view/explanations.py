@@ -3,13 +3,14 @@
 import streamlit as st
 
 from mlosr._core.wording import counted
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.experiment.row_text import label_names
-from mlosr.workbench.inspect import explanation, plots
-from mlosr.workbench.lsmm.run import LsmmRun
+from mlosr.data.row_text import label_names
+from mlosr.experiment import Experiment
+from mlosr.experiment.inspect import explanation
+from mlosr.experiment.lsmm.run import LsmmRun
+from mlosr.experiment.slan import SlanRun
+from mlosr.workbench.inspect import plots
 from mlosr.workbench.shell import display, row_views, text
 from mlosr.workbench.slan.plots import row_votes
-from mlosr.workbench.slan.run import SlanRun
 
 _N_HEAVIEST = 6
 _N_NEIGHBOURS = 4

@@ -6,9 +6,10 @@ import streamlit as st
 
 from mlosr._core.wording import counted
 from mlosr.detection.occlusion import MOST_PARTS
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.inspect import plots, reasons, run
-from mlosr.workbench.inspect.run import Decisions
+from mlosr.experiment import Experiment
+from mlosr.experiment.inspect import reasons, run
+from mlosr.experiment.inspect.run import Detections
+from mlosr.workbench.inspect import plots
 from mlosr.workbench.shell import live, row_views, text
 
 _SCRIPT = Path(plots.__file__).with_name("reasons.js")
@@ -16,10 +17,10 @@ _N_NEAREST = 6
 _PARTS = {"text": "word", "words": "word", "picture": "pixel", "curve": "channel"}
 
 
-def show_row(experiment: Experiment, key: str, decisions: Decisions, position: int) -> None:
+def show_row(experiment: Experiment, key: str, detections: Detections, position: int) -> None:
     problem, found = experiment.problem, reasons.reasons_for(experiment, key, position)
     part = "colour block" if reasons.has_colour_blocks(problem) else _PARTS.get(problem.row_view, "feature")
-    score = f"{text.plain(run.choices()[key])} scores it {decisions.scores[position]:.3g}."
+    score = f"{text.plain(run.choices()[key])} scores it {detections.scores[position]:.3g}."
     if reasons.is_repeat(experiment, key, position):
         st.markdown(f"{score} That is a middling score, because it has the features of a training row.")
     elif found.parts:

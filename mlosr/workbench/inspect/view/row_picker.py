@@ -10,11 +10,10 @@ import numpy as np
 import streamlit as st
 
 from mlosr._core.wording import counted
-from mlosr.workbench.drawing.cards import Deck
-from mlosr.workbench.experiment.problem import Problem
-from mlosr.workbench.experiment.row_text import label_names
+from mlosr.data.row_text import label_names
+from mlosr.experiment.inspect.run import Detections, Selection
+from mlosr.experiment.problem import Problem
 from mlosr.workbench.inspect import plots
-from mlosr.workbench.inspect.run import Decisions, Selection
 from mlosr.workbench.shell import controls, live, state
 
 _COUNTS = Path(plots.__file__).with_name("counts.js")
@@ -23,16 +22,18 @@ _MAX_LISTED = 300
 _MAX_CARDS = 48
 
 
-def pick(decisions: Decisions, cell: str, wanted: int | None) -> Selection:
+def pick(detections: Detections, cell: str, wanted: int | None) -> Selection:
     """Draws the confusion table and the list."""
-    problem = decisions.problem
+    problem = detections.problem
     lasso_data, lassoed = st.session_state.get(_LASSO, (None, ()))
-    selection = decisions.select(cell, lassoed if lasso_data == st.session_state["data.name"] else (), wanted)
+    selection = detections.select(
+        cell, lassoed if lasso_data == st.session_state["data.name"] else (), wanted
+    )
     places, position, listed = problem.split.test_rows + 1, selection.position, selection.listed
     state.assign({"view.row": int(places[position])})
 
-    live.draw(_COUNTS, plots.counts(decisions, selection), "counts", chosen=_choose_cell)
-    ranked = decisions.ranked(listed)[:_MAX_LISTED]
+    live.draw(_COUNTS, plots.counts(detections, selection), "counts", chosen=_choose_cell)
+    ranked = detections.ranked(listed)[:_MAX_LISTED]
     controls.menu_of(
         "view.row",
         places[ranked if position in ranked else np.append(ranked, position)].tolist(),
@@ -65,10 +66,12 @@ def pick(decisions: Decisions, cell: str, wanted: int | None) -> Selection:
     return selection
 
 
-def gallery(decisions: Decisions, selection: Selection) -> None:
+def gallery(detections: Detections, selection: Selection) -> None:
     """The flagged rows or, once some rows are listed, those."""
-    kind, members = ("flagged", decisions.flagged) if selection.listed.all() else ("listed", selection.listed)
-    rows, shown = decisions.problem.split.test_rows, decisions.ranked(members)[:_MAX_CARDS]
+    kind, members = (
+        ("flagged", detections.flagged) if selection.listed.all() else ("listed", selection.listed)
+    )
+    rows, shown = detections.problem.split.test_rows, detections.ranked(members)[:_MAX_CARDS]
     if not len(shown):
         st.caption("No row is flagged.")
         return
@@ -78,7 +81,7 @@ def gallery(decisions: Decisions, selection: Selection) -> None:
     st.subheader(title)
     with st.container(key="listed_rows"):
         live.gallery(
-            Deck.of(decisions.problem).cards(rows[shown]),
+            detections.problem.deck().cards(rows[shown]),
             "gallery",
             action="Explain this row",
             on_choose=choose_row,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlosr._core.arrays import Array
-from mlosr.workbench.learn.by_hand.run import (
+from mlosr.experiment.learn.by_hand import (
     FEATURES,
     LABELS,
     TEST_ROWS,

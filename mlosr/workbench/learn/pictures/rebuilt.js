@@ -1,5 +1,5 @@
 // A spectrum as the sum of what is rebuilt and what is left over, on one scale, above the weights.
-import {axes, line, linearScale, svg} from "../../drawing/svg.js";
+import {axes, line, linearScale, svg} from "../../../drawing/svg.js";
 import {divide, drawing, heading, plotIn, whole, withheld} from "./panels.js";
 
 const CURVES = [
@@ -9,14 +9,15 @@ const CURVES = [
 ];
 
 export default drawing((canvas, data) => {
-    const area = whole(canvas), cut = (canvas.width < 520 ? 0.75 : 0.6) * canvas.height;
-    const curves = divide({...area, bottom: cut}, 3)
-        .map((part, place) => curve(plotIn(part), data, ...CURVES[place]));
+    const area = whole(canvas),
+        cut = (canvas.width < 520 ? 0.75 : 0.6) * canvas.height;
+    const curves = divide({...area, bottom: cut}, 3).map((part, place) => curve(plotIn(part), data, ...CURVES[place]));
     return [curves, weights(plotIn({...area, top: cut}, 8), data)];
 });
 
 function curve(box, data, name, title, role) {
-    const values = data[name], tallest = Math.max(...data.row);
+    const values = data[name],
+        tallest = Math.max(...data.row);
     const x = linearScale([1, data.row.length], [box.left, box.right]);
     const y = linearScale([-0.3 * tallest, 1.1 * tallest], [box.bottom, box.top]);
     const stroke = {class: name, fill: "none", stroke: `var(--${role})`, "stroke-width": 2.5};
@@ -24,7 +25,13 @@ function curve(box, data, name, title, role) {
         heading(box, title),
         axes(box, {title: "Channel", scale: x}, {title: "Intensity", scale: y}),
         values
-            ? svg("path", {d: line(values.map((_, n) => x(n + 1)), values.map(y)), ...stroke})
+            ? svg("path", {
+                  d: line(
+                      values.map((_, n) => x(n + 1)),
+                      values.map(y),
+                  ),
+                  ...stroke,
+              })
             : withheld(box),
     ];
 }
@@ -34,9 +41,12 @@ function weights(box, {weights, nTraining}) {
     const x = linearScale([0, nTraining + 1], [box.left, box.right]);
     const y = linearScale([-reach, reach], [box.bottom, box.top]);
     const ticks = [-reach, 0, reach];
-    const stem = ([row, weight]) => svg("path", {
-        d: line([x(row), x(row)], [y(0), y(weight)]), stroke: "var(--known)", "stroke-width": 4,
-    });
+    const stem = ([row, weight]) =>
+        svg("path", {
+            d: line([x(row), x(row)], [y(0), y(weight)]),
+            stroke: "var(--known)",
+            "stroke-width": 4,
+        });
     return [
         axes(box, {title: "Training row j", scale: x}, {title: "Weight sⱼ", scale: y, ticks}),
         weights?.map(stem) ?? withheld(box),

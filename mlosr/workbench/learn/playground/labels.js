@@ -1,5 +1,5 @@
 // The labels and the look of a row. A row is [x, y, labels as bits], as in rows.py.
-import {line, range, svg} from "../../drawing/svg.js";
+import {line, range, svg} from "../../../drawing/svg.js";
 
 export const KNOWN = [
     {name: "A", bit: 1, colour: "var(--known)"},
@@ -15,8 +15,10 @@ export function marks(rows, radius) {
     const slices = new Map(KNOWN.map(label => [label, ""]));
     let diamonds = "";
     for (const row of rows) {
-        const [x, y, bits] = row, own = KNOWN.filter(label => bits & label.bit);
-        const d = radius * (own.length ? 1.6 : 1.25), r = isUnknown(row) ? 0.65 * radius : radius;
+        const [x, y, bits] = row,
+            own = KNOWN.filter(label => bits & label.bit);
+        const d = radius * (own.length ? 1.6 : 1.25),
+            r = isUnknown(row) ? 0.65 * radius : radius;
         if (isUnknown(row)) diamonds += `M${x - d},${y}l${d},${-d}l${d},${d}l${-d},${d}z`;
         const arc = turn => `${x - r * Math.sin(2 * Math.PI * turn)},${y - r * Math.cos(2 * Math.PI * turn)}`;
         own.forEach((label, place) => {
@@ -25,13 +27,15 @@ export function marks(rows, radius) {
             slices.set(label, slices.get(label) + slice);
         });
     }
-    return svg("g", {},
+    return svg(
+        "g",
+        {},
         svg("path", {d: diamonds, fill: UNKNOWN.colour}),
         KNOWN.map(label => svg("path", {d: slices.get(label), fill: label.colour})),
     );
 }
 
-const STAR = range(0, 10).map(corner => [corner * Math.PI / 5, corner % 2 ? 0.42 : 1]);
+const STAR = range(0, 10).map(corner => [(corner * Math.PI) / 5, corner % 2 ? 0.42 : 1]);
 
 export function testMark(x, y, radius) {
     const xs = STAR.map(([turn, share]) => x + share * radius * Math.sin(turn));

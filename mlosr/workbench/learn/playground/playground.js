@@ -1,20 +1,23 @@
 // The Playground under the hand. A drag is answered from the survey at once; a stroke goes to be refitted.
-import {rewrite} from "../../drawing/figures.js";
-import {read, share, watch} from "../../drawing/shared.js";
-import {clamp, html, linearScale, picture, range} from "../../drawing/svg.js";
+import {rewrite} from "../../../drawing/figures.js";
+import {read, share, watch} from "../../../drawing/shared.js";
+import {clamp, html, linearScale, picture, range} from "../../../drawing/svg.js";
 import {answers} from "./answers.js";
-import {MOVE, distance, toolbar, touched} from "./brush.js";
+import {distance, MOVE, toolbar, touched} from "./brush.js";
 import {isUnknown} from "./labels.js";
-import {PANEL_HEIGHT, outcome, panel} from "./panel.js";
+import {outcome, PANEL_HEIGHT, panel} from "./panel.js";
 import {plane} from "./plane.js";
 
 const DESCRIPTION = "Rows in the plane. Arrow keys move the test row, and Enter uses the chosen tool there.";
 const ARROWS = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1]};
 const [AXIS, GAP, PANEL_WIDTH, NARROW] = [20, 18, 300, 560];
-const GRIP_RADIUS = 1.8, FINGER_RADIUS = 4, KEY_PAUSE_MS = 250;
+const GRIP_RADIUS = 1.8,
+    FINGER_RADIUS = 4,
+    KEY_PAUSE_MS = 250;
 
 export default function ({root, data, send}) {
-    const state = root.state ??= start(root);
+    root.state ??= start(root);
+    const {state} = root;
     Object.assign(state, {data, send, answers: answers(data)});
     // The answer to an earlier stroke must not undo a later one.
     if (!state.held && (state.turn ?? data.turn) === data.turn) {
@@ -27,8 +30,14 @@ function start(root) {
     const state = {tool: MOVE, status: html("p", {class: "spoken", role: "status"})};
     state.tools = toolbar({
         choose: tool => change(state, {tool}),
-        clear: () => { edit(state, []); commit(state); },
-        reset: () => { state.unsaved = {rows: null, testRow: null}; commit(state); },
+        clear: () => {
+            edit(state, []);
+            commit(state);
+        },
+        reset: () => {
+            state.unsaved = {rows: null, testRow: null};
+            commit(state);
+        },
     });
     root.classList.add("playground");
     root.append(state.tools.element, state.status);
@@ -63,7 +72,10 @@ function move(state, place) {
 const edit = (state, rows) => change(state, {rows, unsaved: {...state.unsaved, rows}});
 
 function paint(state, places) {
-    edit(state, places.reduce((rows, place) => touched(rows, state.tool, place, state.data), state.rows));
+    edit(
+        state,
+        places.reduce((rows, place) => touched(rows, state.tool, place, state.data), state.rows),
+    );
 }
 
 function followPointer(element, state) {
@@ -88,13 +100,17 @@ function followPointer(element, state) {
     };
     element.onpointermove = event => {
         if (!event.isPrimary) return;
-        const place = state.placeOf(event), from = state.brush;
+        const place = state.placeOf(event),
+            from = state.brush;
         if (state.held === "test row") return move(state, place);
         if (state.held === "brush") {
             // A quick stroke has few events, so the way between two is painted too.
             const steps = Math.floor(distance(from, place)) + 1;
             const along = share => from.map((at, axis) => at + share * (place[axis] - at));
-            paint(state, range(1, steps + 1).map(step => along(step / steps)));
+            paint(
+                state,
+                range(1, steps + 1).map(step => along(step / steps)),
+            );
         }
         const hasBrush = state.held === "brush" || (isOnPlane(place) && !wouldMove(place));
         element.style.cursor = hasBrush ? "crosshair" : isOnPlane(place) ? "grab" : "";
@@ -106,9 +122,13 @@ function followPointer(element, state) {
     element.onpointerleave = () => {
         if (state.held !== "brush") change(state, {brush: null});
     };
-    element.addEventListener("touchstart", event => {
-        if (takesFinger(state.placeOf(event.touches[0]))) event.preventDefault();
-    }, {passive: false});
+    element.addEventListener(
+        "touchstart",
+        event => {
+            if (takesFinger(state.placeOf(event.touches[0]))) event.preventDefault();
+        },
+        {passive: false},
+    );
 }
 
 function followKeys(element, state) {
@@ -116,7 +136,10 @@ function followKeys(element, state) {
         if (event.altKey || event.metaKey || (state.held && state.held !== "keys")) return;
         if (event.key in ARROWS) {
             const stride = event.shiftKey ? 5 : 1;
-            move(state, state.hand.map((at, axis) => at + stride * ARROWS[event.key][axis]));
+            move(
+                state,
+                state.hand.map((at, axis) => at + stride * ARROWS[event.key][axis]),
+            );
         } else if (event.key === "Enter" && state.tool !== MOVE) {
             paint(state, [state.hand]);
         } else {
@@ -132,31 +155,38 @@ function followKeys(element, state) {
 // The plane's and the panel's boxes. The tools go above the panel, or on a phone above the plane.
 function arrange(root, tools) {
     const inRem = length => `${length / 15}rem`;
-    const {width, height} = picture(root, DESCRIPTION), isNarrow = width < NARROW;
+    const {width, height} = picture(root, DESCRIPTION),
+        isNarrow = width < NARROW;
     const side = isNarrow ? width - AXIS - 1 : Math.min(height - AXIS - 1, width - AXIS - GAP - PANEL_WIDTH);
-    const left = isNarrow ? 0 : AXIS + side + GAP, right = Math.min(width, left + 1.3 * PANEL_WIDTH);
+    const left = isNarrow ? 0 : AXIS + side + GAP,
+        right = Math.min(width, left + 1.3 * PANEL_WIDTH);
     Object.assign(tools.style, {left: inRem(left), width: inRem(right - left)});
-    const belowTools = tools.offsetHeight * width / root.clientWidth + 6, top = isNarrow ? belowTools : 1;
-    const panelTop = isNarrow ? top + side + AXIS + 6 : belowTools, bottom = panelTop + PANEL_HEIGHT;
+    const belowTools = (tools.offsetHeight * width) / root.clientWidth + 6,
+        top = isNarrow ? belowTools : 1;
+    const panelTop = isNarrow ? top + side + AXIS + 6 : belowTools,
+        bottom = panelTop + PANEL_HEIGHT;
     root.closest(".st-key-lesson_picture_playground").style.minHeight = inRem(bottom);
-    return [{left: AXIS, right: AXIS + side, top, bottom: top + side}, {left, right, top: panelTop, bottom}];
+    return [
+        {left: AXIS, right: AXIS + side, top, bottom: top + side},
+        {left, right, top: panelTop, bottom},
+    ];
 }
 
 function draw(root, state) {
     if (!root.clientWidth) return;
     const {data, rows, hand, brush, tools} = state;
     tools.show(state.tool, rows.length >= data.maxRows);
-    const [box, beside] = arrange(root, tools.element), {show, at} = picture(root, DESCRIPTION);
+    const [box, beside] = arrange(root, tools.element),
+        {show, at} = picture(root, DESCRIPTION);
     const x = linearScale([-1, data.size], [box.left, box.right]);
     const y = linearScale([-1, data.size], [box.bottom, box.top]);
     state.placeOf = event => [x.invert(at(event)[0]), y.invert(at(event)[1])];
 
-    const testRow = nearestPlace(hand), parts = state.answers.parts(testRow);
-    const vote = state.answers.voteAt(read("learn.tau")), ballot = vote?.(testRow);
-    show(
-        plane({box, x, y}, {data, rows, hand, brush, parts, vote}),
-        panel(beside, {testRow, parts, ballot}),
-    );
+    const testRow = nearestPlace(hand),
+        parts = state.answers.parts(testRow);
+    const vote = state.answers.voteAt(read("learn.tau")),
+        ballot = vote?.(testRow);
+    show(plane({box, x, y}, {data, rows, hand, brush, parts, vote}), panel(beside, {testRow, parts, ballot}));
     const spoken = `Test row at ${testRow.join(", ")}. ${ballot ? outcome(ballot).join("") : ""}`;
     if (state.status.textContent !== spoken) state.status.textContent = spoken;
     if (vote) recount(data.rows, vote);
@@ -168,5 +198,5 @@ function recount(rows, vote) {
     const figures = document.querySelectorAll(".st-key-playground_verdict .st-key-answer strong");
     if (figures.length !== kinds.length) return;
     const counts = kinds.map(kind => kind.filter(row => vote(row).isFlagged).length);
-    counts.forEach((count, place) => rewrite(figures[place], `${count}`));
+    for (const [place, count] of counts.entries()) rewrite(figures[place], `${count}`);
 }

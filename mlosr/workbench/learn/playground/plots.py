@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from mlosr._core.arrays import Array
+from mlosr.drawing.scripts import packed
+from mlosr.experiment.learn.painted_rows import MAX_ROWS, UNKNOWN_BIT
+from mlosr.experiment.learn.playground import Ellipse, Survey, Training
+from mlosr.experiment.settings.playground import PLANE_SIZE
 from mlosr.slan import vote
-from mlosr.workbench.drawing.scripts import packed
-from mlosr.workbench.learn.playground.rows import MAX_ROWS, UNKNOWN_BIT
-from mlosr.workbench.learn.playground.run import Ellipse, Survey, Training
-from mlosr.workbench.settings.playground import PLANE_SIZE
 
 FOLDER = Path(__file__).parent
 

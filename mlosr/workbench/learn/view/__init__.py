@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from mlosr.workbench.experiment import Experiment
+from mlosr.experiment import Experiment
+from mlosr.experiment.settings import Settings
 from mlosr.workbench.learn.view import batch, by_hand, flatter, metrics, mixed, playground, rebuild, vote
 from mlosr.workbench.learn.view.lesson import style
-from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import controls, display, examples, state
 
 LESSONS = {

@@ -2,13 +2,13 @@
 
 from mlosr import metrics
 from mlosr.detection import summary
-from mlosr.workbench.detect.run import scan_rows
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.inspect.run import decide
+from mlosr.experiment import Experiment
+from mlosr.experiment.detect import scan_rows
+from mlosr.experiment.inspect.run import decide
+from mlosr.experiment.learn.run import grown_batch
+from mlosr.experiment.settings import Settings
 from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.run import grown_batch
 from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
-from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import display, text, verdicts
 
 _DETECTORS = {"Batch detector": "batch", "SLAN": "slan"}

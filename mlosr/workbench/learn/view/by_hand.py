@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from mlosr.experiment.learn.by_hand import pulls, work
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.by_hand import STEPS
 from mlosr.workbench.learn.by_hand.board import board
-from mlosr.workbench.learn.by_hand.run import pulls, work
 from mlosr.workbench.learn.by_hand.words import of_pulls, words
 from mlosr.workbench.learn.view import lesson
-from mlosr.workbench.settings import Settings
-from mlosr.workbench.settings.by_hand import STEPS
 from mlosr.workbench.shell import controls, state
 
 _STEP = "learn.step"

@@ -1,11 +1,11 @@
 """An F-measure that rewards doing nothing."""
 
 from mlosr import scoring
-from mlosr.workbench.experiment import Experiment
+from mlosr.experiment import Experiment
+from mlosr.experiment.slan import run_slan
 from mlosr.workbench.learn import plots
 from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
 from mlosr.workbench.shell import display
-from mlosr.workbench.slan.run import run_slan
 
 
 def draw(experiment: Experiment) -> None:

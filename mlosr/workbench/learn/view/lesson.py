@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from mlosr.workbench.experiment import Experiment
+from mlosr.experiment import Experiment
+from mlosr.experiment.settings import Settings
 from mlosr.workbench.learn import plots
-from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import display, live
 
 

@@ -4,11 +4,11 @@ import time
 
 import streamlit as st
 
+from mlosr.experiment.learn.margins import learn_margins
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.margins import learn_margins
 from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
-from mlosr.workbench.settings import Settings
-from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.shell import display, state
 
 _ITERATION, _NEXT = "learn.iteration", "_next_iteration"

@@ -1,9 +1,9 @@
 """Known labels give an unknown one cover."""
 
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.inspect.run import decide
+from mlosr.experiment import Experiment
+from mlosr.experiment.inspect.run import decide
+from mlosr.experiment.learn.run import by_known_count
 from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.run import by_known_count
 from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
 from mlosr.workbench.shell import controls, display, text
 

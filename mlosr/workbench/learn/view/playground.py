@@ -8,11 +8,12 @@ import streamlit as st
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
-from mlosr.workbench.learn.playground import plots, run
-from mlosr.workbench.learn.playground.presets import PRESETS
-from mlosr.workbench.learn.playground.rows import KNOWN_LABELS, UNKNOWN_BIT, from_text, to_text
+from mlosr.experiment.learn import playground as run
+from mlosr.experiment.learn.painted_rows import KNOWN_LABELS, UNKNOWN_BIT, from_text, to_text
+from mlosr.experiment.learn.presets import PRESETS
+from mlosr.experiment.settings import Settings
+from mlosr.workbench.learn.playground import plots
 from mlosr.workbench.learn.view.lesson import Lesson, answer, style
-from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import controls, display, live, state
 
 _PLANE = "lesson_picture_playground"

@@ -1,11 +1,11 @@
 """Sparse reconstruction, and μ₀."""
 
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.inspect.explanation import Reconstruction, reconstruct_row
+from mlosr.experiment import Experiment
+from mlosr.experiment.inspect.explanation import Reconstruction, reconstruct_row
+from mlosr.experiment.learn.run import example_row
+from mlosr.experiment.settings import Settings
 from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.run import example_row
 from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
-from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import display, row_views, text
 
 _LOWEST_PEAK = 0.25

@@ -1,11 +1,11 @@
 """Sub-labels, residuals, thresholds and the vote."""
 
-from mlosr.workbench.experiment import Experiment
+from mlosr.experiment import Experiment
+from mlosr.experiment.learn.run import example_row
+from mlosr.experiment.slan import run_slan
 from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.run import example_row
 from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
 from mlosr.workbench.shell import display, live, row_views, slan_views
-from mlosr.workbench.slan.run import run_slan
 
 _TAU = "learn.tau"
 

@@ -4,12 +4,13 @@ import streamlit as st
 
 from mlosr import scoring
 from mlosr._core.wording import counted
-from mlosr.workbench.experiment import Experiment
+from mlosr.experiment import Experiment
+from mlosr.experiment.lsmm import features
+from mlosr.experiment.lsmm.run import LsmmRun, preset, run_lsmm
+from mlosr.experiment.settings import Settings
 from mlosr.workbench.figures import convergence
-from mlosr.workbench.lsmm import features, plots
-from mlosr.workbench.lsmm.run import LsmmRun, preset, run_lsmm
+from mlosr.workbench.lsmm import plots
 from mlosr.workbench.lsmm.view import maps, previews, sentences
-from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import controls, display, pinning, tuning
 
 _PRESETS = {

@@ -9,11 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mlosr._core.arrays import Array
 from mlosr._core.digest import digest
-from mlosr.workbench.drawing.cards import Deck
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.lsmm.embeddings import Embeddings, colour_groups
-from mlosr.workbench.lsmm.panels import panel
-from mlosr.workbench.lsmm.run import (
+from mlosr.experiment import Experiment
+from mlosr.experiment.lsmm.embeddings import Embeddings, colour_groups
+from mlosr.experiment.lsmm.run import (
     GLOBAL,
     LsmmRun,
     distinct_maps,
@@ -21,6 +19,7 @@ from mlosr.workbench.lsmm.run import (
     lower_lambda1s,
     parting_lambda1,
 )
+from mlosr.workbench.lsmm.panels import panel
 from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.shell import controls, live, state, text
 
@@ -121,7 +120,7 @@ def _draw(
         "panels": panels,
         "stops": ["Euclidean", *(f"Iteration {iteration}" for iteration in iterations), "Learned"],
         "chosen": None if chosen is None else int(test_rows[chosen]),
-        "cards": Deck.of(problem).cards({row for one in panels for row in one["linked"]}),
+        "cards": problem.deck().cards({row for one in panels for row in one["linked"]}),
         "fit": fit,
     }
     live.draw(_SCRIPT, data, "embeddings", chosen=choose, replay=lambda sent: state.assign({_REPLAYED: sent}))
@@ -129,7 +128,7 @@ def _draw(
 
 
 def _neighbour_cards(run: LsmmRun, label: int, chosen: int, neighbours: dict[str, Array]) -> None:
-    split, deck = run.problem.split, Deck.of(run.problem)
+    split, deck = run.problem.split, run.problem.deck()
     own = deck.cards([split.test_rows[chosen]])[0] | {"note": "The chosen row"}
     for column, (kind, rows) in zip(st.columns(2), neighbours.items(), strict=True):
         cards = deck.cards(split.train_rows[rows])

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from mlosr._core.digest import digest
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.lsmm.run import preview_iterations
+from mlosr.experiment import Experiment
+from mlosr.experiment.lsmm.run import preview_iterations
 from mlosr.workbench.shell import display
 
 _DRAWN = "_lsmm_preview"

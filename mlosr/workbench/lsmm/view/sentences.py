@@ -3,10 +3,10 @@
 import math
 
 from mlosr._core.wording import counted
+from mlosr.experiment.lsmm.run import lower_lambda1s
+from mlosr.experiment.settings import Settings
 from mlosr.methods import Method
 from mlosr.scoring import Scores
-from mlosr.workbench.lsmm.run import lower_lambda1s
-from mlosr.workbench.settings import Settings
 
 METRIC_NAMES = {"euclidean": "Euclidean", "global": "global", "local": "local"}
 

@@ -1,17 +1,19 @@
 """The widgets and words of the Scan page."""
 
+from pathlib import Path
+
+import numpy as np
 import streamlit as st
 
 from mlosr.detection.scan import Scan
+from mlosr.drawing.scripts import packed
+from mlosr.experiment.detect import tie_cautions
+from mlosr.experiment.settings import Settings
 from mlosr.io.picture import COLOUR_LIMITS
-from mlosr.scan.findings import Findings as Findings
-from mlosr.scan.findings import scan_pair as scan_pair
 from mlosr.scan.inputs import Pair
-from mlosr.workbench.detect.run import tie_cautions
-from mlosr.workbench.scan import plots
+from mlosr.scan.row_map import ScanMap
 from mlosr.workbench.scan.view import deciding, inputs, results, rows, take_away
-from mlosr.workbench.scan.view.desk import TOP_ROWS, Desk, scanned
-from mlosr.workbench.settings import Settings
+from mlosr.workbench.scan.view.session import TOP_ROWS, ScanSession, scanned
 from mlosr.workbench.shell import display, live, scan_views
 from mlosr.workbench.shell.waiting import errors_in_words
 
@@ -22,50 +24,50 @@ def show(settings: Settings) -> None:
     st.title(f"Scan: is there anything new in my batch?{badge}")
     top, previews, check = st.container(gap="xsmall"), st.container(), st.container()
 
-    desk = None
+    session = None
     with top:
         if files := inputs.readings():
             with line:
                 encoder, end_of_line = inputs.folded_choices(*files)
             with errors_in_words():
-                desk, rate = scanned(*files, encoder), settings["detect.false_alarms"]
-                _findings(desk, rate)
+                session, rate = scanned(*files, encoder), settings["detect.false_alarms"]
+                _findings(session, rate)
                 with end_of_line:
-                    take_away.show(desk, rate)
+                    take_away.show(session, rate)
         else:
             inputs.open_choices()
     with previews:
-        inputs.previews(desk.pair if desk else None)
-    if desk:
+        inputs.previews(session.pair if session else None)
+    if session:
         with check:
-            results.how_well(desk.pair, desk.findings.encoder)
+            results.how_well(session.pair, session.findings.encoder)
 
 
-def _findings(desk: Desk, rate: float) -> None:
-    pair, findings, scan = desk.pair, desk.findings, desk.findings.scan
-    if desk.choice not in deciding.choices(desk):
-        desk.choose(TOP_ROWS)
-    statuses = desk.review.state.statuses()
+def _findings(session: ScanSession, rate: float) -> None:
+    pair, findings, scan = session.pair, session.findings, session.findings.scan
+    if session.choice not in deciding.choices(session):
+        session.choose(TOP_ROWS)
+    statuses = session.review.state.statuses()
     display.answer(scan_views.verdict(scan))
-    display.cautions(desk.review.cautions)
+    display.cautions(session.review.cautions)
     if file := inputs.labelled_file():
         results.offer_other_roles(pair, findings, file)
     display.notes(_limits_of_features(pair))
     left, right = st.columns([3, 2], gap="medium")
     picture, review = left.container(gap="xxsmall"), right.container(gap="xsmall", key="review")
     with review:
-        deciding.show_groups(desk, statuses)
+        deciding.show_groups(session, statuses)
         display.notes([pair.batch_tags.sentence()] if pair.batch_tags.n_tagged else [])
-        deciding.show_controls(desk, statuses)
-    drawn = plots.RowMap.of(pair, scan, findings.encoder)
+        deciding.show_controls(session, statuses)
+    drawn = ScanMap.of(pair, scan, findings.encoder)
     with picture:
         _threshold(scan, rate)
-        rows.show_map(desk, drawn, rate, statuses)
+        rows.show_map(session, drawn, rate, statuses)
     with review:
-        rows.show_cards(desk, drawn, statuses)
+        rows.show_cards(session, drawn, statuses)
     display.notes(display.approximations(scan.approximations))
     decided = {number: status for number, status in statuses.items() if status != "undecided"}
-    results.ranked_rows(pair, findings, rate, decided | desk.names())
+    results.ranked_rows(pair, findings, rate, decided | session.names())
 
 
 def _limits_of_features(pair: Pair) -> list[str]:
@@ -80,5 +82,7 @@ def _threshold(scan: Scan, rate: float) -> None:
     with slider:
         live.slider("detect.false_alarms")
     with counts:
-        live.draw(plots.COUNTS_SCRIPT, plots.counts_data(scan, rate), "flag_counts")
+        p_values, n_rows = np.unique(scan.p_values, return_counts=True)
+        data = {"pValues": packed(p_values), "counts": n_rows.tolist(), "rate": rate}
+        live.draw(Path(__file__).parents[1] / "counts.js", data, "flag_counts")
     display.cautions(tie_cautions("The scan", scan, rate, "new"))

@@ -6,15 +6,15 @@ import streamlit as st
 
 from mlosr.detection import summary
 from mlosr.detection.scan import Candidate
-from mlosr.workbench.scan.plots import group_title
-from mlosr.workbench.scan.view.desk import SEARCH, TOP_ROWS, Desk, step
+from mlosr.scan.row_map import group_title
+from mlosr.workbench.scan.view.session import SEARCH, TOP_ROWS, ScanSession, step
 from mlosr.workbench.shell import scan_views, state, text
 
 _CHOICE, _NAME, _EXISTING = "scan_choice", "scan_name", "scan_existing_label"
 
 
-def show_groups(desk: Desk, statuses: Mapping[int, str]) -> None:
-    scan, names = desk.findings.scan, desk.names()
+def show_groups(session: ScanSession, statuses: Mapping[int, str]) -> None:
+    scan, names = session.findings.scan, session.names()
     numbers = {id(group): number for number, group in summary.groups(scan).items()}
 
     def cells(group: Candidate) -> dict[str, str]:
@@ -28,22 +28,22 @@ def show_groups(desk: Desk, statuses: Mapping[int, str]) -> None:
     scan_views.show_shifts_and_leads(scan, cells)
 
 
-def choices(desk: Desk) -> list[int | str]:
-    names = desk.names().values()
-    without_group = [label for label in desk.review.accepted if label not in names]
-    return [*summary.groups(desk.findings.scan), *without_group, TOP_ROWS]
+def choices(session: ScanSession) -> list[int | str]:
+    names = session.names().values()
+    without_group = [label for label in session.review.accepted if label not in names]
+    return [*summary.groups(session.findings.scan), *without_group, TOP_ROWS]
 
 
-def show_controls(desk: Desk, statuses: Mapping[int, str]) -> None:
-    scan = desk.findings.scan
+def show_controls(session: ScanSession, statuses: Mapping[int, str]) -> None:
+    scan = session.findings.scan
 
     def title(choice: int | str) -> str:
         if isinstance(choice, str):
             return f"“{text.plain(choice)}”"
         return "Most suspicious" if choice == TOP_ROWS else group_title(scan, choice)
 
-    titles = {choice: title(choice) for choice in choices(desk)}
-    state.assign({_CHOICE: desk.choice if desk.clicked_row is None else None})
+    titles = {choice: title(choice) for choice in choices(session)}
+    state.assign({_CHOICE: session.choice if session.clicked_row is None else None})
     st.pills(
         "Rows to read",
         list(titles),
@@ -52,48 +52,50 @@ def show_controls(desk: Desk, statuses: Mapping[int, str]) -> None:
         on_change=step(_choose),
         label_visibility="collapsed",
     )
-    st.container(key="next_step").markdown(_next_step(desk, statuses))
+    st.container(key="next_step").markdown(_next_step(session, statuses))
     with st.container(horizontal=True, gap="xsmall"):
-        _name_box(desk)
-        if isinstance(desk.choice, str) or (desk.group and statuses[desk.group] in ("accepted", "dismissed")):
-            st.button("Reopen", key="reopen", on_click=step(Desk.reopen))
-        elif desk.group:
-            st.button("Dismiss", key="dismiss", on_click=step(Desk.dismiss))
+        _name_box(session)
+        if isinstance(session.choice, str) or (
+            session.group and statuses[session.group] in ("accepted", "dismissed")
+        ):
+            st.button("Reopen", key="reopen", on_click=step(ScanSession.reopen))
+        elif session.group:
+            st.button("Dismiss", key="dismiss", on_click=step(ScanSession.dismiss))
     with st.container(horizontal=True, gap="xsmall"):
-        _existing_labels(desk)
+        _existing_labels(session)
         st.text_input(
             "Search the batch",
             key=SEARCH,
             placeholder="Search the batch",
             icon=":material/search:",
-            on_change=step(Desk.turn_to),
+            on_change=step(ScanSession.turn_to),
             args=(0,),
             label_visibility="collapsed",
         )
     with st.container():
-        if desk.refusal:
-            st.error(text.message(desk.refusal), icon=":material/error:")
+        if session.refusal:
+            st.error(text.message(session.refusal), icon=":material/error:")
 
 
-def _next_step(desk: Desk, statuses: Mapping[int, str]) -> str:
-    scan = desk.findings.scan
+def _next_step(session: ScanSession, statuses: Mapping[int, str]) -> str:
+    scan = session.findings.scan
     undecided = [number for number in summary.numbered(scan)[0] if statuses[number] == "undecided"]
-    if desk.group and statuses[desk.group] == "undecided":
+    if session.group and statuses[session.group] == "undecided":
         return "**Next:** read these rows. If they share a label, name it; if not, dismiss them."
     if undecided:
         return f"**Next:** decide on {group_title(scan, undecided[0])}."
-    if not desk.progress.is_saved:
+    if not session.progress.is_saved:
         return "**Next:** download your work, under “Take it away”."
-    if desk.review.accepted:
+    if session.review.accepted:
         return "**Next:** scan your next batch against the labelled file with these rows added."
     return "No candidate awaits a decision."
 
 
-def _name_box(desk: Desk) -> None:
-    if not (desk.group or isinstance(desk.choice, str)):
+def _name_box(session: ScanSession) -> None:
+    if not (session.group or isinstance(session.choice, str)):
         hint, action = "A label to tick rows for", "Use"
-    elif desk.label is not None:
-        hint, action = desk.label, "Rename"
+    elif session.label is not None:
+        hint, action = session.label, "Rename"
     else:
         hint, action = "Name the new label", "Accept"
     with st.form("naming", clear_on_submit=True, border=False), st.container(horizontal=True, gap="xsmall"):
@@ -107,10 +109,10 @@ def _name_box(desk: Desk) -> None:
         )
 
 
-def _existing_labels(desk: Desk) -> None:
-    known = desk.pair.labelled.label_names
-    new = [label for label in desk.review.accepted if label not in known and label != desk.label]
-    if desk.group or isinstance(desk.choice, str):
+def _existing_labels(session: ScanSession) -> None:
+    known = session.pair.labelled.label_names
+    new = [label for label in session.review.accepted if label not in known and label != session.label]
+    if session.group or isinstance(session.choice, str):
         hint = "Merge, or file under a known label"
         titles = {label: f"Merge with {label}" for label in new}
         titles |= {label: f"File under {label}" for label in known}
@@ -130,10 +132,10 @@ def _existing_labels(desk: Desk) -> None:
     )
 
 
-def _choose(desk: Desk) -> None:
-    desk.choose(st.session_state[_CHOICE])
+def _choose(session: ScanSession) -> None:
+    session.choose(st.session_state[_CHOICE])
 
 
-def _take_name(desk: Desk, key: str) -> None:
+def _take_name(session: ScanSession, key: str) -> None:
     if (label := st.session_state[key]) is not None:
-        desk.give_name(label)
+        session.give_name(label)

@@ -7,8 +7,8 @@ from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
 from mlosr.data.reading import Reading, ReadOptions
 from mlosr.data.samples import tickets_file
+from mlosr.experiment.uploads import are_allowed
 from mlosr.scan.inputs import Pair
-from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.shell import display, file_preview, files, meaning, own_data, reviews, text
 from mlosr.workbench.shell.files import LABELLED, NEW, File
 from mlosr.workbench.shell.waiting import show_error

@@ -4,29 +4,31 @@ import streamlit as st
 
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
+from mlosr.experiment.uploads import are_allowed
 from mlosr.io.spreadsheets import to_csv
 from mlosr.scan import report
 from mlosr.scan.decisions import Decisions
 from mlosr.scan.review_file import from_json
 from mlosr.scan.state import ReviewState
-from mlosr.workbench.experiment.uploads import are_allowed
 from mlosr.workbench.scan.view import inputs
-from mlosr.workbench.scan.view.desk import Desk, step
+from mlosr.workbench.scan.view.session import ScanSession, step
 from mlosr.workbench.shell import display, downloads, files, text
 from mlosr.workbench.shell.waiting import errors_in_words
 
 
-def show(desk: Desk, rate: float) -> None:
+def show(session: ScanSession, rate: float) -> None:
     with st.container(horizontal=True, gap="xsmall", width="content"):
-        is_at_start = len(desk.progress.history) == 1
-        st.button("Undo", key="undo", icon=":material/undo:", disabled=is_at_start, on_click=step(Desk.undo))
+        is_at_start = len(session.progress.history) == 1
+        st.button(
+            "Undo", key="undo", icon=":material/undo:", disabled=is_at_start, on_click=step(ScanSession.undo)
+        )
         folder = st.popover("Take it away", icon=":material/download:", key="scan_away", on_change="rerun")
     if not folder.open:
         return
-    state, name = desk.review.state, desk.pair.batch.name
+    state, name = session.review.state, session.pair.batch.name
     with folder, st.container(width=420, gap="xsmall"):
         with errors_in_words():
-            _kept_file(desk)
+            _kept_file(session)
         st.download_button(
             "Review file (JSON)",
             state.review_file(),
@@ -38,11 +40,11 @@ def show(desk: Desk, rate: float) -> None:
         st.caption("Load it to go on later, or with the next batch to recall what you dismissed.")
         _results(state, rate)
         if are_allowed():
-            _review_box(desk)
+            _review_box(session)
 
 
-def _kept_file(desk: Desk) -> None:
-    state = desk.review.state
+def _kept_file(session: ScanSession) -> None:
+    state = session.review.state
     if not (n_rows := len(state.labels_by_row())):
         st.caption("Once you accept rows, your labelled file is here with them added.")
         return
@@ -52,7 +54,7 @@ def _kept_file(desk: Desk) -> None:
     st.download_button(
         f"Labelled file, with {counted(n_rows, 'accepted row')}",
         kept.content,
-        f"{desk.pair.labelled.name}-kept{kept.ending}",
+        f"{session.pair.labelled.name}-kept{kept.ending}",
         on_click=step(_mark_saved) if holds_all else "ignore",
         args=(state.decisions,),
         width="stretch",
@@ -61,8 +63,8 @@ def _kept_file(desk: Desk) -> None:
     display.notes(kept.notes)
 
 
-def _mark_saved(desk: Desk, decisions: Decisions) -> None:
-    desk.progress.mark_saved(decisions)
+def _mark_saved(session: ScanSession, decisions: Decisions) -> None:
+    session.progress.mark_saved(decisions)
 
 
 def _results(state: ReviewState, rate: float) -> None:
@@ -76,12 +78,12 @@ def _results(state: ReviewState, rate: float) -> None:
         downloads.button("Batch (Excel)", f"{name}-scanned.xlsx", lambda: report.workbook(state, rate))
 
 
-def _review_box(desk: Desk) -> None:
+def _review_box(session: ScanSession) -> None:
     with st.container():
-        if desk.loading:
-            said, is_loaded = desk.loading
+        if session.loading:
+            said, is_loaded = session.loading
             (st.success if is_loaded else st.error)(text.plain(said))
-        if not desk.progress.is_saved:
+        if not session.progress.is_saved:
             st.caption(
                 ":orange[:material/warning: Your decisions are not downloaded. Loading a review of these "
                 "files replaces them; Undo brings them back.]"
@@ -89,14 +91,14 @@ def _review_box(desk: Desk) -> None:
     files.passing_box("review", "Load a review file", step(_load), type="json")
 
 
-def _load(desk: Desk, file: files.File) -> None:
+def _load(session: ScanSession, file: files.File) -> None:
     try:
-        desk.loading = desk.review.load_content(file.content, file.name), True
+        session.loading = session.review.load_content(file.content, file.name), True
     except InputError as error:
-        desk.loading = str(error), False
+        session.loading = str(error), False
         return
     if labelled := inputs.labelled_file():
-        labelled.options = desk.pair.given
+        labelled.options = session.pair.given
     # A review of another batch leaves the decisions on this one as they were, saved or not.
-    if desk.pair.origin in from_json(file.content, file.name).batches():
-        desk.progress.mark_saved(desk.review.state.decisions)
+    if session.pair.origin in from_json(file.content, file.name).batches():
+        session.progress.mark_saved(session.review.state.decisions)

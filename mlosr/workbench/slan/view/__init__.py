@@ -4,12 +4,12 @@ import streamlit as st
 
 from mlosr import scoring
 from mlosr._core.wording import counted
-from mlosr.workbench.experiment import Experiment
+from mlosr.experiment import Experiment
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.slan import SlanRun, run_slan
 from mlosr.workbench.figures import convergence
-from mlosr.workbench.settings import Settings
 from mlosr.workbench.shell import controls, display, live, pinning, slan_views, tuning, verdicts
 from mlosr.workbench.slan import plots
-from mlosr.workbench.slan.run import SlanRun, run_slan
 from mlosr.workbench.slan.view import brush
 
 _BRUSHING = "Drag across bars to list their rows."

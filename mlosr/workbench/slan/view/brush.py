@@ -7,10 +7,9 @@ import streamlit as st
 
 from mlosr._core.arrays import sample_rows
 from mlosr._core.wording import counted
-from mlosr.workbench.drawing.cards import Deck
-from mlosr.workbench.inspect.run import VOTE
+from mlosr.experiment.inspect.run import VOTE
+from mlosr.experiment.slan import SlanRun
 from mlosr.workbench.shell import controls, live, state, text
-from mlosr.workbench.slan.run import SlanRun
 
 Brush = dict[str, Any]
 """The `id` of a histogram, which is a label's position or "votes", and the `range` of its brushed bins."""
@@ -44,7 +43,7 @@ def show_rows(run: SlanRun, brush: Brush) -> None:
     if not len(positions):
         return
     shown = sample_rows(len(positions), _MOST_CARDS)
-    cards = Deck.of(run.problem).cards(split.test_rows[positions[shown]])
+    cards = run.problem.deck().cards(split.test_rows[positions[shown]])
     for card, value in zip(cards, values[shown], strict=True):
         card["note"] = counted(value, "vote") if label is None else f"rₖ = {value:.3g}"
     live.gallery(cards, "brushed_rows", action="Open in Inspect", on_choose=_inspect)

@@ -2,25 +2,25 @@
 
 import streamlit as st
 
+from mlosr.experiment import Experiment
+from mlosr.experiment.estimates import has_estimate
+from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.sweep.run import Sweep, columns_of, method_of, partners
 from mlosr.io.spreadsheets import to_csv
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.experiment.estimates import has_estimate
-from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.shell import controls, display, downloads, pinning
 from mlosr.workbench.sweep.plots import sweep_figure
-from mlosr.workbench.sweep.run import Sweep, columns_of, method_of, partners
 from mlosr.workbench.sweep.view import sentences
 from mlosr.workbench.sweep.view.pinned import show_pins
 from mlosr.workbench.sweep.view.progress import (
     CHART_KEY,
-    Progress,
+    SweepProgress,
     apply_clicked,
     progress_of,
     show_bar,
     stop_button,
     work,
 )
-from mlosr.workbench.sweep.view.ranked import Ranking
+from mlosr.workbench.sweep.view.ranked import ParameterRanking
 
 
 def show(experiment: Experiment) -> None:
@@ -28,7 +28,9 @@ def show(experiment: Experiment) -> None:
     sweep, wanted = Sweep.of(experiment), experiment.settings["sweep.metric"]
     progress, metric = progress_of(sweep), wanted if wanted in columns_of(sweep.method) else "macro_auc"
     followed, learner = experiment.varied(sweep.needed), experiment.settings["metric.learner"]
-    ranking = Ranking(followed, sweep.method) if experiment.settings["view.sweep"] == "ranking" else None
+    ranking = (
+        ParameterRanking(followed, sweep.method) if experiment.settings["view.sweep"] == "ranking" else None
+    )
     tasks = ranking.waiting() if ranking else progress.waiting(sweep, metric)
     display.keep_readable(bool(ranking or progress.results))
     sliders, results = display.controls_and_results()
@@ -71,7 +73,7 @@ def _controls(sweep: Sweep, metric: str, learner: str, *, is_ranking: bool) -> N
         controls.control("view.rows", width="stretch")
 
 
-def _findings(sweep: Sweep, progress: Progress, metric: str) -> None:
+def _findings(sweep: Sweep, progress: SweepProgress, metric: str) -> None:
     display.answer(sentences.verdict(sweep, progress.results, metric))
     estimate = sentences.estimate(sweep, progress.estimates[metric], metric, progress.refusals.get(metric))
     st.markdown(f"{sentences.current_setting(sweep, progress.results, metric)} {estimate}")
@@ -84,7 +86,7 @@ def _findings(sweep: Sweep, progress: Progress, metric: str) -> None:
             show_bar(sum(fitted), len(fitted), "fits", stopped=progress.stopped)
 
 
-def _picture(sweep: Sweep, progress: Progress, metric: str) -> None:
+def _picture(sweep: Sweep, progress: SweepProgress, metric: str) -> None:
     method, results, estimates = sweep.method, progress.results, progress.estimates[metric]
     table, best, preferred = (
         sweep.table(results),

@@ -4,13 +4,13 @@ import math
 
 import streamlit as st
 
+from mlosr.experiment import Experiment
+from mlosr.experiment.pins import Pin, as_table, differing_settings
+from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.sweep.run import columns_of
 from mlosr.io.spreadsheets import to_csv
 from mlosr.methods import Method
-from mlosr.workbench.experiment import Experiment
-from mlosr.workbench.settings.parameters import PARAMETERS
 from mlosr.workbench.shell import display, downloads, pinning, text
-from mlosr.workbench.sweep.pins import Pin, as_table, differing_settings
-from mlosr.workbench.sweep.run import columns_of
 
 
 def show_pins(experiment: Experiment, method: Method) -> None:

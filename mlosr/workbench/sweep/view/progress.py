@@ -11,10 +11,10 @@ import streamlit as st
 
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
+from mlosr.experiment.estimates import has_estimate
+from mlosr.experiment.sweep.run import Point, Sweep
 from mlosr.scoring import Scores
-from mlosr.workbench.experiment.estimates import has_estimate
 from mlosr.workbench.shell import state
-from mlosr.workbench.sweep.run import Point, Sweep
 
 CHART_KEY = "sweep"
 
@@ -25,7 +25,7 @@ _SWEEPS_KEPT = 30
 
 
 @dataclass
-class Progress:
+class SweepProgress:
     results: dict[tuple[Point, int], Scores] = field(default_factory=dict)
     estimates: dict[str, dict[Point, float]] = field(default_factory=lambda: defaultdict(dict))
     refusals: dict[str, str] = field(default_factory=dict)
@@ -71,16 +71,16 @@ def show_bar(done: int, total: int, noun: str, *, stopped: bool) -> None:
     st.progress(done / total, f"{done} of {total} {noun}.{' Stopped.' if stopped else ''}")
 
 
-def progress_of(sweep: Sweep) -> Progress:
-    kept: dict[str, Progress] = st.session_state.setdefault("_sweeps", {})
+def progress_of(sweep: Sweep) -> SweepProgress:
+    kept: dict[str, SweepProgress] = st.session_state.setdefault("_sweeps", {})
     key = digest((sweep.base.source, sweep.base.settings, list(sweep.values)))
-    kept[key] = kept.pop(key, Progress())
+    kept[key] = kept.pop(key, SweepProgress())
     if len(kept) > _SWEEPS_KEPT:
         del kept[next(iter(kept))]
     return kept[key]
 
 
-def stop_button(progress: Progress, *, finished: bool) -> None:
+def stop_button(progress: SweepProgress, *, finished: bool) -> None:
     label = "Go on" if progress.stopped else "Stop"
     arguments = (progress, "stopped", not progress.stopped)
     st.button(label, key="stop", on_click=setattr, args=arguments, disabled=finished, width="stretch")

@@ -2,17 +2,17 @@
 
 import streamlit as st
 
+from mlosr.experiment import Experiment
+from mlosr.experiment.sweep.ranking import short_sweeps, spans
+from mlosr.experiment.sweep.run import columns_of
 from mlosr.methods import Method
-from mlosr.workbench.experiment import Experiment
 from mlosr.workbench.shell import display
 from mlosr.workbench.sweep.plots import ranking_figure
-from mlosr.workbench.sweep.ranking import short_sweeps, spans
-from mlosr.workbench.sweep.run import columns_of
 from mlosr.workbench.sweep.view import sentences
 from mlosr.workbench.sweep.view.progress import Task, progress_of, show_bar
 
 
-class Ranking:
+class ParameterRanking:
     """Short sweeps of every parameter. They share their results with the curves."""
 
     def __init__(self, experiment: Experiment, method: Method) -> None:

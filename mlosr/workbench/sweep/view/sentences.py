@@ -5,12 +5,10 @@ from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
-from mlosr.methods import METHODS
-from mlosr.workbench.experiment.estimates import has_estimate, how_estimated
-from mlosr.workbench.settings import Settings
-from mlosr.workbench.settings.parameters import PARAMETERS
-from mlosr.workbench.shell import controls, text
-from mlosr.workbench.sweep.run import (
+from mlosr.experiment.estimates import has_estimate, how_estimated
+from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.sweep.run import (
     SMALLEST_EFFECT,
     Estimates,
     Point,
@@ -19,6 +17,8 @@ from mlosr.workbench.sweep.run import (
     columns_of,
     parameters_of,
 )
+from mlosr.methods import METHODS
+from mlosr.workbench.shell import controls, text
 
 
 def verdict(sweep: Sweep, results: Results, metric: str) -> str:

@@ -1,0 +1,152 @@
+// Rows as points in the plane, at one scale on both axes. Pointing at one shows its card.
+import {pointAt} from "./cards.js";
+import {axes, bold, clamp, legend, line, linearScale, picture, shortened, svg, text} from "./svg.js";
+import {isTap} from "./touch.js";
+
+const REACH = 14,
+    SIZE = 3.2;
+const SHAPES = {
+    dot: (x, y, r) => `M${x - r},${y}a${r},${r} 0 1,0 ${2 * r},0a${r},${r} 0 1,0 ${-2 * r},0`,
+    diamond: (x, y, r) => `M${x},${y - 1.4 * r}l${1.4 * r},${1.4 * r}l${-1.4 * r},${1.4 * r}l${-1.4 * r},${-1.4 * r}z`,
+};
+
+// `map` has, for each point, its `x`, `y`, `rows` (its card in the deck) and `group` (a place in `groups`).
+// A group has `colour`, and may have `name` (for the legend), `shape`, `isOpen`, `opacity`, `size` and `isFaded`.
+// Optional: `title`, `axes` (two titles), `bounds` ([left, right, bottom, top]), `chosen` (a row), `linked`
+// (rows joined to it), `names` ({x, y, words, colour}), `under` (a function of the two scales, which gives what
+// lies under the points), `onChoose(row)` and `onLasso(rows)`.
+export function drawMap(root, map) {
+    const canvas = picture(root, map.description ?? map.title);
+    const key = legend(
+        map.groups.filter(group => group.name),
+        {left: 22, right: canvas.width, top: map.title ? 34 : 14},
+        (group, x, y) => marks({...group, size: 4.5, opacity: 0.9}, [{x, y}]),
+    );
+    const box = {left: 22, right: canvas.width - 2, top: key.bottom, bottom: canvas.height - 22};
+    const [x, y] = equalScales(map.bounds ?? boundsOf(map.x, map.y), box);
+    const points = map.rows.map((row, place) => ({
+        row,
+        group: map.group[place],
+        x: +x(map.x[place]).toFixed(1),
+        y: +y(map.y[place]).toFixed(1),
+    }));
+    canvas.show(
+        map.title && text(box.left, 14, "start", bold(null, map.title)),
+        key.entries,
+        axes(box, {title: map.axes?.[0]}, {title: map.axes?.[1]}),
+        svg("svg", {x: box.left, y: box.top, ...viewOf(box)}, map.under?.(x, y)),
+        map.groups.map((group, place) =>
+            marks(
+                group,
+                points.filter(point => point.group === place),
+            ),
+        ),
+        selection(points, map.chosen, map.linked ?? []),
+        names(map.names ?? [], x, y, box),
+    );
+    root.points = points;
+    listen(root, canvas, points, map);
+}
+
+export const boundsOf = (xs, ys) => [xs, ys].flatMap(values => [Math.min(...values), Math.max(...values)]);
+
+function viewOf({left, right, top, bottom}) {
+    const [width, height] = [Math.max(0, right - left), Math.max(0, bottom - top)];
+    return {width, height, viewBox: `${left} ${top} ${width} ${height}`};
+}
+
+function equalScales([left, right, bottom, top], box) {
+    const [width, height] = [box.right - box.left, box.bottom - box.top];
+    const unit = 1.06 * Math.max((right - left) / width, (top - bottom) / height) || 1;
+    const around = (middle, size) => [middle - (unit * size) / 2, middle + (unit * size) / 2];
+    return [
+        linearScale(around((left + right) / 2, width), [box.left, box.right]),
+        linearScale(around((bottom + top) / 2, height), [box.bottom, box.top]),
+    ];
+}
+
+function marks({colour, shape = "dot", isOpen, opacity = 0.8, size = SIZE}, points) {
+    const d = points.map(point => SHAPES[shape](point.x, point.y, size)).join("");
+    const ink = isOpen ? {fill: "none", stroke: colour, "stroke-width": 1.2} : {fill: colour};
+    // Plain opacity would paint each group on a layer of its own, which slows a drag.
+    return svg("path", {class: "points", d, "fill-opacity": opacity, "stroke-opacity": opacity, ...ink});
+}
+
+function selection(points, chosen, linked) {
+    const centre = points.find(point => point.row === chosen);
+    const ring = ({x, y}, r, kind) => svg("circle", {class: kind, cx: x, cy: y, r});
+    return (
+        centre && [
+            points
+                .filter(point => linked.includes(point.row))
+                .map(point => [
+                    svg("path", {class: "link", d: line([centre.x, point.x], [centre.y, point.y])}),
+                    ring(point, 5.5, "linked"),
+                ]),
+            ring(centre, 9, "chosen"),
+        ]
+    );
+}
+
+// Each name stands above its place, or as little higher or lower as keeps it clear of the others.
+function names(wanted, x, y, box) {
+    const taken = [];
+    return wanted.map(name => {
+        const words = shortened(name.words, 36),
+            half = 3.7 * words.length;
+        const across = clamp(x(name.x), box.left + half, box.right - half);
+        const heights = [-14, 22, -32, 40, -50, 58].map(shift =>
+            clamp(y(name.y) + shift, box.top + 14, box.bottom - 5),
+        );
+        const isClear = up =>
+            taken.every(other => Math.abs(other.up - up) > 16 || Math.abs(other.across - across) > other.half + half);
+        const up = heights.find(isClear) ?? heights[0];
+        taken.push({across, up, half});
+        return svg("g", {class: "name"}, text(across, up, "middle", bold(name.colour, words)));
+    });
+}
+
+// The row that a place points at: that of the solid mark on top there, or else the nearest.
+// A faded mark gives way to any other that is close by.
+function rowAt([x, y], points, groups) {
+    const near = points
+        .filter(point => Math.hypot(point.x - x, point.y - y) < REACH)
+        .map(point => {
+            const {shape, size = SIZE, isOpen, isFaded} = groups[point.group];
+            const [across, up] = [Math.abs(point.x - x), Math.abs(point.y - y)],
+                gap = Math.hypot(across, up);
+            const covers = !isOpen && !isFaded && (shape === "diamond" ? (across + up) / 1.4 : gap) <= size;
+            return {row: point.row, layer: covers ? point.group : -1, gap: isFaded ? gap + REACH / 2 : gap};
+        });
+    return near.sort((one, other) => other.layer - one.layer || one.gap - other.gap)[0]?.row ?? null;
+}
+
+function listen(root, canvas, points, {groups, onChoose, onLasso}) {
+    const {element} = canvas,
+        nearest = event => rowAt(canvas.at(event), points, groups);
+    element.onpointerdown = event => {
+        root.pressed = event;
+        // A finger that moves is scrolling the page.
+        root.trail = onLasso && event.pointerType !== "touch" ? [canvas.at(event)] : null;
+        element.setPointerCapture(event.pointerId);
+    };
+    element.onpointermove = event => {
+        const row = root.trail ? null : nearest(event);
+        pointAt(root, event, row);
+        element.style.cursor = row !== null && onChoose ? "pointer" : null;
+        root.trail?.push(canvas.at(event));
+        if (root.trail) lassoOf(element).setAttribute("points", root.trail.join(" "));
+    };
+    element.onpointerleave = event => pointAt(root, event, null);
+    element.onpointerup = event => {
+        const [trail, lasso] = [root.trail ?? [], lassoOf(element)];
+        const isDrag = trail.some(([x, y]) => Math.hypot(x - trail[0][0], y - trail[0][1]) > REACH / 2);
+        const isInside = point => lasso.isPointInFill(new DOMPoint(point.x, point.y));
+        if (isDrag) onLasso(points.filter(isInside).map(point => point.row));
+        else if (isTap(root.pressed, event) && nearest(event) !== null) onChoose?.(nearest(event));
+        root.trail = null;
+        lasso.remove();
+    };
+}
+
+const lassoOf = element => element.querySelector(".lasso") ?? element.appendChild(svg("polygon", {class: "lasso"}));

@@ -1,0 +1,90 @@
+"""The chosen detector's own reasons for one test row's score."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+
+from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
+from mlosr.detection.batch import rescorer
+from mlosr.detection.occlusion import MatrixRow, Reasons, TableRow, find_reasons
+from mlosr.detection.rescoring import Rescorer
+from mlosr.experiment import Experiment
+from mlosr.experiment.detect import scan_rows, space_of
+from mlosr.experiment.inspect.run import BATCH, VOTE
+from mlosr.experiment.problem import Problem
+from mlosr.experiment.slan import run_slan
+from mlosr.io.picture import COLOUR_FEATURES
+from mlosr.methods import Method
+
+BLOCKS_ACROSS = 7
+FEATURES_OF_A_BLOCK = len(COLOUR_FEATURES) // BLOCKS_ACROSS**2
+
+
+def reasons_for(experiment: Experiment, key: str, position: int) -> Reasons:
+    if is_repeat(experiment, key, position):
+        return Reasons()
+    return find_reasons(row_in_parts(experiment.problem, position), scorer(experiment, key, position))
+
+
+def is_repeat(experiment: Experiment, key: str, position: int) -> bool:
+    """Whether the detector gives the row a middling score just because it equals a training row."""
+    return key == BATCH and _batch_models(experiment).is_repeat(position)
+
+
+def scorer(experiment: Experiment, key: str, position: int) -> Callable[[Any], Array]:
+    """The function by which the detector scores other versions of a test row."""
+    if key == BATCH:
+        return partial(_batch_models(experiment).scores, position)
+    if key == VOTE:
+        model = run_slan(experiment).model
+        return lambda X: model.unknown_score(experiment.problem.features.transform(X))
+    return lambda X: scan_rows(experiment, key, X).scores
+
+
+def row_in_parts(problem: Problem, position: int) -> MatrixRow | TableRow:
+    split = problem.split
+    if isinstance(split.X_test, pd.DataFrame):
+        return TableRow(split.X_test.iloc[[position]], split.X_train)
+    blocks = _colour_blocks() if has_colour_blocks(problem) else None
+    return MatrixRow(split.X_test[[position]], split.X_train, problem.data.feature_names, blocks)
+
+
+def has_colour_blocks(problem: Problem) -> bool:
+    is_matrix = isinstance(problem.data.X, np.ndarray)
+    return is_matrix and problem.row_view == "photo" and tuple(problem.data.feature_names) == COLOUR_FEATURES
+
+
+def nearest_rows(experiment: Experiment, position: int, count: int) -> dict[str, tuple[Array, Array]]:
+    """The rows that the batch detector finds likest, as positions in the data set, and their likeness."""
+    split = experiment.problem.split
+    (training, to_training), (batch, to_batch) = _batch_models(experiment).nearest(position, count)
+    return {
+        "labelled": (split.train_rows[training], to_training),
+        "batch": (split.test_rows[batch], to_batch),
+    }
+
+
+def _colour_blocks() -> dict[str, tuple[int, ...]]:
+    columns = np.arange(len(COLOUR_FEATURES)).reshape(BLOCKS_ACROSS, BLOCKS_ACROSS, FEATURES_OF_A_BLOCK)
+    return {
+        f"row {down + 1}, column {across + 1}": tuple(columns[down, across].tolist())
+        for down, across in np.ndindex(BLOCKS_ACROSS, BLOCKS_ACROSS)
+    }
+
+
+def _batch_models(experiment: Experiment) -> Rescorer:
+    return _rescorer(experiment.problem, experiment.method(BATCH), space_of(experiment))
+
+
+@stage
+def _rescorer(problem: Problem, method: Method, space: Method | None) -> Rescorer:
+    features, split = clone(problem.features), problem.split
+    detector = method.make(features=make_pipeline(features, space.make()) if space else features)
+    detector.fit(split.X_train, split.Y_train, feature_names=problem.data.feature_names)
+    return rescorer(detector, split.X_test)

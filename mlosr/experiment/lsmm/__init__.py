@@ -1,0 +1,1 @@
+"""A metric learner on an experiment: its scores, and the rows under its metrics."""

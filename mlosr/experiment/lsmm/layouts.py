@@ -1,0 +1,119 @@
+"""The rows under one linear map, laid out in the plane."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+
+from mlosr._core.arrays import Array, Matrix, dense, sample_rows
+from mlosr._core.cache import stage
+from mlosr._core.search import nearest
+from mlosr.data.feature_axes import principal_axes
+from mlosr.experiment.problem import Problem
+from mlosr.experiment.projection import MAX_POINTS, axis_titles, method_used, project
+
+_ROWS_JUDGED, _NEIGHBOURS_JUDGED = 600, 10
+# PCA uses no label, so it is kept unless the label's directions do clearly better.
+_LEAD_NEEDED = 0.02
+_NEGLIGIBLE = 1e-8
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddingLayout:
+    """Two coordinates for each test row shown, and for every training row."""
+
+    test: Array
+    training: Array
+    projection: str | None
+    """The one that was run, which may not be the one asked for."""
+
+    def axis_titles(self) -> tuple[str, str]:
+        if self.projection == "label":
+            return "Towards the label", "Across it: what else differs most"
+        return axis_titles(self.projection)
+
+    def turned_to(self, other: "EmbeddingLayout") -> "EmbeddingLayout":
+        """The layout turned or mirrored to lie near another. The label's direction stays to the right."""
+        if self.projection == "label":
+            turn = np.diag([1, np.copysign(1, self.training[:, 1] @ other.training[:, 1])])
+        else:
+            turn = orthogonal_procrustes(self.test, other.test)[0]
+        return replace(self, test=self.test @ turn, training=self.training @ turn)
+
+
+def shown_rows(problem: Problem, view: str) -> Array:
+    return sample_rows(problem.X_test.shape[0], MAX_POINTS["tsne" if view == "tsne" else "pca"])
+
+
+@stage
+def lay_out(problem: Problem, matrix: Array | None, view: str, label: int | None) -> EmbeddingLayout:
+    """The rows under a map, or as they are. The test rows are centred, with a mean squared length of 1."""
+    test, training = problem.X_test[shown_rows(problem, view)], problem.X_train
+    if matrix is not None:
+        test, training = test @ matrix.T, training @ matrix.T
+    if label is not None and (axes := label_axes(training, problem.split.Y_train, label)).any():
+        return _centred(test @ axes, training @ axes, "label")
+    used = method_used(test, "tsne" if view == "tsne" else "pca")
+    if used == "tsne":
+        # t-SNE has no place for a row that it was not run on, so that goes among its nearest.
+        points = project(test, used)
+        return EmbeddingLayout(points, points[nearest(training, test, 3)[1]].mean(axis=1), used)
+    axes = principal_axes(test, 2).axes if used else np.eye(test.shape[1], 2)
+    axes = np.pad(axes, ((0, 0), (0, 2 - axes.shape[1])))
+    return _centred(test @ axes, training @ axes, used)
+
+
+def label_axes(X: Matrix, Y: Array, label: int) -> Array:
+    """Two unit columns at right angles. A column is zero where the rows give it no direction.
+
+    The first points from the mean of the rows without the label to that of the rows with it. Along the second
+    the other labels' means differ most or, if they do not differ, the rows do. A discriminant would undo any
+    linear map, and so look the same under every metric; these do not.
+    """
+    standardised = (Y - Y.mean(axis=0)) / np.where(Y.std(axis=0) > 0, Y.std(axis=0), 1)
+    contrasts = dense(X.T @ standardised)
+    length = np.linalg.norm(contrasts[:, label])
+    if length <= _NEGLIGIBLE * np.linalg.norm(contrasts):
+        return np.zeros((X.shape[1], 2))
+    first = contrasts[:, label] / length
+    second = _leading_across(contrasts, first)
+    if not second.any():
+        axes = principal_axes(X, 2).axes
+        second = _leading_across(axes * (X @ axes).std(axis=0), first)
+    return np.column_stack([first, second])
+
+
+def _leading_across(columns: Array, unit: Array) -> Array:
+    """The direction at right angles to `unit` that holds most of the columns, or zeros if none does."""
+    directions, sizes, _ = np.linalg.svd(columns - np.outer(unit, unit @ columns), full_matrices=False)
+    return directions[:, 0] if sizes[0] > _NEGLIGIBLE * np.linalg.norm(columns) else np.zeros_like(unit)
+
+
+def clearest_view(problem: Problem, matrix: Array, label: int) -> str:
+    """The view, "pca" or "label", that sorts the training rows better, before and after the map."""
+    lead = (_lead_over_pca(problem, None, label) + _lead_over_pca(problem, matrix, label)) / 2
+    return "label" if lead > _LEAD_NEEDED else "pca"
+
+
+@stage
+def _lead_over_pca(problem: Problem, matrix: Array | None, label: int) -> float:
+    """How much more often neighbours in the plane agree on the label, along its directions than by PCA."""
+    X, Y = problem.X_train if matrix is None else problem.X_train @ matrix.T, problem.split.Y_train
+    axes, rows = label_axes(X, Y, label), sample_rows(len(Y), _ROWS_JUDGED)
+    has_label = Y[rows, label] == 1
+    if not axes.any() or has_label.all() or not has_label.any():
+        return 0.0
+
+    def agreement(points: Array) -> float:
+        share = has_label[nearest(points, points, _NEIGHBOURS_JUDGED, exclude_self=True)[1]].mean(axis=1)
+        return float(share[has_label].mean() + 1 - share[~has_label].mean()) / 2
+
+    return agreement(X[rows] @ axes) - agreement(project(X[rows], "pca"))
+
+
+def _centred(test: Array, training: Array, projection: str | None) -> EmbeddingLayout:
+    centre, size = test.mean(axis=0), np.sqrt(test.var(axis=0).sum())
+    # Rows that differ only by rounding stay in one place.
+    if size <= 1e-12 * np.abs(centre).max():
+        size = 1
+    return EmbeddingLayout((test - centre) / size, (training - centre) / size, projection)

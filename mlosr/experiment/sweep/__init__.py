@@ -1,0 +1,1 @@
+"""A method over a range of settings."""

@@ -1,0 +1,163 @@
+"""What the Scan page holds between runs, and the steps that its widgets take.
+
+A callback looks the `ScanSession` up. As an argument, it would keep an upload alive after it is replaced.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from mlosr._core.cache import caching
+from mlosr._core.checks import InputError
+from mlosr.data import keeping
+from mlosr.data.reading import Reading
+from mlosr.detection import summary
+from mlosr.scan.findings import Findings
+from mlosr.scan.inputs import Pair
+from mlosr.scan.review import Review, scan_files
+from mlosr.workbench.shell import files, reviews, state
+from mlosr.workbench.shell.waiting import CACHE
+
+TOP_ROWS = 0
+"""Stands among the groups' numbers for the rows that score highest."""
+CHECKLIST, SEARCH, HEARD = "scan_cards", "scan_search", "_last_tick_heard"
+_N_SUGGESTED = 30
+
+
+@dataclass(eq=False)
+class ScanSession:
+    """A review, and the rows of it that the visitor is looking at."""
+
+    review: Review
+    source: tuple[Reading, Reading | None, str | None]
+    """The two readings and the encoder that were scanned."""
+    progress: reviews.ReviewHistory
+    choice: int | str
+    """A group's number, `TOP_ROWS`, or an accepted label that no group of this scan has."""
+    clicked_row: int | None = None
+    suggested: list[int] = field(default_factory=list)
+    page: int = 0
+    free_label: str | None = None
+    """The label that rows are ticked for outside a group."""
+    refusal: str = ""
+    loading: tuple[str, bool] | None = None
+    """What came of the last step if it was to load a review, and whether that was loaded."""
+
+    @property
+    def pair(self) -> Pair:
+        return self.review.state.pair
+
+    @property
+    def findings(self) -> Findings:
+        return self.review.state.findings
+
+    @property
+    def name(self) -> str:
+        """Tells this review from others in a message from the browser."""
+        return self.pair.origin.labelled + self.pair.origin.batch
+
+    @property
+    def group(self) -> int | None:
+        is_group = isinstance(self.choice, int) and self.choice != TOP_ROWS and self.clicked_row is None
+        return int(self.choice) if is_group else None
+
+    @property
+    def label(self) -> str | None:
+        """The label that a tick gives."""
+        if self.group:
+            return self.names().get(self.group)
+        return self.choice if isinstance(self.choice, str) else self.free_label
+
+    def names(self) -> dict[int, str]:
+        """The accepted groups' labels."""
+        decisions, groups = self.progress.history[-1], summary.groups(self.findings.scan)
+        decided = {number: decisions.of(group.rows.tolist()) for number, group in groups.items()}
+        return {number: one.label for number, one in decided.items() if one and one.label is not None}
+
+    def choose(self, choice: int | str | None) -> None:
+        if choice is not None:
+            self.choice = choice
+        self.clicked_row, self.suggested, self.page = None, [], 0
+        state.assign({SEARCH: ""})
+
+    def click(self, row: int) -> None:
+        self.choose(TOP_ROWS)
+        self.clicked_row = row
+
+    def turn_to(self, page: int) -> None:
+        self.page = page
+
+    def give_name(self, label: str) -> None:
+        """Accepts the chosen group, or renames the chosen label. With neither, prepares to tick."""
+        if self.group:
+            self.review.accept(self.group, label)
+        elif isinstance(self.choice, str):
+            self.review.rename(self.choice, label)
+        self.free_label = keeping.spelled(label, self.pair.labelled_file, self.review.accepted)
+        if isinstance(self.choice, str):
+            groups = (number for number, name in self.names().items() if name == self.free_label)
+            self.choice = next(groups, self.free_label)
+
+    def dismiss(self) -> None:
+        self.review.dismiss(self.group or ())
+
+    def reopen(self) -> None:
+        self.review.reopen(self.choice if isinstance(self.choice, str) else self.group or ())
+
+    def undo(self) -> None:
+        self.review.undo()
+
+    def suggest(self) -> None:
+        """The suggestions are held, so that they do not change places as they are ticked."""
+        state.assign({SEARCH: ""})
+        self.suggested, self.page = self.review.more_like(self.label or "", _N_SUGGESTED), 0
+
+    def hear_ticks(self) -> None:
+        """Takes those of the ticks from checklist.js that it has not taken before."""
+        sent = st.session_state.get(CHECKLIST, {}).get("ticks")
+        for tick in sent["value"] if sent else ():
+            if tick["review"] == self.name and tick["turn"] > st.session_state.get(HEARD, 0):
+                if tick["isTicked"]:
+                    self.review.tick(tick["row"], tick["label"])
+                elif tick["label"] is None or tick["label"] in self.review.accepted:
+                    self.review.untick(tick["row"], tick["label"])
+                st.session_state[HEARD] = tick["turn"]
+
+
+def held() -> ScanSession | None:
+    return _reviews().page
+
+
+def scanned(labelled: Reading, new: Reading | None, encoder: str | None) -> ScanSession:
+    """The scan of these files. Decisions outlast a scan with other groups, and what was chosen does not."""
+    session, source = held(), (labelled, new, encoder)
+    if session is None or session.source != source:
+        fresh = scan_files(labelled, new, encoder=encoder, warn=False).state
+        progress = _reviews().progress(fresh.pair.origin)
+        first = 1 if fresh.findings.scan.candidates else TOP_ROWS
+        review = Review(fresh.pair, fresh.findings, progress.history)
+        loading = session.loading if session and session.progress is progress else None
+        session = _reviews().page = ScanSession(review, source, progress, first, loading=loading)
+    return session
+
+
+def step(action: Callable[..., object]) -> Callable[..., None]:
+    """A callback that calls `action` with the session, after any ticks that were made before it."""
+
+    def callback(*arguments: Any) -> None:
+        if session := held():
+            session.refusal, session.loading = "", None
+            try:
+                with caching(CACHE, files.cache_owner()):
+                    session.hear_ticks()
+                    action(session, *arguments)
+            except InputError as error:
+                session.refusal = str(error)
+
+    return callback
+
+
+def _reviews() -> reviews.SessionReviews:
+    return reviews.session_reviews(of_samples=files.cache_owner() is None)
