@@ -2,10 +2,10 @@ import io
 
 import pandas as pd
 import pytest
-from mlosr.workbench.scan.handover.sheets import _with_numbers
 
 from mlosr.data.reading import ReadOptions, read_file
 from mlosr.io.writing.workbook import as_number, to_excel
+from mlosr.scan.report.sheets import _with_numbers
 
 
 def read_back(cell):
