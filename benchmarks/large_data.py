@@ -1,19 +1,13 @@
-"""Time and peak memory of each method as the data grows. Every fit has a process of its own.
+"""Time and peak memory of each method as the data grows. Every fit has a process of its own."""
 
-`python -m benchmarks.large_data METHOD SET ROWS` runs one, and prints its seconds.
-"""
-
-import subprocess
-import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import psutil
 
+from benchmarks.release import measure
 from mlosr import LSMM, SLAN, BatchDetector, Features, MLkNN, load_dataset, open_set_split
 from mlosr._core.progress import listening
 from mlosr.data.synthetic import make_spectra
@@ -46,30 +40,27 @@ METHODS: dict[str, Callable[[Any, Any, Any], Any]] = {
 }
 
 
-def measure(method: str, name: str, n_rows: int) -> tuple[float, int]:
-    """The seconds of fitting and predicting, and the whole process's peak resident bytes."""
-    command = [sys.executable, "-m", "benchmarks.large_data", method, name, str(n_rows)]
-    # The system's own count of the peak would include this process's, which a child inherits.
-    with psutil.Popen(command, stdout=subprocess.PIPE) as child:
-        peak = 0
-        with suppress(psutil.NoSuchProcess):
-            while child.poll() is None:
-                peak = max(peak, child.memory_info().rss)
-                time.sleep(0.02)
-        return float(child.stdout.read()), peak
+def fit_and_predict(method: str, name: str, n_rows: int) -> Callable[[], Any]:
+    METHODS[method](*large_split(name, 300))  # Loads the compiled loops.
+    arrays = large_split(name, n_rows)
+
+    def run() -> None:
+        METHODS[method](*arrays)
+
+    return run
 
 
 def growth() -> list[dict[str, str]]:
     rows = []
     for name, (few, many) in SIZES.items():
         for method in METHODS:
-            (short, small), (long, large) = measure(method, name, few), measure(method, name, many)
+            small, large = (measure(fit_and_predict, method, name, n_rows) for n_rows in (few, many))
             rows.append(
                 {
                     "What": f"{method}, {many:,} rows of {name}",
                     "Goal": "180 s and 4 GB; 15 times a tenth of the rows",
-                    "Measured": f"{long:.0f} s and {large / 1e9:.1f} GB; "
-                    f"{long / short:.1f} times the time, {large / small:.1f} times the memory",
+                    "Measured": f"{large}; {large.seconds / small.seconds:.1f} times the time, "
+                    f"{large.peak_bytes / small.peak_bytes:.1f} times the memory",
                 }
             )
     return rows
@@ -94,12 +85,3 @@ def cancelling() -> list[dict[str, str]]:
             "Measured": f"{silences[worst]:.2f} s at most ({worst})",
         }
     ]
-
-
-if __name__ == "__main__":
-    run, data_set, size = METHODS[sys.argv[1]], sys.argv[2], int(sys.argv[3])
-    run(*large_split(data_set, 300))  # Loads the compiled loops.
-    arrays = large_split(data_set, size)
-    started = time.perf_counter()
-    run(*arrays)
-    print(time.perf_counter() - started)
