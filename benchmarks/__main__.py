@@ -1,8 +1,11 @@
-"""Prints the table of docs/performance.md. Run as `make bench`, or `python -m benchmarks [PART ...]`."""
+"""Prints the table of docs/performance.md. Run as `make bench`, or `python -m benchmarks [PART ...]`.
+
+One measurement of a part can be named by its function, as in `libraries.map_layout`.
+"""
 
 import sys
 
-from benchmarks import batch_speed, classroom, large_data, lsmm_speed, slan_speed, waits
+from benchmarks import batch_speed, classroom, large_data, libraries, lsmm_speed, slan_speed, waits
 
 PARTS = {
     "baselines": [slan_speed.against_baseline, lsmm_speed.against_baseline],
@@ -15,12 +18,17 @@ PARTS = {
         lsmm_speed.accuracy_of_approximations,
         batch_speed.accuracy_of_approximations,
     ],
+    "libraries": [libraries.optimiser, libraries.support_vector_machine, libraries.map_layout],
 }
 
-if unknown := set(sys.argv[1:]) - set(PARTS):
-    sys.exit(f"There is no part called {unknown.pop()}. Use any of: {', '.join(PARTS)}.")
+choices = dict(PARTS)
+for part, measures in PARTS.items():
+    for measure in measures:
+        choices.setdefault(f"{part}.{measure.__name__}", []).append(measure)
+if unknown := set(sys.argv[1:]) - set(choices):
+    sys.exit(f"There is no part called {unknown.pop()}. Use any of: {', '.join(choices)}.")
 print("| What | Goal | Measured |\n|---|---|---|")
-for part in sys.argv[1:] or PARTS:
-    for measure in PARTS[part]:
+for choice in sys.argv[1:] or PARTS:
+    for measure in choices[choice]:
         for row in measure():
             print(f"| {row['What']} | {row['Goal']} | {row['Measured']} |", flush=True)
