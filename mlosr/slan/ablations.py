@@ -6,42 +6,34 @@ from scipy import sparse
 from mlosr._core.arrays import Array
 from mlosr._core.linalg import conjugate_gradients, invert_positive_definite
 from mlosr._core.progress import report
-from mlosr.slan.sublabels import JITTER
+from mlosr.slan.sublabels import JITTER, LowRankSubLabels, SubLabels, smaller_form
 
 _TASK = "Filling in sub-labels over the graph"
 _TOLERANCE = 1e-6
 _MAX_ROUNDS = 2000
 
 
-class ZeroSubLabels:
+def zero_sublabels(Z: Array) -> SubLabels:
     """α = 0: nothing ties Fₖ to Z, and 0 is the smoothest that it can be."""
+    q, no_rows = Z.shape[1], np.empty(0, np.int64)
+    identity = sparse.eye_array(len(Z), format="csr")
+    return LowRankSubLabels(np.zeros_like(Z), identity, [no_rows] * q, [Z[no_rows]] * q)
 
-    def differences(self, Z: Array) -> Array:
-        """Fₖ − Z for every k, indexed [row, k, label], with 0 where the label is k."""
-        return -Z[:, None, :] * (1 - np.eye(Z.shape[1]))
 
-
-class InterpolatedSubLabels:
+def interpolated_sublabels(S: sparse.csr_array, Y: Array, Z: Array, *, exact: bool) -> SubLabels:
     """β = 0: Fₖ = Z on the rows that lack label k, and Eq. 6 leaves the rows P that have it free.
 
     They take their limit as β falls to 0, the smoothest filling: T[P, P](Fₖ − Z)[P] = −(TZ)[P].
     """
-
-    def __init__(self, S: sparse.csr_array, Y: Array, *, exact: bool) -> None:
-        self._misfit = (sparse.eye_array(S.shape[0]) - S).tocsc()
-        self._positives = [np.flatnonzero(column) for column in Y.T]
-        self._solve = _solve_exactly if exact else _solve_iteratively
-
-    def differences(self, Z: Array) -> Array:
-        """Fₖ − Z for every k, indexed [row, k, label], with 0 where the label is k."""
-        TZ = self._misfit.T @ (self._misfit @ Z) + JITTER * Z
-        differences = np.zeros((*Z.shape, Z.shape[1]))
-        for k, P in enumerate(self._positives):
-            report(_TASK)
-            if len(P):
-                differences[P, k] = self._solve(self._misfit[:, P], -TZ[P])
-                differences[:, k, k] = 0
-        return differences
+    identity = sparse.eye_array(len(Z), format="csr")
+    misfit, solve = (identity - S).tocsc(), _solve_exactly if exact else _solve_iteratively
+    TZ = misfit.T @ (misfit @ Z) + JITTER * Z
+    positives, corrections = [np.flatnonzero(column) for column in Y.T], []
+    for k, P in enumerate(positives):
+        report(_TASK)
+        corrections.append(solve(misfit[:, P], -TZ[P]) if len(P) else TZ[P])
+        corrections[k][:, k] = 0
+    return smaller_form(LowRankSubLabels(Z, identity, positives, corrections))
 
 
 def _solve_exactly(M: sparse.csc_array, target: Array) -> Array:

@@ -11,7 +11,8 @@ from scipy import sparse
 
 from mlosr._core.arrays import Array
 from mlosr._core.ridge import KernelModel, LowRankRidge, Ridge, predict
-from mlosr.slan.sublabels import JITTER, prepare_sublabels
+from mlosr.slan.direct_solver import direct_solver
+from mlosr.slan.sublabels import JITTER, as_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +45,14 @@ def alternate(
     """
     signs = 2.0 * Y - 1
     B = (1.0 - Y)[:, :, None] * (1 - np.eye(Y.shape[1]))
-    sublabels = prepare_sublabels(S, Y, beta / alpha)
+    solver = direct_solver(S, Y, beta / alpha)
     now = Iterate(signs, np.stack([signs] * Y.shape[1], axis=1), ridge.fit(np.zeros_like(signs)))
     yield now
     while True:
         pull = predict(now.classifier, X) + gamma * signs + alpha * (B * now.F).sum(axis=1)
         Z = pull / (1 + gamma + alpha * B.sum(axis=1))
         yield (now := replace(now, Z=Z))
-        yield (now := replace(now, F=Z[:, None, :] + sublabels.differences(Z)))
+        yield (now := replace(now, F=as_array(solver.sublabels(Z, solver.solve(Z)), Y.shape[1])))
         yield (now := replace(now, classifier=ridge.fit(Z)))
 
 

@@ -17,6 +17,7 @@ from mlosr.slan import vote
 from mlosr.slan.graph import reconstruct
 from mlosr.slan.plan import check_plan, describe, make_plan
 from mlosr.slan.solver import new_residuals, solve
+from mlosr.slan.sublabels import FullSubLabels
 
 
 class SLAN(MultiLabelClassifier):
@@ -174,7 +175,7 @@ class SLAN(MultiLabelClassifier):
             max_iter=self.max_iter,
             tol=self.tol,
         )
-        self._X, self._F, self._classifier = X.copy(), solution.F, solution.classifier
+        self._X, self._sublabels, self._classifier = X.copy(), solution.sublabels, solution.classifier
         self._mu0, self._dictionary_size = float(self.mu0), plan.dictionary_size
         self.approximations_ = describe(plan, X.shape[0], has_width=self.kernel == "rbf")
         self.classes_ = np.arange(Y.shape[1])
@@ -208,7 +209,7 @@ class SLAN(MultiLabelClassifier):
     def residuals(self, X: Any) -> Array:
         """rₖ, of shape (n_rows, n_labels). Label k votes "unknown" where it exceeds `thresholds_[k]`."""
         X = self._check_new_rows(X)
-        return new_residuals(self._X, X, self._F, self._classifier, self._mu0, self._dictionary_size)
+        return new_residuals(self._X, X, self._sublabels, self._classifier, self._mu0, self._dictionary_size)
 
     def unknown_score(self, X: Any) -> Array:
         """A score for each row, higher for a more unknown one, and above 1 exactly where the vote flags it.
@@ -226,8 +227,11 @@ class SLAN(MultiLabelClassifier):
         return -self.unknown_score(X)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Release 0.1.0 kept no copy of the fitted μ₀.
-        super().__setstate__({"_mu0": state["mu0"]} | state if "_X" in state else state)
+        if "_F" in state:
+            # Earlier releases kept the sub-labels as a bare array, and 0.1.0 kept no copy of the fitted μ₀.
+            state = {"_mu0": state["mu0"]} | state
+            state["_sublabels"] = FullSubLabels(state.pop("_F"))
+        super().__setstate__(state)
 
     def _check_parameters(self) -> None:
         for name in ("alpha", "beta"):
@@ -243,8 +247,8 @@ class SLAN(MultiLabelClassifier):
 
 def sub_labels(slan: SLAN, X: Any, k: int) -> Array:
     """Each new row's sub-labels fₖ = sFₖ, over the labels other than k."""
-    F = slan._F  # noqa: SLF001 (a function of this module, to keep it out of SLAN's public methods)
-    return np.delete(slan.reconstruction_weights(X) @ F[:, k], k, axis=1)
+    F = slan._sublabels.of_label(k)  # noqa: SLF001 (this function is kept out of SLAN's public methods)
+    return np.delete(slan.reconstruction_weights(X) @ F, k, axis=1)
 
 
 def cautions(slan: SLAN) -> list[Warning]:

@@ -44,19 +44,35 @@ def describe(plan: Plan, n_rows: int, *, has_width: bool) -> tuple[str, ...]:
     return tuple(phrases)
 
 
+def solves_directly(Y: Array, dictionary_size: int | None, share: float = 1) -> bool:
+    """Whether to find the sub-labels by inversion: on an exact graph, or where that takes less memory."""
+    return dictionary_size is None or _direct_bytes(Y, share) < _iterative_bytes(Y, share)
+
+
 def memory_needed(plan: Plan, X: Matrix, Y: Array, share: float = 1) -> float:
     """The peak bytes of a fit on that share of the rows, erring high."""
     m, q = round(share * len(Y)), Y.shape[1]
     rows = 4 * share * (12 * X.nnz if sparse.issparse(X) else X.nbytes)
-    F_and_Z = 8.0 * m * q * (2 * q + 40)
     S = 48.0 * m * min(plan.dictionary_size or MAX_SUPPORT, X.shape[1] + 1, m)
-    ridge = ridge_bytes(m, plan.kernel_rank)
+    sublabels = (_direct_bytes if solves_directly(Y, plan.dictionary_size, share) else _iterative_bytes)(
+        Y, share
+    )
+    joint = 8.0 * 40 * m * q + ridge_bytes(m, plan.kernel_rank) + sublabels
     if plan.dictionary_size is not None:
-        return rows + F_and_Z + S + ridge + 64.0 * plan.dictionary_size**2
-    positives = share * Y.sum(axis=0)
-    sublabels = 8.0 * (m**2 + np.sum(positives**2) + m * positives.max())
+        return rows + S + joint + 64.0 * plan.dictionary_size**2
     # The Gram matrix and ADMM's two inverses are gone before the rest is made.
-    return rows + S + max(20.0 * m**2, F_and_Z + ridge + sublabels)
+    return rows + S + max(20.0 * m**2, joint)
+
+
+def _direct_bytes(Y: Array, share: float) -> float:
+    """T, the large inverse, a factor for each label, and three copies of the corrections."""
+    m, positives = share * len(Y), share * Y.sum(axis=0)
+    return 8.0 * (2 * m**2 + np.sum(positives**2) + 3 * positives.sum() * Y.shape[1])
+
+
+def _iterative_bytes(Y: Array, share: float) -> float:
+    """Two copies of every Fₖ."""
+    return 16.0 * share * len(Y) * Y.shape[1] ** 2
 
 
 def check_plan(plan: Plan, X: Matrix, Y: Array) -> None:

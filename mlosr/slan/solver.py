@@ -5,16 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from mlosr._core.arrays import Array, Matrix, row_blocks
+from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import stage
 from mlosr._core.kernels import Kernel
 from mlosr._core.linalg import conjugate_gradients
 from mlosr._core.progress import report
 from mlosr._core.ridge import KernelModel, predict, prepare_ridge
-from mlosr.slan.ablations import InterpolatedSubLabels, ZeroSubLabels
+from mlosr.slan.ablations import interpolated_sublabels, zero_sublabels
+from mlosr.slan.direct_solver import DirectSolver, direct_solver
 from mlosr.slan.graph import reconstruct
-from mlosr.slan.iterative_sublabels import IterativeSubLabels
-from mlosr.slan.sublabels import SubLabels, prepare_sublabels
+from mlosr.slan.iterative_solver import IterativeSolver
+from mlosr.slan.plan import solves_directly
+from mlosr.slan.sublabels import SubLabels
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +25,7 @@ class Solution:
 
     S: sparse.csr_array
     Z: Array
-    F: Array
-    """The sub-labels, indexed [row, k, label]. The entries whose label is k mean nothing."""
+    sublabels: SubLabels
     classifier: KernelModel
     training_residuals: Array
     loss_curve: Array
@@ -58,61 +59,62 @@ def solve(
     signs = 2.0 * Y - 1
     target = gamma * signs
     diagonal = 1 + gamma + alpha * (lacks.sum(axis=1, keepdims=True) - lacks)
-    # A step along a direction is at most diagonal/γ long, which bounds the harm of solving it roughly.
-    sublabels = _sublabels(S, Y, alpha, beta, exact=dictionary_size is None, scale=gamma / diagonal.max())
+    is_direct = solves_directly(Y, dictionary_size)
+    solver: DirectSolver | IterativeSolver | None = None
+    # With α and β both 0, any Fₖ minimises Eq. 6. We take its limit along α = β, the defaults' ratio.
+    if (alpha > 0) == (beta > 0):
+        smoothness = beta / alpha if alpha > 0 else 1.0
+        # A step is at most diagonal/γ times its direction, so smaller directions need less accuracy.
+        scale = gamma / diagonal.max()
+        solver = direct_solver(S, Y, smoothness) if is_direct else IterativeSolver(S, Y, smoothness, scale)
     solved: list[tuple[Array, Array]] = []
 
     def A(V: Array) -> Array:
-        differences = sublabels.differences(V)
-        solved.append((V, differences))
-        return ridge.errors(V) + gamma * V - alpha * np.einsum("ik,ikj->ij", lacks, differences)
+        image = ridge.errors(V) + gamma * V
+        if solver is not None:
+            solved.append((V, solver.solve(V)))
+            image += alpha * solver.disagreement(*solved[-1])
+        return image
 
     losses: list[float] = []
-    F, previous = np.zeros((*Y.shape, Y.shape[1])), np.zeros_like(signs)
+    solution, previous = np.empty(0), np.zeros_like(signs)
     for Z, residual in conjugate_gradients(A, target, signs, diagonal):
         report("Solving the joint objective")
-        _follow_step(F, Z - previous, *solved.pop())
+        if solved:
+            change = _scaled_to_step(*solved.pop(), Z - previous)
+            solution = np.add(solution, change, out=solution) if losses else change
+            del change
         previous = Z
         losses.append(0.5 * (gamma * signs.size - np.vdot(Z, target + residual)))
         converged = bool(np.linalg.norm(residual) <= tol * np.linalg.norm(target))
         if converged or len(losses) > max_iter:
             break
 
-    residuals = np.einsum("ikj,ikj->ik", F, F)
-    F += Z[:, None, :]
-    return Solution(S, Z, F, ridge.fit(Z), residuals, np.array(losses), converged)
+    if solver is not None:
+        sublabels = solver.sublabels(Z, solution)
+    else:
+        sublabels = zero_sublabels(Z) if alpha == 0 else interpolated_sublabels(S, Y, Z, exact=is_direct)
+    residuals = sublabels.residuals(sparse.eye_array(len(Z), format="csr"), Z)
+    return Solution(S, Z, sublabels, ridge.fit(Z), residuals, np.array(losses), converged)
 
 
-def _sublabels(
-    S: sparse.csr_array, Y: Array, alpha: float, beta: float, *, exact: bool, scale: float
-) -> SubLabels | IterativeSubLabels | ZeroSubLabels | InterpolatedSubLabels:
-    if alpha == 0 and beta > 0:
-        return ZeroSubLabels()
-    if beta == 0 and alpha > 0:
-        return InterpolatedSubLabels(S, Y, exact=exact)
-    # With both at 0, any Fₖ minimises Eq. 6. This is its limit along α = β, the defaults' ratio.
-    smoothness = beta / alpha if alpha > 0 else 1.0
-    return prepare_sublabels(S, Y, smoothness) if exact else IterativeSubLabels(S, Y, smoothness, scale)
+def _scaled_to_step(direction: Array, solution: Array, step: Array) -> Array:
+    """The sub-label solver's solution for a step, from that for its direction, which it overwrites.
 
-
-def _follow_step(total: Array, step: Array, direction: Array, differences: Array) -> None:
-    """Adds the change in Fₖ − Z, which is linear in Z: each column's step is a multiple of its direction."""
-    differences *= (step * direction).sum(axis=0) / np.maximum((direction**2).sum(axis=0), 1e-300)
-    total += differences
+    A solution is linear in each column of Z, and each column's step is a multiple of its direction.
+    """
+    solution *= (step * direction).sum(axis=0) / np.maximum((direction**2).sum(axis=0), 1e-300)
+    return solution
 
 
 @stage
 def new_residuals(
-    X_train: Matrix, X_new: Matrix, F: Array, classifier: KernelModel, mu0: float, dictionary_size: int | None
+    X_train: Matrix,
+    X_new: Matrix,
+    sublabels: SubLabels,
+    classifier: KernelModel,
+    mu0: float,
+    dictionary_size: int | None,
 ) -> Array:
     """The residuals of new rows: rₖ = ‖sFₖ − o(x)‖² over the labels other than k."""
-    S = reconstruct(X_train, X_new, mu0, dictionary_size)
-    scores = predict(classifier, X_new)
-    m, q, _ = F.shape
-    residuals = np.empty_like(scores)
-    for rows in row_blocks(len(scores), min(1000, 100_000_000 // (q**2 * max(50, S.nnz // len(scores))))):
-        report("Computing residuals", rows.start / len(scores))
-        differences = (S[rows] @ F.reshape(m, q * q)).reshape(-1, q, q) - scores[rows, None, :]
-        differences[:, np.arange(q), np.arange(q)] = 0
-        residuals[rows] = np.einsum("ikj,ikj->ik", differences, differences)
-    return residuals
+    return sublabels.residuals(reconstruct(X_train, X_new, mu0, dictionary_size), predict(classifier, X_new))

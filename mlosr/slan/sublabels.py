@@ -1,54 +1,86 @@
-"""The sub-labels Fₖ that minimise Eq. 9 for given labels Z: Fₖ = α(βT + αDₖ)⁻¹DₖZ."""
+"""The sub-labels Fₖ of the training rows, in the two forms in which they are stored.
+
+Column k of Fₖ means nothing, and no residual counts it.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from mlosr._core.arrays import Array
-from mlosr._core.cache import stage
-from mlosr._core.kernels import Kernel
-from mlosr._core.linalg import invert_positive_definite
+from mlosr._core.arrays import Array, Matrix, dense, row_blocks, squared_norms
 from mlosr._core.progress import report
 
 JITTER = 1e-3
-"""Added to T's diagonal. Rows that rebuild each other exactly would make it singular."""
+"""Added to the diagonal of T = (I − S)ᵀ(I − S). Rows that rebuild each other exactly make it singular."""
 
-_TASK = "Spreading sub-labels over the graph"
+_TASK = "Computing residuals"
 
 
-class SubLabels:
-    """The exact solver for the sub-labels, which serves every label with one large inverse.
+@dataclass(frozen=True, eq=False)
+class FullSubLabels:
+    """Every Fₖ written out, in an array indexed [row, k, label]. It suits few labels."""
 
-    βT + αDₖ differs from βT + αI only at the rows P that have label k. So with N = I − α(βT + αI)⁻¹,
-    Woodbury's identity gives Fₖ − Z = R − NZ − N[:, P]R, where R = −N[P, P]⁻¹(NZ)[P] on the rows P.
+    F: Array
+
+    def of_label(self, k: int) -> Array:
+        """Fₖ."""
+        return self.F[:, k]
+
+    def residuals(self, S: sparse.csr_array, Z: Array) -> Array:
+        """rₖ = ‖sFₖ − z‖² over the labels other than k, for each row s of S and z of Z."""
+        (n, q), residuals = Z.shape, np.empty_like(Z)
+        for rows in row_blocks(n, min(1000, 100_000_000 // (q**2 * max(50, S.nnz // n)))):
+            report(_TASK, rows.start / n)
+            differences = (S[rows] @ self.F.reshape(-1, q * q)).reshape(-1, q, q)
+            differences -= Z[rows, None, :]
+            differences[:, np.arange(q), np.arange(q)] = 0
+            residuals[rows] = np.einsum("ikj,ikj->ik", differences, differences)
+        return residuals
+
+
+@dataclass(frozen=True, eq=False)
+class LowRankSubLabels:
+    """Fₖ = shared + M[:, Pₖ]Rₖ, exactly, for a symmetric M and the rows Pₖ that have label k.
+
+    It suits many labels, as each then has few rows.
     """
 
-    def __init__(self, S: sparse.csr_array, Y: Array, smoothness: float) -> None:
-        m = S.shape[0]
-        misfit = (sparse.eye_array(m) - S).T.tocsr()
-        system = Kernel(None).matrix(misfit, "Linking rows through the graph")
-        system *= smoothness
-        system[np.diag_indices(m)] += smoothness * JITTER + 1
-        self._N = invert_positive_definite(system, _TASK)
-        self._N *= -1
-        self._N[np.diag_indices(m)] += 1
-        self._positives = [np.flatnonzero(column) for column in Y.T]
-        self._inverses = [invert_positive_definite(self._N[np.ix_(P, P)], _TASK) for P in self._positives]
+    shared: Array
+    M: Matrix
+    positives: list[Array]
+    """The Pₖ."""
+    corrections: list[Array]
+    """The Rₖ, each with 0 in column k."""
 
-    def differences(self, Z: Array) -> Array:
-        """Fₖ − Z for every k, indexed [row, k, label], with 0 where the label is k."""
-        m, q = Z.shape
-        NZ = self._N @ Z
-        differences = np.empty((m, q, q))
-        for k, (P, inverse) in enumerate(zip(self._positives, self._inverses, strict=True)):
-            report(_TASK)
-            R = inverse @ -NZ[P]
-            differences[:, k] = -NZ - self._N[P].T @ R
-            differences[P, k] = R
-            differences[:, k, k] = 0
-        return differences
+    def of_label(self, k: int) -> Array:
+        """Fₖ."""
+        return self.shared + self.M[self.positives[k]].T @ self.corrections[k]
+
+    def residuals(self, S: sparse.csr_array, Z: Array) -> Array:
+        """As `FullSubLabels.residuals`, by ‖g + bR‖² = ‖g‖² + b·(2gRᵀ + bRRᵀ), which forms no sFₖ."""
+        residuals = np.empty_like(Z)
+        for rows in row_blocks(len(Z), 4_000_000 // S.shape[1]):
+            G, SM = S[rows] @ self.shared - Z[rows], dense(S[rows] @ self.M)
+            residuals[rows] = squared_norms(G)[:, None] - G**2
+            for k, (P, R) in enumerate(zip(self.positives, self.corrections, strict=True)):
+                report(_TASK, rows.start / len(Z))
+                B = SM.take(P, axis=1)
+                residuals[rows, k] += np.einsum(
+                    "ij,ij->i", B, G @ (2 * R.T) + np.linalg.multi_dot([B, R, R.T])
+                )
+        return np.maximum(residuals, 0)
 
 
-@stage
-def prepare_sublabels(S: sparse.csr_array, Y: Array, smoothness: float) -> SubLabels:
-    """The solver for a graph and labels. `smoothness` is β/α, the only way in which the two enter Fₖ."""
-    return SubLabels(S, Y, smoothness)
+SubLabels = FullSubLabels | LowRankSubLabels
+
+
+def as_array(sublabels: SubLabels, n_labels: int) -> Array:
+    """Every Fₖ, indexed [row, k, label]."""
+    return np.stack([sublabels.of_label(k) for k in range(n_labels)], axis=1)
+
+
+def smaller_form(sublabels: LowRankSubLabels) -> SubLabels:
+    """The sub-labels written out if that takes less room than M, and otherwise as they are."""
+    m, q = sublabels.shared.shape
+    return FullSubLabels(as_array(sublabels, q)) if q**2 <= m else sublabels

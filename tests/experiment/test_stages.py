@@ -15,7 +15,7 @@ from tests.experiment import experiment
 START = Settings({"data.rows": 300, "lsmm.max_iter": 5})
 SOLVERS = {
     "slan.graph.reconstruct": "graph",
-    "slan.sublabels.prepare_sublabels": "sub-labels",
+    "slan.direct_solver.direct_solver": "sub-labels",
     "_core.ridge.prepare_ridge": "kernel",
     "slan.solver.solve": "joint",
     "lsmm.pairs.find_pairs": "pairs",

@@ -11,17 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 from mlosr import SLAN, Features, load_dataset, metrics, open_set_split
 from mlosr.slan.estimator import sub_labels
-
-
-def sample(n_rows=60, n_labels=4, seed=0):
-    random = np.random.default_rng(seed)
-    Y = (random.random((n_rows, n_labels)) < 0.4).astype(int)
-    return Y @ random.normal(size=(n_labels, 8)) + 0.3 * random.normal(size=(n_rows, 8)), Y
-
-
-def assert_sound(slan, X):
-    for values in (slan.decision_function(X), slan.residuals(X), slan.unknown_score(X)):
-        assert np.isfinite(values).all()
+from tests.slan.samples import assert_sound, sample
 
 
 @pytest.mark.parametrize("tau", [0.1, 0.5, 0.8])

@@ -2,6 +2,7 @@
 
 import itertools
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -16,10 +17,11 @@ from mlosr._core.kernels import Kernel, mean_distance
 from mlosr._core.progress import listening
 from mlosr._core.ridge import LowRankRidge, Ridge, predict
 from mlosr.slan import plan
+from mlosr.slan.direct_solver import DirectSolver
 from mlosr.slan.graph import reconstruct
-from mlosr.slan.iterative_sublabels import IterativeSubLabels
-from mlosr.slan.sublabels import SubLabels
-from tests.slan.test_estimator import assert_sound, sample
+from mlosr.slan.iterative_solver import IterativeSolver
+from mlosr.slan.sublabels import as_array
+from tests.slan.samples import assert_sound, sample
 
 X, Y = sample(400)
 X, X_NEW, Y = X[:300], X[300:], Y[:300]
@@ -66,8 +68,10 @@ def test_small_dictionaries_come_within_a_percent_of_the_best_graph(form, new):
 @pytest.mark.parametrize("smoothness", [1e-6, 1, 1e6])
 def test_iterative_sublabels_are_the_exact_ones(smoothness):
     S, Z = reconstruct(X, None, 0.1), 2.0 * Y - 1
-    exact = SubLabels(S, Y, smoothness).differences(Z)
-    np.testing.assert_allclose(IterativeSubLabels(S, Y, smoothness).differences(Z), exact, atol=0.01)
+    solvers = DirectSolver(S, Y, smoothness), IterativeSolver(S, Y, smoothness)
+    exact, found = (as_array(one.sublabels(Z, one.solve(Z)), Y.shape[1]) for one in solvers)
+    counted = ~np.eye(Y.shape[1], dtype=bool)
+    np.testing.assert_allclose(found[:, counted], exact[:, counted], atol=0.01)
 
 
 def test_an_approximate_fit_scores_like_the_exact_one_and_says_what_it_did():
@@ -88,6 +92,20 @@ def test_approximations_take_duplicate_and_zero_rows(kernel, size):
     rows[:5] = 0
     model = SLAN(kernel=kernel, kernel_rank=size, dictionary_size=size)
     assert_sound(model.fit(np.tile(rows, (3, 1)), np.tile(labels, (3, 1))), sparse.csr_array(rows))
+
+
+@pytest.mark.parametrize("parameters", [{}, APPROXIMATE], ids=["exact", "approximate"])
+def test_memory_grows_no_faster_than_the_number_of_labels(parameters):
+    def peak(n_labels):
+        labels = np.random.default_rng(0).random((len(X), n_labels)) < 3 / n_labels
+        tracemalloc.start()
+        try:
+            SLAN(**parameters).fit(X, labels).residuals(X_NEW)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(400) < 4 * peak(100)
 
 
 def test_size_switches_the_approximations_on():

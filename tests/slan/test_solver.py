@@ -8,6 +8,7 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 
 from mlosr import SLAN
+from mlosr.slan.sublabels import LowRankSubLabels
 
 random = np.random.default_rng(0)
 X, X_NEW = random.normal(size=(18, 4)), random.normal(size=(6, 4))
@@ -66,6 +67,18 @@ def test_solution_is_the_minimum_of_the_joint_objective(parameters):
     np.testing.assert_allclose(slan.decision_function(X_NEW), scores, atol=2e-3)
     np.testing.assert_allclose(slan.training_residuals_, training_residuals, rtol=5e-3, atol=1e-3)
     np.testing.assert_allclose(slan.residuals(X_NEW), new_residuals, rtol=5e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize(("alpha", "beta"), [(0.1, 0.1), (1e3, 1e-3), (1e-3, 1e3), (0, 0.1), (0.1, 0)])
+def test_many_labels_in_low_rank_form_reach_the_minimum(alpha, beta):
+    labels = np.column_stack([Y, np.arange(M) == 4, np.zeros(M), np.ones(M)])
+    slan = SLAN(alpha=alpha, beta=beta, tol=1e-11).fit(X, labels)
+    assert isinstance(slan._sublabels, LowRankSubLabels)
+    nearby = copy.copy(slan).set_params(alpha=alpha or 1e-13, beta=beta or 1e-11)
+    loss, training_residuals, new_residuals, _ = minimise_directly(nearby, labels)
+    assert slan.loss_curve_[-1] == pytest.approx(loss)
+    np.testing.assert_allclose(slan.training_residuals_, training_residuals, rtol=1e-5, atol=1e-9)
+    np.testing.assert_allclose(slan.residuals(X_NEW), new_residuals, rtol=1e-5, atol=1e-9)
 
 
 @pytest.mark.parametrize("dictionary_size", [None, 8])

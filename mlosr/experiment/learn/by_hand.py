@@ -15,6 +15,7 @@ from mlosr.slan.alternation import Iterate, alternate, gaps
 from mlosr.slan.estimator import SLAN
 from mlosr.slan.graph import reconstruct
 from mlosr.slan.solver import new_residuals, solve
+from mlosr.slan.sublabels import as_array
 
 LABELS = ("lime", "plum", "fig")
 FEATURES = ("sour", "red", "sweet", "cool")
@@ -83,7 +84,7 @@ def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> W
         max_iter=PAPER.max_iter,
         tol=1e-10,
     )
-    iterate = Iterate(solution.Z, solution.F, solution.classifier)
+    iterate = Iterate(solution.Z, as_array(solution.sublabels, Y.shape[1]), solution.classifier)
     if step in _ROUND:
         iterates = alternate(X, Y, solution.S, prepare_ridge(X, kernel, PAPER.mu1, None), **weights)
         iterate = next(islice(iterates, _ROUND.index(step), None))
@@ -91,7 +92,7 @@ def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> W
     s = reconstruct(X, X_TEST, PAPER.mu0).toarray()
     rows = np.vstack([X, X_TEST])
     scores = predict(iterate.classifier, rows)
-    residuals = new_residuals(X, X_TEST, solution.F, solution.classifier, PAPER.mu0, None)
+    residuals = new_residuals(X, X_TEST, solution.sublabels, solution.classifier, PAPER.mu0, None)
     rho = vote.thresholds(solution.training_residuals, Y, tau)
     return Working(
         step=step,

@@ -1,4 +1,4 @@
-"""The sub-labels Fₖ of Eq. 9 on large data, from products with the sparse graph alone."""
+"""The solver for the sub-labels Fₖ of Eq. 9 on many rows, which only multiplies by the sparse graph."""
 
 import threading
 
@@ -9,13 +9,13 @@ from mlosr._core.arrays import Array
 from mlosr._core.compiling import compiled
 from mlosr._core.linalg import conjugate_gradients
 from mlosr._core.threads import map_in_threads
-from mlosr.slan.sublabels import JITTER
+from mlosr.slan.sublabels import JITTER, FullSubLabels
 
 _TOLERANCE = 1e-4
 _MAX_ROUNDS = 2000
 
 
-class IterativeSubLabels:
+class IterativeSolver:
     """Solves (T + (α/β)Dₖ)(Fₖ − Z) = −TZ by conjugate gradients, for one label k at a time.
 
     A column of Z whose entries are smaller than `scale` is solved to the absolute accuracy of one that size.
@@ -28,9 +28,9 @@ class IterativeSubLabels:
         self._shifts = (JITTER + (1 - Y.T) / smoothness).astype(np.float32, order="C")
         # The smoother the sub-labels, the larger the error that a given residual hides.
         self._tolerance = _TOLERANCE / min(max(smoothness, 1), 10)
-        self._scale, self._n_solves = scale, 0
+        self._lacks, self._scale, self._n_solves = 1.0 - Y, scale, 0
 
-    def differences(self, Z: Array) -> Array:
+    def solve(self, Z: Array) -> Array:
         """Fₖ − Z for every k, indexed [row, k, label], with 0 where the label is k."""
         m, q = Z.shape
         target = -self._apply(np.full((m, 1), JITTER, np.float32), Z.astype(np.float32, order="C"))
@@ -39,16 +39,26 @@ class IterativeSubLabels:
         differences = np.empty((m, q, q))
         abandoned = threading.Event()
 
-        def solve(k: int) -> None:
+        def solve_label(k: int) -> None:
             differences[:, k] = self._solve(self._shifts[k, :, None], target, goal, abandoned)
             differences[:, k, k] = 0
 
         self._n_solves += 1
         try:
-            map_in_threads(solve, range(q), f"Spreading sub-labels over the graph, pass {self._n_solves}")
+            map_in_threads(
+                solve_label, range(q), f"Spreading sub-labels over the graph, pass {self._n_solves}"
+            )
         finally:
             abandoned.set()
         return differences
+
+    def disagreement(self, _: Array, differences: Array) -> Array:
+        """Σₖ Bₖ∘(Z − Fₖ)."""
+        return -np.einsum("ik,ikj->ij", self._lacks, differences)
+
+    def sublabels(self, Z: Array, differences: Array) -> FullSubLabels:
+        """The Fₖ that a solution for Z stands for."""
+        return FullSubLabels(Z[:, None, :] + differences)
 
     def _solve(self, shift: Array, target: Array, goal: Array, abandoned: threading.Event) -> Array:
         diagonal = self._diagonal + shift

@@ -1,0 +1,68 @@
+"""The exact solver for the sub-labels that minimise Eq. 9 for given labels Z: Fₖ = α(βT + αDₖ)⁻¹DₖZ."""
+
+import numpy as np
+from scipy import sparse
+
+from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
+from mlosr._core.kernels import Kernel
+from mlosr._core.linalg import inverse_factor, invert_positive_definite
+from mlosr._core.progress import report
+from mlosr.slan.sublabels import JITTER, LowRankSubLabels, SubLabels, smaller_form
+
+_TASK = "Spreading sub-labels over the graph"
+
+
+class DirectSolver:
+    """Serves every label with one large inverse, M = α(βT + αI)⁻¹.
+
+    βT + αDₖ differs from βT + αI only at the rows P that have label k. So with N = I − M, Woodbury's
+    identity gives Fₖ = MZ + M[:, P]Rₖ, where Rₖ = −N[P, P]⁻¹(NZ)[P].
+    """
+
+    def __init__(self, S: sparse.csr_array, Y: Array, smoothness: float) -> None:
+        system = smoothness * misfit_gram(S)
+        system[np.diag_indices_from(system)] += smoothness * JITTER + 1
+        self._M = invert_positive_definite(system, _TASK)
+        self._positives = [np.flatnonzero(column) for column in Y.T]
+        self._factors = []
+        for P in self._positives:
+            block = self._M.take(P, axis=0).take(P, axis=1)
+            block *= -1
+            block[np.diag_indices_from(block)] += 1
+            self._factors.append(inverse_factor(block, _TASK))
+
+    def solve(self, Z: Array) -> Array:
+        """MZ on top of all the Rₖ."""
+        MZ = self._M @ Z
+        parts, targets = [MZ], MZ - Z
+        for k, (P, factor) in enumerate(zip(self._positives, self._factors, strict=True)):
+            report(_TASK)
+            parts.append(factor.T @ (factor @ targets[P]))
+            parts[-1][:, k] = 0
+        return np.vstack(parts)
+
+    def disagreement(self, Z: Array, solution: Array) -> Array:
+        """Σₖ Bₖ∘(Z − Fₖ). Outside column k, label k's term is N times Z with Rₖ added to the rows P."""
+        rows = np.concatenate(self._positives)
+        scatter = sparse.csc_array((np.ones(len(rows)), rows, np.arange(len(rows) + 1)), (len(Z), len(rows)))
+        total = (Z.shape[1] - 1) * Z + scatter @ solution[len(Z) :]
+        return total - self._M @ total
+
+    def sublabels(self, Z: Array, solution: Array) -> SubLabels:
+        """The Fₖ that a solution for Z stands for."""
+        MZ, *corrections = np.split(solution, np.cumsum([len(Z), *map(len, self._positives[:-1])]))
+        return smaller_form(LowRankSubLabels(MZ, self._M, self._positives, corrections))
+
+
+@stage
+def misfit_gram(S: sparse.csr_array) -> Array:
+    """(I − S)ᵀ(I − S), which every α and β share."""
+    misfit = (sparse.eye_array(S.shape[0]) - S).T.tocsr()
+    return Kernel(None).matrix(misfit, "Linking rows through the graph")
+
+
+@stage
+def direct_solver(S: sparse.csr_array, Y: Array, smoothness: float) -> DirectSolver:
+    """The solver for a graph and labels. `smoothness` is β/α, the only way in which the two enter Fₖ."""
+    return DirectSolver(S, Y, smoothness)
