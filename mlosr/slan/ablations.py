@@ -6,7 +6,7 @@ from scipy import sparse
 from mlosr._core.arrays import Array
 from mlosr._core.linalg import conjugate_gradients, invert_positive_definite
 from mlosr._core.progress import report
-from mlosr.slan.sublabels import JITTER, LowRankSubLabels, SubLabels, smaller_form
+from mlosr.slan.sublabels import JITTER, LowRankSubLabels, SubLabels, rows_by_label, smaller_form
 
 _TASK = "Filling in sub-labels over the graph"
 _TOLERANCE = 1e-6
@@ -15,9 +15,8 @@ _MAX_ROUNDS = 2000
 
 def zero_sublabels(Z: Array) -> SubLabels:
     """α = 0: nothing ties Fₖ to Z, and 0 is the smoothest that it can be."""
-    q, no_rows = Z.shape[1], np.empty(0, np.int64)
     identity = sparse.eye_array(len(Z), format="csr")
-    return LowRankSubLabels(np.zeros_like(Z), identity, [no_rows] * q, [Z[no_rows]] * q)
+    return LowRankSubLabels(np.zeros_like(Z), identity, sparse.csr_array(Z.T.shape), Z[:0])
 
 
 def interpolated_sublabels(S: sparse.csr_array, Y: Array, Z: Array, *, exact: bool) -> SubLabels:
@@ -28,12 +27,12 @@ def interpolated_sublabels(S: sparse.csr_array, Y: Array, Z: Array, *, exact: bo
     identity = sparse.eye_array(len(Z), format="csr")
     misfit, solve = (identity - S).tocsc(), _solve_exactly if exact else _solve_iteratively
     TZ = misfit.T @ (misfit @ Z) + JITTER * Z
-    positives, corrections = [np.flatnonzero(column) for column in Y.T], []
-    for k, P in enumerate(positives):
+    positives, corrections = sparse.csr_array(Y.T), []
+    for k, P in enumerate(rows_by_label(positives)):
         report(_TASK)
         corrections.append(solve(misfit[:, P], -TZ[P]) if len(P) else TZ[P])
         corrections[k][:, k] = 0
-    return smaller_form(LowRankSubLabels(Z, identity, positives, corrections))
+    return smaller_form(LowRankSubLabels(Z, identity, positives, np.vstack(corrections)))
 
 
 def _solve_exactly(M: sparse.csc_array, target: Array) -> Array:

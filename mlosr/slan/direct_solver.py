@@ -8,7 +8,7 @@ from mlosr._core.cache import stage
 from mlosr._core.kernels import Kernel
 from mlosr._core.linalg import inverse_factor, invert_positive_definite
 from mlosr._core.progress import report
-from mlosr.slan.sublabels import JITTER, LowRankSubLabels, SubLabels, smaller_form
+from mlosr.slan.sublabels import JITTER, LowRankSubLabels, SubLabels, rows_by_label, smaller_form
 
 _TASK = "Spreading sub-labels over the graph"
 
@@ -24,9 +24,9 @@ class DirectSolver:
         system = smoothness * misfit_gram(S)
         system[np.diag_indices_from(system)] += smoothness * JITTER + 1
         self._M = invert_positive_definite(system, _TASK)
-        self._positives = [np.flatnonzero(column) for column in Y.T]
+        self._positives = sparse.csr_array(Y.T)
         self._factors = []
-        for P in self._positives:
+        for P in rows_by_label(self._positives):
             block = self._M.take(P, axis=0).take(P, axis=1)
             block *= -1
             block[np.diag_indices_from(block)] += 1
@@ -35,23 +35,23 @@ class DirectSolver:
     def solve(self, Z: Array) -> Array:
         """MZ on top of all the Rₖ."""
         MZ = self._M @ Z
-        parts, targets = [MZ], MZ - Z
-        for k, (P, factor) in enumerate(zip(self._positives, self._factors, strict=True)):
+        corrections = (MZ - Z)[self._positives.indices]
+        for k, R in enumerate(np.split(corrections, self._positives.indptr[1:-1])):
             report(_TASK)
-            parts.append(factor.T @ (factor @ targets[P]))
-            parts[-1][:, k] = 0
-        return np.vstack(parts)
+            R[:] = self._factors[k].T @ (self._factors[k] @ R)
+            R[:, k] = 0
+        return np.vstack([MZ, corrections])
 
     def disagreement(self, Z: Array, solution: Array) -> Array:
         """Σₖ Bₖ∘(Z − Fₖ). Outside column k, label k's term is N times Z with Rₖ added to the rows P."""
-        rows = np.concatenate(self._positives)
+        rows = self._positives.indices
         scatter = sparse.csc_array((np.ones(len(rows)), rows, np.arange(len(rows) + 1)), (len(Z), len(rows)))
         total = (Z.shape[1] - 1) * Z + scatter @ solution[len(Z) :]
         return total - self._M @ total
 
     def sublabels(self, Z: Array, solution: Array) -> SubLabels:
         """The Fₖ that a solution for Z stands for."""
-        MZ, *corrections = np.split(solution, np.cumsum([len(Z), *map(len, self._positives[:-1])]))
+        MZ, corrections = np.split(solution, [len(Z)])
         return smaller_form(LowRankSubLabels(MZ, self._M, self._positives, corrections))
 
 

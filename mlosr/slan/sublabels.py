@@ -48,14 +48,15 @@ class LowRankSubLabels:
 
     shared: Array
     M: Matrix
-    positives: list[Array]
-    """The Pₖ."""
-    corrections: list[Array]
-    """The Rₖ, each with 0 in column k."""
+    positives: sparse.csr_array
+    """Yᵀ, whose row k lists Pₖ."""
+    corrections: Array
+    """The Rₖ on top of each other, each with 0 in column k."""
 
     def of_label(self, k: int) -> Array:
         """Fₖ."""
-        return self.shared + self.M[self.positives[k]].T @ self.corrections[k]
+        P, R = self._correction(k)
+        return self.shared + self.M[P].T @ R
 
     def residuals(self, S: sparse.csr_array, Z: Array) -> Array:
         """As `FullSubLabels.residuals`, by ‖g + bR‖² = ‖g‖² + b·(2gRᵀ + bRRᵀ), which forms no sFₖ."""
@@ -63,16 +64,25 @@ class LowRankSubLabels:
         for rows in row_blocks(len(Z), 4_000_000 // S.shape[1]):
             G, SM = S[rows] @ self.shared - Z[rows], dense(S[rows] @ self.M)
             residuals[rows] = squared_norms(G)[:, None] - G**2
-            for k, (P, R) in enumerate(zip(self.positives, self.corrections, strict=True)):
+            for k in range(Z.shape[1]):
                 report(_TASK, rows.start / len(Z))
+                P, R = self._correction(k)
                 B = SM.take(P, axis=1)
-                residuals[rows, k] += np.einsum(
-                    "ij,ij->i", B, G @ (2 * R.T) + np.linalg.multi_dot([B, R, R.T])
-                )
+                gains = G @ (2 * R.T) + (B @ (R @ R.T) if len(P) < Z.shape[1] else B @ R @ R.T)
+                residuals[rows, k] += np.einsum("ij,ij->i", B, gains)
         return np.maximum(residuals, 0)
+
+    def _correction(self, k: int) -> tuple[Array, Array]:
+        part = slice(self.positives.indptr[k], self.positives.indptr[k + 1])
+        return self.positives.indices[part], self.corrections[part]
 
 
 SubLabels = FullSubLabels | LowRankSubLabels
+
+
+def rows_by_label(positives: sparse.csr_array) -> list[Array]:
+    """Each Pₖ, from Yᵀ."""
+    return np.split(positives.indices, positives.indptr[1:-1])
 
 
 def as_array(sublabels: SubLabels, n_labels: int) -> Array:

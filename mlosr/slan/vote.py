@@ -13,8 +13,12 @@ def thresholds(training_residuals: Array, Y: Array, tau: float | Array) -> Array
     Several values of τ give a line each.
     """
     rho = np.full((*np.shape(tau), Y.shape[1]), np.nan)
-    for k in np.flatnonzero(Y.any(axis=0)):
-        rho[..., k] = np.quantile(training_residuals[Y[:, k] == 1, k], 1 - tau)
+    counts = Y.sum(axis=0)
+    # Most of many labels are rare, and those with equally many rows share a call.
+    for count in np.unique(counts[counts > 0]):
+        labels = np.flatnonzero(counts == count)
+        residuals = training_residuals.T[labels][Y.T[labels] == 1].reshape(len(labels), -1)
+        rho[..., labels] = np.quantile(residuals, 1 - tau, axis=1)
     return np.maximum(rho, _SMALLEST_THRESHOLD)
 
 
