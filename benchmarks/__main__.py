@@ -5,7 +5,17 @@ One measurement of a part can be named by its function, as in `libraries.map_lay
 
 import sys
 
-from benchmarks import batch_speed, classroom, large_data, libraries, lsmm_speed, slan_speed, waits
+from benchmarks import (
+    batch_speed,
+    classroom,
+    large_data,
+    libraries,
+    lsmm_speed,
+    many_labels,
+    slan_speed,
+    sliders,
+    waits,
+)
 
 PARTS = {
     "baselines": [slan_speed.against_baseline, lsmm_speed.against_baseline],
@@ -18,6 +28,15 @@ PARTS = {
         lsmm_speed.accuracy_of_approximations,
         batch_speed.accuracy_of_approximations,
     ],
+    "labels": [
+        many_labels.slan,
+        many_labels.search,
+        many_labels.sweep,
+        many_labels.lsmm,
+        many_labels.arts,
+        many_labels.goemotions,
+    ],
+    "sliders": [sliders.beta, sliders.mu0, sliders.lambda1],
     "libraries": [libraries.optimiser, libraries.support_vector_machine, libraries.map_layout],
 }
 

@@ -40,7 +40,11 @@ class Measurement(NamedTuple):
     result: Any
 
     def __str__(self) -> str:
-        return f"{self.seconds:.{2 if self.seconds < 10 else 0}f} s and {self.peak_bytes / 1e9:.1f} GB"
+        places = 2 if self.seconds < 10 else 0
+        return (
+            f"{self.seconds:.{places}f} s ({self.cpu_seconds:.{places}f} s of CPU) "
+            f"and {self.peak_bytes / 1e9:.1f} GB"
+        )
 
 
 def measure(work: Work, *arguments: Any, released: bool = False) -> Measurement:

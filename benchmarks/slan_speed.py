@@ -14,7 +14,7 @@ from mlosr.slan.plan import AUTO_DICTIONARY_SIZE
 
 
 def against_baseline() -> list[dict[str, str]]:
-    split = _arts_split()
+    split = arts_split()
     X, Y, X_test = split.X_train, split.Y_train, split.X_test
     _fit_and_predict(X[:200], Y[:200], X_test[:10])  # Loads the compiled loops.
     started = time.perf_counter()
@@ -103,7 +103,7 @@ def _scores(slan: SLAN, split: OpenSetSplit) -> tuple[float, float]:
     )
 
 
-def _arts_split() -> OpenSetSplit:
+def arts_split() -> OpenSetSplit:
     """Of twenty splits under the paper's protocol, the one nearest to 1,207 training rows."""
     data = paper_subset(load_dataset("arts"))
     splits = (paper_split(data, random_state=seed) for seed in range(20))
