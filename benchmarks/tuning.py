@@ -63,12 +63,8 @@ def main() -> None:
     warnings.simplefilter("ignore", UserWarning)
     print("| Set | AUROC | False alarms | Average precision | Defaults kept |")
     print("|---" * 5 + "|")
-    everything = []
     for name in SETS:
-        results = [measure(draw_split(name, seed), seed) for seed in SEEDS]
-        print_row(name, results)
-        everything += results
-    print_row("All five", everything)
+        print_row(name, [measure(draw_split(name, seed), seed) for seed in SEEDS])
 
 
 if __name__ == "__main__":

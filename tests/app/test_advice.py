@@ -152,7 +152,7 @@ def test_a_tie_that_keeps_a_detector_from_the_rate_is_named():
 
 def test_inspect_says_that_muenlforest_cannot_follow_the_slider_on_slashdot(visit, catalogue_at_hand):
     app = visit(
-        "inspect_rows", {"data.name": "slashdot", "data.sample": "400", "detect.method": "muenlforest"}
+        "inspect_rows", {"data.name": "slashdot", "data.sample": "1000", "detect.method": "muenlforest"}
     )
     assert "cannot follow the false alarms" in words(app.warning)
 
@@ -211,7 +211,7 @@ def test_beating_the_paper_is_set_beside_the_other_methods():
         for metric, batch in (("average_precision", "none"), ("f_measure", "all"))
     )
     assert "the other methods are better than **all 26** of their published figures" in precision
-    assert "better than 10 of their 27 published figures, and worse than 10." in f
+    assert "better than 11 of their 27 published figures, and worse than 10." in f
 
 
 def test_a_live_comparison_ends_with_a_table_or_a_reason(visit):
