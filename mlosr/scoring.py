@@ -92,7 +92,7 @@ def constant_answer(is_unknown: Array, *, flag: bool) -> Scores:
 
 
 def chance(is_unknown: Array, flag_share: float) -> Scores:
-    """What is expected of flagging that share of the rows at random."""
+    """The expected scores of flagging that share of the rows at random."""
     share = float(is_unknown.mean())
 
     def harmonic_mean(precision: float, recall: float) -> float:

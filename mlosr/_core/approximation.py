@@ -1,4 +1,4 @@
-"""The two kinds of argument that choose between an exact method and one for large data."""
+"""Checks of the arguments that choose between an exact method and an approximation for large data."""
 
 from numbers import Integral
 from typing import Any

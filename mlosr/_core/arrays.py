@@ -19,7 +19,7 @@ def dense(X: Matrix) -> Array:
 
 
 def by_density(X: Matrix) -> Matrix:
-    """X in the form that is faster to multiply by a vector, whichever form it came in."""
+    """X as a dense or a sparse matrix, whichever is faster to multiply by a vector at its density."""
     filled = np.count_nonzero(X.data if sparse.issparse(X) else X)
     return sparse.csr_array(X) if filled < 0.1 * X.shape[0] * X.shape[1] else dense(X)
 
@@ -52,7 +52,7 @@ def squared_norms(X: Matrix) -> Array:
 
 
 def filled_columns(X: Matrix) -> Array:
-    """The columns of a sparse X that are mostly filled, like an embedding's, if enough to be worth BLAS."""
+    """The mostly non-zero columns of a sparse X, such as an embedding's, if enough to repay a dense product."""
     counts = np.bincount(X.tocsr().indices, minlength=X.shape[1])
     columns = np.flatnonzero(counts > _FILLED_SHARE * X.shape[0])
     are_enough = len(columns) >= _FEWEST_FILLED_COLUMNS and counts[columns].sum() > X.nnz / 2

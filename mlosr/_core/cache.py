@@ -1,4 +1,4 @@
-"""The stage cache: results of pure functions, kept by their arguments under a byte limit."""
+"""The stage cache, which memoises pure functions by their arguments, within a byte limit."""
 
 import functools
 import sys
@@ -116,7 +116,7 @@ def caching(cache: StageCache | None, owner: str | None = None) -> Iterator[None
 
 @contextmanager
 def sharing_stages(max_bytes: int) -> Iterator[None]:
-    """Keeps the active cache inside the block, or if there is none, uses one of that size."""
+    """Runs the block with the active cache or, if there is none, with a temporary one of that size."""
     cache, owner = _active.get()
     with caching(cache or StageCache(max_bytes), owner):
         yield
@@ -145,7 +145,7 @@ _OWNERLESS_ITEMS = StageCache(250_000_000)
 def cached_each(
     name: str, items: Iterable[Item], compute: Callable[[list[Item]], Iterable[Result]]
 ) -> list[Result]:
-    """A result for each of distinct items, such as texts, computed once under this name.
+    """The cached result for each of these distinct items, such as texts. `name` identifies the function.
 
     An owner's results are in the active cache, and leave it with the owner's others. The rest stay in the
     process, whether or not a cache is active.
@@ -156,7 +156,7 @@ def cached_each(
 
 
 def is_cached(function: Callable[Arguments, Any], *args: Arguments.args, **kwargs: Arguments.kwargs) -> bool:
-    """Whether this call of a stage would return at once."""
+    """Whether the result of this call of a stage is in the cache."""
     cache, _ = _active.get()
     return cache is not None and _key(function, args, kwargs) in cache
 

@@ -1,4 +1,4 @@
-"""The one way in which loops are compiled."""
+"""The decorator that compiles loops with Numba."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""What the estimators have in common."""
+"""Base classes and helpers of the estimators."""
 
 from abc import ABC, abstractmethod
 from numbers import Integral

@@ -37,7 +37,7 @@ class Job:
 
     @property
     def level(self) -> int:
-        """0 for a short job, and one more each time that it has run four times as long."""
+        """The job's priority class: 0 for a short job, and one more each time that its run time quadruples."""
         if self.seconds < _SHORT_SECONDS:
             return int(self.n_bytes > _SHORT_BYTES)
         return 1 + int(math.log(self.seconds / _SHORT_SECONDS, 4))
@@ -60,7 +60,7 @@ class FitQueue:
                     self._changed.wait(_POLL_SECONDS)
 
     def ask(self, job: Job) -> int:
-        """0 if the job may run now, or else its place among those that wait."""
+        """Requests a turn. Returns 0 if the job may run now, or else its position in the queue."""
         with self._changed:
             now = self._clock()
             if job not in self._jobs:
@@ -107,7 +107,7 @@ class FitQueue:
         return 1 + [one for one in in_line if one is job or not one.is_running].index(job)
 
     def _fits(self, job: Job, reserved: float) -> bool:
-        """Whether the job has its memory, or could. A small one never waits for hours behind a large one."""
+        """Whether there is enough memory for the job. Small jobs are exempt, so large ones cannot block them."""
         return (
             bool(job.reserved_bytes)
             or job.n_bytes <= max(_SHORT_BYTES, self._max_bytes - reserved)

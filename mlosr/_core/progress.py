@@ -1,4 +1,4 @@
-"""How long computations say where they are, and how they are cancelled."""
+"""Progress reports and cancellation for long computations."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ def listening(listener: Listener | None) -> Iterator[None]:
 
 
 def report(task: str, done: float | None = None) -> None:
-    """Tells the listener, if any, the task under way and the share done. It raises to cancel."""
+    """Sends the current task and the share done to the listener, if any, which may raise to cancel."""
     listener = _listener.get()
     if listener is not None:
         listener(task, done)
@@ -29,7 +29,7 @@ def report(task: str, done: float | None = None) -> None:
 
 @contextmanager
 def reporting_as(task: str, done: float) -> Iterator[None]:
-    """Reports a step of a larger task, and repeats that in place of whatever the block reports."""
+    """Reports one step of a larger task. Reports from inside the block are replaced by this one."""
     report(task, done)
     listener = _listener.get()
     with listening(None if listener is None else lambda *_: listener(task, done)):

@@ -48,7 +48,7 @@ def nearest_by_subset(
     keep: Callable[[slice, int, Array, Array], None],
     task: str,
 ) -> None:
-    """Searches several subsets of the references for the price of one matrix product.
+    """Nearest neighbours within each of several subsets of the references, from one matrix product.
 
     A subset is an ascending array of indices, or None for all. `keep` is given a slice of the queries, the
     subset's position, and what `nearest` would return for them, with indices that count all the references.

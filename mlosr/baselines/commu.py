@@ -61,7 +61,7 @@ class COMMU(NeighbourMetric):
 
 @stage
 def weigh_bases(X: Matrix, Y: Array, k: int, C: float, max_iter: int) -> Descent:
-    """The descent whose solution is the map."""
+    """Learns the weights of the basis directions. The result's solution is the linear map."""
     d = X.shape[1]
     neighbours = nearest(X, X, k, exclude_self=True)[1]
     is_alike = 2 * (Y[:, None] & Y[neighbours]).sum(axis=2) >= (Y[:, None] | Y[neighbours]).sum(axis=2)

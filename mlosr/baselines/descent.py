@@ -1,4 +1,4 @@
-"""SciPy's L-BFGS, run so that it can be cancelled and leaves a curve."""
+"""SciPy's L-BFGS, with cancellation and a record of the loss."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from mlosr._core.progress import report
 
 
 class Descent(NamedTuple):
-    """Where a descent ended, its loss at the start and after each iteration, and whether it came to rest."""
+    """The result of a minimisation: the solution, the loss curve, and whether it converged."""
 
     solution: Array
     curve: Array

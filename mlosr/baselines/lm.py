@@ -62,7 +62,7 @@ class LM(NeighbourMetric):
 
 @stage
 def learn_margin_map(X: Matrix, Y: Array, k: int, C: float, max_iter: int) -> Descent:
-    """The descent whose solution is L Pᵀ."""
+    """Minimises the large-margin objective. The result's solution is the map L Pᵀ."""
     Y = Y.astype(np.float64)
     n, q = Y.shape
     neighbours = nearest(X, X, k, exclude_self=True)[1]

@@ -168,7 +168,7 @@ def _to_own_centres(X: Matrix, centres: Matrix, leaves: Array) -> Array:
 
 @compiled()
 def _sparse_excess(starts: Array, columns: Array, values: Array, centres: Array, leaves: Array) -> Array:
-    """‖x − c‖² − ‖c‖², which only the filled cells of x add to."""
+    """‖x − c‖² − ‖c‖², computed from the non-zero entries of x alone."""
     excess = np.empty(len(leaves))
     for row, leaf in enumerate(leaves):
         total = 0.0
@@ -261,7 +261,7 @@ def _two_means(points: Array, centres: Array, random: np.random.Generator) -> Ar
 
 @compiled()
 def _lead(value: float, first: float, second: float) -> float:
-    """One column's share of how much nearer, in squared distance, the second centre is."""
+    """One column's term in the difference between the squared distances to the two centres."""
     return (value - first) ** 2 - (value - second) ** 2
 
 

@@ -1,4 +1,4 @@
-"""What LM and COMMU share."""
+"""The base class of LM and COMMU."""
 
 from abc import ABC, abstractmethod
 from typing import Any, Self
@@ -36,4 +36,4 @@ class NeighbourMetric(LinearMetric, ABC):
 
     @abstractmethod
     def _learn(self, X: Matrix, Y: Array, k: int) -> Descent:
-        """The descent, with the map as its solution."""
+        """Minimises the method's objective. The result's solution is the linear map."""

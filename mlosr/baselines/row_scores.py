@@ -47,7 +47,9 @@ class _LabelScore(_KernelScore, LearnsFromLabels):
 
 
 class MaxLogit(_LabelScore):
-    """A row is normal if some known label scores high.
+    """A novelty score from the largest output of a kernel classifier of the known labels.
+
+    A row is normal if some known label scores high.
 
     The outputs oₖ are those of kernel ridge regression on ±1 labels, with `SLAN`'s default kernel and μ₁.
 
@@ -66,7 +68,9 @@ class MaxLogit(_LabelScore):
 
 
 class JointEnergy(_LabelScore):
-    """A row is normal if the known labels together score high.
+    """A novelty score from the summed energies of a kernel classifier's outputs for the known labels.
+
+    A row is normal if the known labels together score high.
 
     The outputs oₖ are those of `MaxLogit`.
 
@@ -85,7 +89,9 @@ class JointEnergy(_LabelScore):
 
 
 class PredictiveVariance(_KernelScore):
-    """A row is normal if the training rows pin down the kernel classifier's output there.
+    """A novelty score from the kernel classifier's predictive variance, as a Gaussian process.
+
+    A row is normal if the training rows pin down the kernel classifier's output there.
 
     `MaxLogit`'s classifier is read as a Gaussian process with noise μ₁ and a flat prior on its intercept.
     The variance does not depend on the labels.
@@ -111,7 +117,9 @@ class PredictiveVariance(_KernelScore):
 
 
 class KNNDistance(_RowScore):
-    """A row is normal if it lies near training rows.
+    """A novelty score from the mean distance to the nearest training rows.
+
+    A row is normal if it lies near training rows.
 
     Parameters
     ----------

@@ -1,4 +1,4 @@
-"""From the methods that a user asks for to entrants under their names."""
+"""Resolves the methods that a user asks for, by name, class or instance, to named competitors."""
 
 import inspect
 import sys
@@ -24,7 +24,7 @@ from mlosr.methods import METHODS, Method
 
 @dataclass(frozen=True)
 class MethodEntry:
-    """An entrant, and the text by which a folder knows it again."""
+    """A competitor and its definition, the text that identifies it when a benchmark is resumed."""
 
     entrant: Entrant
     definition: str

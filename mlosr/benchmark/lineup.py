@@ -29,7 +29,7 @@ _ROW_BY_ROW = ("predict", "transform", "score_samples")
 
 @dataclass(frozen=True)
 class Entrant:
-    """A method as a benchmark runs it."""
+    """A method in the form that a benchmark runs."""
 
     run: Run
     standardised: bool = False
@@ -42,7 +42,7 @@ class Entrant:
 
 
 def lineup(protocol: str) -> dict[str, Entrant]:
-    """The entrants that the protocol runs by default, by name."""
+    """The competitors that the protocol runs by default, by name."""
     methods = [method for method in METHODS.values() if protocol in method.protocols]
     if protocol == "slan":
         entrants = {name_of(method): alone(method) for method in methods}
@@ -63,7 +63,7 @@ def lineup(protocol: str) -> dict[str, Entrant]:
 
 
 def named_entrants(protocol: str) -> dict[str, Entrant]:
-    """The line-up, and then the entrants that run only when they are asked for."""
+    """The default competitors, and then those that run only on request."""
     entrants = lineup(protocol)
     if protocol == "slan":
         entrants["SLAN-tuned"] = Entrant(_run_tuned_slan)
@@ -78,7 +78,7 @@ def name_of(method: Method) -> str:
 
 
 def alone(method: Method) -> Entrant:
-    """A row of the table as an entrant. A metric learner gets ML-kNN."""
+    """A method of `mlosr.methods` as a competitor. A metric learner is paired with ML-kNN."""
     run = partial(_by_margin if method.own_threshold else run_estimator, partial(_seeded, method))
     return Entrant(
         run, method.standardised, sees_batch=method.sees_batch, is_reconstruction=method.is_reconstruction
@@ -86,7 +86,7 @@ def alone(method: Method) -> Entrant:
 
 
 def run_estimator(make: Callable[[int], Any], X: Matrix, Y: Array, X_test: Matrix, seed: int) -> Outputs:
-    """Runs a classifier, a detector, both, or a metric for ML-kNN: its methods say which.
+    """Fits an estimator and gives its outputs. Its methods show if it classifies, detects or is a metric.
 
     A detector with no `predict_unknown` of its own flags at 10% false alarms.
     """
@@ -140,7 +140,7 @@ def _only_scans(model: Any) -> bool:
 
 
 def _classifies(model: Any) -> bool:
-    """An outlier detector's `predict` gives no labels."""
+    """Whether the estimator predicts labels. An outlier detector's `predict` does not."""
     is_outlier_detector = hasattr(model, "score_samples") and not hasattr(model, "predict_unknown")
     return hasattr(model, "predict") and not is_outlier_detector
 

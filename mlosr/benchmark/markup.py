@@ -1,4 +1,4 @@
-"""Text for a cell of a Markdown or LaTeX table, in which it stays text."""
+"""Escaping of text for the cells of Markdown and LaTeX tables."""
 
 import re
 import unicodedata

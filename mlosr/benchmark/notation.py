@@ -58,7 +58,7 @@ def parse_method(text: str) -> Call:
 
 
 def as_call(name: str, arguments: Mapping[str, Any]) -> str:
-    """Text that is the same in every process, and differs when an argument does."""
+    """A call as canonical text, which is the same in every process and differs when an argument does."""
     return f"{name}({', '.join(f'{key}={describe(arguments[key])}' for key in sorted(arguments))})"
 
 

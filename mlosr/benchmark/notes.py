@@ -1,4 +1,4 @@
-"""What a reader must know before comparing a figure with the others, or with the paper's."""
+"""Footnotes on why a figure may not be comparable with the others, or with the paper's."""
 
 from collections.abc import Mapping
 

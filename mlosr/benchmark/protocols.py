@@ -22,7 +22,7 @@ N_FOLDS = 10
 
 @dataclass(frozen=True, eq=False)
 class Outputs:
-    """What a method says of the test rows. It may lack either half."""
+    """A method's classification and detection outputs for the test rows. Either may be absent."""
 
     label_scores: Array | None = None
     predicted: Array | None = None

@@ -1,4 +1,4 @@
-"""From a line for each split to the papers' tables, with their t-test marks."""
+"""The papers' tables and their t-test marks, computed from the per-split results."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -107,7 +107,7 @@ def by_metric(comparison: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def at_batch(lines: pd.DataFrame, batch: str) -> pd.DataFrame:
-    """The lines with #label 0 for "none", and otherwise with each data set's largest. LSMM's all stay."""
+    """The lines with #label 0 for "none", or else with each data set's largest. LSMM's are not filtered."""
     if "unknown_labels" not in lines:
         return lines
     wanted = 0 if batch == "none" else lines.groupby("dataset")["unknown_labels"].transform("max")
@@ -246,7 +246,7 @@ def _both(line: pd.Series) -> str:
 
 
 def _references(lines: pd.DataFrame) -> str:
-    """Only the LSMM paper's default has two: LSMM-SE under each classifier."""
+    """The methods that others are tested against. LSMM's default has two: LSMM-SE under each classifier."""
     names = lines["reference"].dropna().unique()
     return names[0] if len(names) == 1 else "LSMM-SE with the same kNN classifier (or else ML-kNN)"
 

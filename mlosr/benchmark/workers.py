@@ -1,4 +1,4 @@
-"""Running tasks in other processes, here or on a Dask cluster, any of which may die."""
+"""Runs tasks in worker processes, locally or on a Dask cluster, and survives a worker's crash."""
 
 import os
 import threading
@@ -54,7 +54,7 @@ def run_tasks(
 def _on_this_machine(
     n_jobs: int, function: Callable[..., Any], tasks: dict[int, Task]
 ) -> Iterator[tuple[int, Any]]:
-    """Results by number. A death ends the attempt, with None for each task that was under way."""
+    """Results by task number. A worker's crash ends the attempt, with None for each running task."""
     under_way = set()
 
     def calls() -> Iterator[Any]:
@@ -111,7 +111,7 @@ def _connect(scheduler: str) -> Any:
 def _on_cluster(
     client: Any, function: Callable[..., Any], tasks: dict[int, Task]
 ) -> Iterator[tuple[int, Any]]:
-    """Results by number, with None for each task that the scheduler gave up on after deaths."""
+    """Results by task number, with None for each task that the scheduler gave up on after crashes."""
     from distributed import KilledWorker
 
     try:

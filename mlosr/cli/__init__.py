@@ -12,7 +12,7 @@ from mlosr.cli.console import escaped, warn
 
 
 class _Commands(click.Group):
-    """Ends every failure that the user can mend with one line."""
+    """The group of commands. It prints a user's mistake as one line, without a traceback."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         for stream in (sys.stdout, sys.stderr):

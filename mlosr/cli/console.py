@@ -1,4 +1,4 @@
-"""What the commands show, in a form that no text from a file can turn into orders to a terminal."""
+"""Terminal output, with control characters escaped so that text from a file cannot act on the terminal."""
 
 import os
 import re
@@ -22,7 +22,7 @@ def warn(message: str) -> None:
 
 
 def escaped(text: str) -> str:
-    """Lines in which each character that a terminal would obey is spelt out as in Python."""
+    """The lines, with each control character written as a Python escape."""
     return _OBEYED.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 

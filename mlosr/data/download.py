@@ -81,7 +81,7 @@ def needed_members(path: Path, file: RemoteFile) -> list[bytes]:
 
 
 def _fetch_zip(store: pooch.Pooch, file: RemoteFile, downloader: "_Downloader") -> None:
-    """pooch can only check a whole file, so it would take any copy at hand as sound."""
+    """Downloads a zip and verifies its members, since pooch can only check a whole file."""
     path = store.abspath / file.name
     with contextlib.suppress(OSError, ValueError):
         needed_members(path, file)

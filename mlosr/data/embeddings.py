@@ -1,4 +1,4 @@
-"""Texts as a sentence encoder's vectors, each computed once."""
+"""Sentence embeddings of texts, with a cache."""
 
 import functools
 import threading

@@ -40,6 +40,6 @@ def choose_kind(numbers: Matrix) -> tuple[str, str]:
 
 
 def _share_one_scale(peaks: Array) -> bool:
-    """A signal may have many quiet channels, but no few columns that dwarf the others."""
+    """Whether the columns are on one scale: many may be small, but no few may dwarf the rest."""
     median, upper_quartile = np.quantile(peaks, [0.5, 0.75])
     return bool(peaks.max() <= min(20 * median, 5 * upper_quartile))

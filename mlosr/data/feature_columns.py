@@ -1,4 +1,4 @@
-"""A table's columns as numbers: gaps filled, categories one-hot, text as TF-IDF and embeddings."""
+"""Encoders for a table's columns: mean imputation, one-hot categories, and TF-IDF or embeddings for text."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ _NUMERIC_CONTENT = {"integer", "floating", "mixed-integer-float", "decimal", "bo
 
 
 class NumberColumns:
-    """The numeric columns of a table, or the whole of a matrix. A gap takes its column's training mean."""
+    """The numeric columns of a table, or a whole matrix. Missing values take the training mean."""
 
     def __init__(self, X: Any) -> None:
         self.positions = np.arange(X.shape[1])
@@ -46,7 +46,7 @@ class NumberColumns:
         return values
 
     def _read(self, X: Any) -> Matrix:
-        """A float64 copy, with NaN for each gap."""
+        """A float64 copy, with NaN for each missing value."""
         values: Matrix
         if isinstance(X, pd.DataFrame):
             values = np.empty((len(X), len(self.positions)))
@@ -71,7 +71,7 @@ class NumberColumns:
 
 
 class CategoryColumn:
-    """A column of categories, one-hot by the values seen in training. A gap or a new value sets none."""
+    """A column of categories, one-hot by the training values. A missing or new value is all zeros."""
 
     def __init__(self, position: int, column: pd.Series) -> None:
         self.position = position
@@ -85,7 +85,7 @@ class CategoryColumn:
 
 
 class TextColumn:
-    """A column of free text, as TF-IDF of the terms seen in training. A gap is an empty text."""
+    """A column of free text, as TF-IDF of the terms seen in training. A missing value is an empty text."""
 
     def __init__(self, position: int, column: pd.Series) -> None:
         self.position = position
@@ -179,7 +179,7 @@ def _as_numbers(column: pd.Series) -> Array:
 
 
 def as_strings(column: pd.Series) -> list[str]:
-    """A column's values as text, with "" for a gap."""
+    """A column's values as text, with "" for a missing value."""
     return ["" if gap else _as_string(value) for value, gap in zip(column, column.isna(), strict=True)]
 
 

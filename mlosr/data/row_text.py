@@ -1,4 +1,4 @@
-"""Rows of a data set, in words."""
+"""Short text descriptions of a data set's rows."""
 
 from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary
@@ -36,14 +36,14 @@ def _cell(value: object, limit: int) -> str:
 
 
 def _inverse_document_frequency(data: Dataset) -> Array:
-    """Each column's, kept for as long as the data set is, because a map describes thousands of its rows."""
+    """Each column's IDF. It is cached by data set, because a map describes thousands of rows."""
     if data not in _IDF_OF:
         _IDF_OF[data] = np.log((1 + len(data.Y)) / (1 + np.asarray((data.X != 0).sum(axis=0)).ravel()))
     return _IDF_OF[data]
 
 
 def describe_row(data: Dataset, row: int, view: str, limit: int = 12, telling: Sequence[str] = ()) -> str:
-    """A row in a line: its text, its most telling words, or its values, those of `telling` columns first."""
+    """A one-line summary of a row: its text, its top words, or its values, `distinctive` columns first."""
 
     def place(name: object) -> int:
         return telling.index(name) if name in telling else len(telling)

@@ -188,7 +188,7 @@ def draw_unknown_labels(data: Dataset, count: int, random_state: Any = 0) -> tup
 
 
 def label_to_blame(data: Dataset, unknown_labels: Iterable[str]) -> tuple[str, int]:
-    """The unknown label that costs training most, and the number of rows that it alone rules out.
+    """The unknown label that removes the most training rows, and the number that it alone removes.
 
     Those rows have no other unknown label, so making it known frees them. A tie goes to the commoner label.
     """

@@ -1,4 +1,4 @@
-"""JavaScript modules as text that needs no other file."""
+"""Inlining of JavaScript modules, style sheets and arrays, so that a page needs no other file."""
 
 import base64
 import re
@@ -17,7 +17,7 @@ _RELATIVE_IMPORT = re.compile(r'(?<=from ")\.[^"]+\.js(?=")')
 
 @cache
 def address(script: Path) -> str:
-    """The module as a data address. Scripts that import the same one share its state."""
+    """The module as a data URL. Scripts that import the same URL share its state."""
     source = _RELATIVE_IMPORT.sub(
         lambda found: address((script.parent / found[0]).resolve()), script.read_text(encoding="utf-8")
     )
@@ -25,7 +25,7 @@ def address(script: Path) -> str:
 
 
 def packed(values: Array) -> str:
-    """Numbers, row by row, for `unpack` in svg.js. Every bit is kept, so ties fall as they do in Python."""
+    """An array encoded row by row for `unpack` in svg.js, losslessly, so that ties break as in Python."""
     return base64.b64encode(np.ascontiguousarray(values, dtype="<f8").tobytes()).decode()
 
 

@@ -14,7 +14,7 @@ from mlosr.methods import METHODS, Method
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """What the shell hands to a page."""
+    """The settings, data set and problem that the shell passes to a page."""
 
     settings: Settings
     source: Source
@@ -30,7 +30,7 @@ class Experiment:
 
     @cached_property
     def problem(self) -> Problem:
-        """The split and its features. It is made on first use, after the controls that can mend it."""
+        """The split and its features. It is made on first use, so a page can draw its controls before it fails."""
         return make_problem(self.source, self.settings.only("split", "features", "seed"))
 
     def method(self, key: str) -> Method:

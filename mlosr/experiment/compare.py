@@ -1,4 +1,4 @@
-"""The part of a comparison that is shown, and one small enough to wait for."""
+"""The Compare page's numbers: a selection of the stored benchmark, or a small run."""
 
 import re
 from itertools import product
@@ -37,7 +37,7 @@ def shown_part(comparison: pd.DataFrame, metric: str, batch: str) -> pd.DataFram
 
 
 def run_small(protocol: str, data: Dataset, methods: list[str], seed: int) -> pd.DataFrame:
-    """A few splits of a sample, under a name of its own, as it is not what the papers measured."""
+    """Benchmarks a few splits of a sample, which is renamed so that it is not set beside the papers' figures."""
     try:
         data = protocols.select(protocol, subsample(data, N_ROWS))
     except InputError as error:

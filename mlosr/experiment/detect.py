@@ -42,7 +42,7 @@ class DetectRun:
         return self.scans[key].flagged(self.false_alarm_rate)
 
     def titled(self, by_key: Mapping[str, Value]) -> dict[str, Value]:
-        """The same values under the detectors' titles, for showing."""
+        """The same values, keyed by the detectors' titles."""
         return {self.methods[key].title: value for key, value in by_key.items()}
 
     def approximations(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Estimates of a method's scores for which only the training rows are read."""
+"""Estimates of a method's scores from the training rows alone."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Experiments worth opening first."""
+"""The example experiments that the Overview page offers."""
 
 from dataclasses import dataclass
 

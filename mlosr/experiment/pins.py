@@ -24,7 +24,7 @@ class Pin:
 
     @property
     def text(self) -> str:
-        """The settings as a link's query. An upload's digest already tells its readings apart."""
+        """The settings as a link's query. An upload's read options are left to its digest."""
         return urlencode(to_query(self.settings | {"data.reading": ()}), doseq=True)
 
 

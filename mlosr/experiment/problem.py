@@ -58,7 +58,7 @@ class Problem:
         }
 
     def cautions(self) -> list[str]:
-        """A warning that names what is to blame, if there is little to train on."""
+        """A warning if there are few training rows, which names the cause."""
         split, n_rows = self.split, len(self.data.Y)
         if len(split.train_rows) >= min(_THIN_TRAINING_ROWS, n_rows / 10) or not split.unknown_labels:
             return []
@@ -84,7 +84,7 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class _Division:
-    """A problem before its features are fitted, which a change of features leaves as it is."""
+    """A split before its features are fitted. It is cached apart, so changing the features reuses it."""
 
     cache_key: object
     data: Dataset

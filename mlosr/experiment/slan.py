@@ -42,7 +42,7 @@ class SlanRun:
         return vote.votes_needed(self.model.thresholds_)
 
     def cautions(self) -> list[str]:
-        """The model's warnings, with the remedies that the SLAN page's sliders still have room for."""
+        """The model's warnings, with only those remedies that are within the sliders' ranges."""
         said = []
         for caution in cautions(self.model):
             cause = str(caution).rpartition(". ")[0].replace("mu0", "μ₀")

@@ -69,13 +69,13 @@ def open_source(settings: Settings, upload: Upload | None) -> Source:
 
 
 def fresh_settings(name: str) -> dict[str, Any]:
-    """The settings that start afresh when this data set is chosen. None stands for the default."""
+    """The settings that are reset when this data set is chosen. None stands for the default."""
     sample = CATALOGUE[name].opening_sample if name in CATALOGUE else 0
     return dict.fromkeys(_DEPENDS_ON_DATA) | {"data.sample": sample}
 
 
 def complete(settings: Settings, source: Source) -> tuple[Settings, list[str]]:
-    """The settings with the defaults that depend on the data, and a sentence for each misfit."""
+    """The settings with data-dependent defaults filled in, and a warning for each that does not fit."""
     name, data, complaints = settings["data.name"], source.data, []
     values: dict[str, Any] = {"data.rows": None, "data.noise": None} | _generated_size(settings)
     if name != UPLOAD:

@@ -1,4 +1,4 @@
-"""A method's settings chosen from the training rows, and what the choice does to its scores."""
+"""Tuning of a method's settings on the training rows, with its scores before and after."""
 
 from contextlib import suppress
 from dataclasses import dataclass

@@ -41,7 +41,7 @@ class Upload:
         return dataclasses.replace(options, numeric=tuple(dict.fromkeys([*options.numeric, *with_strays])))
 
     def check_explicit_options(self, content: bytes) -> None:
-        """Refuses if the file's bytes took a guess that no option spells out."""
+        """Refuses if reading the file needed a guess that no option can express."""
         try:
             read_file(content, self.file_name, self.explicit_options(), guess=False, expect_blanks=True)
         except InputError as error:

@@ -1,4 +1,4 @@
-"""How well would a scan work on this data? Hide its own labels in turn, and see."""
+"""A check of the scan on the user's own data, by hiding its known labels in turn."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What a person has decided about a batch. It is held by rows, so it outlasts a scan with other groups."""
+"""The user's decisions on a batch. They refer to rows, so they survive a rescan that finds other groups."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,7 @@ Cells = dict[str, str | float | None]
 
 @dataclass(frozen=True)
 class Origin:
-    """The rows that were scanned."""
+    """The identity of the scanned files."""
 
     labelled: str
     batch: str
@@ -27,14 +27,14 @@ class Decided:
     words: tuple[str, ...]
 
     def covers(self, rows: Iterable[int]) -> bool:
-        """Whether it holds most of these rows."""
+        """Whether the group contains more than half of these rows."""
         wanted = set(rows)
         return 2 * len(wanted.intersection(self.rows)) > len(wanted)
 
 
 @dataclass(frozen=True)
 class Remembered:
-    """A dismissed group, with enough of its rows to know it in another batch."""
+    """A dismissed group, with example rows by which to recognise it in another batch."""
 
     batch: str
     words: tuple[str, ...]
@@ -43,7 +43,7 @@ class Remembered:
 
 @dataclass(frozen=True)
 class Decisions:
-    """Each step gives a new one, so undoing is going back to the last. Rows are positions in the batch."""
+    """An immutable set of decisions, so undo restores the previous one. Rows are positions in the batch."""
 
     groups: tuple[Decided, ...] = ()
     unticked: frozenset[int] = frozenset()
@@ -74,11 +74,11 @@ class Decisions:
         return replace(self, remembered=(), earlier=())
 
     def holds(self, other: "Decisions") -> bool:
-        """Whether nothing that `other` decided on the same batch is missing here."""
+        """Whether these decisions include all that `other` made on the same batch."""
         return all(mine >= theirs for mine, theirs in zip(self.facts(), other.facts(), strict=True))
 
     def split_among(self, groups: Sequence[Sequence[int]]) -> "Decisions":
-        """With a decision that covers several of these groups made into one for each."""
+        """A copy in which a decision that covers several of these groups is split into one for each."""
         parts = []
         for decided in self.groups:
             others = [set(rows) for rows in groups if self.of(rows) is decided][1:]
@@ -88,18 +88,18 @@ class Decisions:
         return replace(self, groups=tuple(parts))
 
     def renaming(self, label: str, new_label: str) -> "Decisions":
-        """With all the rows of a label given another."""
+        """A copy with a label renamed."""
         groups = (replace(one, label=new_label) if one.label == label else one for one in self.groups)
         ticked = ((row, new_label if name == label else name) for row, name in self.ticked)
         return replace(self, groups=tuple(groups), ticked=tuple(dict.fromkeys(ticked)))
 
     def without(self, label: str) -> "Decisions":
-        """Without the groups and ticks that give a label."""
+        """A copy without the groups and ticks that give a label."""
         groups = tuple(group for group in self.groups if group.label != label)
         return replace(self, groups=groups, ticked=tuple(one for one in self.ticked if one[1] != label))
 
     def deciding(self, decided: Decided) -> "Decisions":
-        """With a group decided. If that renames a label's only group, the rows ticked for it go along."""
+        """A copy with a group decided. If that renames a label's only group, its ticked rows are renamed too."""
         before, reopened = self.of(decided.rows), self.reopening(decided.rows)
         ticked = reopened.ticked
         if before and before.label is not None and decided.label is not None:
@@ -111,7 +111,7 @@ class Decisions:
         return replace(reopened, groups=(*reopened.groups, decided), ticked=ticked)
 
     def reopening(self, rows: Iterable[int]) -> "Decisions":
-        """Without the decision on a group, and without the ticks for a label that only that group had."""
+        """A copy without the decision on a group, or the ticks for a label that only that group had."""
         before = self.of(rows)
         groups = tuple(group for group in self.groups if group is not before)
         if before is None or any(group.label == before.label for group in groups):
@@ -121,7 +121,7 @@ class Decisions:
         )
 
     def ticking(self, rows: Iterable[int], label: str | None) -> "Decisions":
-        """With rows given a label or, with None, put back into their groups."""
+        """A copy with rows given a label or, with None, put back into their groups."""
         wanted = set(rows)
         own = wanted if label is None else wanted & self._rows_of_groups(label)
         added = () if label is None else ((row, label) for row in sorted(wanted - own))
@@ -130,7 +130,7 @@ class Decisions:
         )
 
     def unticking(self, rows: Iterable[int], label: str | None) -> "Decisions":
-        """With a label taken from rows or, with None, the rows taken out of their groups and labels."""
+        """A copy with a label taken from rows or, with None, the rows taken out of their groups and labels."""
         wanted = set(rows)
         own = wanted if label is None else wanted & self._rows_of_groups(label)
         ticked = tuple(

@@ -1,4 +1,4 @@
-"""A few rows as cells that JSON can hold, and those cells as rows like a later batch's."""
+"""Conversion of example rows to JSON values, and back to rows with a later batch's columns."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,7 +18,7 @@ _NUMBERS, _TIMES = "biuf", "mM"
 
 
 def to_cells(batch: Dataset, rows: Sequence[int]) -> tuple[Cells, ...]:
-    """The rows' features by name, with None for a gap. Only a sparse batch's zeros are left out."""
+    """The rows' features by name, with None for a missing value. Only a sparse batch's zeros are left out."""
     X, chosen = batch.X, list(rows)
     table = X.iloc[chosen] if isinstance(X, pd.DataFrame) else pd.DataFrame(dense(X[chosen]))
     names = np.array(batch.feature_names, dtype=object)

@@ -88,7 +88,7 @@ def _counts(column: pd.Series, m: int) -> tuple[Array, Array]:
 
 
 def _has_new_value(counts: Array, new_counts: Array) -> bool:
-    """Whether some bin is several times as common in the batch, beyond chance by Fisher's test."""
+    """Whether some bin is several times as common in the batch, and significantly so by Fisher's test."""
     m, n = counts.sum(), new_counts.sum()
     p_values = stats.hypergeom.sf(new_counts - 1, m + n, counts + new_counts, n)
     is_commoner = new_counts / n >= _LEAST_RATIO_OF_A_NEW_VALUE * counts / m
@@ -107,7 +107,7 @@ def _codes(column: pd.Series) -> Array:
 
 
 def _distance(counts: Array, new_counts: Array) -> Array:
-    """The total variation distance between the bins' shares, less the most that chance is likely to give."""
+    """The total variation distance between the bins' shares, less a bound on its sampling noise."""
     m, n = counts.sum(axis=0), new_counts.sum(axis=0)
     distance = np.abs(counts / m - new_counts / n).sum(axis=0) / 2
     share = (counts + new_counts) / (m + n)

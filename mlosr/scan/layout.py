@@ -44,7 +44,7 @@ def neighbour_layout(X: Matrix) -> Array:
 
 
 def _comparable(X: Matrix) -> Array:
-    """Dense rows, whose nearest neighbours are rows on the same topic."""
+    """The rows as dense vectors, reduced so that Euclidean neighbours share a topic."""
     lengths = np.sqrt(squared_norms(X))[:, None]
     if sparse.issparse(X) and min(X.shape) > _N_LATENT and lengths.any():
         # Latent semantic analysis: two short texts on one topic may share few words.

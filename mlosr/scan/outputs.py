@@ -1,4 +1,4 @@
-"""The files that come of a review, written so that no earlier work is lost."""
+"""A review's output files, written without overwriting earlier work."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

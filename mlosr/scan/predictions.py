@@ -1,4 +1,4 @@
-"""The known labels of a batch's rows: the scan's own kernel ridge outputs, turned into chances."""
+"""Predictions of a batch's known labels, from the scan's kernel ridge outputs calibrated to probabilities."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -98,7 +98,7 @@ def predict_labels(labelled: Dataset, outputs: LabelOutputs) -> Predictions:
 
 
 def _calibrated(outputs: Array, Y: Array) -> Array:
-    """Chances for all rows, by one logistic regression for all labels. The first rows have the labels Y."""
+    """Probabilities for all rows, by one logistic regression for all labels. The first rows have labels Y."""
     counts, block_size = Y.sum(axis=0), max(_CELLS_THAT_CALIBRATE // Y.shape[1], 1)
     log_shares, sample = np.log((counts + 1) / (len(Y) + 1)), sample_rows(len(Y), block_size)
     if len(Y) < _FEWEST_ROWS_THAT_CALIBRATE or Y[sample].all() or not Y[sample].any():
@@ -111,7 +111,7 @@ def _calibrated(outputs: Array, Y: Array) -> Array:
 
 
 def _signs(outputs: Array, log_shares: Array) -> Array:
-    """For each cell: its output, its best rival's, and its label's share, as ridge shrinks a rare label."""
+    """The calibration's predictors for each row and label: its output, the best other one, and its frequency."""
     ranked = np.sort(np.column_stack([outputs, np.zeros(len(outputs))]), axis=1)
     rivals = np.where(outputs == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])
     shares = np.broadcast_to(log_shares, outputs.shape)
@@ -140,7 +140,7 @@ def _logistic(signs: Array, answers: Array, n_rising: int) -> Array:
 
 
 def _chosen(scores: Array, of_no_label: Array, may_be_several: bool) -> Array:
-    """The best label, if it is likelier than none at all, and any other that is more likely than not."""
+    """The predicted labels: the best, if it is likelier than no label, and any other above one half."""
     chosen = scores > 0.5 if may_be_several else np.zeros(scores.shape, bool)
     least = np.clip(of_no_label, _LEAST_SCORE_OF_A_TOP_LABEL, 0.5)
     chosen[np.arange(len(scores)), scores.argmax(axis=1)] = scores.max(axis=1) >= least

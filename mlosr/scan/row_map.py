@@ -46,7 +46,7 @@ class ScanMap:
 
     @classmethod
     def of(cls, pair: Pair, scan: Scan, encoder: str | None) -> "ScanMap":
-        """The scan decides only which rows a sample keeps. Their features alone place them."""
+        """Lays out a sample of the rows. The scan affects the sample, but not the coordinates."""
         n_new, n_labelled = len(scan.scores), len(pair.labelled.Y)
         new, labelled = _sample_of_batch(scan), sample_rows(n_labelled, _MOST_ROWS_OF_A_FILE)
         places = _places(pair.labelled.X, pair.batch.X, np.append(n_labelled + new, labelled), encoder)
@@ -150,7 +150,7 @@ def _places(X: Any, X_new: Any, rows: Array, encoder: str | None) -> Array:
 
 
 def _sample_of_batch(scan: Scan) -> Array:
-    """The groups' rows, and others at random. If the groups are too many rows, the largest give way."""
+    """The groups' rows, and others at random. If the groups have too many rows, the largest are cut."""
     priority = 1 + np.random.default_rng(0).permutation(len(scan.scores))
     rank_in_group = np.full(len(priority), np.inf)
     for group in summary.groups(scan).values():
@@ -161,7 +161,7 @@ def _sample_of_batch(scan: Scan) -> Array:
 
 
 def _named_group(row_map: ScanMap, scan: Scan, number: int) -> dict[str, Any]:
-    """A group's drawn rows, and its name, which stands above their densest clump."""
+    """A group's drawn rows, and its name, placed above their densest part."""
     group, is_lead = summary.groups(scan)[number], number > len(scan.candidates)
     is_member = np.isin(row_map.ids, group.rows)
     places = row_map.places[is_member]

@@ -1,4 +1,4 @@
-"""Batch rows that are like others: more for a label, and a dismissed group that has come back."""
+"""Similarity searches in a batch: more rows for a label, and groups that were dismissed before."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -31,7 +31,7 @@ _LEAST_AGREEMENT = 0.7
 def most_alike(
     labelled: Dataset, batch: Dataset, encoder: str | None, accepted: Sequence[int], unticked: Sequence[int]
 ) -> Array:
-    """The other rows of the batch, those most like the accepted ones first.
+    """The other rows of the batch, by falling similarity to the accepted ones.
 
     Kernel ridge regression tells the accepted rows from the labelled and the unticked ones.
     """

@@ -24,7 +24,7 @@ class Reconstruction:
 
     @property
     def n_readable(self) -> int:
-        """How many features come before the embedding, whose single dimensions tell a reader nothing."""
+        """The number of named features. They precede the embedding, whose dimensions are not interpretable."""
         return len(self.row) - self.n_embedding_columns
 
     @property
@@ -69,7 +69,7 @@ def reconstruct_row(experiment: Experiment, position: int, *, drawn: bool) -> Re
 
 
 def unseen_words(problem: Problem, position: int) -> list[str]:
-    """The words of a raw text that no training row has. They have no feature to be left over in."""
+    """The words of a raw text that are outside the training vocabulary, and so have no feature."""
     X = problem.split.X_test
     vocabulary = {word for text in problem.split.X_train.iloc[:, 0].dropna() for word in terms(text)}
     return [

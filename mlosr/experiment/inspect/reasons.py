@@ -61,7 +61,7 @@ def has_colour_blocks(problem: Problem) -> bool:
 
 
 def nearest_rows(experiment: Experiment, position: int, count: int) -> dict[str, tuple[Array, Array]]:
-    """The rows that the batch detector finds likest, as positions in the data set, and their likeness."""
+    """The most similar rows under the batch detector's kernel: their positions and similarities."""
     split = experiment.problem.split
     (training, to_training), (batch, to_batch) = _batch_models(experiment).nearest(position, count)
     return {

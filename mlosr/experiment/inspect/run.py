@@ -80,7 +80,7 @@ class Detections:
         return Selection(listed, int(found[0]) if len(found) else self._first_to_show(listed), cell, is_lasso)
 
     def _first_to_show(self, members: Array) -> int:
-        """The most suspicious row, and if possible a mixed one, as those are the hard case."""
+        """The row to explain by default: the most suspicious, preferring one that also has known labels."""
         split = self.problem.split
         mixed = members & split.is_unknown & split.Y_test.any(axis=1)
         return int(self.ranked(mixed if mixed.any() else members)[0])
@@ -126,7 +126,7 @@ def decide(experiment: Experiment, key: str) -> Detections:
 
 
 def _lowest_tau(run: SlanRun, residuals: Array) -> Array:
-    """The lowest stop of τ at which SLAN's vote flags each row. A τ from a link counts as a stop."""
+    """The lowest slider value of τ at which SLAN flags each row. A τ from a link counts as such a value."""
     stops = np.union1d(_TAU_STOPS, run.model.tau)
     return _first_flagging_stop(residuals, run.model.training_residuals_, run.problem.split.Y_train, stops)
 

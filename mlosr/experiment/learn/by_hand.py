@@ -1,4 +1,4 @@
-"""Six smoothies, and SLAN's matrices for them after each step of Algorithm 1."""
+"""A six-row example, and SLAN's matrices for it after each step of Algorithm 1."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -32,7 +32,7 @@ _ROUND = ("start", "soft-labels", "sub-labels", "classifier")
 
 @dataclass(frozen=True, eq=False)
 class Working:
-    """The matrices after a step. Those that the step has not reached hold values that are not to be shown.
+    """SLAN's matrices after a step. Those of later steps hold placeholders, which must not be shown.
 
     S, K, Z, F, O and `residuals` have the training rows and then the test rows.
     """
@@ -67,7 +67,7 @@ class Working:
 
 
 def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> Working:
-    """SLAN up to that step, with the paper's μ₀ and μ₁."""
+    """Runs SLAN up to that step, with the paper's μ₀ and μ₁."""
     weights = {"alpha": alpha, "beta": beta, "gamma": gamma}
     kernel = rbf_kernel(X, PAPER.kernel_width, sampled=False)
     # The smallest gaps are compared, so the usual tolerance is too coarse.
@@ -112,7 +112,7 @@ def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> W
 
 @dataclass(frozen=True)
 class Pull:
-    """What one of α, β and γ does to its own gap, compared with the paper's value of that weight alone."""
+    """The effect of α, β or γ on the squared distance that it weighs, relative to the paper's value."""
 
     name: str
     before: float
@@ -126,7 +126,7 @@ class Pull:
 
 
 def pulls(working: Working) -> list[Pull]:
-    """At this step, for each weight that is not the paper's."""
+    """The effect at this step of each weight that differs from the paper's."""
     chosen = {name: working.weights[name] for name in ("alpha", "beta", "gamma")}
     found = []
     for name, weight in chosen.items():

@@ -76,14 +76,14 @@ def learn_margins(pattern: str, partition: str, lambda1: float, n_iterations: in
 
 
 def _weave() -> tuple[Array, Array]:
-    """Rows with the label lie on level threads, and the others on upright ones that cross them."""
+    """Toy data in which rows with the label lie on horizontal lines, and the others on vertical ones."""
     level = [(x - 0.5, y) for x in range(10) for y in range(0, 7, 2)]
     upright = [(x, y - 0.5) for x in range(0, 9, 2) for y in range(8)]
     return np.array(level + upright), np.repeat([[1], [0]], [len(level), len(upright)], axis=0)
 
 
 def _fields() -> tuple[Array, Array]:
-    """Two grids. One label is on level lines in the left and upright ones in the right. One is on columns."""
+    """Toy data on two grids: one label on horizontal lines (left) and vertical ones (right), one on columns."""
     X = np.array([(x, y) for x in (*range(5), *range(6, 11)) for y in range(8)])
     x, y = X[:, 0], X[:, 1]
     return X, np.column_stack([np.where(x < 5, y, x) % 2, x % 2])

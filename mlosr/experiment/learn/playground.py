@@ -42,7 +42,7 @@ class Training:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """SLAN's answer for a test row at each of the PLACES, so that a drag needs no server."""
+    """SLAN's outputs for a test row at each of the PLACES, precomputed so that a drag needs no server."""
 
     model: SLAN
     weights: sparse.csr_array

@@ -18,7 +18,7 @@ _SHARES_OF_THE_FIT = (0, 1 / 16, 1 / 8, 1 / 4, 1 / 2)
 
 @dataclass(frozen=True, eq=False)
 class Embeddings:
-    """One view of the test rows. A layout maps them all by one matrix, so no label moves a row."""
+    """Two-dimensional layouts of the test rows. Each uses one map for all rows, whatever their labels."""
 
     problem: Problem
     learner: Method
@@ -53,7 +53,7 @@ class Embeddings:
         return {"Euclidean": self.euclidean()} | {title: self.learned(title) for title in titles}
 
     def earlier_iterations(self) -> list[int]:
-        """The stops on the way to the learned metric. They crowd at the start, where most changes."""
+        """The iterations that the animation shows. They are densest at the start, where most changes."""
         if "max_iter" not in self.learner.arguments:
             return []
         metric = fitted_metric(self.problem, self.learner)
@@ -61,7 +61,7 @@ class Embeddings:
         return sorted({int(share * last) for share in _SHARES_OF_THE_FIT} - {last})
 
     def earlier_layouts(self, title: str) -> list[EmbeddingLayout]:
-        """The layout at each of those stops. The shorter fits add up to less than one whole fit."""
+        """The layout at each of `earlier_iterations`. These fits together cost less than one whole fit."""
         layouts = [self.learned(title)]
         for iteration in reversed(self.earlier_iterations()):
             shorter = replace(self.learner, arguments={**self.learner.arguments, "max_iter": iteration})

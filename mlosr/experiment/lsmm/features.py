@@ -1,4 +1,4 @@
-"""How much each feature counts under each metric."""
+"""Feature importances under each metric."""
 
 import numpy as np
 from sklearn.preprocessing import StandardScaler
@@ -8,7 +8,7 @@ from mlosr.experiment.lsmm.run import LsmmRun, maps_of
 
 
 def stressed_features(run: LsmmRun, label: int, count: int = 10) -> tuple[list[str], dict[str, Array]]:
-    """The features that count most under any metric, and each one's share of each metric's spread.
+    """The most important features under any metric, and each one's share of each metric's variance.
 
     The dimensions of a text's embedding are left out, as one alone tells a reader nothing.
     """
@@ -20,7 +20,7 @@ def stressed_features(run: LsmmRun, label: int, count: int = 10) -> tuple[list[s
 
 
 def shares_of_meaning(run: LsmmRun, label: int) -> dict[str, float]:
-    """The share of each metric's spread that the texts' embeddings hold, if the features have any."""
+    """The share of each metric's variance that is due to the text embeddings, if there are any."""
     start = _n_readable(run)
     if start == run.problem.X_train.shape[1]:
         return {}
@@ -33,7 +33,7 @@ def _n_readable(run: LsmmRun) -> int:
 
 
 def _shares_of_spread(run: LsmmRun, label: int) -> dict[str, Array]:
-    """A feature's part is its variance times the squared length of its column of the map."""
+    """Each feature's share: its variance times the squared length of its column of the map."""
     variances = StandardScaler(with_mean=False).fit(run.problem.X_train).var_
     parts = {"Euclidean": variances}
     parts |= {

@@ -33,7 +33,7 @@ class EmbeddingLayout:
         return axis_titles(self.projection)
 
     def turned_to(self, other: "EmbeddingLayout") -> "EmbeddingLayout":
-        """The layout turned or mirrored to lie near another. The label's direction stays to the right."""
+        """The layout rotated or reflected to match another. The label's direction still points right."""
         if self.projection == "label":
             turn = np.diag([1, np.copysign(1, self.training[:, 1] @ other.training[:, 1])])
         else:
@@ -64,7 +64,7 @@ def lay_out(problem: Problem, matrix: Array | None, view: str, label: int | None
 
 
 def label_axes(X: Matrix, Y: Array, label: int) -> Array:
-    """Two unit columns at right angles. A column is zero where the rows give it no direction.
+    """Two orthonormal directions, as columns. A column is zero where the rows do not determine it.
 
     The first points from the mean of the rows without the label to that of the rows with it. Along the second
     the other labels' means differ most or, if they do not differ, the rows do. A discriminant would undo any
@@ -84,7 +84,7 @@ def label_axes(X: Matrix, Y: Array, label: int) -> Array:
 
 
 def _leading_across(columns: Array, unit: Array) -> Array:
-    """The direction at right angles to `unit` that holds most of the columns, or zeros if none does."""
+    """The columns' leading direction orthogonal to `unit`, or zeros if there is none."""
     directions, sizes, _ = np.linalg.svd(columns - np.outer(unit, unit @ columns), full_matrices=False)
     return directions[:, 0] if sizes[0] > _NEGLIGIBLE * np.linalg.norm(columns) else np.zeros_like(unit)
 
@@ -97,7 +97,7 @@ def clearest_view(problem: Problem, matrix: Array, label: int) -> str:
 
 @stage
 def _lead_over_pca(problem: Problem, matrix: Array | None, label: int) -> float:
-    """How much more often neighbours in the plane agree on the label, along its directions than by PCA."""
+    """The gain over PCA in how often neighbours in the plane agree on the label."""
     X, Y = problem.X_train if matrix is None else problem.X_train @ matrix.T, problem.split.Y_train
     axes, rows = label_axes(X, Y, label), sample_rows(len(Y), _ROWS_JUDGED)
     has_label = Y[rows, label] == 1

@@ -127,14 +127,14 @@ def distinct_maps(problem: Problem, learner: Method, label: int) -> dict[str, Ar
 
 
 def lower_lambda1s(learner: Method) -> list[float]:
-    """The values of λ₁ that might part the local metrics from the global one, highest first."""
+    """The values of λ₁ that might separate the local metrics from the global one, highest first."""
     if learner.key != "LSMM" or learner.arguments["max_iter"] == 0:
         return []
     return [value for value in _PARTING_LAMBDA1S if value < learner.arguments["lambda1"]]
 
 
 def parting_lambda1(problem: Problem, learner: Method, label: int) -> float:
-    """The first of those whose fit does part them for this label, or else the lowest."""
+    """The highest of `lower_lambda1s` that separates this label's local metrics, or else the lowest."""
     *higher, lowest = lower_lambda1s(learner)
     for value in higher:
         trial = replace(learner, arguments={**learner.arguments, "lambda1": value})

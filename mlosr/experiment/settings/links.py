@@ -18,7 +18,7 @@ def to_query(settings: Settings) -> Query:
 
 
 def from_query(query: Mapping[str, list[str]]) -> tuple[Settings, list[str]]:
-    """The settings, and a sentence for each value that had to be passed over."""
+    """The settings, and a warning for each invalid value that was ignored."""
     values, complaints = {}, []
     for name, texts in query.items():
         if name == "v":

@@ -57,7 +57,7 @@ def columns_of(method: Method) -> dict[str, MetricColumn]:
 
 
 def read_by(settings: Settings, method: Method) -> Settings:
-    """The settings with all that do not bear on the method's score at their defaults."""
+    """The settings, with those that cannot affect the method's score reset to their defaults."""
     own = {name: settings[name] for name in parameters_of(method)}
     if method.kind == "metric learner":
         own["metric.learner"] = method.key
@@ -98,11 +98,11 @@ class Sweep:
 
     @property
     def needed(self) -> dict[str, Any]:
-        """The other settings that it fixes, whatever the visitor's are."""
+        """The settings that the sweep overrides, so that its parameters have an effect."""
         return _needed(self.method, self.values)
 
     def seeds(self, *, fresh: bool = False) -> list[int]:
-        """The splits' seeds. The fresh ones are as far from the sweep's own as seeds can be."""
+        """The splits' seeds. Those that re-score the best point are far from the sweep's own."""
         first = self.base.settings["seed"] + (_N_SEEDS // 2 if fresh else 0)
         return [(first + number) % _N_SEEDS for number in range(self.n_splits)]
 
@@ -128,11 +128,11 @@ class Sweep:
         return score(self.base.varied(self.changes(point) | {"seed": seed}), self.method)
 
     def estimate(self, point: Point, metric: str) -> float:
-        """On the visitor's split alone, as the other splits train on some of its test rows."""
+        """A point's estimate from training rows. It uses only the visitor's split: others train on its test rows."""
         return estimate(self.base.varied(self.changes(point)), self.method.key, metric)
 
     def preferred(self, estimates: Estimates, metric: str) -> Point | None:
-        """The point with the best estimate, once all are in and if they differ. A tie moves the least."""
+        """The point with the best estimate, once all are known and if they differ. Ties go to the nearest."""
         if any(point not in estimates for point in self.points()):
             return None
         sign = 1 if columns_of(self.method)[metric].higher_is_better else -1

@@ -1,4 +1,4 @@
-"""HTML in which every string is text unless it was made here."""
+"""An HTML builder that escapes every string which is not `Markup`."""
 
 import html
 import json

@@ -1,4 +1,4 @@
-"""A review as plain values. Programs read their names, so none may change within a version."""
+"""A review as JSON values. Their keys are public, and must not change within a format version."""
 
 from dataclasses import asdict
 from typing import Any

@@ -126,7 +126,7 @@ def cooccurrences(data: Dataset, unknown: Collection[str]) -> go.Figure:
 
 
 def _shown(data: Dataset, unknown: Collection[str]) -> Array:
-    """The labels drawn, commonest first. Unknown ones are sure of up to half of the places."""
+    """The labels to draw, commonest first. Up to half of the places are reserved for unknown ones."""
     commonest = np.argsort(-data.Y.sum(axis=0), kind="stable")
     hidden = [column for column in commonest if data.label_names[column] in unknown][: MAX_LABELS // 2]
     shown = list(dict.fromkeys([*hidden, *commonest]))[:MAX_LABELS]

@@ -70,7 +70,7 @@ def _outcomes(detections: Detections, selection: Selection, positions: Array | s
 
 
 def marked_row(problem: Problem, position: int, reasons: Reasons) -> dict[str, Any]:
-    """The data of reasons.js. A mark's strength is its part's fall, as a share of the largest."""
+    """The data of reasons.js. A mark's strength is the fall in score without that part, over the largest."""
     row = problem.split.test_rows[position]
     (card,) = problem.deck().cards([row])
     falls = list(zip(reasons.parts, reasons.falls, strict=True))

@@ -72,7 +72,7 @@ def opinions(run: SlanRun, position: int, k: int, is_shown: bool) -> Data:
 
 
 def flattery(table: Mapping[str, Scores], positive: str, is_shown: bool) -> Data:
-    """The first detector's F-measure is always given, as what the class has to compare with."""
+    """The data of trivial_baselines.js. The first detector's F-measure is always shown, as the reference."""
     f, auroc = ([scores[metric] for scores in table.values()] for metric in (f"f_{positive}", "auroc"))
     withheld = [None] * len(table)
     return {

@@ -102,7 +102,7 @@ def page_script(name: str) -> Path:
 
 
 def open_page(name: str) -> None:
-    """Forgets the stand-in widgets of another page, which would show their first option."""
+    """Clears the proxy widgets of the previous page, which would otherwise show their first option."""
     if st.session_state.get(_PAGE) != name:
         st.session_state[_PAGE] = name
         for key in [key for key in st.session_state if str(key).endswith(_STAND_IN)]:
@@ -110,7 +110,7 @@ def open_page(name: str) -> None:
 
 
 def _stand_in(name: str, shown: Any) -> dict[str, Any]:
-    """A widget under another key, so that showing a value does not overwrite the setting."""
+    """A widget under a proxy key, so that the value that it shows does not overwrite the setting."""
     key = name + _STAND_IN
     state.assign({key: shown})
     return common(name) | {"key": key, "on_change": lambda: state.assign({name: st.session_state[key]})}

@@ -20,7 +20,7 @@ def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
 
 
 def fold(title: str, key: str, **options: Any) -> DeltaGenerator:
-    """A popover for widgets, which wait in a hidden place while it is closed.
+    """A popover for widgets. While it is closed they are drawn in a hidden container, to keep their values.
 
     In a closed popover, a widget misses the values that it is given, and sends its old one back.
     """

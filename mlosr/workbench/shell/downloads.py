@@ -1,4 +1,4 @@
-"""Take it away: the experiment as files, and back again."""
+"""The "Take it away" menu: downloads of the experiment, and the loading of a settings file."""
 
 import threading
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Ready-made experiments, which set the visitor's own aside, and the way back to it."""
+"""Opening an example experiment, and restoring the visitor's own afterwards."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ def open_button(label: str, example: Settings, page: str, **options: Any) -> Non
 
 
 def way_back() -> None:
-    """The button that restores the last experiment set aside. Call it once the settings are complete."""
+    """The button that restores the visitor's previous experiment. Call it once the settings are complete."""
     now = _experiment_of(state.current())
     if st.session_state.pop(_IS_OPENING, False):
         st.session_state[_AS_OPENED] = now

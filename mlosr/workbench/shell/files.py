@@ -58,7 +58,7 @@ class File:
         return self.last_reading
 
     def clear(self) -> None:
-        """Lets go of the content, as the callbacks of widgets that are gone may hold on to this object."""
+        """Frees the content, since stale widget callbacks may keep this object alive."""
         self.content, self.last_reading, self._read_with = b"", None, None
 
     def correct(self, **changes: Any) -> None:
@@ -104,7 +104,7 @@ def upload_box(slot: str, label: str, **options: Any) -> None:
 
 
 def passing_box(name: str, label: str, take: Callable[[File], None], **options: Any) -> None:
-    """A box that passes a file on and starts afresh, as Streamlit's would forget it on another page."""
+    """An uploader that passes its file on and resets, as Streamlit's own forgets it on another page."""
     turn = st.session_state.setdefault(f"_turn_{name}", 0)
     key = f"upload_{name}_{turn}"
 
@@ -122,7 +122,7 @@ def _session_name() -> str:
 
 
 def _drop_servers_copy(file_id: str) -> None:
-    """Frees the bytes that Streamlit keeps, for as long as the session lasts, of a box that is gone."""
+    """Frees Streamlit's copy of a removed uploader's file, which would last as long as the session."""
     context = get_script_run_ctx()
     if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
         context.uploaded_file_mgr.remove_file(context.session_id, file_id)

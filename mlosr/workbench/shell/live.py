@@ -1,4 +1,4 @@
-"""Drawings that the browser makes (see `drawing`), put on a page and heard from."""
+"""Mounting the scripts of `drawing` on a page, and receiving their events."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -73,7 +73,7 @@ def gallery(
 
 
 def deck(cards_as_json: bytes) -> None:
-    """Hands over the cards that the page's maps show. The browser is sent them once, not with each map."""
+    """Sends the browser the cards that the page's maps show, once and not with each map."""
     draw(scripts.FOLDER / "deck.js", cards_as_json, "deck")
 
 

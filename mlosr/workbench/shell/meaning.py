@@ -21,7 +21,7 @@ def encoder_switch() -> str | None:
 
 
 def _download_on_request() -> bool:
-    """Offers the model, and tells whether it has come. A link can set the switch, so that is no request."""
+    """Offers to download the model, and returns whether it is there. A link alone never starts that."""
     offer = st.empty()
     with offer.container(gap="xsmall"):
         st.caption("Comparing by words alone until the English model is here. No text leaves this machine.")

@@ -1,4 +1,4 @@
-"""Turning the SLAN paper's protocol on and off. It borrows the choice of features, and gives it back."""
+"""The switch for the SLAN paper's protocol. It sets the features to "none", and restores them when off."""
 
 import streamlit as st
 

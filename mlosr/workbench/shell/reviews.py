@@ -12,7 +12,7 @@ _OF_UPLOADS, _OF_SAMPLES = "_reviews_of_uploads", "_reviews_of_samples"
 
 @dataclass(eq=False)
 class ReviewHistory:
-    """The steps of one review, and those of its states that the visitor has as a file."""
+    """The undo history of one review, and which of its states have been saved."""
 
     history: list[Decisions] = field(default_factory=lambda: [Decisions()])
     _saved: list[Decisions] = field(default_factory=lambda: [Decisions()])
@@ -61,6 +61,6 @@ def may_change_files() -> bool:
 
 
 def mark_unsaved() -> None:
-    """Leaves the mark by which leaving.js knows to ask before the tab is closed."""
+    """Adds the element that makes leaving.js ask before the tab is closed."""
     if not (session_reviews(of_samples=False).is_saved and session_reviews(of_samples=True).is_saved):
         st.html('<span class="unsaved-decisions"></span>')

@@ -15,7 +15,7 @@ NONE_FLAGGED = " No row gets enough votes: the Detect page has other methods."
 
 
 def hand_over(run: SlanRun, *, follows_tau: bool = False) -> None:
-    """Gives the browser the run's numbers, once a page. The SLAN page's verdict and table then follow τ."""
+    """Sends the browser the run's votes, once a page, so that the verdict and table can follow τ."""
     data = {
         "vote": vote_data(run),
         "followsTau": follows_tau,

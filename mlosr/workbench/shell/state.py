@@ -33,7 +33,7 @@ def rerun_with(values: Mapping[str, Any]) -> None:
 
 
 def replace(settings: Settings, *, is_revisit: bool = False) -> None:
-    """Opens another experiment. The pins and the Playground's drawing belong to none, and stay."""
+    """Replaces the settings with another experiment's. The pins and the Playground's drawing are kept."""
     _open(settings | current().section("pins") | drawing(), is_revisit=is_revisit)
 
 
@@ -84,7 +84,7 @@ def complaints() -> list[str]:
 
 
 def complain(mistakes: Iterable[str]) -> None:
-    """Names settings that were passed over, until another one changes."""
+    """Warns of settings that were ignored, until a setting changes."""
     for mistake in mistakes:
         tell(f"A setting was passed over. {mistake}")
 

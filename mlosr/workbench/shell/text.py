@@ -30,7 +30,7 @@ def percent(share: float) -> str:
 
 
 def beside(value: float, threshold: float, decimals: int, *, as_percent: bool = False) -> str:
-    """The value, with as many more decimals as keep it off zero and on its own side of the threshold."""
+    """The value as text, with enough decimals to tell it from zero and from the threshold."""
     for places in range(decimals, 16):
         rounded = round(float(value), places + 2 if as_percent else places)
         if (rounded > threshold) == (value > threshold) and (rounded or not as_percent):

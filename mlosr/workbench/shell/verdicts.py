@@ -27,7 +27,7 @@ def quality(auroc: float) -> str:
 
 
 def detection(name: str, scores: Scores, is_unknown: Array) -> str:
-    """The verdict. drawing/scores.js finds its figures by their places."""
+    """The verdict as a sentence. drawing/scores.js rewrites its figures by position, so keep their order."""
     false_alarms = percent(scores["false_alarm_rate"])
     if not is_unknown.any():
         return f"{NOTHING_TO_FIND} {name} flags **{false_alarms}** of the rows, all of which are known."

@@ -59,7 +59,7 @@ def working() -> Iterator[None]:
 
 @contextmanager
 def beside_results() -> Iterator[None]:
-    """Marks work during which the results on the page still hold."""
+    """Marks work that does not invalidate the results on the page."""
     token = _remark.set("No setting has changed yet.")
     try:
         yield

@@ -103,7 +103,7 @@ def words(working: Working) -> Words:
 
 
 def of_pulls(working: Working, pulls: Sequence[Pull]) -> str:
-    """What each moved slider did to its own gap, at this step."""
+    """A sentence on each moved slider's effect on its own term, at this step."""
     if not working.has_reached("start"):
         return "α, β and γ have no part yet. They weigh the terms of Eq. 6, from the starting values on."
     if not pulls:

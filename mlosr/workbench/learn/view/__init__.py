@@ -72,7 +72,7 @@ def show(settings: Settings) -> None:
 
 
 def _begin(lesson: str) -> None:
-    """Opens a lesson as its text expects it. Lessons share controls, which would otherwise carry over."""
+    """Resets the controls for a lesson. Lessons share controls, whose values would otherwise carry over."""
     metrics.stop_playing()
     _hide_again()
     kept = {"learn.lesson": lesson, "learn.hide": st.session_state["learn.hide"]}

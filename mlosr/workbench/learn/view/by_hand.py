@@ -35,7 +35,7 @@ def _stepper(step: str) -> None:
 
 
 def _move(by: int) -> None:
-    """Counts from the step that is set, not the one that was drawn, so that quick presses all count."""
+    """Moves from the stored step, not the displayed one, so that quick presses all count."""
     steps = list(STEPS)
     place = max(0, steps.index(st.session_state[_STEP]) + by)
     state.assign({_STEP: steps[place % len(steps)]})

@@ -1,4 +1,4 @@
-"""An F-measure that rewards doing nothing."""
+"""The lesson on how the F-measure rewards a detector that flags nothing."""
 
 from mlosr import scoring
 from mlosr.experiment import Experiment

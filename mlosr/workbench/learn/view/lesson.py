@@ -1,4 +1,4 @@
-"""What every lesson has."""
+"""The `Lesson` class, and the page elements that all lessons use."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -50,7 +50,7 @@ def draw(settings: Settings) -> None:
 
 
 def play_button() -> None:
-    """The button that plays the iterations. It comes before the slider, which it could not move later."""
+    """The button that plays the iterations. Draw it before the slider, whose value it sets."""
     if _NEXT in st.session_state:
         state.assign({_ITERATION: st.session_state[_NEXT]})
         st.button("Stop", icon=":material/stop:", on_click=stop_playing, width="stretch")

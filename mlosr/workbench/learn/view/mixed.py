@@ -1,4 +1,4 @@
-"""Known labels give an unknown one cover."""
+"""The lesson on how known labels in a row mask an unknown one."""
 
 from mlosr.experiment import Experiment
 from mlosr.experiment.inspect.run import decide

@@ -92,7 +92,7 @@ def _open_drawing(settings: Settings) -> tuple[Array, list[str]]:
 
 
 def _keep(sent: dict[str, Any]) -> None:
-    """Takes whichever of the rows and the test row the browser has changed. None stands for the preset's."""
+    """Stores the painted rows or the test row that the browser sent. None stands for the preset's."""
     if "rows" in sent:
         state.assign({_DRAWING: None if sent["rows"] is None else to_text(np.array(sent["rows"]))})
     if "testRow" in sent:

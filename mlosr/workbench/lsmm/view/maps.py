@@ -67,7 +67,7 @@ def show(run: LsmmRun, experiment: Experiment, toolbar: DeltaGenerator) -> None:
 
 
 def part_if_asked(experiment: Experiment) -> None:
-    """Finds the λ₁ that the button asked for. It comes before the slider, which it could not move later."""
+    """Sets the λ₁ that the button asked for. Call it before the slider is drawn."""
     problem, learner = experiment.problem, experiment.metric_learner
     if st.session_state.pop(_WANTS_PARTING, False) and lower_lambda1s(learner):
         label = problem.label_index(experiment.settings["view.label"])
@@ -76,7 +76,7 @@ def part_if_asked(experiment: Experiment) -> None:
 
 
 def _metric_menu(run: LsmmRun, titles: list[str], wanted: str | None) -> str:
-    """A menu of the maps that differ or, if none does, a button to part them. Returns the map to draw."""
+    """A menu of the distinct maps or, if there is one, a button to separate them. Returns the map to draw."""
     title = wanted if wanted in titles else titles[-1]
     if len(titles) > 1:
         controls.menu_of("view.metric", titles, title, label_visibility="collapsed")

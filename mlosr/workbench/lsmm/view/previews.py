@@ -1,4 +1,4 @@
-"""A first picture of a long LSMM fit. The page is drawn for a few iterations, and then run again for more."""
+"""Previews of a long LSMM fit: the page is drawn after a few iterations, and then rerun with more."""
 
 import streamlit as st
 

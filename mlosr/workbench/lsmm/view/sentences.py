@@ -34,7 +34,7 @@ def verdict(learner: str, before: Scores, after: Scores, settings: Settings) -> 
 
 
 def nearly_global(learner: Method) -> str:
-    """That a label's local metrics are nearly the global one, and what may part them, if anything can."""
+    """The note that a label's local metrics nearly equal the global one, with any remedy."""
     if learner.arguments.get("max_iter") == 0:
         return "With no iterations, the local metrics are the global one. Raise Iterations to part them."
     alike = "this label's local metrics all but equal the global one, so only that is drawn"

@@ -100,7 +100,7 @@ def _rows_of_group(session: ScanSession) -> list[int]:
 
 
 def _rows_of_label(session: ScanSession) -> list[int]:
-    """With those that were unticked, which can be ticked again."""
+    """A label's rows, including the unticked ones, so that they can be ticked again."""
     decisions, label = session.progress.history[-1], session.label
     if label is None:
         return []

@@ -1,4 +1,4 @@
-"""What the Scan page holds between runs, and the steps that its widgets take.
+"""The Scan page's session state, and its widgets' callbacks.
 
 A callback looks the `ScanSession` up. As an argument, it would keep an upload alive after it is replaced.
 """
@@ -55,7 +55,7 @@ class ScanSession:
 
     @property
     def name(self) -> str:
-        """Tells this review from others in a message from the browser."""
+        """The id of this review in messages from the browser."""
         return self.pair.origin.labelled + self.pair.origin.batch
 
     @property
@@ -110,12 +110,12 @@ class ScanSession:
         self.review.undo()
 
     def suggest(self) -> None:
-        """The suggestions are held, so that they do not change places as they are ticked."""
+        """Finds similar rows, and stores them so that their order stays fixed while they are ticked."""
         state.assign({SEARCH: ""})
         self.suggested, self.page = self.review.more_like(self.label or "", _N_SUGGESTED), 0
 
     def hear_ticks(self) -> None:
-        """Takes those of the ticks from checklist.js that it has not taken before."""
+        """Applies the ticks from checklist.js that have not been applied yet."""
         sent = st.session_state.get(CHECKLIST, {}).get("ticks")
         for tick in sent["value"] if sent else ():
             if tick["review"] == self.name and tick["turn"] > st.session_state.get(HEARD, 0):
@@ -131,7 +131,7 @@ def held() -> ScanSession | None:
 
 
 def scanned(labelled: Reading, new: Reading | None, encoder: str | None) -> ScanSession:
-    """The scan of these files. Decisions outlast a scan with other groups, and what was chosen does not."""
+    """The session for these files. A rescan with other groups keeps the decisions, but not the selection."""
     session, source = held(), (labelled, new, encoder)
     if session is None or session.source != source:
         fresh = scan_files(labelled, new, encoder=encoder, warn=False).state

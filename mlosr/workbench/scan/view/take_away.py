@@ -1,4 +1,4 @@
-"""Take it away: the files that come of a scan, and the loading of a review."""
+"""The Scan page's "Take it away" menu: its downloads, and the loading of a review file."""
 
 import streamlit as st
 

@@ -45,7 +45,7 @@ class SweepProgress:
         return [*self.fits(sweep, fresh), *estimates]
 
     def fits(self, sweep: Sweep, steps: Iterable[tuple[Point, int]]) -> list[Task]:
-        """Those of the steps that are still to do."""
+        """The remaining steps of the sweep itself."""
         return [partial(self._fit, sweep, *step) for step in steps if step not in self.results]
 
     def _fit(self, sweep: Sweep, point: Point, seed: int) -> None:

@@ -93,7 +93,7 @@ def ranking(spans: pd.DataFrame, title: str, *, is_complete: bool) -> str:
 
 
 def departures(sweep: Sweep, settings: Settings) -> list[str]:
-    """Where the sweep runs under other settings than the visitor's, and why."""
+    """A note on each setting that the sweep overrides, and why."""
     reasons = []
     for name, value in sweep.needed.items():
         if settings[name] == value:
