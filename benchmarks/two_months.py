@@ -19,7 +19,7 @@ from mlosr.detection.batch import scan_with_outputs
 from mlosr.detection.pooling import pool
 from mlosr.detection.scan import Candidate
 from mlosr.scan import similar
-from mlosr.scan.decisions import Remembered
+from mlosr.scan.decisions import DismissedGroup
 from mlosr.scan.predictions import Predictions, predict_labels
 
 SEEDS = range(10)
@@ -82,7 +82,7 @@ def after_dismissing(
 
     The other topics are the scan's other groups, and each known intent's rows as if they were a group.
     """
-    remembered = [Remembered("", (), similar.examples_of(first.batch, list(rows))) for rows in dismissed]
+    remembered = [DismissedGroup("", (), similar.examples_of(first.batch, list(rows))) for rows in dismissed]
     result = scan(labelled, second, encoder)[0]
     groups = [group.rows for group in summary.groups(result).values()]
     groups += [np.flatnonzero(column) for column in second.batch.Y.T if column.any()]
@@ -95,7 +95,7 @@ def after_dismissing(
 
 def offered(labelled: Dataset, month: Month, rows: Array, encoder: str | None) -> Array:
     """Of the label's rows that are not accepted: how many are among the first 20 offered, and how many."""
-    order = similar.most_alike(labelled, month.batch, encoder, rows.tolist(), [])
+    order = similar.most_similar(labelled, month.batch, encoder, rows.tolist(), [])
     return np.array([month.is_new[order[:20]].sum(), month.is_new[order].sum()])
 
 

@@ -11,7 +11,7 @@ from sklearn.svm import OneClassSVM
 
 from mlosr import baselines
 from mlosr._core.checks import InputError
-from mlosr._core.own_classes import load_class, make_instance, seed_argument
+from mlosr._core.user_classes import load_class, make_instance, seed_argument
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.row_detector import RowDetector, check_estimator_methods
 from mlosr.lsmm.estimator import LSMM

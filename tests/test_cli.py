@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 from mlosr._core.locations import app_folder
 from mlosr.cli import main
-from mlosr.data.download import cache_folder, is_at_hand
+from mlosr.data.download import cache_folder, is_downloaded
 from mlosr.data.reading import ReadOptions, read_file
 from mlosr.experiment.uploads import Upload, to_setting
 from mlosr.methods import detectors
@@ -179,7 +179,7 @@ def test_fetch_fills_the_cache_with_a_progress_bar(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     with serving_toy_set(monkeypatch):
         result = run("fetch", "--all")
-        assert is_at_hand("toy")
+        assert is_downloaded("toy")
     assert (result.exit_code, result.stdout) == (0, f"toy: {cache_folder() / 'toy'}\n")
     assert "Downloading toy" in result.stderr
     assert "100%" in result.stderr

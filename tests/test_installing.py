@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 
 from mlosr import InputError
 from mlosr._core.compiling import compiled
-from mlosr._core.files import write_whole
+from mlosr._core.files import write_atomically
 from mlosr._core.threads import n_threads
 from tests.conftest import ROOT, unavailable
 
@@ -54,10 +54,10 @@ def test_threads_follow_the_cpu_affinity():
     [(errno.ENOSPC, "Free some space"), (errno.EACCES, "Close it"), (errno.EROFS, "Choose another path")],
 )
 def test_a_failed_write_gives_the_remedy_for_its_cause(tmp_path, monkeypatch, number, remedy):
-    write_whole(tmp_path / "out.csv", b"old")
+    write_atomically(tmp_path / "out.csv", b"old")
     monkeypatch.setattr(Path, "write_bytes", refuse_with(number))
     with pytest.raises(InputError, match=rf"\({os.strerror(number)}\)\. {remedy}"):
-        write_whole(tmp_path / "out.csv", b"new")
+        write_atomically(tmp_path / "out.csv", b"new")
     assert (tmp_path / "out.csv").read_bytes() == b"old"
 
 

@@ -52,7 +52,7 @@ def squared_norms(X: Matrix) -> Array:
 
 
 def filled_columns(X: Matrix) -> Array:
-    """The mostly non-zero columns of a sparse X, such as an embedding's, if enough to repay a dense product."""
+    """The mostly non-zero columns of a sparse X, such as an embedding's, if there are enough for BLAS."""
     counts = np.bincount(X.tocsr().indices, minlength=X.shape[1])
     columns = np.flatnonzero(counts > _FILLED_SHARE * X.shape[0])
     are_enough = len(columns) >= _FEWEST_FILLED_COLUMNS and counts[columns].sum() > X.nnz / 2

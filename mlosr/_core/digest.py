@@ -43,7 +43,7 @@ def _feed(hasher: Any, value: Any) -> None:
         for item in value:
             _feed(hasher, item)
     elif hasattr(value, "cache_key"):
-        # A large object that knows what determines it need not be read whole.
+        # A large object is hashed by its `cache_key`, not by its content.
         _feed(hasher, (type(value).__qualname__, value.cache_key))
     elif dataclasses.is_dataclass(value):
         fields = [getattr(value, field.name) for field in dataclasses.fields(value)]

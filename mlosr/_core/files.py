@@ -59,7 +59,7 @@ def check_output(output: Path, endings: Sequence[str], inputs: Iterable[Path | N
                 raise InputError(f"{output} is one of the files being read. Choose another name.")
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     """Writes a file atomically: `path` holds either all of the content or what it held before."""
     partial = path.with_name(f"{uuid.uuid4().hex}.part")
     try:

@@ -37,7 +37,7 @@ class Job:
 
     @property
     def level(self) -> int:
-        """The job's priority class: 0 for a short job, and one more each time that its run time quadruples."""
+        """The priority class: 0 for a short job, and one more each time that its run time quadruples."""
         if self.seconds < _SHORT_SECONDS:
             return int(self.n_bytes > _SHORT_BYTES)
         return 1 + int(math.log(self.seconds / _SHORT_SECONDS, 4))
@@ -107,7 +107,7 @@ class FitQueue:
         return 1 + [one for one in in_line if one is job or not one.is_running].index(job)
 
     def _fits(self, job: Job, reserved: float) -> bool:
-        """Whether there is enough memory for the job. Small jobs are exempt, so large ones cannot block them."""
+        """Whether the job's memory is available. Small jobs are exempt, so no large one blocks them."""
         return (
             bool(job.reserved_bytes)
             or job.n_bytes <= max(_SHORT_BYTES, self._max_bytes - reserved)

@@ -59,8 +59,8 @@ def _rank_by_group(
         for j in everyone if exact else order[:n_listed]:
             query, reference, distance = queries[np.uint32(groups[j]), i], references[np.uint32(j)], 0.0
             for column in range(len(query)):
-                gap = query[column] - reference[column]
-                distance += gap * gap
+                difference = query[column] - reference[column]
+                distance += difference * difference
             measured[j] = distance
         n_candidates, bound = n_listed, 0.0
         if exact:

@@ -121,7 +121,7 @@ class _DenseSpace:
     def __init__(self, references: Matrix) -> None:
         self.references = self.convert(references)
         self.row_cells = references.shape[1] + 1
-        # Rows far from the origin would lose their differences to rounding, and all pass the screen.
+        # Rows far from the origin would lose their differences to rounding, and all be shortlisted.
         self.centre = self.references.mean(axis=0)
         self.factors = np.empty((len(self.references), self.row_cells))
         centred = np.subtract(self.references, self.centre, out=self.factors[:, :-1])
@@ -242,8 +242,8 @@ def _measure_dense(A: Array, B: Array, rows_a: Array, rows_b: Array, distances: 
         a, b = rows_a[pair], rows_b[pair]
         total = 0.0
         for column in range(A.shape[1]):
-            gap = A[a, column] - B[b, column]
-            total += gap * gap
+            difference = A[a, column] - B[b, column]
+            total += difference * difference
         distances[pair] = total
 
 
@@ -263,8 +263,8 @@ def _measure_sparse(
         total = 0.0
         while a < end_a and b < end_b:
             in_a, in_b = columns_a[a] <= columns_b[b], columns_b[b] <= columns_a[a]
-            gap = in_a * values_a[a] - in_b * values_b[b]
-            total += gap * gap
+            difference = in_a * values_a[a] - in_b * values_b[b]
+            total += difference * difference
             a += in_a
             b += in_b
         for rest in range(a, end_a):

@@ -56,21 +56,21 @@ class COMMU(NeighbourMetric):
         stored = 6 * X.nnz if sparse.issparse(X) else X.size
         needed = 8 * (2 * (d + q) * d + k * (2 * stored + n * (3 * q + 2 * k)))
         check_memory("COMMU", needed, "Use fewer features, or train on a subsample of the rows.")
-        return weigh_bases(X, Y, k, float(self.C), int(self.max_iter))
+        return learn_basis_weights(X, Y, k, float(self.C), int(self.max_iter))
 
 
 @stage
-def weigh_bases(X: Matrix, Y: Array, k: int, C: float, max_iter: int) -> Descent:
+def learn_basis_weights(X: Matrix, Y: Array, k: int, C: float, max_iter: int) -> Descent:
     """Learns the weights of the basis directions. The result's solution is the linear map."""
     d = X.shape[1]
     neighbours = nearest(X, X, k, exclude_self=True)[1]
-    is_alike = 2 * (Y[:, None] & Y[neighbours]).sum(axis=2) >= (Y[:, None] | Y[neighbours]).sum(axis=2)
-    rows = np.flatnonzero(is_alike.any(axis=1) & ~is_alike.all(axis=1))
+    is_similar = 2 * (Y[:, None] & Y[neighbours]).sum(axis=2) >= (Y[:, None] | Y[neighbours]).sum(axis=2)
+    rows = np.flatnonzero(is_similar.any(axis=1) & ~is_similar.all(axis=1))
     if len(rows) == 0:
         return Descent(np.eye(d), np.zeros(1), True)
     directions = _label_directions(X, Y)
-    squares = _squared_gaps(X, directions, np.repeat(rows, k), neighbours[rows].ravel())
-    near, far = _triplets(is_alike[rows])
+    squares = _squared_differences(X, directions, np.repeat(rows, k), neighbours[rows].ravel())
+    near, far = _triplets(is_similar[rows])
     # Each weight is solved for in units that even out the curvature, as features can differ widely in scale.
     units = 1 / np.sqrt(1 + 2 * C * squared_norms(squares.T) / squares.shape[0])
 
@@ -90,12 +90,12 @@ def weigh_bases(X: Matrix, Y: Array, k: int, C: float, max_iter: int) -> Descent
 def _label_directions(X: Matrix, Y: Array) -> Array:
     """The unit vector between the class means of each label that has two different ones."""
     Y = Y[:, Y.min(axis=0) < Y.max(axis=0)]
-    gaps = (X.T @ (Y / Y.sum(axis=0) - (1 - Y) / (1 - Y).sum(axis=0))).T
-    lengths = np.linalg.norm(gaps, axis=1)
-    return gaps[lengths > 0] / lengths[lengths > 0, None]
+    differences = (X.T @ (Y / Y.sum(axis=0) - (1 - Y) / (1 - Y).sum(axis=0))).T
+    lengths = np.linalg.norm(differences, axis=1)
+    return differences[lengths > 0] / lengths[lengths > 0, None]
 
 
-def _squared_gaps(X: Matrix, directions: Array, first: Array, second: Array) -> Matrix:
+def _squared_differences(X: Matrix, directions: Array, first: Array, second: Array) -> Matrix:
     """Each pair's squared difference along each basis."""
     join, stack = (sparse.hstack, sparse.vstack) if sparse.issparse(X) else (np.hstack, np.vstack)
     along = join([X, X @ directions.T])
@@ -107,7 +107,7 @@ def _squared_gaps(X: Matrix, directions: Array, first: Array, second: Array) -> 
     return stack(blocks)
 
 
-def _triplets(is_alike: Array) -> tuple[Array, Array]:
+def _triplets(is_similar: Array) -> tuple[Array, Array]:
     """The positions of each triplet's two pairs, (i, j) and (i, l), in the flattened table of neighbours."""
-    row, near, far = np.nonzero(is_alike[:, :, None] & ~is_alike[:, None, :])
-    return row * is_alike.shape[1] + near, row * is_alike.shape[1] + far
+    row, near, far = np.nonzero(is_similar[:, :, None] & ~is_similar[:, None, :])
+    return row * is_similar.shape[1] + near, row * is_similar.shape[1] + far

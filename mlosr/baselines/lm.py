@@ -69,18 +69,20 @@ def learn_margin_map(X: Matrix, Y: Array, k: int, C: float, max_iter: int) -> De
     ridge = partial(ridge_regression, y=Y, alpha=1.0, solver="cholesky")
     P = map_in_threads(ridge, [with_narrow_indices(X)], _TASK)[0].reshape(q, -1).T
     outputs = X @ P
-    gaps = Y[neighbours] - Y[:, None]
-    margins = np.abs(gaps).sum(axis=2)
+    differences = Y[neighbours] - Y[:, None]
+    margins = np.abs(differences).sum(axis=2)
     labels = sparse.csr_array(Y)
 
     def loss(power: int, L: Array) -> tuple[float, Array]:
         # rᵢᵢᵀQ rᵢᵢ − rᵢⱼᵀQ rᵢⱼ = 2 (yⱼ − yᵢ)ᵀQ Pᵀxᵢ + yᵢᵀQ yᵢ − yⱼᵀQ yⱼ, so no pair is multiplied by Q.
         Q = L.T @ L
         lengths = np.einsum("iq,iq->i", labels @ Q, Y)
-        closeness = 2 * np.einsum("ijq,iq->ij", gaps, outputs @ Q) + lengths[:, None] - lengths[neighbours]
+        closeness = (
+            2 * np.einsum("ijq,iq->ij", differences, outputs @ Q) + lengths[:, None] - lengths[neighbours]
+        )
         xi, slopes = _soft_maxima(np.maximum(margins + closeness, 0), power)
         weights = 2 * C / n * xi[:, None] * slopes
-        cross = outputs.T @ np.einsum("ij,ijq->iq", weights, gaps)
+        cross = outputs.T @ np.einsum("ij,ijq->iq", weights, differences)
         net = weights.sum(axis=1) - np.bincount(neighbours.ravel(), weights.ravel(), n)
         gradient = np.eye(q) / 2 + cross + cross.T + labels.T @ (net[:, None] * Y)
         return np.trace(Q) / 2 + C * np.mean(xi**2), 2 * L @ gradient

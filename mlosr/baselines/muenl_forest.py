@@ -158,9 +158,9 @@ def grow_forest(
 def _to_own_centres(X: Matrix, centres: Matrix, leaves: Array) -> Array:
     """The squared distance from each row to the centre of its leaf."""
     if not sparse.issparse(X):
-        gaps = centres[leaves]
-        gaps -= X
-        return squared_norms(gaps)
+        differences = centres[leaves]
+        differences -= X
+        return squared_norms(differences)
     centres = dense(centres)
     excess = _sparse_excess(read_only(X.indptr), read_only(X.indices), read_only(X.data), centres, leaves)
     return np.maximum(squared_norms(centres)[leaves] + excess, 0)

@@ -8,7 +8,7 @@ from mlosr._core.arrays import Matrix
 from mlosr._core.cache import stage
 from mlosr._core.progress import report
 from mlosr.benchmark import protocols
-from mlosr.benchmark.lineup import Entrant
+from mlosr.benchmark.lineup import Competitor
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.scoring import Scores
@@ -25,7 +25,7 @@ class Cell:
 
 
 def run_cells(
-    protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, Entrant]
+    protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, Competitor]
 ) -> list[Cell]:
     """A cell for each method, on data from `protocols.select`. One that fails holds its error."""
     cells = []
@@ -40,7 +40,7 @@ def run_cells(
     return cells
 
 
-def _lines(protocol: str, data: Dataset, number: int, seed: int, method: Entrant) -> list[Scores]:
+def _lines(protocol: str, data: Dataset, number: int, seed: int, method: Competitor) -> list[Scores]:
     split = protocols.make_split(protocol, data, number, seed)
     features = (
         Features(kind="standardise") if method.standardised else protocols.make_features(protocol, data)

@@ -15,9 +15,9 @@ import cloudpickle
 from sklearn.base import clone
 
 from mlosr._core.checks import InputError, check_choice
-from mlosr._core.own_classes import load_class, make_instance, seed_argument
+from mlosr._core.user_classes import load_class, make_instance, seed_argument
 from mlosr.benchmark import lineup
-from mlosr.benchmark.lineup import Entrant
+from mlosr.benchmark.lineup import Competitor
 from mlosr.benchmark.notation import as_call, describe, parse_method
 from mlosr.methods import METHODS, Method
 
@@ -26,17 +26,19 @@ from mlosr.methods import METHODS, Method
 class MethodEntry:
     """A competitor and its definition, the text that identifies it when a benchmark is resumed."""
 
-    entrant: Entrant
+    competitor: Competitor
     definition: str
 
 
-def enter(protocol: str, wanted: Any) -> dict[str, MethodEntry]:
+def method_entries(protocol: str, wanted: Any) -> dict[str, MethodEntry]:
     """The entries by name, for `run_benchmark`'s `methods`."""
     if isinstance(wanted, Mapping):
         wanted = wanted.items()
     elif isinstance(wanted, str) or hasattr(wanted, "fit") or not isinstance(wanted, Iterable):
         wanted = [wanted]
-    reserved = {name for name, entrant in lineup.lineup(protocol).items() if not entrant.is_reconstruction}
+    reserved = {
+        name for name, competitor in lineup.lineup(protocol).items() if not competitor.is_reconstruction
+    }
     entries: dict[str, MethodEntry] = {}
     for item in wanted:
         if isinstance(item, tuple) and len(item) == 2:
@@ -57,7 +59,7 @@ def enter(protocol: str, wanted: Any) -> dict[str, MethodEntry]:
 
 def usual_name(protocol: str, text: str) -> str:
     """The name in the tables of one of our methods, given any of its names. Other text stays."""
-    names = {name.casefold(): name for name in lineup.named_entrants(protocol)}
+    names = {name.casefold(): name for name in lineup.named_competitors(protocol)}
     if method := _row_called(text):
         name = lineup.name_of(method)
         return names.get(f"ML-KNN-{name}".casefold(), name)
@@ -78,21 +80,23 @@ def _entry(protocol: str, method: Any) -> tuple[str, MethodEntry]:
 
 
 def _of_ours(protocol: str, target: str, arguments: dict[str, Any]) -> tuple[str, MethodEntry]:
-    method, entrants = _row_called(target), lineup.named_entrants(protocol)
+    method, competitors = _row_called(target), lineup.named_competitors(protocol)
     if method:
         model = make_instance(method.estimator, 0, arguments)
         lineup.check_can_join(protocol, lineup.name_of(method), model)
         if arguments:
             definition = as_call(lineup.name_of(method), arguments)
-            return definition, MethodEntry(lineup.alone(replace(method, arguments=arguments)), definition)
+            return definition, MethodEntry(
+                lineup.as_competitor(replace(method, arguments=arguments)), definition
+            )
     name = usual_name(protocol, target)
-    check_choice("The method", name, entrants)
+    check_choice("The method", name, competitors)
     if arguments:
         raise InputError(
             f"{name} takes no arguments. Give them to a single method, as in LSMM(lambda1=1), "
             "or pass an instance to run_benchmark in Python."
         )
-    return name, MethodEntry(entrants[name], name)
+    return name, MethodEntry(competitors[name], name)
 
 
 def _of_class(protocol: str, own: type, arguments: dict[str, Any]) -> tuple[str, MethodEntry]:
@@ -118,15 +122,15 @@ def _own_entry(protocol: str, model: Any, make: Any, definition: str) -> tuple[s
     name = definition.removesuffix("()")
     lineup.check_can_join(protocol, name, model)
     reconstructions = {method.estimator for method in METHODS.values() if method.is_reconstruction}
-    entrant = Entrant(
+    competitor = Competitor(
         partial(lineup.run_estimator, make),
         sees_batch=lineup.is_batch_detector(model),
         is_reconstruction=any(type(part) in reconstructions for part in _parts(model)),
     )
     if name in lineup.lineup(protocol) and type(model).__module__.startswith("mlosr."):
-        # SLAN() keeps its brackets, as an instance can differ from our entrant in its seed or its features.
+        # SLAN() keeps its brackets, as an instance can differ from our own entry in its seed or its features.
         name = definition
-    return name, MethodEntry(entrant, definition)
+    return name, MethodEntry(competitor, definition)
 
 
 def _row_called(text: str) -> Method | None:
@@ -159,13 +163,13 @@ def _pickled(value: Any, parts: list[Any]) -> bytes:
     modules = {inspect.getmodule(part) for part in parts}
     with ExitStack() as stack:
         for module in modules:
-            if module and _is_the_users(module):
+            if module and _is_user_code(module):
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         return cloudpickle.dumps(value)
 
 
-def _is_the_users(module: ModuleType) -> bool:
+def _is_user_code(module: ModuleType) -> bool:
     file = getattr(module, "__file__", None)
     if not file or module.__name__.startswith("mlosr.") or module is sys.modules["__main__"]:
         return False

@@ -11,7 +11,7 @@ from typing import Any
 
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
-from mlosr._core.files import looking_at, write_whole, writing
+from mlosr._core.files import looking_at, write_atomically, writing
 from mlosr.benchmark.cells import Cell
 from mlosr.data.catalogue import CATALOGUE
 
@@ -140,4 +140,4 @@ def _read_cell(path: Path) -> Cell | None:
 
 
 def _write(path: Path, content: dict[str, Any]) -> None:
-    write_whole(path, json.dumps(content, indent=1).encode())
+    write_atomically(path, json.dumps(content, indent=1).encode())

@@ -28,7 +28,7 @@ _ROW_BY_ROW = ("predict", "transform", "score_samples")
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Competitor:
     """A method in the form that a benchmark runs."""
 
     run: Run
@@ -41,15 +41,15 @@ class Entrant:
     is_reconstruction: bool = False
 
 
-def lineup(protocol: str) -> dict[str, Entrant]:
+def lineup(protocol: str) -> dict[str, Competitor]:
     """The competitors that the protocol runs by default, by name."""
     methods = [method for method in METHODS.values() if protocol in method.protocols]
     if protocol == "slan":
-        entrants = {name_of(method): alone(method) for method in methods}
-        return entrants | {"Always known": Entrant(_always_known)}
+        competitors = {name_of(method): as_competitor(method) for method in methods}
+        return competitors | {"Always known": Competitor(_always_known)}
     reconstructions = {name_of(method) for method in methods if method.is_reconstruction}
     pairs = {
-        f"{name_of(classifier)}-{name}".removesuffix("-"): Entrant(
+        f"{name_of(classifier)}-{name}".removesuffix("-"): Competitor(
             partial(_neighbours, classifier, make_metric),
             standardised=name == "standardised",
             metric=name,
@@ -59,28 +59,30 @@ def lineup(protocol: str) -> dict[str, Entrant]:
         if classifier.kind == "neighbour classifier"
         for name, make_metric in _metrics(methods).items()
     }
-    return pairs | {name_of(method): alone(method) for method in methods if method.kind == "classifier"}
+    return pairs | {
+        name_of(method): as_competitor(method) for method in methods if method.kind == "classifier"
+    }
 
 
-def named_entrants(protocol: str) -> dict[str, Entrant]:
+def named_competitors(protocol: str) -> dict[str, Competitor]:
     """The default competitors, and then those that run only on request."""
-    entrants = lineup(protocol)
+    competitors = lineup(protocol)
     if protocol == "slan":
-        entrants["SLAN-tuned"] = Entrant(_run_tuned_slan)
+        competitors["SLAN-tuned"] = Competitor(_run_tuned_slan)
     for method in METHODS.values():
-        if can_join(protocol, method.make()) and f"ML-KNN-{name_of(method)}" not in entrants:
-            entrants.setdefault(name_of(method), alone(method))
-    return entrants
+        if can_join(protocol, method.make()) and f"ML-KNN-{name_of(method)}" not in competitors:
+            competitors.setdefault(name_of(method), as_competitor(method))
+    return competitors
 
 
 def name_of(method: Method) -> str:
     return method.papers_name or method.title
 
 
-def alone(method: Method) -> Entrant:
+def as_competitor(method: Method) -> Competitor:
     """A method of `mlosr.methods` as a competitor. A metric learner is paired with ML-kNN."""
     run = partial(_by_margin if method.own_threshold else run_estimator, partial(_seeded, method))
-    return Entrant(
+    return Competitor(
         run, method.standardised, sees_batch=method.sees_batch, is_reconstruction=method.is_reconstruction
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from mlosr.benchmark.lineup import Entrant, named_entrants
+from mlosr.benchmark.lineup import Competitor, named_competitors
 from mlosr.data.catalogue import paper_steps
 
 NOTE_COLUMNS = ["method_note", "dataset_note"]
@@ -13,8 +13,8 @@ RECONSTRUCTION = "our reading"
 RECOMPUTED = "recomputed features"
 
 
-def note_on(entrant: Entrant) -> str:
-    notes = {SEES_BATCH: entrant.sees_batch, RECONSTRUCTION: entrant.is_reconstruction}
+def note_on(competitor: Competitor) -> str:
+    notes = {SEES_BATCH: competitor.sees_batch, RECONSTRUCTION: competitor.is_reconstruction}
     return "; ".join(note for note, applies in notes.items() if applies)
 
 
@@ -25,7 +25,9 @@ def with_notes(
     known: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Adds the note columns, and each data set's entry in the catalogue. `known` has notes by method."""
-    notes = {name: note_on(entrant) for name, entrant in named_entrants(protocol).items()} | dict(known or {})
+    notes = {name: note_on(competitor) for name, competitor in named_competitors(protocol).items()} | dict(
+        known or {}
+    )
     entries = [catalogue_names.get(name) or "" for name in splits["dataset"]]
     return splits.assign(
         method_note=[notes.get(name, "") for name in splits["method"]],

@@ -11,14 +11,14 @@ import pandas as pd
 
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.checks import InputError, check_choice, check_number
-from mlosr._core.files import write_whole
+from mlosr._core.files import write_atomically
 from mlosr._core.progress import report
 from mlosr.benchmark import folder as storage
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
-from mlosr.benchmark.entries import MethodEntry, enter, usual_name
+from mlosr.benchmark.entries import MethodEntry, method_entries, usual_name
 from mlosr.benchmark.latex import to_latex
-from mlosr.benchmark.lineup import Entrant, lineup
+from mlosr.benchmark.lineup import Competitor, lineup
 from mlosr.benchmark.notes import note_on, with_notes
 from mlosr.benchmark.sources import BenchmarkData, open_source, reopen_sources
 from mlosr.benchmark.workers import Task, run_tasks
@@ -98,7 +98,9 @@ def run_benchmark(
         "repeats", repeats, low=1, high=protocols.N_FOLDS if protocol == "lsmm" else 1000, whole=True
     )
     check_number("random_state", seed, low=0, high=10**9, whole=True)
-    chosen = enter(protocol, list(lineup(protocol)) if methods in (None, [], (), {}, "") else methods)
+    chosen = method_entries(
+        protocol, list(lineup(protocol)) if methods in (None, [], (), {}, "") else methods
+    )
     reference = (
         kept.get("reference") if reference is None else _reference(protocol, reference, chosen, folder)
     )
@@ -116,7 +118,7 @@ def run_benchmark(
         settings["files"] = files
     settings["catalogue_names"] = entries
     records = {
-        name: {"definition": one.definition, "note": note_on(one.entrant)} for name, one in chosen.items()
+        name: {"definition": one.definition, "note": note_on(one.competitor)} for name, one in chosen.items()
     }
     settings["methods"] = records
     if reference:
@@ -144,7 +146,7 @@ def run_benchmark(
     return splits
 
 
-def _work(protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, Entrant]) -> list[Cell]:
+def _work(protocol: str, data: Dataset, number: int, seed: int, methods: dict[str, Competitor]) -> list[Cell]:
     # Hundreds of fits would each repeat their cautions about convergence.
     with caching(StageCache(10**9)), warnings.catch_warnings(action="ignore", category=UserWarning):
         return run_cells(protocol, data, number, seed, methods)
@@ -175,10 +177,10 @@ def _data(protocol: str, sources: list[BenchmarkData], entries: dict[str, str | 
     return data
 
 
-def _groups(chosen: dict[str, MethodEntry]) -> list[dict[str, Entrant]]:
-    groups: dict[str, dict[str, Entrant]] = {}
+def _groups(chosen: dict[str, MethodEntry]) -> list[dict[str, Competitor]]:
+    groups: dict[str, dict[str, Competitor]] = {}
     for name, entry in chosen.items():
-        groups.setdefault(entry.entrant.metric or name, {})[name] = entry.entrant
+        groups.setdefault(entry.competitor.metric or name, {})[name] = entry.competitor
     return list(groups.values())
 
 
@@ -197,4 +199,4 @@ def _write_tables(folder: Path, protocol: str, splits: pd.DataFrame, reference: 
         "comparison.tex": to_latex(protocol, comparison).encode(),
     }
     for name, content in files.items():
-        write_whole(folder / name, content)
+        write_atomically(folder / name, content)

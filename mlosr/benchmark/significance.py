@@ -72,7 +72,7 @@ class Ranking:
 def rank(means: pd.DataFrame, higher_is_better: bool) -> Ranking:
     """Ranks a table with a row for each data set and a column for each method.
 
-    Ranks need a block without gaps. Each method's data sets give one, and the largest is taken.
+    Ranks need a block without missing values. Each method's data sets give one, and the largest is taken.
     """
     blocks = [means[means[method].notna()].dropna(axis=1) for method in means]
     blocks = [block for block in blocks if min(block.shape) >= 2]

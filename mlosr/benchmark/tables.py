@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlosr._core.arrays import Array
 from mlosr.benchmark.cells import Cell
-from mlosr.benchmark.lineup import named_entrants, reference_for
+from mlosr.benchmark.lineup import named_competitors, reference_for
 from mlosr.benchmark.markup import as_markdown
 from mlosr.benchmark.notes import NOTE_COLUMNS, noted_names, with_notes
 from mlosr.benchmark.published import published, stored
@@ -88,7 +88,7 @@ def _times_defaults_kept(splits: pd.DataFrame, table: pd.DataFrame) -> pd.Series
 
 def in_order(protocol: str, methods: Iterable[str]) -> list[str]:
     """The distinct methods: ours as they are listed, and then the others by name."""
-    present, listed = set(methods), named_entrants(protocol)
+    present, listed = set(methods), named_competitors(protocol)
     return [name for name in listed if name in present] + sorted(present - set(listed))
 
 

@@ -34,9 +34,9 @@ def run_tasks(
     waiting = dict(enumerate(tasks))
     with ExitStack() as stack:
         if scheduler and tasks:
-            attempt = partial(_on_cluster, stack.enter_context(_connect(scheduler)), function)
+            attempt = partial(_run_on_cluster, stack.enter_context(_connect(scheduler)), function)
         else:
-            attempt = partial(_on_this_machine, n_jobs, function)
+            attempt = partial(_run_locally, n_jobs, function)
         while waiting:
             lost = []
             for number, result in attempt(dict(waiting)):
@@ -51,7 +51,7 @@ def run_tasks(
                 yield waiting.pop(number), result
 
 
-def _on_this_machine(
+def _run_locally(
     n_jobs: int, function: Callable[..., Any], tasks: dict[int, Task]
 ) -> Iterator[tuple[int, Any]]:
     """Results by task number. A worker's crash ends the attempt, with None for each running task."""
@@ -108,7 +108,7 @@ def _connect(scheduler: str) -> Any:
         ) from error
 
 
-def _on_cluster(
+def _run_on_cluster(
     client: Any, function: Callable[..., Any], tasks: dict[int, Task]
 ) -> Iterator[tuple[int, Any]]:
     """Results by task number, with None for each task that the scheduler gave up on after crashes."""

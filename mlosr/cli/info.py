@@ -51,7 +51,7 @@ def _as_text(name: str, summary: dict[str, Any]) -> str:
         f"digest: {summary['digest']}",
     ]
     if summary["columns"]:
-        lines += ["", f"{'role':<9}{'gaps':>9}  column", *_column_lines(summary["columns"])]
+        lines += ["", f"{'role':<9}{'missing':>9}  column", *_column_lines(summary["columns"])]
     lines += ["", f"{'rows':>9}  label", *(f"{n:>9,}  {printable(label)}" for label, n in labels.items())]
     if summary["notes"]:
         lines += ["", *(f"Note: {note}" for note in summary["notes"])]

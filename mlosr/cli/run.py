@@ -49,7 +49,7 @@ def run(
 
     from mlosr._core.cache import StageCache, caching
     from mlosr._core.checks import InputError
-    from mlosr._core.files import check_output, write_whole
+    from mlosr._core.files import check_output, write_atomically
     from mlosr.experiment import Experiment
     from mlosr.experiment.export.tables import metric_tables, per_row
     from mlosr.experiment.settings.file import from_json
@@ -74,7 +74,7 @@ def run(
             raise InputError(f"In {file.name}: {experiment.complaints[0]}")
         tables, remarks = metric_tables(experiment, parts)
         if output:
-            write_whole(output, to_csv(per_row(experiment, parts)))
+            write_atomically(output, to_csv(per_row(experiment, parts)))
     for remark in remarks:
         echo(f"Note: {remark}", err=True)
     if as_json:

@@ -21,7 +21,7 @@ class Dataset:
     Parameters
     ----------
     X : ndarray, CSR array or DataFrame of shape (n_rows, n_features)
-        The features as read, with NaN for a gap. `load_dataset` gives a DataFrame if any column is not
+        The features as read, with NaN if missing. `load_dataset` gives a DataFrame if any column is not
         numeric, and otherwise float64 values, which are sparse if the file is.
     Y : ndarray of shape (n_rows, n_labels)
         1 where the row has the label, else 0.
@@ -31,7 +31,7 @@ class Dataset:
         A different name for each column of Y.
     name : str, default="data"
         What messages and a benchmark's tables call the set. `load_dataset` gives the name that it was asked
-        for, or the file's without its ending. No result depends on it.
+        for, or the file's without its suffix. No result depends on it.
     pictures : tuple of bytes, optional
         A small JPEG for each row, if the rows are pictures. They are only shown: the methods see X.
     catalogue_name : str, optional

@@ -26,7 +26,7 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser().absolute() if chosen else pooch.os_cache("mlosr")
 
 
-def is_at_hand(name: str) -> bool:
+def is_downloaded(name: str) -> bool:
     """Whether every file of a catalogue set is there at its full size. `fetch` also checks the content."""
     check_choice("The data set", name, CATALOGUE)
     folder = cache_folder() / name

@@ -27,20 +27,20 @@ class NumberColumns:
             self.positions = np.flatnonzero([_is_numeric(column) for _, column in X.items()])
         values = self._read(X)
         if sparse.issparse(values):
-            gaps = np.isnan(values.data)
-            n_gaps = np.bincount(values.indices[gaps], minlength=values.shape[1])
-            totals = np.bincount(values.indices[~gaps], values.data[~gaps], minlength=values.shape[1])
+            missing = np.isnan(values.data)
+            n_missing = np.bincount(values.indices[missing], minlength=values.shape[1])
+            totals = np.bincount(values.indices[~missing], values.data[~missing], minlength=values.shape[1])
         else:
-            n_gaps = np.isnan(values).sum(axis=0)
+            n_missing = np.isnan(values).sum(axis=0)
             totals = np.nansum(values, axis=0)
-        self.means = totals / np.maximum(values.shape[0] - n_gaps, 1)
-        self.n_gaps = int(n_gaps.sum())
+        self.means = totals / np.maximum(values.shape[0] - n_missing, 1)
+        self.n_gaps = int(n_missing.sum())
 
     def encode(self, X: Any) -> Matrix:
         values = self._read(X)
         if sparse.issparse(values):
-            gaps = np.isnan(values.data)
-            values.data[gaps] = self.means[values.indices[gaps]]
+            missing = np.isnan(values.data)
+            values.data[missing] = self.means[values.indices[missing]]
         else:
             np.copyto(values, self.means, where=np.isnan(values))
         return values
@@ -180,9 +180,12 @@ def _as_numbers(column: pd.Series) -> Array:
 
 def as_strings(column: pd.Series) -> list[str]:
     """A column's values as text, with "" for a missing value."""
-    return ["" if gap else _as_string(value) for value, gap in zip(column, column.isna(), strict=True)]
+    return [
+        "" if is_missing else _as_string(value)
+        for value, is_missing in zip(column, column.isna(), strict=True)
+    ]
 
 
 def _as_string(value: object) -> str:
-    # One gap turns a column of whole-number codes into floats, and 3.0 must still be category 3.
+    # One NaN turns a column of whole-number codes into floats, and 3.0 must still be category 3.
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

@@ -48,7 +48,7 @@ def check_installed() -> None:
         )
 
 
-def is_at_hand() -> bool:
+def is_downloaded() -> bool:
     """Whether the model's files are there at their full size. `fetch` also checks the content."""
     try:
         return all((cache_folder() / NAME / file).stat().st_size == size for file, size in _SIZES.items())

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlosr._core.checks import InputError
-from mlosr._core.files import write_whole
+from mlosr._core.files import write_atomically
 from mlosr._core.progress import report
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
@@ -51,7 +51,7 @@ def _save(data: Dataset, path: Path) -> None:
         thumbnails=np.frombuffer(b"".join(data.pictures), dtype=np.uint8),
         ends=np.cumsum([len(picture) for picture in data.pictures]),
     )
-    write_whole(path, content.getvalue())
+    write_atomically(path, content.getvalue())
 
 
 def _load(path: Path) -> Dataset:

@@ -42,11 +42,11 @@ def _inverse_document_frequency(data: Dataset) -> Array:
     return _IDF_OF[data]
 
 
-def describe_row(data: Dataset, row: int, view: str, limit: int = 12, telling: Sequence[str] = ()) -> str:
+def describe_row(data: Dataset, row: int, view: str, limit: int = 12, distinctive: Sequence[str] = ()) -> str:
     """A one-line summary of a row: its text, its top words, or its values, `distinctive` columns first."""
 
     def place(name: object) -> int:
-        return telling.index(name) if name in telling else len(telling)
+        return distinctive.index(name) if name in distinctive else len(distinctive)
 
     if view == "photo":
         return "a picture"

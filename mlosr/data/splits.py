@@ -128,7 +128,7 @@ def open_set_split(
     if not known:
         raise InputError(
             "Every label is unknown, which leaves none to learn. "
-            f"Make at least one known, such as {label_to_blame(data, unknown_names)[0]!r}."
+            f"Make at least one known, such as {costliest_label(data, unknown_names)[0]!r}."
         )
     has_unknown = Y[:, unknown].sum(axis=1) > 0
     n_train = count_training_rows(int(np.sum(~has_unknown)), train_size)
@@ -187,7 +187,7 @@ def draw_unknown_labels(data: Dataset, count: int, random_state: Any = 0) -> tup
     )
 
 
-def label_to_blame(data: Dataset, unknown_labels: Iterable[str]) -> tuple[str, int]:
+def costliest_label(data: Dataset, unknown_labels: Iterable[str]) -> tuple[str, int]:
     """The unknown label that removes the most training rows, and the number that it alone removes.
 
     Those rows have no other unknown label, so making it known frees them. A tie goes to the commoner label.
@@ -201,7 +201,7 @@ def label_to_blame(data: Dataset, unknown_labels: Iterable[str]) -> tuple[str, i
     return data.label_names[unknown[worst]], int(alone[worst])
 
 
-def is_share_to_blame(train_size: float, has_unknown: Array) -> bool:
+def is_limited_by_share(train_size: float, has_unknown: Array) -> bool:
     """Whether the training share keeps a smaller part of the rows than the unknown labels do."""
     return bool(train_size < np.mean(~has_unknown))
 
@@ -278,9 +278,9 @@ def _why_too_few(
     if count_training_rows(n_rows, train_size) < MIN_TRAINING_ROWS:
         remedy = "Raise the training share" if larger_share_helps else "Use a data set with more rows"
         return f"{problem} {remedy}."
-    if larger_share_helps and is_share_to_blame(train_size, has_unknown):
+    if larger_share_helps and is_limited_by_share(train_size, has_unknown):
         return f"{problem} Raise the training share."
-    name, alone = label_to_blame(data, unknown_labels)
+    name, alone = costliest_label(data, unknown_labels)
     on_rows = check_labels(data.Y)[:, data.label_names.index(name)].sum()
     enough = count_training_rows(n_free + alone, train_size) >= MIN_TRAINING_ROWS
     return (

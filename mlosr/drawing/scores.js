@@ -61,7 +61,7 @@ export function rewriteScores(columns, scores, cellOf) {
 }
 
 // The sentence of verdicts.detection. `qualities` are its words for an AUROC, each after its floor.
-export function rewriteVerdict(scores, qualities, ending = "") {
+export function rewriteVerdict(scores, qualities, suffix = "") {
     const sentence = document.querySelector(".st-key-answer p");
     if (!sentence) return;
     const emphasised = [...sentence.querySelectorAll("strong")];
@@ -70,5 +70,5 @@ export function rewriteVerdict(scores, qualities, ending = "") {
     const [, quality] = qualities.find(([floor]) => auroc >= floor);
     const words = [percent(scores.detection_rate), percent(scores.false_alarm_rate), quality];
     for (const [place, element] of emphasised.slice(-3).entries()) rewrite(element, words[place]);
-    sentence.lastChild.nodeValue = ` (AUROC\u00a0${auroc}).${ending}`;
+    sentence.lastChild.nodeValue = ` (AUROC\u00a0${auroc}).${suffix}`;
 }

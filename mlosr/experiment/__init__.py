@@ -30,7 +30,7 @@ class Experiment:
 
     @cached_property
     def problem(self) -> Problem:
-        """The split and its features. It is made on first use, so a page can draw its controls before it fails."""
+        """The split and its features. It is lazy, so a page can draw its controls before this fails."""
         return make_problem(self.source, self.settings.only("split", "features", "seed"))
 
     def method(self, key: str) -> Method:

@@ -9,7 +9,7 @@ from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
-from mlosr.benchmark.lineup import named_entrants
+from mlosr.benchmark.lineup import named_competitors
 from mlosr.benchmark.notes import with_notes
 from mlosr.data.dataset import Dataset
 from mlosr.data.splits import subsample
@@ -37,7 +37,7 @@ def shown_part(comparison: pd.DataFrame, metric: str, batch: str) -> pd.DataFram
 
 
 def run_small(protocol: str, data: Dataset, methods: list[str], seed: int) -> pd.DataFrame:
-    """Benchmarks a few splits of a sample, which is renamed so that it is not set beside the papers' figures."""
+    """Benchmarks a few splits of a sample, renamed so that it is not compared with the papers' figures."""
     try:
         data = protocols.select(protocol, subsample(data, N_ROWS))
     except InputError as error:
@@ -69,4 +69,4 @@ def _without_sidebar(message: str) -> str:
 
 @stage
 def _cell(protocol: str, data: Dataset, number: int, seed: int, method: str) -> Cell:
-    return run_cells(protocol, data, number, seed, {method: named_entrants(protocol)[method]})[0]
+    return run_cells(protocol, data, number, seed, {method: named_competitors(protocol)[method]})[0]

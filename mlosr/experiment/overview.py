@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mlosr.data.catalogue import CATALOGUE
-from mlosr.data.download import is_at_hand
+from mlosr.data.download import is_downloaded
 from mlosr.experiment.settings import Settings
 
 
@@ -15,7 +15,7 @@ class StartingPoint:
 
     def bytes_to_download(self) -> int:
         name = self.settings["data.name"]
-        return CATALOGUE[name].n_bytes if name in CATALOGUE and not is_at_hand(name) else 0
+        return CATALOGUE[name].n_bytes if name in CATALOGUE and not is_downloaded(name) else 0
 
 
 STARTING_POINTS = {

@@ -12,7 +12,7 @@ from mlosr.experiment import Experiment
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.links import from_query, to_query
 from mlosr.experiment.settings.parameters import UPLOAD
-from mlosr.experiment.sweep.run import read_by, score
+from mlosr.experiment.sweep.run import relevant_settings, score
 from mlosr.methods import Method
 from mlosr.scoring import Scores
 
@@ -29,7 +29,7 @@ class Pin:
 
 
 def make_pin(experiment: Experiment, method: Method) -> Pin:
-    return Pin(read_by(experiment.settings, method), score(experiment, method))
+    return Pin(relevant_settings(experiment.settings, method), score(experiment, method))
 
 
 def reopen(text: str, method: Method, beside: Experiment) -> Pin:
@@ -41,7 +41,7 @@ def reopen(text: str, method: Method, beside: Experiment) -> Pin:
         settings |= {"data.reading": beside.settings["data.reading"]}
     experiment = Experiment.open(settings, beside.upload)
     # A link is no request to download the encoder.
-    if settings["features.encoder"] and experiment.source.has_text and not minilm.is_at_hand():
+    if settings["features.encoder"] and experiment.source.has_text and not minilm.is_downloaded():
         raise InputError("It compares texts by meaning. The data choices say how to add that.")
     if mistakes or experiment.complaints:
         raise InputError(" ".join([*mistakes, *experiment.complaints]))

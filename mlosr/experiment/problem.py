@@ -15,7 +15,7 @@ from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.messages import naming_cells
 from mlosr.data.slan_protocol import paper_split, paper_subset_and_rows
-from mlosr.data.splits import OpenSetSplit, is_share_to_blame, label_to_blame, open_set_split
+from mlosr.data.splits import OpenSetSplit, costliest_label, is_limited_by_share, open_set_split
 from mlosr.drawing.cards import Deck
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.sources import Source
@@ -67,12 +67,12 @@ class Problem:
     def _why_few_train(self) -> str:
         hidden = self.split.unknown_labels
         has_unknown = self.data.Y[:, np.isin(self.data.label_names, hidden)].sum(axis=1) > 0
-        if is_share_to_blame(self.train_share, has_unknown):
+        if is_limited_by_share(self.train_share, has_unknown):
             return f"The training share is {self.train_share:g}: raise it in the data choices."
         ruled_out = counted(has_unknown.sum(), "row")
         if self.by_protocol:
             return f"The protocol's labels are on {ruled_out}. Try another seed, or choose them yourself."
-        label, n_freed = label_to_blame(self.data, hidden)
+        label, n_freed = costliest_label(self.data, hidden)
         if not n_freed:
             return (
                 f"The unknown labels are on {ruled_out}, and none stands alone. Make several of them known."
@@ -83,7 +83,7 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class _Division:
+class _SplitData:
     """A split before its features are fitted. It is cached apart, so changing the features reuses it."""
 
     cache_key: object
@@ -98,7 +98,7 @@ def make_problem(source: Source, settings: Settings) -> Problem:
     features = {"kind": settings["features.kind"], "n_components": settings["features.components"] or None}
     if settings["features.encoder"] and source.has_text:
         features["encoder"] = minilm.NAME
-    return _featurised(_divide(source, settings.only("split", "seed")), source.row_view, features)
+    return _featurised(_split_data(source, settings.only("split", "seed")), source.row_view, features)
 
 
 def protocol_unknown_count(source: Source) -> int:
@@ -119,7 +119,7 @@ def _paper_subset(source: Source) -> tuple[Dataset, Array]:
 
 
 @stage
-def _divide(source: Source, settings: Settings) -> _Division:
+def _split_data(source: Source, settings: Settings) -> _SplitData:
     draw = {"train_size": settings["split.train_share"], "random_state": settings["seed"]}
     if settings["split.protocol"]:
         data, numbers = _paper_subset(source)
@@ -131,11 +131,11 @@ def _divide(source: Source, settings: Settings) -> _Division:
         thinning = {"new_share": settings["split.new_share"], "drift": settings["split.drift"]}
         split = open_set_split(data, unknown_labels=settings["split.unknown"], **thinning, **draw)
     key = digest((source, settings))
-    return _Division(key, data, split, numbers, settings["split.train_share"], settings["split.protocol"])
+    return _SplitData(key, data, split, numbers, settings["split.train_share"], settings["split.protocol"])
 
 
 @stage
-def _featurised(division: _Division, row_view: str, arguments: dict[str, Any]) -> Problem:
+def _featurised(division: _SplitData, row_view: str, arguments: dict[str, Any]) -> Problem:
     report("Preparing the features")
     features, split = Features(**arguments), division.split
     with naming_cells(division.data, division.row_numbers):

@@ -12,7 +12,7 @@ MAX_POINTS = {"pca": 600, "tsne": 400}
 
 def method_used(X: Matrix, wanted: str) -> str | None:
     """The projection that these rows get, or None if their first two coordinates are drawn as they are."""
-    if min(X.shape) <= 2 or _are_all_alike(X):
+    if min(X.shape) <= 2 or _are_all_equal(X):
         return None
     return wanted if X.shape[0] > 5 else "pca"
 
@@ -27,7 +27,7 @@ def project(X: Matrix, method: str) -> Array:
     """Two coordinates a row, centred, with a mean squared length of 1."""
     report("Laying out the rows")
     points = np.zeros((X.shape[0], 2))
-    if _are_all_alike(X):
+    if _are_all_equal(X):
         return points
     used = method_used(X, method)
     if used is None:
@@ -41,7 +41,7 @@ def project(X: Matrix, method: str) -> Array:
     return points / (np.sqrt(np.mean(np.sum(points**2, axis=1))) or 1)
 
 
-def _are_all_alike(X: Matrix) -> bool:
+def _are_all_equal(X: Matrix) -> bool:
     return not dense(X.max(axis=0) - X.min(axis=0)).any()
 
 

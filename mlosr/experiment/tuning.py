@@ -36,7 +36,7 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Side:
+class TuningState:
     """The state before tuning, or after it."""
 
     moved: dict[str, Any]
@@ -50,8 +50,8 @@ class Tuning:
     n_others: int
     """How many settings were tried besides the visitor's."""
     n_refused: int
-    before: Side
-    after: Side
+    before: TuningState
+    after: TuningState
 
 
 def tune(experiment: Experiment, method: Method) -> Tuning:
@@ -62,8 +62,8 @@ def tune(experiment: Experiment, method: Method) -> Tuning:
         moved.pop("slan.kernel_width", None)
     own = {name: settings[name] for name in moved}
     with reporting_as("Scoring the choice on the test rows", 1.0):
-        before = Side(own, search.estimates[0], score(experiment, method))
-        after = Side(moved, search.estimates[search.chosen], score(experiment.varied(moved), method))
+        before = TuningState(own, search.estimates[0], score(experiment, method))
+        after = TuningState(moved, search.estimates[search.chosen], score(experiment.varied(moved), method))
     return Tuning(len(search.candidates) - 1, search.n_refused, before, after)
 
 

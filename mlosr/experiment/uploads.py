@@ -32,7 +32,7 @@ class Upload:
         if sparse.issparse(data.X):
             return options
         n_missing = dict(zip(data.feature_names, pd.isna(data.X).sum(axis=0), strict=True))
-        # More gaps than the file has: a cell that is no number was made one.
+        # More missing values than the file has: a non-numeric cell was read as missing.
         with_strays = [
             column.name
             for column in self.reading.columns

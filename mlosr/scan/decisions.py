@@ -8,7 +8,7 @@ Cells = dict[str, str | float | None]
 
 
 @dataclass(frozen=True)
-class Origin:
+class ScannedFiles:
     """The identity of the scanned files."""
 
     labelled: str
@@ -19,7 +19,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class Decided:
+class GroupDecision:
     """A group that was accepted under a label or, with None, dismissed."""
 
     rows: tuple[int, ...]
@@ -33,7 +33,7 @@ class Decided:
 
 
 @dataclass(frozen=True)
-class Remembered:
+class DismissedGroup:
     """A dismissed group, with example rows by which to recognise it in another batch."""
 
     batch: str
@@ -45,17 +45,17 @@ class Remembered:
 class Decisions:
     """An immutable set of decisions, so undo restores the previous one. Rows are positions in the batch."""
 
-    groups: tuple[Decided, ...] = ()
+    groups: tuple[GroupDecision, ...] = ()
     unticked: frozenset[int] = frozenset()
     """Rows that are taken out of their group, whatever it is called."""
     ticked: tuple[tuple[int, str], ...] = ()
     """Rows that have a label beyond that of their group, each with that label."""
-    remembered: tuple[Remembered, ...] = ()
+    remembered: tuple[DismissedGroup, ...] = ()
     """The groups that were dismissed in earlier batches."""
-    earlier: tuple[tuple[Origin, "Decisions"], ...] = ()
+    earlier: tuple[tuple[ScannedFiles, "Decisions"], ...] = ()
     """All that was decided on earlier batches, so that one review file can serve month after month."""
 
-    def of(self, rows: Iterable[int]) -> Decided | None:
+    def of(self, rows: Iterable[int]) -> GroupDecision | None:
         """The decision on a group with these rows, if there is one."""
         wanted = list(rows)
         return next((group for group in self.groups if group.covers(wanted)), None)
@@ -98,8 +98,8 @@ class Decisions:
         groups = tuple(group for group in self.groups if group.label != label)
         return replace(self, groups=groups, ticked=tuple(one for one in self.ticked if one[1] != label))
 
-    def deciding(self, decided: Decided) -> "Decisions":
-        """A copy with a group decided. If that renames a label's only group, its ticked rows are renamed too."""
+    def deciding(self, decided: GroupDecision) -> "Decisions":
+        """A copy with a group decided. If that renames a label's only group, its ticked rows follow."""
         before, reopened = self.of(decided.rows), self.reopening(decided.rows)
         ticked = reopened.ticked
         if before and before.label is not None and decided.label is not None:
@@ -130,7 +130,7 @@ class Decisions:
         )
 
     def unticking(self, rows: Iterable[int], label: str | None) -> "Decisions":
-        """A copy with a label taken from rows or, with None, the rows taken out of their groups and labels."""
+        """A copy with a label taken from rows or, with None, the rows out of their groups and labels."""
         wanted = set(rows)
         own = wanted if label is None else wanted & self._rows_of_groups(label)
         ticked = tuple(

@@ -13,8 +13,8 @@ from mlosr.data.features import Features
 from mlosr.data.messages import naming_cells
 from mlosr.detection.batch import BatchDetector, scan_with_outputs
 from mlosr.detection.scan import Scan
-from mlosr.scan.giveaways import separating_columns
 from mlosr.scan.inputs import Pair
+from mlosr.scan.leaky_columns import separating_columns
 from mlosr.scan.predictions import Predictions, predict_labels
 
 

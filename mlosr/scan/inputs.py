@@ -24,9 +24,9 @@ from mlosr.io.content import read_bytes
 from mlosr.io.fields import DATE
 from mlosr.io.options import option
 from mlosr.io.roles import AS_LABELLED, CHOSEN
-from mlosr.scan import giveaways, review_file
+from mlosr.scan import leaky_columns, review_file
 from mlosr.scan.batch_tags import BatchTags, read_batch_tags
-from mlosr.scan.decisions import Origin
+from mlosr.scan.decisions import ScannedFiles
 from mlosr.scan.roles import Roles, roles_in, with_roles
 
 _LONGEST_ID = 80
@@ -73,7 +73,7 @@ class Pair:
             rows, new_rows = np.arange(len(labelled.data.Y)), np.arange(len(new.data.Y))
         pair = cls(labelled, new or labelled, rows, new_rows, labelled.given)
         pair._check_rows_differ()
-        return pair._without_giveaways()
+        return pair._without_leaky_columns()
 
     def with_roles(self, roles: Roles) -> "Pair":
         """The same files with a saved review's roles, for the columns that the user has given none."""
@@ -136,18 +136,18 @@ class Pair:
         return [" ".join(row).casefold() for row in words]
 
     @cached_property
-    def origin(self) -> Origin:
+    def origin(self) -> ScannedFiles:
         labelled = _cells_digest(self.labelled_file, self.labelled_rows)
         batch = _cells_digest(self.batch_file, self.batch_rows)
-        return Origin(labelled, batch, self.batch.name, len(self.batch_rows))
+        return ScannedFiles(labelled, batch, self.batch.name, len(self.batch_rows))
 
-    def describe(self, row: int, limit: int, telling: Sequence[str] = ()) -> str:
+    def describe(self, row: int, limit: int, distinctive: Sequence[str] = ()) -> str:
         """A batch row in a line."""
         if name := self.batch_file.picture_name(self.batch_rows[row]):
             return name
         if self.batch_texts:
             return shortened(self.batch_texts[row], 40 * limit)
-        return describe_row(self.batch, row, row_view_of(self.labelled), limit, telling)
+        return describe_row(self.batch, row, row_view_of(self.labelled), limit, distinctive)
 
     @cached_property
     def _embedded_texts(self) -> tuple[list[str], list[str]] | None:
@@ -158,7 +158,7 @@ class Pair:
 
     def _check_rows_differ(self) -> None:
         old, new = self.labelled_file, self.batch_file
-        if new is old or not giveaways.are_the_same_rows(self.labelled.X, self.batch.X):
+        if new is old or not leaky_columns.are_the_same_rows(self.labelled.X, self.batch.X):
             return
         remedy = "Give a file of later rows as the new one."
         if others := [sheet for sheet in new.sheets if sheet != new.options.sheet]:
@@ -169,12 +169,14 @@ class Pair:
             f"{new.table.file_name} has the same rows as the labelled file, so none is new. {remedy}"
         )
 
-    def _without_giveaways(self) -> "Pair":
+    def _without_leaky_columns(self) -> "Pair":
         if not (self.has_text or self.labelled_texts):
             return self
         by_default = {one.name: one.role for one in self.labelled_file.columns if one.why != CHOSEN}
         texts = [column.name for column in self.labelled_file.columns if column.role == "text"]
-        found = giveaways.beside_text(self.labelled.X, self.batch.X, self.labelled.feature_names, texts)
+        found = leaky_columns.columns_beside_text(
+            self.labelled.X, self.batch.X, self.labelled.feature_names, texts
+        )
         if not (left_out := {name: by_default[name] for name in found if name in by_default}):
             return self
         labelled, new = self._read_again(
@@ -218,7 +220,7 @@ def _texts_beside_numbers(file: Reading) -> list[str] | None:
         for column in file.columns
         if column.role == "ignored" and column.why in (CHOSEN, AS_LABELLED)
     ]
-    if not left_out or file.has_text or file.data.X.shape[1] < giveaways.FEWEST_COLUMNS_OF_AN_EMBEDDING:
+    if not left_out or file.has_text or file.data.X.shape[1] < leaky_columns.FEWEST_COLUMNS_OF_AN_EMBEDDING:
         return None
     table = file.original().filter(items=left_out)
     positions = text_columns(table)

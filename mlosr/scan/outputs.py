@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
-from mlosr._core.files import check_output, looking_at, write_whole
+from mlosr._core.files import check_output, looking_at, write_atomically
 from mlosr.data import keeping
 from mlosr.data.reading import Reading
 from mlosr.io.content import read_bytes
@@ -55,7 +55,7 @@ class OutputPaths:
         written: list[Path] = []
         for path, content in contents.items():
             try:
-                write_whole(path, content)
+                write_atomically(path, content)
             except InputError as error:
                 missing = [str(other) for other in contents if other not in written]
                 done = ", ".join(map(str, written)) or "nothing"

@@ -36,7 +36,7 @@ class HeldOut:
 class Predictions:
     label_names: tuple[str, ...]
     scores: Array
-    """For each batch row and label, about the chance that the row has it, unless the row's topic is new."""
+    """For each batch row and label, the probability that the row has it, unless the row's topic is new."""
     predicted: Array
     goes_with_others: Array
     """For each label, whether its labelled rows often have another too."""
@@ -79,19 +79,21 @@ def predict_labels(labelled: Dataset, outputs: LabelOutputs) -> Predictions:
     all_Y, n_held_out = labelled.Y > 0, len(outputs.labelled_rows)
     Y, has_several = all_Y[outputs.labelled_rows], all_Y.sum(axis=1) > 1
     scores = _calibrated(outputs.values, Y)
-    of_no_label = _chances_of_no_label(scores, Y)
+    no_label_probability = _no_label_probabilities(scores, Y)
     held_out = _held_out(
-        Y, scores[:n_held_out], _chosen(scores[:n_held_out], of_no_label[:n_held_out], has_several.any())
+        Y,
+        scores[:n_held_out],
+        _chosen(scores[:n_held_out], no_label_probability[:n_held_out], has_several.any()),
     )
 
     # A batch row that repeats labelled rows takes their labels, and the model counts as one more of them.
     is_used = outputs.labelled_places >= 0
     places = outputs.labelled_places[is_used]
     np.add.at(scores, places, all_Y[is_used])
-    np.add.at(of_no_label, places, ~all_Y[is_used].any(axis=1))
+    np.add.at(no_label_probability, places, ~all_Y[is_used].any(axis=1))
     votes = 1 + np.bincount(places, minlength=len(scores))[outputs.batch_places]
     scores = scores[outputs.batch_places] / votes[:, None]
-    predicted = _chosen(scores, of_no_label[outputs.batch_places] / votes, has_several.any())
+    predicted = _chosen(scores, no_label_probability[outputs.batch_places] / votes, has_several.any())
 
     goes_with_others = all_Y[has_several].sum(axis=0) > _LEAST_SHARE_WITH_OTHER_LABELS * all_Y.sum(axis=0)
     return Predictions(labelled.label_names, scores, predicted, goes_with_others, held_out)
@@ -104,45 +106,52 @@ def _calibrated(outputs: Array, Y: Array) -> Array:
     if len(Y) < _FEWEST_ROWS_THAT_CALIBRATE or Y[sample].all() or not Y[sample].any():
         return outputs.clip(0, 1)
     # A row's own label is missing from its held-out output, which a negative slope would learn to read.
-    slopes = _logistic(_signs(outputs[sample], log_shares), Y[sample].ravel(), n_rising=4)
+    slopes = _logistic(_predictors(outputs[sample], log_shares), Y[sample].ravel(), n_rising=4)
     blocks = row_blocks(len(outputs), block_size)
-    log_odds = np.concatenate([_signs(outputs[rows], log_shares) @ slopes for rows in blocks])
+    log_odds = np.concatenate([_predictors(outputs[rows], log_shares) @ slopes for rows in blocks])
     return np.where(counts > 0, special.expit(log_odds).reshape(outputs.shape), 0)
 
 
-def _signs(outputs: Array, log_shares: Array) -> Array:
-    """The calibration's predictors for each row and label: its output, the best other one, and its frequency."""
+def _predictors(outputs: Array, log_shares: Array) -> Array:
+    """The predictors for each row and label: its output, the best other one, and its frequency."""
     ranked = np.sort(np.column_stack([outputs, np.zeros(len(outputs))]), axis=1)
     rivals = np.where(outputs == ranked[:, -1:], ranked[:, -2:-1], ranked[:, -1:])
     shares = np.broadcast_to(log_shares, outputs.shape)
-    signs = [outputs, np.sqrt(outputs.clip(0)), -rivals, -outputs * shares, shares, np.ones(outputs.shape)]
-    return np.column_stack([sign.ravel() for sign in signs])
+    predictors = [
+        outputs,
+        np.sqrt(outputs.clip(0)),
+        -rivals,
+        -outputs * shares,
+        shares,
+        np.ones(outputs.shape),
+    ]
+    return np.column_stack([predictor.ravel() for predictor in predictors])
 
 
-def _chances_of_no_label(scores: Array, Y: Array) -> Array:
+def _no_label_probabilities(scores: Array, Y: Array) -> Array:
     is_blank = np.asarray(~Y.any(axis=1))
     if is_blank.all() or not is_blank.any():
         return np.full(len(scores), is_blank.mean())
-    signs = np.column_stack([-scores.max(axis=1), np.ones(len(scores))])
-    return special.expit(signs @ _logistic(signs[: len(Y)], is_blank, n_rising=1))
+    predictors = np.column_stack([-scores.max(axis=1), np.ones(len(scores))])
+    return special.expit(predictors @ _logistic(predictors[: len(Y)], is_blank, n_rising=1))
 
 
-def _logistic(signs: Array, answers: Array, n_rising: int) -> Array:
+def _logistic(predictors: Array, answers: Array, n_rising: int) -> Array:
     """The slopes of a logistic regression, of which the first `n_rising` may not be negative."""
 
     def loss(slopes: Array) -> tuple[float, Array]:
-        log_odds = signs @ slopes
+        log_odds = predictors @ slopes
         value = np.sum(np.logaddexp(0, log_odds) - answers * log_odds) + _WEAK_PENALTY * slopes @ slopes / 2
-        return value, (special.expit(log_odds) - answers) @ signs + _WEAK_PENALTY * slopes
+        return value, (special.expit(log_odds) - answers) @ predictors + _WEAK_PENALTY * slopes
 
-    bounds = [(0 if at < n_rising else None, None) for at in range(signs.shape[1])]
-    return optimize.minimize(loss, np.zeros(signs.shape[1]), jac=True, bounds=bounds).x
+    bounds = [(0 if at < n_rising else None, None) for at in range(predictors.shape[1])]
+    return optimize.minimize(loss, np.zeros(predictors.shape[1]), jac=True, bounds=bounds).x
 
 
-def _chosen(scores: Array, of_no_label: Array, may_be_several: bool) -> Array:
+def _chosen(scores: Array, no_label_probability: Array, may_be_several: bool) -> Array:
     """The predicted labels: the best, if it is likelier than no label, and any other above one half."""
     chosen = scores > 0.5 if may_be_several else np.zeros(scores.shape, bool)
-    least = np.clip(of_no_label, _LEAST_SCORE_OF_A_TOP_LABEL, 0.5)
+    least = np.clip(no_label_probability, _LEAST_SCORE_OF_A_TOP_LABEL, 0.5)
     chosen[np.arange(len(scores)), scores.argmax(axis=1)] = scores.max(axis=1) >= least
     return chosen
 

@@ -17,7 +17,7 @@ from mlosr.detection import summary
 from mlosr.detection.scan import Candidate, Scan
 from mlosr.io.content import read_bytes
 from mlosr.scan import review_file, similar
-from mlosr.scan.decisions import Decided, Decisions
+from mlosr.scan.decisions import Decisions, GroupDecision
 from mlosr.scan.findings import Findings, scan_pair
 from mlosr.scan.inputs import Pair, read_files
 from mlosr.scan.outputs import OutputPaths
@@ -177,7 +177,7 @@ class Review:
             return []
         pair, own = self._pair, (group.rows for group in self._decisions.groups if group.label == label)
         unticked = sorted(set().union(*own) - set(accepted))
-        order = similar.most_alike(pair.labelled, pair.batch, self._findings.encoder, accepted, unticked)
+        order = similar.most_similar(pair.labelled, pair.batch, self._findings.encoder, accepted, unticked)
         return order[:n_rows].tolist()
 
     def search(self, words: str) -> list[int]:
@@ -250,7 +250,9 @@ class Review:
     def _decide(self, groups: int | Iterable[int], label: str | None) -> None:
         decisions = self._decisions_by_group()
         for group in self._groups(groups):
-            decisions = decisions.deciding(Decided(tuple(group.rows.tolist()), label, group.top_features))
+            decisions = decisions.deciding(
+                GroupDecision(tuple(group.rows.tolist()), label, group.top_features)
+            )
         self._step(decisions)
 
     def _decisions_by_group(self) -> Decisions:

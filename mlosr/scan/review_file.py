@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mlosr._core.checks import InputError
-from mlosr.scan.decisions import Cells, Decided, Decisions, Origin, Remembered
+from mlosr.scan.decisions import Cells, Decisions, DismissedGroup, GroupDecision, ScannedFiles
 from mlosr.scan.roles import ROLE_OPTIONS, Roles
 
 FORMAT, VERSION = "mlosr review", 1
@@ -15,17 +15,17 @@ _REMEDY = "Download the review from the Scan page, or write it with --save-revie
 
 @dataclass(frozen=True)
 class ReviewFile:
-    origin: Origin
+    origin: ScannedFiles
     decisions: Decisions
-    dismissed: tuple[Remembered, ...]
+    dismissed: tuple[DismissedGroup, ...]
     """This batch's dismissed groups, for the next."""
     roles: Roles
 
-    def batches(self) -> dict[Origin, Decisions]:
+    def batches(self) -> dict[ScannedFiles, Decisions]:
         """The decisions on each batch, the earliest first."""
         return dict([*self.decisions.earlier, (self.origin, self.decisions.on_this_batch())])
 
-    def all_dismissed(self) -> tuple[Remembered, ...]:
+    def all_dismissed(self) -> tuple[DismissedGroup, ...]:
         return (*self.decisions.remembered, *self.dismissed)
 
     def holds(self, other: "ReviewFile") -> bool:
@@ -49,7 +49,7 @@ def to_json(review: ReviewFile) -> bytes:
     return f"{json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False)}\n".encode()
 
 
-def _written(origin: Origin, decisions: Decisions) -> dict[str, Any]:
+def _written(origin: ScannedFiles, decisions: Decisions) -> dict[str, Any]:
     return {
         "labelled": {"digest": origin.labelled},
         "batch": {"name": origin.batch_name, "digest": origin.batch, "rows": origin.n_rows},
@@ -92,9 +92,9 @@ def _review(tree: dict[str, Any]) -> ReviewFile:
     return ReviewFile(origin, decisions, tuple(map(_remembered, _entries(tree, "dismissed", dict))), roles)
 
 
-def _batch(tree: dict[str, Any]) -> tuple[Origin, Decisions]:
+def _batch(tree: dict[str, Any]) -> tuple[ScannedFiles, Decisions]:
     labelled, batch = _entry(tree, "labelled", dict), _entry(tree, "batch", dict)
-    origin = Origin(
+    origin = ScannedFiles(
         _entry(labelled, "digest", str),
         _entry(batch, "digest", str),
         _entry(batch, "name", str),
@@ -108,7 +108,7 @@ def _batch(tree: dict[str, Any]) -> tuple[Origin, Decisions]:
 
     return origin, Decisions(
         groups=tuple(
-            Decided(
+            GroupDecision(
                 tuple(map(position, _entries(group, "rows", int))),
                 _entry(group, "label", str | None),
                 _entries(group, "words", str),
@@ -123,14 +123,14 @@ def _batch(tree: dict[str, Any]) -> tuple[Origin, Decisions]:
     )
 
 
-def _remembered(group: dict[str, Any]) -> Remembered:
+def _remembered(group: dict[str, Any]) -> DismissedGroup:
     examples: tuple[Cells, ...] = _entries(group, "examples", dict)
     for example in examples:
         for name in example:
             _entry(example, name, str | int | float | None)
     if not examples:
         raise InputError("a dismissed group has no examples")
-    return Remembered(_entry(group, "batch", str), _entries(group, "words", str), examples)
+    return DismissedGroup(_entry(group, "batch", str), _entries(group, "words", str), examples)
 
 
 def _entry(parent: dict[str, Any], name: str, kind: Any) -> Any:

@@ -96,8 +96,8 @@ def with_status(group: dict[str, Any], status: str, label: str | None) -> dict[s
     return group | {"words": f"{group['number']}: {status}", "colour": "var(--neutral)"}
 
 
-def cards(pair: Pair, ids: Iterable[int], telling: Sequence[str] = ()) -> list[Card]:
-    return _cards(*_files(pair), ids, telling)
+def cards(pair: Pair, ids: Iterable[int], distinctive: Sequence[str] = ()) -> list[Card]:
+    return _cards(*_files(pair), ids, distinctive)
 
 
 def cards_as_json(pair: Pair, row_map: ScanMap) -> bytes:
@@ -126,9 +126,9 @@ def _cards_as_json(new: _File, labelled: _File, ids: Array) -> bytes:
     return json.dumps(_cards(new, labelled, ids)).encode()
 
 
-def _cards(new: _File, labelled: _File, ids: Iterable[int], telling: Sequence[str] = ()) -> list[Card]:
+def _cards(new: _File, labelled: _File, ids: Iterable[int], distinctive: Sequence[str] = ()) -> list[Card]:
     decks = {
-        file: Deck(file.data, row_view_of(file.data), file.positions + 1, telling_columns=telling)
+        file: Deck(file.data, row_view_of(file.data), file.positions + 1, telling_columns=distinctive)
         for file in (new, labelled)
     }
     n_new, made = len(new.positions), []

@@ -17,7 +17,7 @@ from mlosr.data.features import Features
 from mlosr.data.splits import take_rows
 from mlosr.detection.pooling import pool
 from mlosr.detection.smoother import KernelUnits, kernel_values
-from mlosr.scan.decisions import Cells, Remembered
+from mlosr.scan.decisions import Cells, DismissedGroup
 from mlosr.scan.examples import to_cells, to_rows
 
 _N_EXAMPLES = 20
@@ -28,7 +28,7 @@ _BLOCK_ROWS = 2000
 _LEAST_AGREEMENT = 0.7
 
 
-def most_alike(
+def most_similar(
     labelled: Dataset, batch: Dataset, encoder: str | None, accepted: Sequence[int], unticked: Sequence[int]
 ) -> Array:
     """The other rows of the batch, by falling similarity to the accepted ones.
@@ -47,7 +47,7 @@ def examples_of(batch: Dataset, rows: Sequence[int]) -> tuple[Cells, ...]:
     return to_cells(batch, rows[:_N_EXAMPLES])
 
 
-def check_columns(remembered: Sequence[Remembered], batch: Dataset, file_name: str) -> None:
+def check_columns(remembered: Sequence[DismissedGroup], batch: Dataset, file_name: str) -> None:
     """Refuses groups that were dismissed among rows with other features. A column left out since is fine."""
     for group in remembered:
         try:
@@ -63,9 +63,9 @@ def recognised(
     labelled: Dataset,
     batch: Dataset,
     encoder: str | None,
-    remembered: Sequence[Remembered],
+    remembered: Sequence[DismissedGroup],
     groups: Mapping[int, Array],
-) -> dict[int, Remembered]:
+) -> dict[int, DismissedGroup]:
     """Those of the batch's groups that were dismissed before, by their numbers."""
     examples = {}
     for at, group in enumerate(remembered):
@@ -77,10 +77,10 @@ def recognised(
     # The examples take part in the features, or the words that only they have would not count against them.
     old, new, *earlier = _kernel_rows(_sample_of(labelled), (batch.X, *examples.values()), encoder)
     centre = old.mean(axis=0)
-    dismissed = {at: _Departure.of(rows, centre) for at, rows in zip(examples, earlier, strict=True)}
+    dismissed = {at: _MeanShift.of(rows, centre) for at, rows in zip(examples, earlier, strict=True)}
     found = {}
     for number, rows in groups.items():
-        departure = _Departure.of(new[rows], centre)
+        departure = _MeanShift.of(new[rows], centre)
         agreement, at = max((departure.agreement(other), at) for at, other in dismissed.items())
         if agreement >= _LEAST_AGREEMENT:
             found[number] = remembered[at]
@@ -88,7 +88,7 @@ def recognised(
 
 
 @dataclass(frozen=True, eq=False)
-class _Departure:
+class _MeanShift:
     """How a group's mean differs from that of the labelled rows."""
 
     mean: Array
@@ -98,14 +98,14 @@ class _Departure:
     """That of `mean`, less what the chance of a few rows adds to it."""
 
     @classmethod
-    def of(cls, rows: Matrix, centre: Array) -> "_Departure":
+    def of(cls, rows: Matrix, centre: Array) -> "_MeanShift":
         n_rows, own = rows.shape[0], rows.mean(axis=0)
         variance = max(squared_norms(rows).mean() - own @ own, 0) * n_rows / max(n_rows - 1, 1)
         mean = own - centre
-        # For a loose group, taking off all of chance could leave nothing to divide by.
+        # For a loose group, subtracting all of the sampling noise could leave a zero divisor.
         return cls(mean, variance, max(mean @ mean - variance / n_rows, mean @ mean / 2))
 
-    def agreement(self, other: "_Departure") -> float:
+    def agreement(self, other: "_MeanShift") -> float:
         """About 1 for two samples of one topic, and 0 for unrelated ones or clusters that do not touch."""
         shared, lengths = 2 * self.mean @ other.mean, self.squared_length + other.squared_length
         are_apart = lengths - shared > self.variance + other.variance + 1e-4 * lengths

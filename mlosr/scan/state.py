@@ -11,7 +11,7 @@ from mlosr.data import keeping
 from mlosr.detection import summary
 from mlosr.scan import review_file, similar
 from mlosr.scan.cautions import cautions_of
-from mlosr.scan.decisions import Decisions, Remembered
+from mlosr.scan.decisions import Decisions, DismissedGroup
 from mlosr.scan.findings import Findings
 from mlosr.scan.inputs import Pair
 from mlosr.scan.review_file import ReviewFile
@@ -30,7 +30,7 @@ class ReviewState:
     def cautions(self) -> list[str]:
         return cautions_of(self.pair, self.findings)
 
-    def dismissed_before(self) -> dict[int, Remembered]:
+    def dismissed_before(self) -> dict[int, DismissedGroup]:
         """The groups that were dismissed in an earlier batch, by their numbers."""
         if not self.decisions.remembered:
             return {}
@@ -89,7 +89,7 @@ class ReviewState:
     def review_file(self) -> bytes:
         batch = self.pair.batch
         dismissed = tuple(
-            Remembered(batch.name, group.words, similar.examples_of(batch, group.rows))
+            DismissedGroup(batch.name, group.words, similar.examples_of(batch, group.rows))
             for group in self.decisions.groups
             if group.label is None
         )

@@ -28,7 +28,7 @@ def test_a_link_downloads_nothing_until_the_button_is_pressed(visit, minilm_fold
     monkeypatch.setattr(minilm, "fetch", fetch)
     by_words = visit("slan", WORDS).table[0].value
     app = visit("slan", MEANING)
-    assert not minilm.is_at_hand()
+    assert not minilm.is_downloaded()
     assert app.table[0].value.equals(by_words)
     assert any("by words alone" in warning.value for warning in app.main.warning)
 

@@ -48,23 +48,23 @@ def statuses(app):
     return [cell.split("[")[1].strip("*]") for cell in app.table[0].value["Status"]]
 
 
-def take_away(app):
+def exports(app):
     app.session_state["scan_away"] = True
     return app.run()
 
 
 def download(app, label):
     with mock.patch("streamlit.download_button", wraps=st.download_button) as offer:
-        (button,) = (one for one in take_away(app).download_button if one.label.startswith(label))
+        (button,) = (one for one in exports(app).download_button if one.label.startswith(label))
     (content,) = (call.args[1] for call in offer.call_args_list if call.args[0] == button.label)
     button.click().run()
     return content() if callable(content) else content
 
 
 def load(app, content):
-    (box,) = (one for one in take_away(app).file_uploader if one.label == "Load a review file")
+    (box,) = (one for one in exports(app).file_uploader if one.label == "Load a review file")
     box.upload("review.json", content)
-    return take_away(app)
+    return exports(app)
 
 
 def asks_before_leaving(app):
@@ -152,7 +152,7 @@ def test_files_are_locked_while_decisions_would_go_with_them(own):
     assert are_locked() == {False}
     press(own, "dismiss")
     assert are_locked() == {True}
-    assert "not downloaded" in words(take_away(own).caption)
+    assert "not downloaded" in words(exports(own).caption)
     download(own, "Review file")
     assert are_locked() == {False}
     assert not asks_before_leaving(own)

@@ -9,8 +9,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 from sklearn.neighbors import NearestNeighbors
 
 from mlosr import SLAN, BatchDetector, Features, load_dataset, run_benchmark, slan_paper_split
-from mlosr.benchmark.entries import enter
-from mlosr.benchmark.lineup import name_of, named_entrants
+from mlosr.benchmark.entries import method_entries
+from mlosr.benchmark.lineup import name_of, named_competitors
 from mlosr.benchmark.notation import parse_method, split_methods
 from mlosr.cli import main
 from mlosr.methods import METHODS
@@ -63,7 +63,7 @@ def test_a_batch_detector_is_marked_and_sees_only_the_batch_that_it_is_scored_on
 
 @pytest.mark.parametrize("method", METHODS.values(), ids=list(METHODS))
 def test_every_method_of_the_table_enters_by_its_key_and_its_name(method):
-    assert len(enter("slan", [method.key, name_of(method)])) == 1
+    assert len(method_entries("slan", [method.key, name_of(method)])) == 1
 
 
 def test_a_list_of_methods_is_split_outside_brackets_and_quotes():
@@ -90,7 +90,7 @@ def test_a_folder_keeps_its_reference_and_refuses_another_method_under_a_used_na
 
 def test_tuned_slan_keeps_the_defaults_where_the_rows_are_too_few_to_hide_a_label(data):
     X, Y, X_test = data.X[:20], data.Y[:20], data.X[20:]
-    tuned = named_entrants("slan")["SLAN-tuned"].run(X, Y, X_test, 0)
+    tuned = named_competitors("slan")["SLAN-tuned"].run(X, Y, X_test, 0)
     assert tuned.unknown_scores == pytest.approx(-SLAN().fit(X, Y).score_samples(X_test))
 
 

@@ -2,7 +2,7 @@
 
 from urllib.parse import parse_qs, urlsplit
 
-from mlosr.experiment.settings.by_hand import STEPS
+from mlosr.experiment.settings.lessons import STEPS
 from tests.browser import driver
 from tests.browser.driver import problems, widget
 

@@ -98,7 +98,7 @@ def slan_near_chance(page):
     assert "about as well as chance" in answer(page)
 
 
-def flattery(page):
+def trivial_baselines(page):
     slan, idle = figures(page)
     assert slan > 0.8
     assert idle == pytest.approx(slan, abs=0.02)
@@ -170,7 +170,7 @@ EFFECTS = {
     "Lesson 3": voting_on_a_mixed_row,
     "Lesson 3, on a known row": voting_on_a_known_row,
     "SLAN on real genes": slan_near_chance,
-    "Lesson 4": flattery,
+    "Lesson 4": trivial_baselines,
     "Lesson 5, at the start": se_pushes_the_imposters_out,
     "Lesson 5, on two fields": cl_wins,
     "Lesson 5, with a high λ₁": one_shape_for_all,

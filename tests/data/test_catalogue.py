@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.io import loadmat
 
 from mlosr.data.catalogue import CATALOGUE
-from mlosr.data.download import is_at_hand
+from mlosr.data.download import is_downloaded
 from mlosr.data.loading import load_dataset
 from tests.data.read_once import read_once
 
@@ -43,7 +43,7 @@ def test_addresses_checksums_and_credits_are_the_published_ones(published):
 def test_each_set_loads_offline_with_its_published_shape(name, published):
     n_rows, n_features, n_labels = published[name]["rows_features_labels"]
     entry = CATALOGUE[name]
-    assert is_at_hand(name)
+    assert is_downloaded(name)
     data = read_once(name)
     assert data.name == name
     assert data.X.shape == (n_rows, n_features or 1) == (entry.n_rows, entry.n_features)

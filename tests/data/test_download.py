@@ -9,7 +9,7 @@ import pytest
 from mlosr._core.checks import InputError
 from mlosr._core.progress import listening
 from mlosr.data.catalogue import CATALOGUE
-from mlosr.data.download import cache_folder, fetch, is_at_hand
+from mlosr.data.download import cache_folder, fetch, is_downloaded
 from mlosr.data.loading import load_dataset
 from tests.data.local_server import FILES, serving_toy_set
 
@@ -34,9 +34,9 @@ def test_the_cache_folder_follows_the_environment(monkeypatch, tmp_path):
 def test_a_set_is_downloaded_once_and_in_silence(server, capfd, caplog, monkeypatch):
     monkeypatch.setattr(pooch.get_logger(), "handlers", [caplog.handler])
     caplog.set_level(logging.INFO)
-    assert not is_at_hand("toy")
+    assert not is_downloaded("toy")
     assert load_dataset("toy").Y.sum() == 5000
-    assert is_at_hand("toy")
+    assert is_downloaded("toy")
     assert fetch("toy") == cache_folder() / "toy"
     assert cached_files() == FILES
     assert server.requested == list(FILES)
@@ -74,7 +74,7 @@ def test_only_a_damaged_file_is_fetched_again(server):
 def test_a_damaged_file_that_cannot_be_replaced_is_named(server):
     (fetch("toy") / "toy.xml").write_bytes(b"cut")
     server.files.clear()
-    assert not is_at_hand("toy")
+    assert not is_downloaded("toy")
     with pytest.raises(InputError, match=r"toy\.xml at hand .* fails its checksum"):
         fetch("toy")
 
@@ -154,7 +154,7 @@ def test_a_download_is_as_readable_as_any_other_new_file(server, tmp_path):
 
 def test_a_folder_that_cannot_be_written_is_found_before_downloading(server):
     cache_folder().touch()
-    assert not is_at_hand("toy")
+    assert not is_downloaded("toy")
     with pytest.raises(InputError, match=r"cannot be written to .* MLOSR_DATA"):
         fetch("toy")
     assert server.requested == []

@@ -7,7 +7,7 @@ import pytest
 
 from mlosr import Dataset, InputError, load_dataset, metrics
 from mlosr.data.catalogue import CATALOGUE, RemoteFile
-from mlosr.data.download import cache_folder, fetch, is_at_hand
+from mlosr.data.download import cache_folder, fetch, is_downloaded
 from mlosr.experiment import Experiment
 from mlosr.experiment.detect import scan_rows
 from mlosr.experiment.overview import STARTING_POINTS
@@ -34,10 +34,10 @@ def server(monkeypatch):
 
 
 def test_a_zip_is_checked_by_its_contents_and_its_pictures_are_read_once(server, monkeypatch):
-    assert not is_at_hand("toy")
+    assert not is_downloaded("toy")
     first = load_dataset("toy")
     assert (first.label_names, colours_of(first.pictures)) == (("sun", "sea"), ["red", "blue"])
-    assert is_at_hand("toy")
+    assert is_downloaded("toy")
     fetch("toy")
     assert server.requested == ["toy.zip"]
     monkeypatch.delattr("mlosr.data.photographs.read_picture")

@@ -10,7 +10,7 @@ from scipy import sparse
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr.data.dataset import Dataset
-from mlosr.data.splits import draw_unknown_labels, label_to_blame, open_set_split
+from mlosr.data.splits import costliest_label, draw_unknown_labels, open_set_split
 
 NAMES = ("sport", "politics", "science", "travel", "cooking")
 
@@ -101,7 +101,7 @@ def test_bad_settings_are_named(settings, message):
 
 def test_a_split_that_leaves_too_little_blames_a_label():
     data = dataset([[1, 0, 0]] * 5 + [[0, 1, 0]] * 60 + [[0, 1, 1]] * 10 + [[0, 0, 1]] * 3)
-    assert label_to_blame(data, ["science", "politics"]) == ("politics", 60)
+    assert costliest_label(data, ["science", "politics"]) == ("politics", 60)
     with pytest.raises(InputError, match=r"Only 3 of the 78.*'politics'.* 70 rows, 60 of.*Make it known\.$"):
         open_set_split(data, unknown_labels=["science", "politics"])
 
@@ -117,7 +117,7 @@ def test_no_label_is_blamed_for_a_tiny_data_set():
     with pytest.raises(InputError, match="Use a data set with more rows"):
         open_set_split(data, unknown_labels=["politics"])
     with pytest.raises(InputError, match="No label is unknown"):
-        label_to_blame(data, [])
+        costliest_label(data, [])
 
 
 def test_a_draw_avoids_labels_on_no_row_or_nearly_all():

@@ -10,10 +10,10 @@ import pytest
 from scipy.spatial.distance import cdist, pdist
 
 from mlosr import SLAN
-from mlosr.experiment.learn.by_hand import LABELS, X_TEST, X, Y, pulls, work
-from mlosr.experiment.settings.by_hand import STEPS
+from mlosr.experiment.learn.by_hand import LABELS, X_TEST, X, Y, solve_to_step, weight_effects
+from mlosr.experiment.settings.lessons import STEPS
 from mlosr.workbench.learn.by_hand.board import board
-from mlosr.workbench.learn.by_hand.words import of_pulls, words
+from mlosr.workbench.learn.by_hand.words import describe_effects, words
 
 PAPER = {"alpha": 0.1, "beta": 0.1, "gamma": 10.0}
 ENDS = [dict(zip(PAPER, ends, strict=True)) for ends in product((0.01, 100.0), repeat=3)]
@@ -95,8 +95,10 @@ def matrices(step, weights):
 
 def tables(step, weights=PAPER, tau=0.8, hidden=False, pulled=False):
     """The board's tables by name."""
-    working = work(step, **weights, tau=tau)
-    root = ElementTree.fromstring(board(working, pulls(working) if pulled else [], hidden=hidden))
+    step_values = solve_to_step(step, **weights, tau=tau)
+    root = ElementTree.fromstring(
+        board(step_values, weight_effects(step_values) if pulled else [], hidden=hidden)
+    )
     return {table.get("data-matrix"): table for table in root.iter("table")}
 
 
@@ -165,7 +167,7 @@ def test_residuals_thresholds_and_votes_are_shown_as_calculated(weights, tau):
     assert 0.3 <= figures(shown["r"]).max() < 100, "the figures are legible, and fit their columns"
     votes = (r[6:] > rho).sum(axis=1)
     assert cells(shown["vote"])[-2:] == [[f"{n}: {'unknown' if n >= 2 else 'known'}"] for n in votes]
-    said = words(work("vote", **weights, tau=tau)).result
+    said = words(solve_to_step("vote", **weights, tau=tau)).result
     assert re.findall(r"gets (\d) of 3 votes and is \*\*(\w+)", said) == [
         (str(n), "flagged" if n >= 2 else "passed") for n in votes
     ]
@@ -173,18 +175,18 @@ def test_residuals_thresholds_and_votes_are_shown_as_calculated(weights, tau):
 
 
 def test_the_lesson_ends_where_the_estimator_does():
-    working, model = work("vote", **PAPER, tau=0.8), SLAN().fit(X, Y)
-    assert working.objective == pytest.approx(model.loss_curve_[-1], rel=1e-6)
-    np.testing.assert_allclose(working.rho, model.thresholds_, atol=1e-3)
-    np.testing.assert_allclose(working.residuals[6:], model.residuals(X_TEST), atol=1e-3)
-    assert working.flagged.tolist() == model.predict_unknown(X_TEST).tolist() == [False, True]
+    step_values, model = solve_to_step("vote", **PAPER, tau=0.8), SLAN().fit(X, Y)
+    assert step_values.objective == pytest.approx(model.loss_curve_[-1], rel=1e-6)
+    np.testing.assert_allclose(step_values.rho, model.thresholds_, atol=1e-3)
+    np.testing.assert_allclose(step_values.residuals[6:], model.residuals(X_TEST), atol=1e-3)
+    assert step_values.flagged.tolist() == model.predict_unknown(X_TEST).tolist() == [False, True]
 
 
 @pytest.mark.parametrize("weights", [WEIGHTS[1], ENDS[1], ENDS[-2]], ids=str)
 def test_the_sentence_and_the_arrows_say_what_each_slider_did_to_its_gap(weights):
     for step in FITTING:
-        working = work(step, **weights, tau=0.8)
-        clauses = re.split(r"\*\*[αβγ]\s=\s", of_pulls(working, pulls(working)))[1:]
+        step_values = solve_to_step(step, **weights, tau=0.8)
+        clauses = re.split(r"\*\*[αβγ]\s=\s", describe_effects(step_values, weight_effects(step_values)))[1:]
         lines = tables(step, weights, pulled=True)["objective"].findall("tbody/tr")[:3]
         for name, clause, line in zip(weights, clauses, lines, strict=True):
             before, after = gaps(step, weights | {name: PAPER[name]})[name], gaps(step, weights)[name]

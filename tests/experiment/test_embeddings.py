@@ -12,7 +12,7 @@ from mlosr import LSMM
 from mlosr._core.cache import StageCache, caching
 from mlosr.experiment.lsmm.embeddings import Embeddings
 from mlosr.experiment.lsmm.layouts import clearest_view, label_axes, lay_out
-from mlosr.experiment.lsmm.run import distinct_maps, parting_lambda1, run_lsmm
+from mlosr.experiment.lsmm.run import distinct_maps, run_lsmm, separating_lambda1
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.file import from_json, to_json
 from mlosr.experiment.settings.links import from_query, to_query
@@ -113,7 +113,7 @@ def test_panels_do_not_flip_as_a_slider_moves():
 def test_the_offered_lambda1_parts_metrics_that_were_alike():
     alike = STRIPES.varied({"lsmm.lambda1": 100})
     assert list(distinct_maps(alike.problem, alike.metric_learner, 0)) == ["Global"]
-    parted = alike.varied({"lsmm.lambda1": parting_lambda1(alike.problem, alike.metric_learner, 0)})
+    parted = alike.varied({"lsmm.lambda1": separating_lambda1(alike.problem, alike.metric_learner, 0)})
     metric, X = run_lsmm(parted).metric, alike.problem.X_train
     ratios = pdist(metric.local_transform(X, label=0, group=1)) / pdist(metric.transform(X))
     assert np.ptp(ratios) > 0.2

@@ -19,7 +19,7 @@ CACHE = StageCache(max_bytes=10**8)
 
 def surveyed(rows, tau=0.8, mu0=0.1):
     with caching(CACHE):
-        return run.survey(run.Training.of(rows), tau=tau, mu0=mu0)
+        return run.grid_outputs(run.Training.of(rows), tau=tau, mu0=mu0)
 
 
 def test_a_link_holds_a_drawing_exactly():
@@ -63,11 +63,13 @@ def test_the_survey_is_slan_fitted_on_the_known_rows_alone():
     known = rows[rows[:, 2] < UNKNOWN]
     X = run.on_sphere(known[:, :2])
     slan = SLAN().fit(X, np.column_stack([known[:, 2] & bit > 0 for bit in (A, B, C)]))
-    survey, points = surveyed(rows), np.array([[31, 19], [19, 20], [0, 47], [45, 3]])
-    np.testing.assert_array_equal(survey.flags(points), slan.predict_unknown(run.on_sphere(points)))
-    np.testing.assert_allclose(survey.residuals[points @ (48, 1)], slan.residuals(run.on_sphere(points)))
+    grid_outputs, points = surveyed(rows), np.array([[31, 19], [19, 20], [0, 47], [45, 3]])
+    np.testing.assert_array_equal(grid_outputs.flags(points), slan.predict_unknown(run.on_sphere(points)))
+    np.testing.assert_allclose(
+        grid_outputs.residuals[points @ (48, 1)], slan.residuals(run.on_sphere(points))
+    )
 
-    sent = plots.rebuilding(rows, survey)
+    sent = plots.reconstruction_weights(rows, grid_outputs)
     for point, x in zip(points, run.on_sphere(points), strict=True):
         entries = slice(*sent["starts"][point @ (48, 1) :][:2])
         weights = np.zeros(len(rows))
@@ -99,10 +101,10 @@ def test_on_islands_painting_b_over_half_of_a_lowers_its_threshold_and_catches_u
     # The graph hardly joins the islands, so Fₖ is near 0 on label k's, and misses two labels by 1 each.
     np.testing.assert_allclose(surveyed(rows).model.thresholds_, [2, 2, 2], atol=0.05)
     rows[(rows[:, 2] == A) & (rows[:, 0] > 11), 2] |= B
-    survey, is_unknown = surveyed(rows), rows[:, 2] >= UNKNOWN
-    assert survey.model.thresholds_[1] < 0.5
-    assert survey.flags(rows[is_unknown, :2]).mean() > 1 / 3
-    assert not survey.flags(rows[~is_unknown, :2]).any()
+    grid_outputs, is_unknown = surveyed(rows), rows[:, 2] >= UNKNOWN
+    assert grid_outputs.model.thresholds_[1] < 0.5
+    assert grid_outputs.flags(rows[is_unknown, :2]).mean() > 1 / 3
+    assert not grid_outputs.flags(rows[~is_unknown, :2]).any()
 
 
 def test_on_stripes_a_lower_tau_ends_the_false_alarms():
@@ -141,9 +143,9 @@ def test_odd_drawings_get_a_sentence(rows, mu0, words, n_ellipses):
     rows = np.array(rows, dtype=np.int64).reshape(-1, 3)
     training = run.Training.of(rows)
     if training.can_vote:
-        survey = surveyed(rows, mu0=mu0)
-        assert np.isfinite(survey.residuals).all()
-        assert words in verdict(rows, survey)
+        grid_outputs = surveyed(rows, mu0=mu0)
+        assert np.isfinite(grid_outputs.residuals).all()
+        assert words in verdict(rows, grid_outputs)
     else:
         assert words in what_is_missing(rows, training)
     ellipses = run.ellipses(training, lambda1=0.01)

@@ -5,7 +5,7 @@ from sklearn.pipeline import make_pipeline
 
 from mlosr import SLAN, Features, load_dataset, metrics, open_set_split, scoring
 from mlosr._core.cache import StageCache, caching
-from mlosr.experiment.lsmm.features import stressed_features
+from mlosr.experiment.lsmm.features import top_features
 from mlosr.experiment.lsmm.run import run_lsmm
 from mlosr.experiment.overview import STARTING_POINTS
 from mlosr.experiment.settings import Settings
@@ -77,5 +77,5 @@ def test_agreement_is_measured_in_the_full_space():
 
 def test_a_local_metric_stresses_the_direction_across_its_stripes():
     for label, across in ((0, "y"), (2, "x")):
-        names, shares = stressed_features(run_lsmm(STRIPES), label)
+        names, shares = top_features(run_lsmm(STRIPES), label)
         assert names[shares["Local: rows with it"].argmax()] == across

@@ -8,7 +8,7 @@ import pytest
 
 from mlosr import InputError, Review, scan_files
 from mlosr.data.samples import tickets_file
-from mlosr.scan.decisions import Decided, Decisions
+from mlosr.scan.decisions import Decisions, GroupDecision
 from tests.conftest import ROOT
 
 OLD, NEW = tickets_file("labelled"), tickets_file("new")
@@ -144,7 +144,7 @@ def test_renaming_one_of_two_merged_groups_leaves_the_other(review):
 
 
 def with_decision(scanned, rows):
-    return Review(scanned.pair, scanned.findings, [Decisions((Decided(tuple(rows), "scam", ()),))])
+    return Review(scanned.pair, scanned.findings, [Decisions((GroupDecision(tuple(rows), "scam", ()),))])
 
 
 def test_a_decision_that_now_covers_two_groups_is_changed_for_one_alone(scanned, review):

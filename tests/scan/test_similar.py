@@ -9,7 +9,7 @@ from scipy import sparse
 from mlosr import Dataset, InputError, load_dataset
 from mlosr.data.splits import with_rows
 from mlosr.scan import similar
-from mlosr.scan.decisions import Remembered
+from mlosr.scan.decisions import DismissedGroup
 from mlosr.scan.examples import to_rows
 
 
@@ -20,7 +20,7 @@ def unlabelled(X):
 
 def remembered(batch, rows):
     """As it comes back from a review file."""
-    return Remembered(
+    return DismissedGroup(
         "", (), tuple(json.loads(json.dumps(similar.examples_of(batch, rows), allow_nan=False)))
     )
 
@@ -37,7 +37,7 @@ def tickets():
 
 def test_a_few_rows_of_a_topic_bring_up_the_rest(tickets):
     labelled, batch, battery, _ = tickets
-    order = similar.most_alike(labelled, batch, None, battery[:10].tolist(), battery[10:11].tolist())
+    order = similar.most_similar(labelled, batch, None, battery[:10].tolist(), battery[10:11].tolist())
     assert sorted([*order, *battery[:11]]) == list(range(len(batch.Y)))
     assert np.isin(order[:15], battery).mean() > 0.9
 
@@ -45,7 +45,7 @@ def test_a_few_rows_of_a_topic_bring_up_the_rest(tickets):
 def test_the_rows_most_alike_are_the_nearest_and_not_the_most_extreme():
     labelled = unlabelled(np.random.default_rng(0).normal(size=(100, 2)))
     batch = unlabelled(np.array([[4.0, 0], [40, 0], [4.1, 0], [0, 0]]))
-    assert similar.most_alike(labelled, batch, None, [0], [])[0] == 2
+    assert similar.most_similar(labelled, batch, None, [0], [])[0] == 2
 
 
 def test_a_dismissed_topic_is_recognised_in_other_rows_and_another_topic_is_not(tickets):

@@ -79,8 +79,8 @@ def as_json(state: ReviewState, rate: float, checked: list[HiddenLabelTrial] | N
 def _list_groups(kind: str, groups: dict[int, Candidate]) -> None:
     for number, group in groups.items():
         names = ", ".join(map(printable, group.top_features))
-        likeness = f"; most like {printable(group.nearest_label)}" if group.nearest_label else ""
-        echo(f"{kind} {number}, {len(group.rows):,} rows: {names} (p = {group.p_value:.2g}{likeness})")
+        most_like = f"; most like {printable(group.nearest_label)}" if group.nearest_label else ""
+        echo(f"{kind} {number}, {len(group.rows):,} rows: {names} (p = {group.p_value:.2g}{most_like})")
 
 
 def _statuses(state: ReviewState) -> list[str]:

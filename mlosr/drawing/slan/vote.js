@@ -1,4 +1,4 @@
-// SLAN's vote (slan/vote.py) at any τ of the slider, from the numbers of plots.votes_data.
+// SLAN's vote (slan/vote.py) at any τ of the slider, from the numbers of `vote_data` in experiment/slan.py.
 import {chanceScores, flagScores, rankingScores} from "../scores.js";
 import {unpack} from "../svg.js";
 

@@ -24,7 +24,7 @@ class Reconstruction:
 
     @property
     def n_readable(self) -> int:
-        """The number of named features. They precede the embedding, whose dimensions are not interpretable."""
+        """The number of named features. They precede the embedding, whose dimensions have no names."""
         return len(self.row) - self.n_embedding_columns
 
     @property
@@ -37,7 +37,7 @@ class Reconstruction:
         return float(np.sum(self.left_over**2) / (np.sum(self.row**2) or 1))
 
     @property
-    def left_over_share_of_meaning(self) -> float:
+    def left_over_share_of_embedding(self) -> float:
         """The same share for the embedding alone."""
         meaning = slice(self.n_readable, None)
         return float(np.sum(self.left_over[meaning] ** 2) / (np.sum(self.row[meaning] ** 2) or 1))

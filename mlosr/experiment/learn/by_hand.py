@@ -9,7 +9,7 @@ import numpy as np
 from mlosr._core.arrays import Array
 from mlosr._core.kernels import rbf_kernel
 from mlosr._core.ridge import predict, prepare_ridge
-from mlosr.experiment.settings.by_hand import STEPS
+from mlosr.experiment.settings.lessons import STEPS
 from mlosr.slan import vote
 from mlosr.slan.alternation import Iterate, alternate, gaps
 from mlosr.slan.estimator import SLAN
@@ -31,7 +31,7 @@ _ROUND = ("start", "soft-labels", "sub-labels", "classifier")
 
 
 @dataclass(frozen=True, eq=False)
-class Working:
+class StepValues:
     """SLAN's matrices after a step. Those of later steps hold placeholders, which must not be shown.
 
     S, K, Z, F, O and `residuals` have the training rows and then the test rows.
@@ -66,7 +66,7 @@ class Working:
         return list(STEPS).index(self.step) >= list(STEPS).index(step)
 
 
-def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> Working:
+def solve_to_step(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> StepValues:
     """Runs SLAN up to that step, with the paper's μ₀ and μ₁."""
     weights = {"alpha": alpha, "beta": beta, "gamma": gamma}
     kernel = rbf_kernel(X, PAPER.kernel_width, sampled=False)
@@ -93,7 +93,7 @@ def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> W
     scores = predict(iterate.classifier, rows)
     residuals = new_residuals(X, X_TEST, solution.F, solution.classifier, PAPER.mu0, None)
     rho = vote.thresholds(solution.training_residuals, Y, tau)
-    return Working(
+    return StepValues(
         step=step,
         weights=weights | {"fit": 1.0, "mu1": PAPER.mu1},
         gaps=gaps(X, Y, solution.S, iterate),
@@ -111,7 +111,7 @@ def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> W
 
 
 @dataclass(frozen=True)
-class Pull:
+class WeightEffect:
     """The effect of α, β or γ on the squared distance that it weighs, relative to the paper's value."""
 
     name: str
@@ -125,12 +125,14 @@ class Pull:
         return "narrows" if self.after < self.before else "widens"
 
 
-def pulls(working: Working) -> list[Pull]:
+def weight_effects(step_values: StepValues) -> list[WeightEffect]:
     """The effect at this step of each weight that differs from the paper's."""
-    chosen = {name: working.weights[name] for name in ("alpha", "beta", "gamma")}
+    chosen = {name: step_values.weights[name] for name in ("alpha", "beta", "gamma")}
     found = []
     for name, weight in chosen.items():
         if weight != getattr(PAPER, name):
-            usual = work(working.step, **chosen | {name: getattr(PAPER, name)}, tau=working.tau)
-            found.append(Pull(name, usual.gaps[name], working.gaps[name]))
+            usual = solve_to_step(
+                step_values.step, **chosen | {name: getattr(PAPER, name)}, tau=step_values.tau
+            )
+            found.append(WeightEffect(name, usual.gaps[name], step_values.gaps[name]))
     return found

@@ -52,8 +52,8 @@ class Margins:
         found = []
         for across, has_label in ((0.22, True), (0.78, False)):
             rows = np.flatnonzero(self.has_label == has_label)
-            gaps = np.linalg.norm(self.X[rows] - low - (high - low) * (across, 0.5), axis=1)
-            found.append(int(rows[gaps.argmin()]))
+            differences = np.linalg.norm(self.X[rows] - low - (high - low) * (across, 0.5), axis=1)
+            found.append(int(rows[differences.argmin()]))
         return found
 
 
@@ -83,7 +83,7 @@ def _weave() -> tuple[Array, Array]:
 
 
 def _fields() -> tuple[Array, Array]:
-    """Toy data on two grids: one label on horizontal lines (left) and vertical ones (right), one on columns."""
+    """Two grids, with one label on horizontal lines (left) and vertical ones (right), and one on columns."""
     X = np.array([(x, y) for x in (*range(5), *range(6, 11)) for y in range(8)])
     x, y = X[:, 0], X[:, 1]
     return X, np.column_stack([np.where(x < 5, y, x) % 2, x % 2])

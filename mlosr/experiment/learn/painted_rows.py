@@ -11,7 +11,7 @@ import numpy as np
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
-from mlosr.experiment.settings.playground import PLANE_SIZE
+from mlosr.experiment.settings.lessons import PLANE_SIZE
 
 KNOWN_LABELS = ("A", "B", "C")
 UNKNOWN_BIT = 1 << len(KNOWN_LABELS)

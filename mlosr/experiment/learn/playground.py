@@ -8,7 +8,7 @@ from scipy import sparse
 from mlosr._core.arrays import Array
 from mlosr._core.threads import one_blas_thread
 from mlosr.experiment.learn.painted_rows import KNOWN_LABELS, UNKNOWN_BIT
-from mlosr.experiment.settings.playground import PLANE_SIZE
+from mlosr.experiment.settings.lessons import PLANE_SIZE
 from mlosr.lsmm.estimator import LSMM
 from mlosr.slan import vote
 from mlosr.slan.estimator import SLAN
@@ -41,7 +41,7 @@ class Training:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class GridOutputs:
     """SLAN's outputs for a test row at each of the PLACES, precomputed so that a drag needs no server."""
 
     model: SLAN
@@ -64,10 +64,10 @@ def on_sphere(points: Array) -> Array:
 
 
 @one_blas_thread()
-def survey(training: Training, *, tau: float, mu0: float) -> Survey:
+def grid_outputs(training: Training, *, tau: float, mu0: float) -> GridOutputs:
     model = SLAN(tau=tau, mu0=mu0).fit(on_sphere(training.points), training.Y)
     everywhere = on_sphere(PLACES)
-    return Survey(model, model.reconstruction_weights(everywhere), model.residuals(everywhere))
+    return GridOutputs(model, model.reconstruction_weights(everywhere), model.residuals(everywhere))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import qmc
 
 from mlosr._core.arrays import Array
-from mlosr.experiment.settings.playground import PLANE_SIZE
+from mlosr.experiment.settings.lessons import PLANE_SIZE
 
 Shape = Callable[[Array], Array]
 

@@ -46,7 +46,7 @@ class Embeddings:
 
     def learned(self, title: str) -> EmbeddingLayout:
         """The layout under one of the learned maps, by its title."""
-        return self._under(self.learner, title).turned_to(self.euclidean())
+        return self._under(self.learner, title).aligned_to(self.euclidean())
 
     def panels(self) -> dict[str, EmbeddingLayout]:
         titles = maps_of(fitted_metric(self.problem, self.learner), self.label)
@@ -65,7 +65,7 @@ class Embeddings:
         layouts = [self.learned(title)]
         for iteration in reversed(self.earlier_iterations()):
             shorter = replace(self.learner, arguments={**self.learner.arguments, "max_iter": iteration})
-            layouts.insert(0, self._under(shorter, title).turned_to(layouts[0]))
+            layouts.insert(0, self._under(shorter, title).aligned_to(layouts[0]))
         return layouts[:-1]
 
     def _under(self, learner: Method, title: str) -> EmbeddingLayout:

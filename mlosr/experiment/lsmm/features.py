@@ -7,24 +7,24 @@ from mlosr._core.arrays import Array
 from mlosr.experiment.lsmm.run import LsmmRun, maps_of
 
 
-def stressed_features(run: LsmmRun, label: int, count: int = 10) -> tuple[list[str], dict[str, Array]]:
+def top_features(run: LsmmRun, label: int, count: int = 10) -> tuple[list[str], dict[str, Array]]:
     """The most important features under any metric, and each one's share of each metric's variance.
 
     The dimensions of a text's embedding are left out, as one alone tells a reader nothing.
     """
-    problem, shares = run.problem, _shares_of_spread(run, label)
+    problem, shares = run.problem, _variance_shares(run, label)
     largest = np.max(list(shares.values())[1:], axis=0)[: _n_readable(run)]
     top = np.argsort(-largest, kind="stable")[:count]
     names = problem.features.get_feature_names_out(problem.data.feature_names)
     return [str(names[column]) for column in top], {title: share[top] for title, share in shares.items()}
 
 
-def shares_of_meaning(run: LsmmRun, label: int) -> dict[str, float]:
+def embedding_shares(run: LsmmRun, label: int) -> dict[str, float]:
     """The share of each metric's variance that is due to the text embeddings, if there are any."""
     start = _n_readable(run)
     if start == run.problem.X_train.shape[1]:
         return {}
-    return {title: float(share[start:].sum()) for title, share in _shares_of_spread(run, label).items()}
+    return {title: float(share[start:].sum()) for title, share in _variance_shares(run, label).items()}
 
 
 def _n_readable(run: LsmmRun) -> int:
@@ -32,7 +32,7 @@ def _n_readable(run: LsmmRun) -> int:
     return width if features.n_components else width - features.n_embedding_columns_
 
 
-def _shares_of_spread(run: LsmmRun, label: int) -> dict[str, Array]:
+def _variance_shares(run: LsmmRun, label: int) -> dict[str, Array]:
     """Each feature's share: its variance times the squared length of its column of the map."""
     variances = StandardScaler(with_mean=False).fit(run.problem.X_train).var_
     parts = {"Euclidean": variances}

@@ -32,7 +32,7 @@ class EmbeddingLayout:
             return "Towards the label", "Across it: what else differs most"
         return axis_titles(self.projection)
 
-    def turned_to(self, other: "EmbeddingLayout") -> "EmbeddingLayout":
+    def aligned_to(self, other: "EmbeddingLayout") -> "EmbeddingLayout":
         """The layout rotated or reflected to match another. The label's direction still points right."""
         if self.projection == "label":
             turn = np.diag([1, np.copysign(1, self.training[:, 1] @ other.training[:, 1])])
@@ -76,14 +76,14 @@ def label_axes(X: Matrix, Y: Array, label: int) -> Array:
     if length <= _NEGLIGIBLE * np.linalg.norm(contrasts):
         return np.zeros((X.shape[1], 2))
     first = contrasts[:, label] / length
-    second = _leading_across(contrasts, first)
+    second = _leading_orthogonal(contrasts, first)
     if not second.any():
         axes = principal_axes(X, 2).axes
-        second = _leading_across(axes * (X @ axes).std(axis=0), first)
+        second = _leading_orthogonal(axes * (X @ axes).std(axis=0), first)
     return np.column_stack([first, second])
 
 
-def _leading_across(columns: Array, unit: Array) -> Array:
+def _leading_orthogonal(columns: Array, unit: Array) -> Array:
     """The columns' leading direction orthogonal to `unit`, or zeros if there is none."""
     directions, sizes, _ = np.linalg.svd(columns - np.outer(unit, unit @ columns), full_matrices=False)
     return directions[:, 0] if sizes[0] > _NEGLIGIBLE * np.linalg.norm(columns) else np.zeros_like(unit)
@@ -91,12 +91,12 @@ def _leading_across(columns: Array, unit: Array) -> Array:
 
 def clearest_view(problem: Problem, matrix: Array, label: int) -> str:
     """The view, "pca" or "label", that sorts the training rows better, before and after the map."""
-    lead = (_lead_over_pca(problem, None, label) + _lead_over_pca(problem, matrix, label)) / 2
+    lead = (_gain_over_pca(problem, None, label) + _gain_over_pca(problem, matrix, label)) / 2
     return "label" if lead > _LEAD_NEEDED else "pca"
 
 
 @stage
-def _lead_over_pca(problem: Problem, matrix: Array | None, label: int) -> float:
+def _gain_over_pca(problem: Problem, matrix: Array | None, label: int) -> float:
     """The gain over PCA in how often neighbours in the plane agree on the label."""
     X, Y = problem.X_train if matrix is None else problem.X_train @ matrix.T, problem.split.Y_train
     axes, rows = label_axes(X, Y, label), sample_rows(len(Y), _ROWS_JUDGED)

@@ -133,7 +133,7 @@ def lower_lambda1s(learner: Method) -> list[float]:
     return [value for value in _PARTING_LAMBDA1S if value < learner.arguments["lambda1"]]
 
 
-def parting_lambda1(problem: Problem, learner: Method, label: int) -> float:
+def separating_lambda1(problem: Problem, learner: Method, label: int) -> float:
     """The highest of `lower_lambda1s` that separates this label's local metrics, or else the lowest."""
     *higher, lowest = lower_lambda1s(learner)
     for value in higher:

@@ -9,7 +9,7 @@ from typing import Any
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.synthetic import COMPOUNDS
-from mlosr.experiment.settings import by_hand, playground
+from mlosr.experiment.settings import lessons
 from mlosr.experiment.settings.kinds import Choice, Names, Number, Parameter, Switch
 from mlosr.methods import METHODS, of_kind
 
@@ -442,8 +442,8 @@ _LESSON_TABLE = (
         "Each lesson then asks the class, and waits for you to press Reveal.",
         False,
     ),
-    *by_hand.TABLE,
-    *playground.TABLE,
+    *lessons.BY_HAND,
+    *lessons.PLAYGROUND,
     Choice(
         "learn.detector",
         "Detector",

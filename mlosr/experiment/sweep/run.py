@@ -56,7 +56,7 @@ def columns_of(method: Method) -> dict[str, MetricColumn]:
     return (scoring.DETECTION_COLUMNS if method.kind == "detector" else {}) | scoring.CLASSIFICATION_COLUMNS
 
 
-def read_by(settings: Settings, method: Method) -> Settings:
+def relevant_settings(settings: Settings, method: Method) -> Settings:
     """The settings, with those that cannot affect the method's score reset to their defaults."""
     own = {name: settings[name] for name in parameters_of(method)}
     if method.kind == "metric learner":
@@ -89,7 +89,7 @@ class Sweep:
         method = method_of(first, settings["metric.learner"])
         names = [first, second] if second in partners(first, method) else [first]
         # Without the swept values, so that applying a point leaves it the same sweep.
-        base = read_by(settings, method) | dict.fromkeys(names) | _needed(method, names)
+        base = relevant_settings(settings, method) | dict.fromkeys(names) | _needed(method, names)
         n_features = experiment.problem.X_train.shape[1]
         own = settings | {"lsmm.n_components": min(settings["lsmm.n_components"], n_features)}
         values = {name: sorted({*_values(name, n_features), own[name]}) for name in names}
@@ -128,7 +128,7 @@ class Sweep:
         return score(self.base.varied(self.changes(point) | {"seed": seed}), self.method)
 
     def estimate(self, point: Point, metric: str) -> float:
-        """A point's estimate from training rows. It uses only the visitor's split: others train on its test rows."""
+        """A point's estimate on the visitor's split alone, as other splits train on its test rows."""
         return estimate(self.base.varied(self.changes(point)), self.method.key, metric)
 
     def preferred(self, estimates: Estimates, metric: str) -> Point | None:

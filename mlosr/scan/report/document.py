@@ -135,14 +135,14 @@ def _features(pair: Pair, names: list[str]) -> str:
     return ", ".join(shortened(name, _LONGEST_FEATURE) for name in names)
 
 
-def _rows(pair: Pair, rows: list[int], heading: str = "Content", telling: Sequence[str] = ()) -> Markup:
+def _rows(pair: Pair, rows: list[int], heading: str = "Content", distinctive: Sequence[str] = ()) -> Markup:
     """Rows under the user's own ids, or else their numbers in the file."""
     column = pair.id_column
     names = [str(pair.batch_cells[column][row] if column else pair.batch_rows[row] + 1) for row in rows]
     if not (pictures := pair.batch.pictures):
         return table(
             [column or "Row", heading],
-            zip(names, (pair.describe(row, 8, telling) for row in rows), strict=True),
+            zip(names, (pair.describe(row, 8, distinctive) for row in rows), strict=True),
         )
     figures = []
     for row in rows:

@@ -6,7 +6,7 @@ import streamlit as st
 from mlosr._core.digest import digest
 from mlosr.benchmark import tables
 from mlosr.benchmark.latex import to_latex
-from mlosr.benchmark.lineup import named_entrants, reference_for
+from mlosr.benchmark.lineup import named_competitors, reference_for
 from mlosr.benchmark.notes import noted_names
 from mlosr.benchmark.published import stored
 from mlosr.experiment import Experiment, compare
@@ -59,7 +59,7 @@ def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -
     st.caption("This makes the paper's own splits and features, from the data and the seed in the sidebar.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         methods = st.multiselect(
-            "Methods", named_entrants(protocol), compare.QUICK_METHODS[protocol], key=f"methods_{protocol}"
+            "Methods", named_competitors(protocol), compare.QUICK_METHODS[protocol], key=f"methods_{protocol}"
         )
         request = digest((protocol, methods, source, seed))
         label = f"Run {compare.N_SPLITS} splits of up to {compare.N_ROWS} rows"

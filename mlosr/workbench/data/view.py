@@ -14,7 +14,7 @@ from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.parameters import UPLOAD
 from mlosr.experiment.sources import Source
 from mlosr.workbench.data import plots
-from mlosr.workbench.shell import controls, display, own_data, protocol, row_views, text
+from mlosr.workbench.shell import controls, display, protocol, row_views, text, uploaded_data
 from mlosr.workbench.shell.waiting import show_error
 
 
@@ -22,7 +22,7 @@ def show(experiment: Experiment) -> None:
     _heading(experiment.source)
     summary, choices = st.columns([2.4, 1], gap="medium")
     if experiment.settings["data.name"] == UPLOAD:
-        own_data.show_reading()
+        uploaded_data.show_reading()
     with choices.container(border=True, gap="xsmall"):
         _split_controls(experiment)
 

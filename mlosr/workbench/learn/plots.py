@@ -30,7 +30,7 @@ _PARTITIONS = {
 }
 
 
-def company(problem: Problem, groups: list[UnknownGroup], rate: float, is_shown: bool) -> Data:
+def masking(problem: Problem, groups: list[UnknownGroup], rate: float, is_shown: bool) -> Data:
     data, unknown = problem.data, problem.split.unknown_labels
     described = [
         {
@@ -47,7 +47,7 @@ def company(problem: Problem, groups: list[UnknownGroup], rate: float, is_shown:
     return {"groups": described, "rate": rate}
 
 
-def rebuilt(problem: Problem, parts: Reconstruction, is_shown: bool) -> Data:
+def reconstruction(problem: Problem, parts: Reconstruction, is_shown: bool) -> Data:
     rows = problem.split.train_rows
     given = {"row": parts.row.tolist(), "nTraining": len(rows)}
     if not is_shown:
@@ -71,7 +71,7 @@ def opinions(run: SlanRun, position: int, k: int, is_shown: bool) -> Data:
     }
 
 
-def flattery(table: Mapping[str, Scores], positive: str, is_shown: bool) -> Data:
+def trivial_baselines(table: Mapping[str, Scores], positive: str, is_shown: bool) -> Data:
     """The data of trivial_baselines.js. The first detector's F-measure is always shown, as the reference."""
     f, auroc = ([scores[metric] for scores in table.values()] for metric in (f"f_{positive}", "auroc"))
     withheld = [None] * len(table)

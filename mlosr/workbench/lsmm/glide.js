@@ -1,4 +1,4 @@
-// The rows under Euclidean distance and under the learned metric (see panels.py). Points glide to new places,
+// The rows under Euclidean distance and under the learned metric (see plots.py). Points glide to new places,
 // and a player moves the right-hand panel through its stops: Euclidean, some iterations, learned.
 import {drawMap} from "../../drawing/point_map.js";
 import {read, watch} from "../../drawing/shared.js";

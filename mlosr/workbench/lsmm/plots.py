@@ -1,11 +1,18 @@
-"""The labels and the features under each of LSMM's metrics."""
+"""The LSMM page's charts of labels and features, and the data of its animated panels."""
 
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 import plotly.graph_objects as go
 
 from mlosr._core.arrays import Array
+from mlosr.experiment.lsmm.embeddings import Embeddings
+from mlosr.experiment.lsmm.layouts import EmbeddingLayout
 from mlosr.workbench.figures import style
 
 _HEIGHT = 420
+_PALETTES = {"label": (style.NEUTRAL, style.ACCENT), "unknown": (style.KNOWN, style.UNKNOWN)}
 
 
 def gains(aucs: dict[str, tuple[float, float]]) -> go.Figure:
@@ -28,7 +35,7 @@ def gains(aucs: dict[str, tuple[float, float]]) -> go.Figure:
     )
 
 
-def stressed_features(names: list[str], shares: dict[str, Array]) -> go.Figure:
+def top_features(names: list[str], shares: dict[str, Array]) -> go.Figure:
     colours = (style.NEUTRAL, *style.CATEGORIES, style.THRESHOLD)
     traces = [
         {"type": "bar", "name": title, "y": values, "marker": {"color": colour}}
@@ -41,3 +48,37 @@ def stressed_features(names: list[str], shares: dict[str, Array]) -> go.Figure:
         x=style.axis("Feature", **ticks),
         y=style.axis("Share of the spread", tickformat=style.PERCENT_TICKS),
     )
+
+
+def panel(
+    embeddings: Embeddings,
+    layouts: Sequence[EmbeddingLayout],
+    title: str,
+    colours: dict[str, Array],
+    colour_by: str,
+    neighbours: Array,
+) -> dict[str, Any]:
+    """A panel of glide.js: the test rows shown, and then the chosen row's training `neighbours`."""
+    split = embeddings.problem.split
+    palette = _PALETTES.get(colour_by, style.CATEGORIES)
+    groups: list[dict[str, Any]] = [
+        {"name": name, "colour": colour} for name, colour in zip(colours, palette, strict=False)
+    ]
+    diamond = {"shape": "diamond", "size": 3.6, "opacity": 1}
+    groups += [
+        diamond | {"colour": style.NEUTRAL, "name": "neighbour" if len(neighbours) else None},
+        diamond | {"colour": style.ACCENT if colour_by == "label" else style.NEUTRAL},
+    ]
+    linked = split.train_rows[neighbours].tolist()
+    return {
+        "title": title,
+        "axes": layouts[-1].axis_titles(),
+        "rows": split.test_rows[embeddings.rows].tolist() + linked,
+        "linked": linked,
+        "groups": groups,
+        "group": np.argmax(list(colours.values()), axis=0).tolist()
+        + (len(colours) + split.Y_train[neighbours, embeddings.label]).tolist(),
+        "frames": [
+            np.vstack([layout.test, layout.training[neighbours]]).round(3).tolist() for layout in layouts
+        ],
+    }

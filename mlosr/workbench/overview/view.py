@@ -54,7 +54,7 @@ def _present_result(experiment: Experiment) -> None:
     hidden = counted(len(split.unknown_labels), "label")
     st.header(f"Now: SLAN on {text.plain(experiment.source.title)}, with {hidden} hidden")
     display.answer(verdicts.detection("SLAN", run.recognition(), split.is_unknown))
-    slan_views.hand_over(run)
+    slan_views.send_votes(run)
     slan_views.picture(
         "score",
         "Test rows to the right of the dashed line are flagged. The less the two colours overlap, the higher "

@@ -69,7 +69,7 @@ def slider_up_to(name: str, highest: int) -> None:
     assert isinstance(parameter, Number)
     if highest > parameter.low:
         shown = highest if held is None else min(held, highest)
-        st.slider(min_value=int(parameter.low), max_value=highest, **_stand_in(name, shown))
+        st.slider(min_value=int(parameter.low), max_value=highest, **_proxy_widget(name, shown))
 
 
 def label_menu(labels: Sequence[str], shown: int) -> None:
@@ -78,7 +78,7 @@ def label_menu(labels: Sequence[str], shown: int) -> None:
 
 def menu_of(name: str, choices: Sequence[Any], shown: Any, **options: Any) -> None:
     """A menu whose choices depend on the data."""
-    st.selectbox(options=choices, **_stand_in(name, shown), **options)
+    st.selectbox(options=choices, **_proxy_widget(name, shown), **options)
 
 
 def set_button(label: str, values: Mapping[str, Any], **options: Any) -> None:
@@ -109,7 +109,7 @@ def open_page(name: str) -> None:
             del st.session_state[key]
 
 
-def _stand_in(name: str, shown: Any) -> dict[str, Any]:
+def _proxy_widget(name: str, shown: Any) -> dict[str, Any]:
     """A widget under a proxy key, so that the value that it shows does not overwrite the setting."""
     key = name + _STAND_IN
     state.assign({key: shown})

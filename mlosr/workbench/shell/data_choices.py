@@ -9,14 +9,14 @@ from mlosr._core.wording import counted
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
-from mlosr.data.download import is_at_hand
 from mlosr.data.row_text import shortened
 from mlosr.data.splits import draw_unknown_labels
 from mlosr.experiment import Experiment
 from mlosr.experiment.settings.parameters import UPLOAD
 from mlosr.experiment.sources import Source
 from mlosr.experiment.uploads import are_allowed
-from mlosr.workbench.shell import controls, meaning, protocol, state, text
+from mlosr.workbench.shell import controls, protocol, state, text
+from mlosr.workbench.shell.encoder import encoder_switch
 
 TITLE = "Data choices"
 
@@ -59,13 +59,13 @@ def experiment_choices(experiment: Experiment) -> Experiment:
     controls.menu("features.kind")
     chosen = st.empty()
     if source.has_text:
-        experiment = experiment.varied({"features.encoder": meaning.encoder_switch() is not None})
+        experiment = experiment.varied({"features.encoder": encoder_switch() is not None})
     controls.number_box("seed")
     in_use = bool(settings["data.sample"] or settings["features.components"])
     with st.expander("Size, noise and PCA" if source.generated else "Size and PCA", expanded=in_use):
         _size(source)
         controls.number_box("features.components")
-    # A split that fails is the page's to report, after the controls that can mend it are drawn.
+    # The page reports a failed split, after it has drawn the controls that can fix it.
     with suppress(InputError):
         features = experiment.problem.features
         if settings["features.kind"] == "auto":
@@ -108,7 +108,9 @@ def _with_availability(name: str) -> str:
     if name not in CATALOGUE:
         source = BUILT_IN[name]
         return f"{source.title} · {'generated' if source.generated else 'built in'}"
-    return f"{name} · {'at hand' if is_at_hand(name) else f'download {CATALOGUE[name].n_bytes / 1e6:.1f} MB'}"
+    return (
+        f"{name} · {'at hand' if is_downloaded(name) else f'download {CATALOGUE[name].n_bytes / 1e6:.1f} MB'}"
+    )
 
 
 def _draw(data: Dataset, n_hidden: int) -> None:

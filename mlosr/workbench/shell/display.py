@@ -101,7 +101,7 @@ def metric_table(
         best = (max if column.higher_is_better else min)(rivals, default=math.nan)
         for cell, (name, row) in zip(cells, rows.items(), strict=True):
             shown = text.figure(row[metric])
-            # False alarms are asked for, not won: flagging nothing would have the fewest.
+            # The false-alarm rate has no best value in bold: flagging nothing would have the lowest.
             is_contest = mark_best and len(rivals) > 1 and metric != "false_alarm_rate"
             is_best = is_contest and shown == text.figure(best)
             cell[heading(column)] = (

@@ -16,7 +16,7 @@ def open_button(label: str, example: Settings, page: str, **options: Any) -> Non
         st.switch_page(controls.page_script(page))
 
 
-def way_back() -> None:
+def restore_button() -> None:
     """The button that restores the visitor's previous experiment. Call it once the settings are complete."""
     now = _experiment_of(state.current())
     if st.session_state.pop(_IS_OPENING, False):

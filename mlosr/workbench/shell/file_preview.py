@@ -50,7 +50,7 @@ def _format_controls(file: File, key: str, labelled: bool) -> None:
             value = getattr(file.options, option)
             if value is None and reading:
                 value = getattr(reading.options, option)
-            # With no reading yet, any of them may be the remedy.
+            # The file is not readable yet, and any of these options may fix that.
             if (value is not None or not reading) and (labelled or option != "tag_separator"):
                 words = {**choices} if value is None else {value: str(value), **choices}
                 st.selectbox(
@@ -106,7 +106,7 @@ def _tables(reading: Reading, labelled: bool) -> None:
         shown = tuple(sorted(shown, key=lambda column: column.role == "number")[:_MAX_SHOWN])
         st.caption(f"{_MAX_SHOWN} of the {len(reading.columns):,} columns are listed.")
     rows = [(column.name, column.role, column.why, str(column.example), column.n_gaps) for column in shown]
-    table = pd.DataFrame(rows, columns=["Column", "Role", "Why", "Example", "Gaps"])
+    table = pd.DataFrame(rows, columns=["Column", "Role", "Why", "Example", "Missing"])
     left.dataframe(table, hide_index=True, height=215 if len(rows) > 5 else "content")
     if right:
         counts = pd.DataFrame({"Label": reading.data.label_names, "Rows": reading.data.Y.sum(axis=0)})

@@ -100,10 +100,10 @@ def upload_box(slot: str, label: str, **options: Any) -> None:
         weakref.finalize(file, CACHE.discard, _session_name())
         hold(slot, file)
 
-    passing_box(slot, label, take, **options)
+    one_shot_uploader(slot, label, take, **options)
 
 
-def passing_box(name: str, label: str, take: Callable[[File], None], **options: Any) -> None:
+def one_shot_uploader(name: str, label: str, take: Callable[[File], None], **options: Any) -> None:
     """An uploader that passes its file on and resets, as Streamlit's own forgets it on another page."""
     turn = st.session_state.setdefault(f"_turn_{name}", 0)
     key = f"upload_{name}_{turn}"
@@ -111,7 +111,7 @@ def passing_box(name: str, label: str, take: Callable[[File], None], **options: 
     def pass_on() -> None:
         if (file := st.session_state[key]) is not None:
             take(File(file.name, file.getvalue()))
-            _drop_servers_copy(file.file_id)
+            _free_server_copy(file.file_id)
             st.session_state[f"_turn_{name}"] += 1
 
     st.file_uploader(label, key=key, on_change=pass_on, **options)
@@ -121,7 +121,7 @@ def _session_name() -> str:
     return st.session_state.setdefault("_cache_owner", uuid.uuid4().hex)
 
 
-def _drop_servers_copy(file_id: str) -> None:
+def _free_server_copy(file_id: str) -> None:
     """Frees Streamlit's copy of a removed uploader's file, which would last as long as the session."""
     context = get_script_run_ctx()
     if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):

@@ -19,9 +19,9 @@ from mlosr.workbench.shell import (
     downloads,
     examples,
     files,
-    own_data,
     reviews,
     state,
+    uploaded_data,
 )
 from mlosr.workbench.shell.waiting import CACHE, show_error, working
 
@@ -68,7 +68,7 @@ def _run_on_experiment(page: Page) -> None:
     with choices:
         data_choices.data_picker()
     is_upload = state.current()["data.name"] == UPLOAD
-    upload = own_data.open_upload() if is_upload else None
+    upload = uploaded_data.open_upload() if is_upload else None
     if is_upload and upload is None:
         return
     experiment = Experiment.open(state.current(), upload)
@@ -76,7 +76,7 @@ def _run_on_experiment(page: Page) -> None:
     state.complain(experiment.complaints)
     try:
         with buttons:
-            examples.way_back()
+            examples.restore_button()
         with choices:
             if page.url_path == "compare":
                 data_choices.source_choices(experiment)

@@ -30,7 +30,7 @@ export default function ({{parentElement, data, setStateValue}}) {{
 def draw(script: Path, data: Any, key: str, **handlers: Callable[[Any], None]) -> None:
     """Mounts a script. A handler is called, before the next run, with what the script sends by its name."""
     callbacks = {
-        f"on_{event}_change": partial(_hear, key, event, handler) for event, handler in handlers.items()
+        f"on_{event}_change": partial(_dispatch, key, event, handler) for event, handler in handlers.items()
     }
     _component(script)(key=key, data=data, **callbacks)
 
@@ -92,6 +92,6 @@ def _component(script: Path) -> Callable[..., Any]:
     )
 
 
-def _hear(key: str, event: str, handler: Callable[[Any], None]) -> None:
+def _dispatch(key: str, event: str, handler: Callable[[Any], None]) -> None:
     if sent := st.session_state[key].get(event):
         handler(sent["value"])

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from mlosr.scan.decisions import Decisions, Origin
+from mlosr.scan.decisions import Decisions, ScannedFiles
 
 _OF_UPLOADS, _OF_SAMPLES = "_reviews_of_uploads", "_reviews_of_samples"
 
@@ -33,7 +33,7 @@ class SessionReviews:
     page: Any = None
     """The Scan page's own state."""
 
-    def progress(self, origin: Origin) -> ReviewHistory:
+    def progress(self, origin: ScannedFiles) -> ReviewHistory:
         return self.reviews.setdefault((origin.labelled, origin.batch), ReviewHistory())
 
     @property

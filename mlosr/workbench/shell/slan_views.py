@@ -14,7 +14,7 @@ _FOLDER = scripts.FOLDER / "slan"
 NONE_FLAGGED = " No row gets enough votes: the Detect page has other methods."
 
 
-def hand_over(run: SlanRun, *, follows_tau: bool = False) -> None:
+def send_votes(run: SlanRun, *, follows_tau: bool = False) -> None:
     """Sends the browser the run's votes, once a page, so that the verdict and table can follow τ."""
     data = {
         "vote": vote_data(run),

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from mlosr.experiment.settings import Settings, playground
+from mlosr.experiment.settings import Settings, lessons
 from mlosr.experiment.settings.links import Query, from_query, to_query
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.experiment.sources import fresh_settings
@@ -39,7 +39,7 @@ def replace(settings: Settings, *, is_revisit: bool = False) -> None:
 
 def drawing() -> dict[str, Any]:
     """What the visitor has made in the Playground."""
-    return {parameter.name: st.session_state[parameter.name] for parameter in playground.TABLE}
+    return {parameter.name: st.session_state[parameter.name] for parameter in lessons.PLAYGROUND}
 
 
 def _open(settings: Settings, *, is_revisit: bool) -> None:

@@ -8,7 +8,7 @@ from mlosr._core.wording import counted
 from mlosr.experiment import Experiment
 from mlosr.experiment.estimates import how_estimated
 from mlosr.experiment.settings.parameters import PARAMETERS
-from mlosr.experiment.sweep.run import columns_of, read_by
+from mlosr.experiment.sweep.run import columns_of, relevant_settings
 from mlosr.experiment.tuning import TUNED_METRICS, Tuning, tune
 from mlosr.methods import Method
 from mlosr.scoring import MetricColumn
@@ -34,7 +34,7 @@ def work(experiment: Experiment, method: Method) -> None:
     """Tunes, and runs the page again. Call it last, so that the page can be read meanwhile."""
     outcome: Tuning | str
     try:
-        with waiting.beside_results():
+        with waiting.keeping_results():
             outcome = tune(experiment, method)
     except InputError as error:
         outcome = str(error)
@@ -122,4 +122,4 @@ def _key(method: Method) -> str:
 
 
 def _identity(experiment: Experiment, method: Method) -> str:
-    return digest((experiment.source, read_by(experiment.settings, method)))
+    return digest((experiment.source, relevant_settings(experiment.settings, method)))

@@ -50,7 +50,7 @@ def working() -> Iterator[None]:
     use = st.session_state.setdefault(_USE, {"seconds": 0.0, "at": 0.0})
     job = Job(earlier_seconds=use["seconds"] * 0.5 ** ((time.monotonic() - use["at"]) / _HALF_LIFE_OF_USE))
     try:
-        with queued(job, show), errors_in_words():
+        with queued(job, show), showing_errors():
             yield
     finally:
         use.update(seconds=job.earlier_seconds + job.seconds, at=time.monotonic())
@@ -58,7 +58,7 @@ def working() -> Iterator[None]:
 
 
 @contextmanager
-def beside_results() -> Iterator[None]:
+def keeping_results() -> Iterator[None]:
     """Marks work that does not invalidate the results on the page."""
     token = _remark.set("No setting has changed yet.")
     try:
@@ -89,7 +89,7 @@ def queued(job: Job, show: Listener) -> Iterator[None]:
 
 
 @contextmanager
-def errors_in_words() -> Iterator[None]:
+def showing_errors() -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -12,7 +12,7 @@ from mlosr.experiment.inspect.run import Detections, Selection
 from mlosr.experiment.lsmm.run import run_lsmm
 from mlosr.experiment.slan import run_slan
 from mlosr.workbench.inspect import plots
-from mlosr.workbench.inspect.view import explanations, own_reasons, row_picker
+from mlosr.workbench.inspect.view import explanations, row_picker
 from mlosr.workbench.shell import controls, display, live, text
 
 _MAP = Path(plots.__file__).with_name("map.js")
@@ -45,7 +45,7 @@ def show(experiment: Experiment) -> None:
         with map_column.container(gap="xxsmall"):
             _map(experiment, key, detections, selection)
         with row_column.container(gap="xxsmall", key="row"):
-            own_reasons.show_row(experiment, key, detections, selection.position)
+            explanations.show_marked_row(experiment, key, detections, selection.position)
         _details(experiment, key, detections, selection)
 
 
@@ -86,7 +86,7 @@ def _details(experiment: Experiment, key: str, detections: Detections, selection
     with st.container(gap="xsmall"):
         if view == "reasons":
             row_picker.gallery(detections, selection)
-            own_reasons.show_details(experiment, key, position)
+            explanations.show_detector_details(experiment, key, position)
         elif view == "rebuilt":
             controls.control("slan.mu0", width=300)
             explanations.show_reconstruction(experiment, position)

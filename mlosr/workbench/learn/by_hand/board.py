@@ -12,8 +12,8 @@ from mlosr.experiment.learn.by_hand import (
     TEST_ROWS,
     TRAINING_ROWS,
     X_TEST,
-    Pull,
-    Working,
+    StepValues,
+    WeightEffect,
     X,
     Y,
 )
@@ -30,16 +30,16 @@ _TERMS = {
 
 @dataclass(frozen=True)
 class _Board:
-    working: Working
+    step_values: StepValues
     hidden: bool
-    pulls: Mapping[str, str]
+    weight_effects: Mapping[str, str]
 
     def line(self, name: str, cells: Iterable[tuple[str, str]], steps: Sequence[str], kind: str = "") -> str:
         """A table's row. `cells` are texts with their classes, and `steps` are those that write them."""
-        is_current = self.working.step in steps
-        if not steps or not self.working.has_reached(steps[0]):
+        is_current = self.step_values.step in steps
+        if not steps or not self.step_values.has_reached(steps[0]):
             cells = [("·" if steps else "", "blank") for _ in cells]
-        elif is_current and self.hidden and self.working.step != "data":
+        elif is_current and self.hidden and self.step_values.step != "data":
             cells = [("?", mark if mark == "has-label" else "") for _, mark in cells]
         written = "".join(f'<td class="{mark}">{text}</td>' for text, mark in cells)
         return (
@@ -67,7 +67,7 @@ class _Board:
     def table(
         self, name: str, title: str, columns: Sequence[str], lines: list[str], steps: Sequence[str]
     ) -> str:
-        current = ' aria-current="step"' if self.working.step in steps else ""
+        current = ' aria-current="step"' if self.step_values.step in steps else ""
         head = "".join(f'<th scope="col">{column}</th>' for column in columns)
         return (
             f'<table data-matrix="{name}"{current}><caption>{title}</caption>'
@@ -75,9 +75,11 @@ class _Board:
         )
 
 
-def board(working: Working, pulls: Iterable[Pull], *, hidden: bool) -> str:
+def board(step_values: StepValues, weight_effects: Iterable[WeightEffect], *, hidden: bool) -> str:
     """The matrices in two bands. If `hidden`, what the step writes is left for the class to work out."""
-    drawn = _Board(working, hidden, {} if hidden else {pull.name: pull.effect for pull in pulls})
+    drawn = _Board(
+        step_values, hidden, {} if hidden else {change.name: change.effect for change in weight_effects}
+    )
     return (
         f'<div class="by-hand"><div class="band">{"".join(_given(drawn))}</div>'
         f'<div class="band">{"".join(_learnt(drawn))}</div></div>'
@@ -95,25 +97,25 @@ def tiny(value: float) -> str:
 
 
 def _given(drawn: _Board) -> list[str]:
-    working = drawn.working
+    step_values = drawn.step_values
     features = np.vstack([X, X_TEST])
     signs = [["+1" if has else "−1" for has in row] for row in Y] + [[""] * len(LABELS)] * len(TEST_ROWS)
-    weights = [[number(weight) if weight else "0" for weight in row] for row in working.S]
+    weights = [[number(weight) if weight else "0" for weight in row] for row in step_values.S]
     return [
         drawn.matrix(
             "X", "Features <b>X</b>", FEATURES, _numbers(features, 0), ["data"], ["data"], _zeros(features)
         ),
         drawn.matrix("Y", "Labels <b>Y</b>", LABELS, signs, ["data"], [], _has_label()),
-        drawn.matrix("S", "Graph <b>S</b>", TRAINING_ROWS, weights, ["graph"], marks=_zeros(working.S)),
+        drawn.matrix("S", "Graph <b>S</b>", TRAINING_ROWS, weights, ["graph"], marks=_zeros(step_values.S)),
         # Eq. 6 has no value before its variables have one, and until then K has its place.
         _objective(drawn)
-        if working.has_reached("start")
-        else drawn.matrix("K", "Kernel <b>K</b>", TRAINING_ROWS, _numbers(working.K), ["kernel"], []),
+        if step_values.has_reached("start")
+        else drawn.matrix("K", "Kernel <b>K</b>", TRAINING_ROWS, _numbers(step_values.K), ["kernel"], []),
     ]
 
 
 def _learnt(drawn: _Board) -> list[str]:
-    working = drawn.working
+    step_values = drawn.step_values
 
     def variable(
         name: str, title: str, columns: list[str], values: Array, step: str, marks: Array | None
@@ -127,51 +129,51 @@ def _learnt(drawn: _Board) -> list[str]:
             f"F-{label}",
             f"<b>F</b><sub>{label}</sub>",
             [other for other in LABELS if other != label],
-            np.delete(working.F[:, k], k, axis=1),
+            np.delete(step_values.F[:, k], k, axis=1),
             "sub-labels",
             _has_label()[:, [k] * (len(LABELS) - 1)],
         )
         for k, label in enumerate(LABELS)
     ]
     return [
-        variable("Z", "Soft labels <b>Z</b>", list(LABELS), working.Z, "soft-labels", None),
+        variable("Z", "Soft labels <b>Z</b>", list(LABELS), step_values.Z, "soft-labels", None),
         *sub_labels,
-        variable("O", "Classifier <b>O</b>", list(LABELS), working.O, "classifier", None),
+        variable("O", "Classifier <b>O</b>", list(LABELS), step_values.O, "classifier", None),
         _residuals(drawn),
         _vote(drawn),
     ]
 
 
 def _residuals(drawn: _Board) -> str:
-    working = drawn.working
+    step_values = drawn.step_values
     # At some weights all residuals are far below 0.01.
-    power = max(0, -int(np.floor(np.log10(working.residuals[: len(X)].max() / 0.3))))
+    power = max(0, -int(np.floor(np.log10(step_values.residuals[: len(X)].max() / 0.3))))
     scale = 10**power
-    is_scaled = power and working.has_reached("thresholds")
+    is_scaled = power and step_values.has_reached("thresholds")
     title = f"<b>rₖ</b> × 10<sup>{power}</sup>" if is_scaled else "Residuals <b>rₖ</b>"
     marks = _has_label()
-    marks[len(X) :] = np.where(working.votes, "above", "")
-    rho = drawn.line("ρₖ", [(number(scale * value), "") for value in working.rho], ["thresholds"], "rho")
-    texts = _numbers(scale * working.residuals)
+    marks[len(X) :] = np.where(step_values.votes, "above", "")
+    rho = drawn.line("ρₖ", [(number(scale * value), "") for value in step_values.rho], ["thresholds"], "rho")
+    texts = _numbers(scale * step_values.residuals)
     return drawn.matrix("r", title, LABELS, texts, ["thresholds"], ["vote"], marks, rho)
 
 
 def _vote(drawn: _Board) -> str:
-    working = drawn.working
+    step_values = drawn.step_values
     space = [drawn.line("", [("", "")], [], "space")] * len(X)
     rho = '<tr class="rho space"><th></th><td>← ρₖ</td></tr>'
     lines = [
         drawn.line(row, [(f"{votes.sum()}: {verdict}", verdict)], ["vote"], "test")
         for row, votes, verdict in zip(
-            TEST_ROWS, working.votes, np.where(working.flagged, "unknown", "known"), strict=True
+            TEST_ROWS, step_values.votes, np.where(step_values.flagged, "unknown", "known"), strict=True
         )
     ]
     return drawn.table("vote", "<b>Vote</b>", ["rₖ &gt; ρₖ"], [*space, rho, *lines], ["vote"])
 
 
 def _objective(drawn: _Board) -> str:
-    working = drawn.working
-    is_withheld = drawn.hidden and working.step in _FITTING
+    step_values = drawn.step_values
+    is_withheld = drawn.hidden and step_values.step in _FITTING
 
     def shown(value: float) -> str:
         if is_withheld:
@@ -180,14 +182,14 @@ def _objective(drawn: _Board) -> str:
 
     lines = []
     for name, formula in _TERMS.items():
-        share = 0 if is_withheld else working.terms[name] / working.objective
+        share = 0 if is_withheld else step_values.terms[name] / step_values.objective
         lines.append(
             f'<tr style="--share: {share:.1%}"><th scope="row">{formula}</th>'
-            f'<td class="{drawn.pulls.get(name, "")}">{shown(working.gaps[name])}</td>'
-            f"<td>{shown(working.terms[name])}</td></tr>"
+            f'<td class="{drawn.weight_effects.get(name, "")}">{shown(step_values.gaps[name])}</td>'
+            f"<td>{shown(step_values.terms[name])}</td></tr>"
         )
     lines.append(
-        f'<tr class="total"><th scope="row">Sum</th><td></td><td>{shown(working.objective)}</td></tr>'
+        f'<tr class="total"><th scope="row">Sum</th><td></td><td>{shown(step_values.objective)}</td></tr>'
     )
     return drawn.table("objective", "Objective (<b>Eq. 6</b>)", ["gap ‖·‖²", "term"], lines, [])
 

@@ -1,4 +1,4 @@
-// One row's two opinions of its labels, and every label's vote on it at the τ under the hand.
+// One row's two opinions of its labels, and every label's vote on it at the τ during a drag.
 import {rewrite} from "../../../drawing/figures.js";
 import {read} from "../../../drawing/shared.js";
 import {line, logScale, svg} from "../../../drawing/svg.js";

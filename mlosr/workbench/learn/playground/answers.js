@@ -1,21 +1,21 @@
-// What SLAN says of a row at a place, looked up in the survey of the whole plane.
+// SLAN's outputs for a row at a place, looked up in those precomputed for the whole plane.
 import {range, unpack} from "../../../drawing/svg.js";
 
-export function answers({size, rows, rebuilding, ballots}) {
+export function answers({size, rows, reconstruction, votes}) {
     const position = ([x, y]) => x * size + y;
-    const residuals = ballots && unpack(ballots.residuals);
+    const residuals = votes && unpack(votes.residuals);
     return {
         // The rows that rebuild it, heaviest first, or nothing if there is no answer to show.
         parts(place) {
-            if (!rebuilding) return null;
-            return range(rebuilding.starts[position(place)], rebuilding.starts[position(place) + 1])
-                .map(entry => ({row: rows[rebuilding.rows[entry]], weight: rebuilding.weights[entry]}))
+            if (!reconstruction) return null;
+            return range(reconstruction.starts[position(place)], reconstruction.starts[position(place) + 1])
+                .map(entry => ({row: rows[reconstruction.rows[entry]], weight: reconstruction.weights[entry]}))
                 .sort((one, other) => other.weight - one.weight);
         },
         // A function from a place to its vote, or likewise nothing.
         voteAt(tau) {
-            if (!ballots) return null;
-            const {labels, needed, taus, thresholds} = ballots,
+            if (!votes) return null;
+            const {labels, needed, taus, thresholds} = votes,
                 rhos = thresholds.at(taus.indexOf(tau));
             return place => {
                 const voters = labels.map((label, k) => ({

@@ -1,4 +1,4 @@
-// The labels and the look of a row. A row is [x, y, labels as bits], as in rows.py.
+// The labels and the look of a row. A row is [x, y, labels as bits], as in painted_rows.py.
 import {line, range, svg} from "../../../drawing/svg.js";
 
 export const KNOWN = [

@@ -1,4 +1,4 @@
-// The Playground under the hand. A drag is answered from the survey at once; a stroke goes to be refitted.
+// The Playground. A drag is answered from precomputed outputs; a brush stroke goes to the server for a refit.
 import {rewrite} from "../../../drawing/figures.js";
 import {read, share, watch} from "../../../drawing/shared.js";
 import {clamp, html, linearScale, picture, range} from "../../../drawing/svg.js";

@@ -4,7 +4,7 @@ import streamlit as st
 
 from mlosr.experiment import Experiment
 from mlosr.experiment.settings import Settings
-from mlosr.workbench.learn.view import batch, by_hand, flatter, metrics, mixed, playground, rebuild, vote
+from mlosr.workbench.learn.view import batch, by_hand, f_measure, metrics, mixed, playground, rebuild, vote
 from mlosr.workbench.learn.view.lesson import style
 from mlosr.workbench.shell import controls, display, examples, state
 
@@ -12,7 +12,7 @@ LESSONS = {
     "mixed": mixed.LESSON,
     "rebuild": rebuild.LESSON,
     "vote": vote.LESSON,
-    "flatter": flatter.LESSON,
+    "flatter": f_measure.LESSON,
     "metrics": metrics.LESSON,
     "batch": batch.LESSON,
     "by-hand": by_hand.LESSON,

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from mlosr.experiment.learn.by_hand import pulls, work
+from mlosr.experiment.learn.by_hand import solve_to_step, weight_effects
 from mlosr.experiment.settings import Settings
-from mlosr.experiment.settings.by_hand import STEPS
+from mlosr.experiment.settings.lessons import STEPS
 from mlosr.workbench.learn.by_hand.board import board
-from mlosr.workbench.learn.by_hand.words import of_pulls, words
+from mlosr.workbench.learn.by_hand.words import describe_effects, words
 from mlosr.workbench.learn.view import lesson
 from mlosr.workbench.shell import controls, state
 
@@ -15,16 +15,16 @@ _SLIDERS = ("alpha", "beta", "gamma", "tau")
 
 
 def draw(settings: Settings) -> None:
-    working = work(settings[_STEP], **{name: settings[f"learn.{name}"] for name in _SLIDERS})
-    said, pulled = words(working), pulls(working)
+    step_values = solve_to_step(settings[_STEP], **{name: settings[f"learn.{name}"] for name in _SLIDERS})
+    said, pulled = words(step_values), weight_effects(step_values)
     lesson.style("by_hand/style.css")
     with st.container(key="rule", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        _stepper(working.step)
+        _stepper(step_values.step)
         st.markdown(said.rule, width="stretch")
     is_shown = lesson.answer(settings, said.guess, said.result)
-    st.container(key="board").html(board(working, pulled, hidden=not is_shown))
+    st.container(key="board").html(board(step_values, pulled, hidden=not is_shown))
     if is_shown:
-        st.container(key="pull").markdown(of_pulls(working, pulled))
+        st.container(key="pull").markdown(describe_effects(step_values, pulled))
 
 
 def _stepper(step: str) -> None:

@@ -39,8 +39,8 @@ def draw(experiment: Experiment) -> None:
         f"alone, and **{text.percent(in_company.caught)}** of those with {beside}.",
     )
     picture(
-        "company",
-        plots.company(problem, groups, rate, is_shown),
+        "masking",
+        plots.masking(problem, groups, rate, is_shown),
         "Each bar is for pictures like the one above it. Guessing would reach the dashed line.",
     )
     if is_shown:

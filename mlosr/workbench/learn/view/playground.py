@@ -32,10 +32,10 @@ def draw(settings: Settings) -> None:
     style("playground/style.css")
     with st.container(key="playground_verdict", gap="xxsmall"):
         if training.can_vote:
-            survey = run.survey(training, tau=settings["learn.tau"], mu0=settings["learn.mu0"])
-            if answer(settings, _GUESS, verdict(rows, survey)):
-                data["rebuilding"] = plots.rebuilding(rows, survey)
-                data["ballots"] = plots.ballots(training, survey)
+            grid_outputs = run.grid_outputs(training, tau=settings["learn.tau"], mu0=settings["learn.mu0"])
+            if answer(settings, _GUESS, verdict(rows, grid_outputs)):
+                data["reconstruction"] = plots.reconstruction_weights(rows, grid_outputs)
+                data["votes"] = plots.votes(training, grid_outputs)
         else:
             display.answer(what_is_missing(rows, training))
         if complaints:
@@ -52,9 +52,9 @@ def draw(settings: Settings) -> None:
     )
 
 
-def verdict(rows: Array, survey: run.Survey) -> str:
+def verdict(rows: Array, grid_outputs: run.GridOutputs) -> str:
     """The two figures in bold are kept in step with τ's slider by playground.js."""
-    is_unknown, flagged = rows[:, 2] >= UNKNOWN_BIT, survey.flags(rows[:, :2])
+    is_unknown, flagged = rows[:, 2] >= UNKNOWN_BIT, grid_outputs.flags(rows[:, :2])
     known = (
         f"**{flagged[~is_unknown].sum()}** of the {(~is_unknown).sum()} :blue[known] rows it was fitted on"
     )
@@ -63,7 +63,7 @@ def verdict(rows: Array, survey: run.Survey) -> str:
         sentence = f"SLAN flags **{flagged[is_unknown].sum()}** of the {unknown}, and {known}."
     else:
         sentence = f"SLAN flags {known}. No row is :orange[unknown]."
-    if not survey.model.graph_.nnz:
+    if not grid_outputs.model.graph_.nnz:
         sentence += " No row rebuilds another, so the vote means little: lower μ₀."
     return sentence
 

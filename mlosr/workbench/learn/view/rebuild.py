@@ -42,7 +42,11 @@ def draw(experiment: Experiment) -> None:
         if is_shown
         else "Training rows hold known compounds only."
     )
-    picture("rebuilt", plots.rebuilt(problem, parts, is_shown), f"{found} Each bar is a training row in use.")
+    picture(
+        "reconstruction",
+        plots.reconstruction(problem, parts, is_shown),
+        f"{found} Each bar is a training row in use.",
+    )
     if is_shown:
         display.equation(
             r"\min_s\ \lVert x - \textstyle\sum_j s_j x_j \rVert^2 + "

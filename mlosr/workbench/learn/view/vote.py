@@ -25,7 +25,7 @@ def draw(experiment: Experiment) -> None:
         f"**{run.votes[position]} of {len(run.voters)}** labels vote unknown and {run.votes_needed} are "
         f"needed, so the row is **{'flagged' if run.flagged[position] else 'passed'}**.",
     )
-    slan_views.hand_over(run)
+    slan_views.send_votes(run)
     gap = f" = {residual:.3g}" if is_shown else ""
     picture(
         "opinions",

@@ -22,7 +22,7 @@ _FOLDED = ("lsmm.alpha", "lsmm.gamma", "lsmm.n_targets", "lsmm.n_imposters", "ls
 
 def show(experiment: Experiment) -> None:
     st.title("LSMM: should each label measure distance its own way?")
-    maps.part_if_asked(experiment)
+    maps.separate_if_asked(experiment)
     sliders, results = display.controls_and_results()
     with sliders:
         controls.menu("metric.learner", label_visibility="collapsed")
@@ -37,7 +37,7 @@ def show(experiment: Experiment) -> None:
         _other_scores(run, experiment.settings["view.rows"])
     if wants_tuning:
         tuning.work(experiment, experiment.metric_learner)
-    previews.go_on(experiment, step)
+    previews.rerun_if_unfinished(experiment, step)
 
 
 def _controls(experiment: Experiment) -> None:
@@ -114,19 +114,19 @@ def _picture(run: LsmmRun, experiment: Experiment) -> None:
 
 def _features(run: LsmmRun, label: int) -> None:
     how_to_read = "A bar above the grey one marks a feature that counts for more under that metric."
-    if shares := features.shares_of_meaning(run, label):
+    if shares := features.embedding_shares(run, label):
         how_to_read += (
             f" Meaning, which has no bars, holds {shares['Euclidean']:.0%} of the Euclidean spread "
             f"and {shares['Global']:.0%} under the global metric."
         )
-    display.chart(plots.stressed_features(*features.stressed_features(run, label)), how_to_read, "features")
+    display.chart(plots.top_features(*features.top_features(run, label)), how_to_read, "features")
 
 
 def _convergence(run: LsmmRun) -> None:
     if not hasattr(run.metric, "loss_curve_"):
         st.caption(f"{run.learner.title} does not iterate, so it has no curve.")
         return
-    ending = "converged after" if run.metric.converged_ else "was stopped after"
+    outcome = "converged after" if run.metric.converged_ else "was stopped after"
     steps = counted(run.metric.n_iter_, "iteration")
-    how_to_read = f"The fit {ending} {steps}. Where the curve is flat, little is left to gain."
+    how_to_read = f"The fit {outcome} {steps}. Where the curve is flat, little is left to gain."
     display.chart(convergence.loss_curve(run.metric.loss_curve_, "Iteration"), how_to_read, "convergence")

@@ -17,9 +17,9 @@ from mlosr.experiment.lsmm.run import (
     distinct_maps,
     group_names,
     lower_lambda1s,
-    parting_lambda1,
+    separating_lambda1,
 )
-from mlosr.workbench.lsmm.panels import panel
+from mlosr.workbench.lsmm.plots import panel
 from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.shell import controls, live, state, text
 
@@ -66,12 +66,12 @@ def show(run: LsmmRun, experiment: Experiment, toolbar: DeltaGenerator) -> None:
     controls.control("view.colour")
 
 
-def part_if_asked(experiment: Experiment) -> None:
+def separate_if_asked(experiment: Experiment) -> None:
     """Sets the λ₁ that the button asked for. Call it before the slider is drawn."""
     problem, learner = experiment.problem, experiment.metric_learner
     if st.session_state.pop(_WANTS_PARTING, False) and lower_lambda1s(learner):
         label = problem.label_index(experiment.settings["view.label"])
-        state.assign({"lsmm.lambda1": parting_lambda1(problem, learner, label), "view.metric": None})
+        state.assign({"lsmm.lambda1": separating_lambda1(problem, learner, label), "view.metric": None})
         st.rerun()
 
 

@@ -27,7 +27,7 @@ def notes(experiment: Experiment, step: Experiment) -> list[str]:
     return [f"A first picture, after {done} of {wanted} iterations. It is being improved."]
 
 
-def go_on(experiment: Experiment, step: Experiment) -> None:
+def rerun_if_unfinished(experiment: Experiment, step: Experiment) -> None:
     if step is experiment:
         st.session_state.pop(_DRAWN, None)
     else:

@@ -12,10 +12,10 @@ from mlosr.experiment.settings import Settings
 from mlosr.io.picture import COLOUR_LIMITS
 from mlosr.scan.inputs import Pair
 from mlosr.scan.row_map import ScanMap
-from mlosr.workbench.scan.view import deciding, inputs, results, rows, take_away
+from mlosr.workbench.scan.view import deciding, exports, inputs, results, rows
 from mlosr.workbench.scan.view.session import TOP_ROWS, ScanSession, scanned
 from mlosr.workbench.shell import display, live, scan_views
-from mlosr.workbench.shell.waiting import errors_in_words
+from mlosr.workbench.shell.waiting import showing_errors
 
 
 def show(settings: Settings) -> None:
@@ -29,11 +29,11 @@ def show(settings: Settings) -> None:
         if files := inputs.readings():
             with line:
                 encoder, end_of_line = inputs.folded_choices(*files)
-            with errors_in_words():
+            with showing_errors():
                 session, rate = scanned(*files, encoder), settings["detect.false_alarms"]
                 _findings(session, rate)
                 with end_of_line:
-                    take_away.show(session, rate)
+                    exports.show(session, rate)
         else:
             inputs.open_choices()
     with previews:

@@ -9,7 +9,8 @@ from mlosr.data.reading import Reading, ReadOptions
 from mlosr.data.samples import tickets_file
 from mlosr.experiment.uploads import are_allowed
 from mlosr.scan.inputs import Pair
-from mlosr.workbench.shell import display, file_preview, files, meaning, own_data, reviews, text
+from mlosr.workbench.shell import display, file_preview, files, reviews, text, uploaded_data
+from mlosr.workbench.shell.encoder import encoder_switch
 from mlosr.workbench.shell.files import LABELLED, NEW, File
 from mlosr.workbench.shell.waiting import show_error
 
@@ -25,7 +26,7 @@ def folded_choices(labelled: Reading, new: Reading | None) -> tuple[str | None, 
     fold, summary, end = display.folded_choices("Scan your own files" if is_invited else "Files")
     with fold:
         _boxes(st.container(gap="xsmall"))
-        encoder = meaning.encoder_switch() if labelled.has_text else None
+        encoder = encoder_switch() if labelled.has_text else None
     summary.markdown(_summary(labelled, new, encoder))
     return encoder, end
 
@@ -118,7 +119,7 @@ def _read(file: File, like: Reading | None) -> Reading | None:
 
 
 def _slot(slot: str, label: str, is_locked: bool) -> None:
-    files.upload_box(slot, label, help=own_data.FORMATS, disabled=is_locked)
+    files.upload_box(slot, label, help=uploaded_data.FORMATS, disabled=is_locked)
     if file := files.held(slot):
         st.markdown(f":primary[:material/check_circle: **{text.plain(file.name)}**]")
 

@@ -57,9 +57,9 @@ def show_cards(session: ScanSession, row_map: ScanMap, statuses: Mapping[int, st
             st.button(
                 ":primary[More like these]", key="more", type="tertiary", on_click=step(ScanSession.suggest)
             )
-    telling = summary.groups(session.findings.scan)[session.group].top_features if session.group else ()
+    distinctive = summary.groups(session.findings.scan)[session.group].top_features if session.group else ()
     data = {
-        "cards": cards(session.pair, shown, telling),
+        "cards": cards(session.pair, shown, distinctive),
         "ticked": [row for row in shown if row in ticked] if session.label or is_open_group else None,
         "label": session.label,
         "review": session.name,

@@ -114,7 +114,7 @@ class ScanSession:
         state.assign({SEARCH: ""})
         self.suggested, self.page = self.review.more_like(self.label or "", _N_SUGGESTED), 0
 
-    def hear_ticks(self) -> None:
+    def apply_ticks(self) -> None:
         """Applies the ticks from checklist.js that have not been applied yet."""
         sent = st.session_state.get(CHECKLIST, {}).get("ticks")
         for tick in sent["value"] if sent else ():
@@ -151,7 +151,7 @@ def step(action: Callable[..., object]) -> Callable[..., None]:
             session.refusal, session.loading = "", None
             try:
                 with caching(CACHE, files.cache_owner()):
-                    session.hear_ticks()
+                    session.apply_ticks()
                     action(session, *arguments)
             except InputError as error:
                 session.refusal = str(error)

@@ -26,7 +26,7 @@ def show(experiment: Experiment) -> None:
         tuning.summary(experiment, slan)
         run = run_slan(experiment)
         _verdict(run)
-        slan_views.hand_over(run, follows_tau=True)
+        slan_views.send_votes(run, follows_tau=True)
         main, side = st.columns([2.4, 1])
         with main.container(gap="xsmall"):
             brushed = _picture(run, run.problem.label_index(experiment.settings["view.label"]))
@@ -93,7 +93,7 @@ def _picture(run: SlanRun, label: int) -> brush.Brush | None:
         labels=labels,
         setting="slan.tau",
         brush=brushed,
-        on_brush=brush.keeper(run),
+        on_brush=brush.brush_handler(run),
     )
     return brushed
 
@@ -117,8 +117,8 @@ def _how_to_read(run: SlanRun, view: str, label: int) -> str:
 
 
 def _convergence(run: SlanRun) -> None:
-    ending = "converged after" if run.model.converged_ else "was stopped after"
-    how_to_read = f"The joint objective (Eq. 6) {ending} {counted(run.model.n_iter_, 'round')}."
+    outcome = "converged after" if run.model.converged_ else "was stopped after"
+    how_to_read = f"The joint objective (Eq. 6) {outcome} {counted(run.model.n_iter_, 'round')}."
     display.chart(
         convergence.loss_curve(run.model.loss_curve_, "Round", height=420), how_to_read, "convergence"
     )

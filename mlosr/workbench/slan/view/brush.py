@@ -24,7 +24,7 @@ def held(run: SlanRun, histograms: list[int | str]) -> Brush | None:
     return brush if made_on == run.problem.cache_key and brush["id"] in histograms else None
 
 
-def keeper(run: SlanRun) -> Any:
+def brush_handler(run: SlanRun) -> Any:
     return partial(_keep, run.problem.cache_key)
 
 

@@ -14,7 +14,7 @@ def encoder_switch() -> str | None:
         return None
     try:
         minilm.check_installed()
-        return minilm.NAME if minilm.is_at_hand() or _download_on_request() else None
+        return minilm.NAME if minilm.is_downloaded() or _download_on_request() else None
     except InputError as error:
         st.warning(f"Comparing by words alone. {text.plain(str(error))}")
         return None

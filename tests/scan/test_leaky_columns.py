@@ -5,7 +5,7 @@ from scipy import sparse
 
 from mlosr import InputError, scan_files
 from mlosr.data.samples import tickets_file
-from mlosr.scan.giveaways import beside_text, separating_columns
+from mlosr.scan.leaky_columns import columns_beside_text, separating_columns
 
 
 def table(n_rows, seed):
@@ -67,12 +67,12 @@ def with_texts(table):
 def test_beside_text_a_small_difference_leaves_a_column_out(column, change):
     old, new = with_texts(table(500, 0)), with_texts(table(200, 1))
     new[column] = change(new[column])
-    assert beside_text(old, new, list(old), ["text", "reply"]) == [column]
+    assert columns_beside_text(old, new, list(old), ["text", "reply"]) == [column]
 
 
 def test_beside_text_chance_leaves_none_out():
     old = table(300, 0)
-    assert not any(beside_text(old, table(100, seed), list(old), ["text"]) for seed in range(1, 30))
+    assert not any(columns_beside_text(old, table(100, seed), list(old), ["text"]) for seed in range(1, 30))
 
 
 @pytest.mark.parametrize("in_the_batch", [{"updated_by": 7, "lead_time": 0.0}, {"updated_by": None}, {}])

@@ -13,7 +13,7 @@ from mlosr.scan.state import ReviewState
 from mlosr.workbench.scan.view import inputs
 from mlosr.workbench.scan.view.session import ScanSession, step
 from mlosr.workbench.shell import display, downloads, files, text
-from mlosr.workbench.shell.waiting import errors_in_words
+from mlosr.workbench.shell.waiting import showing_errors
 
 
 def show(session: ScanSession, rate: float) -> None:
@@ -27,7 +27,7 @@ def show(session: ScanSession, rate: float) -> None:
         return
     state, name = session.review.state, session.pair.batch.name
     with folder, st.container(width=420, gap="xsmall"):
-        with errors_in_words():
+        with showing_errors():
             _kept_file(session)
         st.download_button(
             "Review file (JSON)",
@@ -88,7 +88,7 @@ def _review_box(session: ScanSession) -> None:
                 ":orange[:material/warning: Your decisions are not downloaded. Loading a review of these "
                 "files replaces them; Undo brings them back.]"
             )
-    files.passing_box("review", "Load a review file", step(_load), type="json")
+    files.one_shot_uploader("review", "Load a review file", step(_load), type="json")
 
 
 def _load(session: ScanSession, file: files.File) -> None:

@@ -1,4 +1,4 @@
-"""The controls of the lesson that works SLAN by hand."""
+"""The parameters of two lessons: SLAN by hand, and the Playground."""
 
 from mlosr.experiment.settings.kinds import Choice, Number, Parameter
 
@@ -16,7 +16,7 @@ STEPS = {
     "vote": "The vote",
 }
 
-TABLE: tuple[Parameter, ...] = (
+BY_HAND: tuple[Parameter, ...] = (
     Choice("learn.step", "Step", "", "vote", STEPS),
     Number(
         "learn.alpha",
@@ -37,4 +37,20 @@ TABLE: tuple[Parameter, ...] = (
         0.01,
         100,
     ),
+)
+
+PLANE_SIZE = 48
+"""Rows lie at whole coordinates, from 0 up to but not including this."""
+
+PLAYGROUND: tuple[Parameter, ...] = (
+    Choice(
+        "learn.preset",
+        "Preset",
+        "Choosing one replaces your drawing. The browser's Back button brings it back.",
+        "apart",
+        {"apart": "Far apart", "inside": "Hidden inside", "islands": "Islands", "stripes": "Stripes"},
+    ),
+    Parameter("learn.drawing", "Drawing", "The painted rows, in place of the preset's.", None),
+    Number("learn.test_x", "Test row's x", "", None, 0, PLANE_SIZE - 1, 1),
+    Number("learn.test_y", "Test row's y", "", None, 0, PLANE_SIZE - 1, 1),
 )

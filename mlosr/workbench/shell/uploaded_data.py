@@ -28,7 +28,7 @@ def open_upload() -> Upload | None:
         return None
     is_from_elsewhere = wanted is not None and wanted != st.session_state.get(_ADOPTED)
     is_corrected = file.options != ReadOptions()
-    # Going back restores settings. How a file is read is the visitor's word on the file, and stays.
+    # Going back restores settings. The options for reading a file belong to the file, and stay.
     keeps_reading = state.is_revisit() and (is_corrected or _ADOPTED in st.session_state)
     try:
         if is_from_elsewhere:

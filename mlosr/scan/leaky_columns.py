@@ -36,7 +36,7 @@ def separating_columns(X: Any, X_new: Any, names: Sequence[str]) -> list[str]:
     return [names[at] for at in np.argsort(-distances, kind="stable") if distances[at] >= _LEAST_DISTANCE]
 
 
-def beside_text(X: Any, X_new: Any, names: Sequence[str], texts: Collection[str]) -> list[str]:
+def columns_beside_text(X: Any, X_new: Any, names: Sequence[str], texts: Collection[str]) -> list[str]:
     """The columns to leave out where the rows have text, or an embedding of it, to show a new label by.
 
     Little is lost with such a column, so a small difference is enough: one new assignee on twenty rows
@@ -46,9 +46,9 @@ def beside_text(X: Any, X_new: Any, names: Sequence[str], texts: Collection[str]
     fractions = [name for name, column in columns.items() if column.dtype.kind == "f" and (column % 1).any()]
     embedding = set(fractions if len(fractions) >= FEWEST_COLUMNS_OF_AN_EMBEDDING else ())
     m, found = X.shape[0], []
-    fullest = max(texts, key=lambda name: _fullness(columns[name], m), default=None)
+    fullest = max(texts, key=lambda name: _mean_text_length(columns[name], m), default=None)
     for name, column in columns.items():
-        # Texts that recur are a topic, so a text gives the batch away only by being there or not.
+        # Texts that recur are a topic, so a text separates the sets only by being present or absent.
         counts = _counts(column.fillna("").eq("") if name in texts else column, m)
         if name in embedding:
             differs = bool(texts and _distance(*counts) >= _LEAST_DISTANCE)
@@ -73,7 +73,7 @@ def _pooled(X: Any, X_new: Any) -> pd.DataFrame:
     )
 
 
-def _fullness(texts: pd.Series, m: int) -> float:
+def _mean_text_length(texts: pd.Series, m: int) -> float:
     """The mean length of a column's texts, in the set where they are shorter."""
     lengths = texts.fillna("").str.len().to_numpy(float)
     return min(lengths[:m].mean(), lengths[m:].mean())

@@ -27,8 +27,8 @@ def draw(experiment: Experiment) -> None:
         f"{given} **{slan:.2f}**. A detector that {doing_nothing} gets **{idle:.2f}**.",
     )
     picture(
-        "flattery",
-        plots.flattery(table, positive, is_shown),
+        "trivial_baselines",
+        plots.trivial_baselines(table, positive, is_shown),
         "The grey detectors ignore the data. AUROC is how often an unknown row outscores a known one.",
     )
     if is_shown:
