@@ -14,6 +14,8 @@ Scores = dict[str, float]
 
 @dataclass(frozen=True)
 class MetricColumn:
+    """A metric as a table's column: its title, its direction and its explanation."""
+
     title: str
     higher_is_better: bool
     meaning: str

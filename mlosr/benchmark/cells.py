@@ -16,6 +16,8 @@ from mlosr.scoring import Scores
 
 @dataclass(frozen=True)
 class Cell:
+    """The result of one method on one split of one data set, or its error."""
+
     dataset: str
     method: str
     split: int

@@ -19,6 +19,8 @@ _EXAMPLE = "Write it like tight=SLAN(tau=0.5, kernel='linear')."
 
 
 class Call(NamedTuple):
+    """A method's text, parsed into its name, its target and its arguments."""
+
     name: str
     """Empty if none is given."""
     target: str

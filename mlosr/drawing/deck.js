@@ -1,4 +1,4 @@
-// Hands the page's maps the cards of their rows. It draws nothing.
+// Shares the rows' cards (the deck) with the page's maps, which show them on hover. It draws nothing.
 import {share} from "./shared.js";
 
 export default function ({data}) {

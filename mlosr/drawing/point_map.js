@@ -88,7 +88,7 @@ function selection(points, chosen, linked) {
     );
 }
 
-// Each name stands above its place, or as little higher or lower as keeps it clear of the others.
+// Each name goes above its point, shifted up or down just enough to avoid the others.
 function names(wanted, x, y, box) {
     const taken = [];
     return wanted.map(name => {
@@ -106,8 +106,8 @@ function names(wanted, x, y, box) {
     });
 }
 
-// The row that a place points at: that of the solid mark on top there, or else the nearest.
-// A faded mark gives way to any other that is close by.
+// The row under the pointer: that of the topmost solid mark there, or else the nearest.
+// Any other mark nearby takes priority over a faded one.
 function rowAt([x, y], points, groups) {
     const near = points
         .filter(point => Math.hypot(point.x - x, point.y - y) < REACH)

@@ -39,7 +39,7 @@ export function flagScores(isUnknown, isFlagged) {
     };
 }
 
-// What is expected of flagging that share of the rows at random.
+// The expected scores of flagging that share of the rows at random.
 export function chanceScores(isUnknown, flagged) {
     const share = isUnknown.filter(Boolean).length / isUnknown.length;
     const harmonicMean = (precision, recall) => mean(2 * precision * recall, precision + recall);
@@ -60,7 +60,7 @@ export function rewriteScores(columns, scores, cellOf) {
     for (const [place, name] of columns.entries()) if (name in scores) rewrite(cellOf(place), figure(scores[name]));
 }
 
-// The sentence of verdicts.detection. `qualities` are its words for an AUROC, each after its floor.
+// The sentence of verdicts.detection. `qualities` are its words for an AUROC, each with its lower bound.
 export function rewriteVerdict(scores, qualities, suffix = "") {
     const sentence = document.querySelector(".st-key-answer p");
     if (!sentence) return;

@@ -1,4 +1,4 @@
-// Values that the drawings of a page share: a slider's place during a drag, a chosen row, a run's numbers.
+// Values that the drawings of a page share: a slider's live value, a chosen row, a run's numbers.
 const values = new Map();
 const watchers = new Map();
 const due = new Set();

@@ -39,6 +39,6 @@ export default function ({root, data, send}) {
         root.isHeld = false;
     };
     share(`${name} slider`, {move, release});
-    // The answer to an earlier release must not pull the slider back.
+    // The server's reply to an earlier drag must not move the slider back.
     if (!root.isHeld && (root.turn ?? data.turn) === data.turn) show(data.value);
 }

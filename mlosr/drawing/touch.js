@@ -5,7 +5,7 @@ const travel = (pressed, now) => [now.clientX - pressed.clientX, now.clientY - p
 
 export const isTap = (pressed, now) => Boolean(pressed) && Math.hypot(...travel(pressed, now)) < SLACK;
 
-// A mouse always drags, and a finger if it sets off sideways. `drag` has the event at which it was `pressed`.
+// A mouse always drags, and a finger if it starts sideways. `drag` has the event at which it was `pressed`.
 export function isDragging(drag, event) {
     if (event.pointerType !== "touch") return true;
     const [across, down] = travel(drag.pressed, event);

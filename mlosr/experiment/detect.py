@@ -31,6 +31,8 @@ _NEAR_THE_RATE = 0.8
 
 @dataclass(frozen=True, eq=False)
 class DetectRun:
+    """Every detector's scan of one split's test rows."""
+
     problem: Problem
     methods: dict[str, Method]
     scans: dict[str, Scan]

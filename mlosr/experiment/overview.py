@@ -9,6 +9,8 @@ from mlosr.experiment.settings import Settings
 
 @dataclass(frozen=True)
 class StartingPoint:
+    """An example experiment, and the page that it opens on."""
+
     page: str
     about: str
     settings: Settings

@@ -19,6 +19,8 @@ from mlosr.scoring import Scores
 
 @dataclass(frozen=True)
 class Pin:
+    """A run's settings and scores, kept for comparison."""
+
     settings: Settings
     scores: Scores
 

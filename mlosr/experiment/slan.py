@@ -20,6 +20,8 @@ from mlosr.slan.estimator import SLAN, cautions
 
 @dataclass(frozen=True, eq=False)
 class SlanRun:
+    """A fitted SLAN, and its outputs for one split's test rows."""
+
     problem: Problem
     model: SLAN
     label_scores: Array

@@ -27,6 +27,8 @@ TUNED_METRICS = {"slan": "auroc", "LSMM": "macro_auc"}
 
 @dataclass(frozen=True)
 class Search:
+    """The candidate settings of a search, their estimated scores, and the one chosen."""
+
     candidates: list[dict[str, Any]]
     """The settings that were tried. The first are the visitor's own."""
     estimates: list[float]
@@ -47,6 +49,8 @@ class TuningState:
 
 @dataclass(frozen=True)
 class Tuning:
+    """The outcome of tuning, with the state before and after it."""
+
     n_others: int
     """How many settings were tried besides the visitor's."""
     n_refused: int

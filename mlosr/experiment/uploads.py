@@ -19,6 +19,8 @@ _DIGEST_LENGTH = 20
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Upload:
+    """An uploaded file's name, and what was read from it."""
+
     file_name: str
     reading: Reading
 

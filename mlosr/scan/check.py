@@ -24,6 +24,8 @@ _LEAST_POSITIVES = 15
 
 @dataclass(frozen=True)
 class HiddenLabelTrial:
+    """How well a scan recovered one known label that was hidden from it."""
+
     label: str
     n_new: int
     n_batch: int

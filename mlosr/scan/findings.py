@@ -20,6 +20,8 @@ from mlosr.scan.predictions import Predictions, predict_labels
 
 @dataclass(frozen=True, eq=False)
 class Findings:
+    """A batch's scan, with the predictions of its known labels."""
+
     scan: Scan
     predictions: Predictions
     separating: list[str]

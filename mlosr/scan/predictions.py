@@ -34,6 +34,8 @@ class HeldOut:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """The known labels' probabilities and predictions for a batch's rows."""
+
     label_names: tuple[str, ...]
     scores: Array
     """For each batch row and label, the probability that the row has it, unless the row's topic is new."""

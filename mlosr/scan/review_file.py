@@ -15,6 +15,8 @@ _REMEDY = "Download the review from the Scan page, or write it with --save-revie
 
 @dataclass(frozen=True)
 class ReviewFile:
+    """The content of a review file."""
+
     origin: ScannedFiles
     decisions: Decisions
     dismissed: tuple[DismissedGroup, ...]

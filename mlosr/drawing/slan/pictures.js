@@ -1,4 +1,4 @@
-// SLAN's pictures at the τ during a drag: one label's residuals, all labels', the votes, the score or the ROC curve.
+// SLAN's pictures at the slider's live τ: one label's residuals, all labels', the votes, the score or the ROC curve.
 import {countBins, histogram, largeHistogram, listen, logBins, sharesBeside} from "../histogram.js";
 import {drawRoc} from "../roc.js";
 import {read, watch} from "../shared.js";

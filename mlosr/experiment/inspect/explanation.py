@@ -14,6 +14,8 @@ from mlosr.experiment.slan import run_slan
 
 @dataclass(frozen=True, eq=False)
 class Reconstruction:
+    """A test row, and its approximation by a weighted sum of training rows."""
+
     row: Array
     rebuilt: Array
     feature_names: Array

@@ -38,6 +38,8 @@ class Selection:
 
 @dataclass(frozen=True, eq=False)
 class Detections:
+    """One detector's scores and flags for the test rows."""
+
     problem: Problem
     scores: Array
     flagged: Array
@@ -88,6 +90,8 @@ class Detections:
 
 @dataclass(frozen=True, eq=False)
 class RowMap:
+    """The test rows' coordinates in the plane."""
+
     positions: Array
     """The test rows that have a place."""
     points: Array
@@ -96,6 +100,8 @@ class RowMap:
 
 @dataclass(frozen=True, eq=False)
 class Region:
+    """A grid over the plane, with the slider level from which each place is flagged."""
+
     x: Array
     y: Array
     flagged_from: Array

@@ -14,6 +14,8 @@ Shape = Callable[[Array], Array]
 
 @dataclass(frozen=True)
 class Preset:
+    """A drawing for the Playground: a shape for each label, and a test row."""
+
     shapes: tuple[Shape, Shape, Shape, Shape]
     """Where A, B, C and the unknown label hold."""
     test_row: tuple[int, int]

@@ -28,6 +28,8 @@ _PARTING_LAMBDA1S = (0.01, 0.001)
 
 @dataclass(frozen=True, eq=False)
 class LsmmRun:
+    """The kNN classifiers' results on one split, under Euclidean and learned distance."""
+
     problem: Problem
     learner: Method
     euclidean: MLkNN

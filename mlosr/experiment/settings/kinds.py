@@ -11,6 +11,8 @@ from mlosr._core.checks import InputError, check_number
 
 @dataclass(frozen=True)
 class Parameter:
+    """The definition of a setting: its dotted name, title, help text and default."""
+
     name: str
     """The dotted name: the widget's key, the link's parameter and the path in a settings file."""
     title: str
@@ -33,6 +35,8 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Number(Parameter):
+    """A numeric parameter with a range."""
+
     low: float
     high: float
     step: float | None = None
@@ -66,6 +70,8 @@ class Number(Parameter):
 
 @dataclass(frozen=True)
 class Choice(Parameter):
+    """A parameter that takes one of a list of values."""
+
     listing: Mapping[str, str] | Callable[[], Mapping[str, str]]
     """The options, or a function that looks them up in another table."""
 
@@ -84,6 +90,8 @@ class Choice(Parameter):
 
 @dataclass(frozen=True)
 class Switch(Parameter):
+    """A parameter that is on or off."""
+
     def check(self, value: Any) -> bool:
         if not isinstance(value, bool):
             raise InputError(f"{self.name} is {value!r}. Use true or false.")

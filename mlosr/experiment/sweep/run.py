@@ -75,6 +75,8 @@ def score(experiment: Experiment, method: Method) -> Scores:
 
 @dataclass(frozen=True)
 class Sweep:
+    """A grid of values for one or two parameters, to be scored on several splits."""
+
     base: Experiment
     method: Method
     values: dict[str, list[float]]

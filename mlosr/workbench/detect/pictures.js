@@ -1,4 +1,4 @@
-// The Detect page at the false-alarm rate during a drag: its verdict, its table, and a picture if it has one.
+// The Detect page at the slider's live false-alarm rate: its verdict, its table, and a picture if it has one.
 import {percent} from "../../drawing/figures.js";
 import {drawRoc} from "../../drawing/roc.js";
 import {chanceScores, flagScores, rankingScores, rewriteScores, rewriteVerdict} from "../../drawing/scores.js";

@@ -114,7 +114,7 @@ class View {
             y: points.map(point => point[1]),
             title: place < this.last ? this.stopName(place) : title,
             chosen: this.chosen,
-            // Until the server answers a click, the neighbours at hand are another row's.
+            // Until the server answers a click, the stored neighbours are still the previous row's.
             linked: this.chosen === this.data.chosen ? linked : [],
             onChoose: row => this.choose(row),
         });

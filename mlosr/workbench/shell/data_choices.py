@@ -9,6 +9,7 @@ from mlosr._core.wording import counted
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
+from mlosr.data.download import is_downloaded
 from mlosr.data.row_text import shortened
 from mlosr.data.splits import draw_unknown_labels
 from mlosr.experiment import Experiment

@@ -13,6 +13,8 @@ _SYMBOLS = {"alpha": "α", "beta": "β", "gamma": "γ"}
 
 
 class StepText(NamedTuple):
+    """A step's rule, its question for the class, and its result."""
+
     rule: str
     guess: str
     result: str

@@ -1,4 +1,4 @@
-// One row's two opinions of its labels, and every label's vote on it at the τ during a drag.
+// One row's two opinions of its labels, and every label's vote on it at the slider's live τ.
 import {rewrite} from "../../../drawing/figures.js";
 import {read} from "../../../drawing/shared.js";
 import {line, logScale, svg} from "../../../drawing/svg.js";
@@ -75,7 +75,7 @@ function votes(area, vote, {position, k, isShown}) {
 
 function rewriteAnswer(...words) {
     const sentence = document.querySelector(".st-key-answer p");
-    // The next lesson's answer arrives before this picture leaves.
+    // The next lesson's answer can be on the page before this picture is removed.
     if (!sentence?.textContent.includes("labels vote unknown")) return;
     for (const [place, element] of sentence.querySelectorAll("strong").entries()) rewrite(element, words[place]);
 }

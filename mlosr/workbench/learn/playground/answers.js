@@ -12,7 +12,7 @@ export function answers({size, rows, reconstruction, votes}) {
                 .map(entry => ({row: rows[reconstruction.rows[entry]], weight: reconstruction.weights[entry]}))
                 .sort((one, other) => other.weight - one.weight);
         },
-        // A function from a place to its vote, or likewise nothing.
+        // A function from a place to its vote, or null while the answer is hidden.
         voteAt(tau) {
             if (!votes) return null;
             const {labels, needed, taus, thresholds} = votes,

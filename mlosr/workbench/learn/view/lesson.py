@@ -15,6 +15,8 @@ from mlosr.workbench.shell import display, live
 
 @dataclass(frozen=True)
 class Lesson:
+    """A lesson's question, controls, settings and drawing functions."""
+
     question: str
     controls: tuple[str, ...]
     to_try: str

@@ -26,6 +26,8 @@ _SWEEPS_KEPT = 30
 
 @dataclass
 class SweepProgress:
+    """The scores and estimates that a sweep has computed so far."""
+
     results: dict[tuple[Point, int], Scores] = field(default_factory=dict)
     estimates: dict[str, dict[Point, float]] = field(default_factory=lambda: defaultdict(dict))
     refusals: dict[str, str] = field(default_factory=dict)
