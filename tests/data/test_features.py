@@ -103,7 +103,10 @@ def test_any_matrix_gives_finite_named_features_and_is_left_alone(values, kind, 
 def test_gaps_take_the_training_mean(form):
     features = Features(kind="none").fit(form([[0, np.nan, 1], [4, np.nan, np.nan]]))
     assert dense(features.transform(form([[np.nan] * 3]))).tolist() == [[2, 0, 1]]
-    assert features.description_ == "Filled 3 gaps with the column's mean; left 3 numeric columns unscaled."
+    assert (
+        features.description_
+        == "Filled 3 missing values with the column's mean; left 3 numeric columns unscaled."
+    )
 
 
 def test_a_table_of_numbers_categories_and_text():
@@ -118,7 +121,8 @@ def test_a_table_of_numbers_categories_and_text():
         {"age": 0.2 * 2**0.5, "urgent": 0.2, "channel=web": 0.2, "text: pin": 1}
     )
     assert features.description_ == (
-        "Filled 1 gap with the column's mean; standardised 2 numeric columns, because with so few each "
+        "Filled 1 missing value with the column's mean; "
+        "standardised 2 numeric columns, because with so few each "
         "should count equally; one-hot encoded 1 column of categories; turned 1 column of free text into "
         "TF-IDF weights of 11 words."
     )
