@@ -12,24 +12,26 @@ from mlosr.experiment import Experiment
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.links import from_query, to_query
 from mlosr.experiment.settings.parameters import UPLOAD
-from mlosr.experiment.sweep.run import read_by, score
+from mlosr.experiment.sweep.run import relevant_settings, score
 from mlosr.methods import Method
 from mlosr.scoring import Scores
 
 
 @dataclass(frozen=True)
 class Pin:
+    """A run's settings and scores, kept for comparison."""
+
     settings: Settings
     scores: Scores
 
     @property
     def text(self) -> str:
-        """The settings as a link's query. An upload's digest already tells its readings apart."""
+        """The settings as a link's query. An upload's read options are left to its digest."""
         return urlencode(to_query(self.settings | {"data.reading": ()}), doseq=True)
 
 
 def make_pin(experiment: Experiment, method: Method) -> Pin:
-    return Pin(read_by(experiment.settings, method), score(experiment, method))
+    return Pin(relevant_settings(experiment.settings, method), score(experiment, method))
 
 
 def reopen(text: str, method: Method, beside: Experiment) -> Pin:
@@ -41,7 +43,7 @@ def reopen(text: str, method: Method, beside: Experiment) -> Pin:
         settings |= {"data.reading": beside.settings["data.reading"]}
     experiment = Experiment.open(settings, beside.upload)
     # A link is no request to download the encoder.
-    if settings["features.encoder"] and experiment.source.has_text and not minilm.is_at_hand():
+    if settings["features.encoder"] and experiment.source.has_text and not minilm.is_downloaded():
         raise InputError("It compares texts by meaning. The data choices say how to add that.")
     if mistakes or experiment.complaints:
         raise InputError(" ".join([*mistakes, *experiment.complaints]))

@@ -20,7 +20,7 @@ def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
 
 
 def fold(title: str, key: str, **options: Any) -> DeltaGenerator:
-    """A popover for widgets, which wait in a hidden place while it is closed.
+    """A popover for widgets. While it is closed they are drawn in a hidden container, to keep their values.
 
     In a closed popover, a widget misses the values that it is given, and sends its old one back.
     """
@@ -101,7 +101,7 @@ def metric_table(
         best = (max if column.higher_is_better else min)(rivals, default=math.nan)
         for cell, (name, row) in zip(cells, rows.items(), strict=True):
             shown = text.figure(row[metric])
-            # False alarms are asked for, not won: flagging nothing would have the fewest.
+            # The false-alarm rate has no best value in bold: flagging nothing would have the lowest.
             is_contest = mark_best and len(rivals) > 1 and metric != "false_alarm_rate"
             is_best = is_contest and shown == text.figure(best)
             cell[heading(column)] = (
