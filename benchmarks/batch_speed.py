@@ -11,8 +11,8 @@ from mlosr import BatchDetector, Features, load_dataset, metrics, open_set_split
 from mlosr.data.slan_protocol import paper_split, paper_subset
 from mlosr.data.splits import OpenSetSplit
 from mlosr.data.synthetic import make_spectra
-from mlosr.detection.batch_plan import AUTO_RANK
-from mlosr.detection.shares import EVIDENCE_LEVEL
+from mlosr.detection.batch.large_data import AUTO_RANK
+from mlosr.detection.summary import EVIDENCE_LEVEL
 
 SEEDS = range(3)
 

@@ -24,7 +24,7 @@ from mlosr.data.slan_protocol import paper_split, paper_subset
 from mlosr.data.splits import OpenSetSplit, draw_unknown_labels, take_rows
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.scan import Scan
-from mlosr.detection.shares import EVIDENCE_LEVEL
+from mlosr.detection.summary import EVIDENCE_LEVEL
 from mlosr.methods import detectors
 from mlosr.workbench.settings import Settings
 

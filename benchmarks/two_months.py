@@ -15,8 +15,7 @@ from mlosr import BatchDetector, Dataset, Features, Scan
 from mlosr._core.arrays import Array
 from mlosr.data.splits import with_rows
 from mlosr.detection import summary
-from mlosr.detection.batch import scan_with_outputs
-from mlosr.detection.pooling import pool
+from mlosr.detection.batch.features import pool
 from mlosr.detection.scan import Candidate
 from mlosr.scan import similar
 from mlosr.scan.decisions import Remembered
@@ -55,8 +54,8 @@ def draw(seed: int) -> tuple[Dataset, Month, Month]:
 
 def scan(labelled: Dataset, month: Month, encoder: str | None) -> tuple[Scan, Predictions]:
     detector = BatchDetector(features=Features(encoder=encoder)).fit(labelled.X, labelled.Y)
-    found, outputs = scan_with_outputs(detector, month.batch.X, None)
-    return found, predict_labels(labelled, outputs)
+    analysis = detector.analyse(month.batch.X)
+    return analysis.to_scan(), predict_labels(labelled, analysis)
 
 
 def kept(labelled: Dataset, month: Month, rows: Array, predictions: Predictions) -> Dataset:

@@ -1,4 +1,4 @@
-"""Any detector's reasons for a score: how far it falls when one part of the row is made usual.
+"""Explains any detector's score by occlusion: how far it falls when one part of the row is replaced.
 
 A word is taken out. A number becomes the training rows' median, and a category their commonest.
 """
@@ -61,13 +61,13 @@ class MatrixRow:
         if groups:
             self.parts = [Part(name, columns) for name, columns in groups.items()]
             return
-        gaps = np.nan_to_num(np.abs(self._values - self._usual))
-        unusual = np.flatnonzero(gaps)
+        differences = np.nan_to_num(np.abs(self._values - self._usual))
+        unusual = np.flatnonzero(differences)
         if self._is_sparse:
             spreads = abs(X_train[:, unusual]).mean(axis=0)
         else:
             spreads = np.nanmean(np.abs(X_train[:, unusual] - self._usual[unusual]), axis=0)
-        order = np.argsort(spreads / gaps[unusual], kind="stable")
+        order = np.argsort(spreads / differences[unusual], kind="stable")
         self.parts = [
             Part(names[column], (column,), values=(self._values[column], self._usual[column]))
             for column in unusual[order].tolist()
@@ -128,9 +128,9 @@ def find_reasons(row: MatrixRow | TableRow, score: Callable[[Any], Array]) -> Re
 
 
 def _medians(X: Matrix) -> Array:
-    """Each column's median, or NaN if it has only gaps."""
+    """Each column's median, or NaN if it has only missing values."""
     medians = np.zeros(X.shape[1])
-    # Any other column's is 0, and a sparse one need not be made dense to find that.
+    # A column that is mostly zeros has a median of 0, so only the others are made dense.
     filled = np.flatnonzero(2 * (X != 0).sum(axis=0) >= X.shape[0])
     medians[filled] = pd.DataFrame(dense(X[:, filled])).median()
     return medians

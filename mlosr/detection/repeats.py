@@ -1,4 +1,4 @@
-"""Repeated rows. A held-out row with a twin among the fitted ones looks too normal, and spoils p-values."""
+"""Repeated rows. A held-out row with a copy among the fitted ones looks too normal, and spoils p-values."""
 
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -13,10 +13,11 @@ from mlosr._core.search import nearest, without_self
 
 _SAMPLED_ROWS = 300
 _FEWEST_ROWS = 20
-# By the neighbour compared with. Larger groups must be tighter, or rows that share their labels would count.
+# A near-copy is this much closer than the k-th neighbour, by k. The ratio is stricter for a large k, or rows
+# that merely share their labels would count.
 _COPY_DISTANCE_RATIOS = {4: 0.3, 20: 0.05}
 _COPY_VOLUME_RATIO = 1e-3
-# With this share of twins, a false-alarm rate of 10% can become 12.5%.
+# With this share of near-copies, a false-alarm rate of 10% can become 12.5%.
 _TOLERATED_SHARE = 0.2
 
 
@@ -37,7 +38,7 @@ def as_rows(X: Any) -> Any:
 def distinct_rows(X: Any) -> tuple[Array, Array]:
     """The position at which each distinct row first appears, and for each row its place in that list.
 
-    X is dense, sparse, a DataFrame or a sequence of texts. Gaps equal one another, and 0 equals −0.
+    X is dense, sparse, a DataFrame or a sequence of texts. Missing values are equal, as are 0 and −0.
     """
     places: dict[Hashable, int] = {}
     inverse = np.array([places.setdefault(key, len(places)) for key in _row_keys(as_rows(X))], dtype=np.int64)

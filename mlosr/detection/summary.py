@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from mlosr._core.wording import counted, excerpt, listed
-from mlosr.detection.shares import EVIDENCE_LEVEL
 
 if TYPE_CHECKING:
     from mlosr.detection.scan import Candidate, Scan, Shift
+
+EVIDENCE_LEVEL = 0.05
+"""A candidate, a shift or the evidence of a new label counts when its p-value is at most this."""
 
 _MOST_LINES_OF_A_KIND = 8
 

@@ -12,7 +12,7 @@ from mlosr._core.wording import counted, excerpt
 from mlosr.data.dataset import Dataset
 from mlosr.data.reading import Reading, labels_of_batch
 from mlosr.detection.scan import Shift
-from mlosr.detection.shares import EVIDENCE_LEVEL
+from mlosr.detection.summary import EVIDENCE_LEVEL
 from mlosr.io.cells import value_key
 
 _LEAST_SHARE_TAGGED = 0.5

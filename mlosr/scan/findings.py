@@ -10,7 +10,7 @@ import pandas as pd
 from mlosr._core.cache import stage
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
-from mlosr.detection.batch import BatchDetector, scan_with_outputs
+from mlosr.detection.batch import BatchDetector
 from mlosr.detection.scan import Scan
 from mlosr.scan.giveaways import separating_columns
 from mlosr.scan.inputs import Pair
@@ -64,6 +64,6 @@ def _scan(
         label_names=labelled.label_names,
         texts=texts,
     )
-    scan, outputs = scan_with_outputs(detector, X_new, new_texts)
+    analysis = detector.analyse(X_new, texts=new_texts)
     separating = separating_columns(labelled.X, X_new, labelled.feature_names)
-    return Findings(scan, predict_labels(labelled, outputs), separating, encoder)
+    return Findings(analysis.to_scan(), predict_labels(labelled, analysis), separating, encoder)

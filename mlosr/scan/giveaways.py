@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse, stats
 
 from mlosr._core.arrays import Array, dense
-from mlosr.detection.pooling import pool
+from mlosr.detection.batch.features import pool
 from mlosr.detection.repeats import distinct_rows
 
 _LEAST_DISTANCE = 0.5

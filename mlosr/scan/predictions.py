@@ -9,7 +9,7 @@ from scipy import optimize, special
 from mlosr._core.arrays import Array, row_blocks, sample_rows
 from mlosr._core.progress import report
 from mlosr.data.dataset import Dataset
-from mlosr.detection.label_outputs import LabelOutputs
+from mlosr.detection.batch.analysis import Analysis
 
 _N_BEST = 3
 _LEAST_SCORE_SHOWN = 0.01
@@ -73,25 +73,26 @@ class Predictions:
         )
 
 
-def predict_labels(labelled: Dataset, outputs: LabelOutputs) -> Predictions:
+def predict_labels(labelled: Dataset, analysis: Analysis) -> Predictions:
     """Scores and labels for the batch, by rules that are fitted to the held-out labelled rows."""
     report("Predicting the known labels")
-    all_Y, n_held_out = labelled.Y > 0, len(outputs.labelled_rows)
-    Y, has_several = all_Y[outputs.labelled_rows], all_Y.sum(axis=1) > 1
-    scores = _calibrated(outputs.values, Y)
+    rows = analysis.rows
+    all_Y, n_held_out = labelled.Y > 0, rows.n_training
+    Y, has_several = all_Y[rows.first_copy[:n_held_out]], all_Y.sum(axis=1) > 1
+    scores = _calibrated(analysis.comparison.label_outputs, Y)
     of_no_label = _chances_of_no_label(scores, Y)
     held_out = _held_out(
         Y, scores[:n_held_out], _chosen(scores[:n_held_out], of_no_label[:n_held_out], has_several.any())
     )
 
     # A batch row that repeats labelled rows takes their labels, and the model counts as one more of them.
-    is_used = outputs.labelled_places >= 0
-    places = outputs.labelled_places[is_used]
+    is_used = rows.of_training >= 0
+    places = rows.of_training[is_used]
     np.add.at(scores, places, all_Y[is_used])
     np.add.at(of_no_label, places, ~all_Y[is_used].any(axis=1))
-    votes = 1 + np.bincount(places, minlength=len(scores))[outputs.batch_places]
-    scores = scores[outputs.batch_places] / votes[:, None]
-    predicted = _chosen(scores, of_no_label[outputs.batch_places] / votes, has_several.any())
+    votes = 1 + np.bincount(places, minlength=len(scores))[rows.of_batch]
+    scores = scores[rows.of_batch] / votes[:, None]
+    predicted = _chosen(scores, of_no_label[rows.of_batch] / votes, has_several.any())
 
     goes_with_others = all_Y[has_several].sum(axis=0) > _LEAST_SHARE_WITH_OTHER_LABELS * all_Y.sum(axis=0)
     return Predictions(labelled.label_names, scores, predicted, goes_with_others, held_out)

@@ -15,8 +15,8 @@ from mlosr._core.checks import InputError
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.splits import take_rows
-from mlosr.detection.pooling import pool
-from mlosr.detection.smoother import KernelUnits, kernel_values
+from mlosr.detection.batch.features import pool
+from mlosr.detection.batch.kernels import KernelUnits, kernel_values
 from mlosr.scan.decisions import Cells, Remembered
 from mlosr.scan.examples import to_cells, to_rows
 

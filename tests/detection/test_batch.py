@@ -1,49 +1,29 @@
 import pickle
-from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import clone
 from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mlosr import LSMM, Features, open_set_split
+from mlosr import LSMM, Features
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.checks import InputError
 from mlosr._core.progress import listening
 from mlosr.data.builtin import BUILT_IN
 from mlosr.detection.batch import BatchDetector
-from mlosr.detection.batch_scores import bound_new_share
-
-
-@cache
-def split_of(name, n_rows=600):
-    data = BUILT_IN[name].load(n_rows)
-    return open_set_split(data, unknown_labels=BUILT_IN[name].unknown_labels)
+from mlosr.detection.batch.scores import bound_new_share
+from tests.detection.samples import Memoriser, clouds, split_of, word_counts
 
 
 def scan(split, features=None, **fit_parameters):
     detector = BatchDetector(features=features).fit(split.X_train, split.Y_train, **fit_parameters)
     return detector.scan(split.X_test)
-
-
-def clouds(n_rows, seed=0):
-    random = np.random.default_rng(seed)
-    Y = (random.random((n_rows, 3)) < 0.4).astype(int)
-    return 2 * Y @ np.eye(3, 12) + random.normal(size=(n_rows, 12)), Y
-
-
-def word_counts(topics, seed):
-    """Each row has five of its topic's 30 words and five from the whole vocabulary."""
-    random = np.random.default_rng(seed)
-    own = 30 * topics[:, None] + random.integers(30, size=(len(topics), 5))
-    words = np.hstack([own, random.integers(150, size=own.shape)])
-    return sparse.csr_array((words[:, :, None] == np.arange(150)).sum(axis=1))
 
 
 @pytest.mark.parametrize(("name", "floor"), [("spectra", 0.98), ("discs", 0.95), ("digits", 0.85)])
@@ -91,23 +71,6 @@ def test_nothing_new_gives_the_false_alarms_asked_for(case):
     assert all(found.min_new_share == 0 and found.candidates == () for found in without_evidence)
 
 
-class Memoriser(TransformerMixin, BaseEstimator):
-    """As overfitted as a step can be: it marks the rows that it learnt from."""
-
-    def fit(self, X, y):
-        assert y.shape == (len(X), 3)
-        self.seen_ = X[:, 0]
-        return self
-
-    def transform(self, X):
-        return np.column_stack([X, 5 * np.isin(X[:, 0], self.seen_)])
-
-    def __sklearn_tags__(self):
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
-
-
 def test_a_step_that_learns_from_labels_keeps_false_alarms_down():
     X, Y = clouds(900)
     found = BatchDetector(features=make_pipeline(Features(), Memoriser())).fit(X[:500], Y[:500]).scan(X[500:])
@@ -143,6 +106,27 @@ def test_repeating_rows_changes_no_score():
     assert np.array_equal(twice.scores, np.repeat(once.scores, 2))
     assert (twice.evidence_p_value, twice.min_new_share) == (once.evidence_p_value, once.min_new_share)
     assert np.array_equal(twice.candidates[0].rows // 2, np.repeat(once.candidates[0].rows, 2))
+
+
+@pytest.mark.parametrize("features", [None, Memoriser()])
+def test_an_analysis_numbers_each_distinct_row_once(features):
+    X, Y = clouds(160)
+    X[140:, 8] += 9
+    training, batch = np.r_[0:100, 0:10], np.r_[95:160, 150:160]
+    analysis = BatchDetector(features=features).fit(X[training], Y[training]).analyse(X[batch])
+    rows, found = analysis.rows, analysis.comparison
+    assert np.array_equal(rows.X, X)
+    assert np.array_equal(rows.Y, Y[:100])
+    assert (rows.of_training.tolist(), rows.of_batch.tolist()) == (training.tolist(), batch.tolist())
+    assert sorted(found.groups[0].rows) == list(range(140, 160))
+    assert roc_auc_score(Y[:140], found.label_outputs[:140]) > 0.8
+    assert np.isnan(found.scores).sum() == (50 if features else 0)
+
+
+def test_a_projection_that_works_in_place_leaves_the_profiles_alone():
+    split = split_of("spectra")
+    copied, in_place = (scan(split, PCA(8, copy=copy, svd_solver="full")) for copy in (True, False))
+    assert np.array_equal(in_place.candidates[0].profile, copied.candidates[0].profile)
 
 
 def test_the_training_rows_themselves_are_not_new():
@@ -195,7 +179,7 @@ def test_one_far_row_is_flagged_whatever_the_labels(labels, batch):
     assert len(found.scores) == len(batch)
 
 
-def test_gaps_are_filled_by_features_and_refused_without():
+def test_missing_values_are_filled_by_features_and_refused_without():
     X, Y = clouds(100)
     batch = np.where(np.eye(5, 12, k=2), np.nan, X[:5])
     assert np.isfinite(BatchDetector(features=Features()).fit(X, Y).scan(batch).scores).all()
@@ -260,7 +244,7 @@ def test_a_second_scan_computes_nothing_and_a_cancelled_one_stores_nothing():
         assert not stages.computed
         for _ in range(2):
             scan(split_of("spectra"))
-    assert stages.computed["detection.comparison.compare"] == 1
+    assert stages.computed["detection.batch.analysis.compare"] == 1
 
 
 def test_the_share_is_a_lower_bound_that_tightens_with_more_rows():

@@ -10,11 +10,9 @@ from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr._core.memory import TooLargeError
 from mlosr._core.progress import listening
-from mlosr.detection.batch_plan import resolve_rank
-from mlosr.detection.sketch import make_sketch
-from mlosr.detection.sketched_smoother import SketchedSmoother
-from mlosr.detection.smoother import KernelUnits
-from tests.detection.test_batch import Memoriser, clouds, split_of, word_counts
+from mlosr.detection.batch.kernels import KernelUnits
+from mlosr.detection.batch.large_data import SketchedSmoother, make_sketch, resolve_rank
+from tests.detection.samples import Memoriser, clouds, split_of, word_counts
 
 PENALTY = 1.5
 

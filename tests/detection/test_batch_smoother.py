@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
 from mlosr._core.arrays import dense
-from mlosr.detection.smoother import ExactSmoother, KernelUnits
+from mlosr.detection.batch.kernels import ExactSmoother, KernelUnits
 
 PENALTY = 1.5
 

@@ -9,10 +9,10 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.small_topics import DRIFT, draw
 from mlosr import BatchDetector, Features, load_dataset, open_set_split
-from mlosr.detection import batch_rows, regions
+from mlosr.detection.batch import evidence, features
+from mlosr.detection.batch.null_hypothesis import ShareModel
 from mlosr.detection.scan import rank_among
-from mlosr.detection.shares import ShareModel
-from tests.detection.test_batch import clouds, word_counts
+from tests.detection.samples import clouds, word_counts
 
 NAMES = ["billing", "login", "refund", "crash"]
 EVEN, GROWN = [100, 100, 100, 100], [220, 60, 60, 60]
@@ -80,13 +80,13 @@ def test_the_frame_numbers_the_candidates_and_then_the_leads():
     assert not (frame["candidate"].notna() & frame["lead"].notna()).any()
 
 
-def test_the_chances_are_those_of_a_logistic_regression():
+def test_the_probabilities_are_those_of_a_logistic_regression():
     random = np.random.default_rng(0)
     outputs = random.random((500, 4))
     in_batch = random.random(500) < outputs[:, 0]
     mixtures = outputs**2 / np.sum(outputs**2, axis=1, keepdims=True)
     expected = LogisticRegression(tol=1e-8).fit(mixtures, in_batch).predict_proba(mixtures)[:, 1]
-    assert ShareModel(outputs, in_batch).chances() == pytest.approx(expected, abs=1e-3)
+    assert ShareModel(outputs, in_batch).probabilities() == pytest.approx(expected, abs=1e-3)
 
 
 def test_a_weight_counts_like_so_many_copies():
@@ -119,8 +119,8 @@ def test_rows_that_differ_only_in_words_of_their_own_are_flagged_as_often_as_ask
 
 
 def test_a_sample_of_many_training_rows_keeps_a_rare_label_known(monkeypatch):
-    monkeypatch.setattr(batch_rows, "_FEWEST_SAMPLED", 200)
-    monkeypatch.setattr(batch_rows, "_SAMPLED_PER_BATCH_ROW", 1)
+    monkeypatch.setattr(features, "_FEWEST_SAMPLED", 200)
+    monkeypatch.setattr(features, "_SAMPLED_PER_BATCH_ROW", 1)
     training = np.concatenate([np.arange(5000) % 3, np.full(15, 3)])
     batch = np.repeat([0, 1, 2, 3, 4], [90, 10, 10, 15, 20])
     X = word_counts(np.concatenate([training, batch]), 0)
@@ -135,7 +135,7 @@ def test_a_sample_of_many_training_rows_keeps_a_rare_label_known(monkeypatch):
 
 
 def test_a_new_label_is_found_within_cells(monkeypatch):
-    monkeypatch.setattr(regions, "CELL_ROWS", 250)
+    monkeypatch.setattr(evidence, "CELL_ROWS", 250)
     X, Y = clouds(900)
     X[-30:, 8] += 8
     (candidate,) = (

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from mlosr import LSMM, BatchDetector, Features, RowDetector
 from mlosr.baselines import KNNDistance
-from mlosr.detection.batch import rescorer
+from mlosr.detection.batch.explanation import Rescorer
 from mlosr.detection.occlusion import MOST_PARTS, MatrixRow, TableRow, find_reasons
 
 NAMES = [f"pixel {column}" for column in range(20)]
@@ -43,7 +43,7 @@ def scorers(kind, X, Y, batch):
         detector = RowDetector(make_pipeline(Features(kind="standardise"), KNNDistance())).fit(X, Y)
         return lambda row: lambda versions: detector.scan(versions).scores
     detector = BatchDetector(features=Features(), kernel_rank=60 if kind == "sketch" else None)
-    return partial(partial, rescorer(detector.fit(X, Y), batch).scores)
+    return partial(partial, Rescorer(detector.fit(X, Y).analyse(batch)).scores)
 
 
 @pytest.mark.parametrize("kind", ["batch", "sketch", "knn"])
@@ -66,7 +66,7 @@ def test_a_planted_word_is_named(kind):
 def test_a_whole_new_scan_without_the_named_parts_scores_the_row_lower_than_without_others():
     X, Y, batch = pixels()
     detector = BatchDetector(features=Features()).fit(X, Y)
-    models = rescorer(detector, batch)
+    models = Rescorer(detector.analyse(batch))
     for position in range(2):
         row = MatrixRow(batch[[position]], X, NAMES)
         named = find_reasons(row, partial(models.scores, position)).parts[:2]
@@ -93,7 +93,7 @@ def test_a_whole_new_scan_without_the_named_parts_scores_the_row_lower_than_with
 def test_unchanged_rows_are_rescored_as_the_scan_scored_them(data, arguments):
     X, Y, batch = data()
     detector = BatchDetector(**arguments).fit(X, Y)
-    models, rows = rescorer(detector, batch), np.arange(0, 120, 15)
+    models, rows = Rescorer(detector.analyse(batch)), np.arange(0, 120, 15)
     gaps = detector.scan(batch).scores[rows] - [models.scores(row, batch[row : row + 1])[0] for row in rows]
     assert np.ptp(gaps) < 1e-3
 
@@ -101,12 +101,12 @@ def test_unchanged_rows_are_rescored_as_the_scan_scored_them(data, arguments):
 def test_the_nearest_rows_are_those_of_the_kernel():
     X, Y, batch = pixels()
     batch[5] = X[9]
-    models = rescorer(BatchDetector().fit(X, Y), batch)
-    (training, likeness), (others, _) = models.nearest(0, 4)
+    models = Rescorer(BatchDetector().fit(X, Y).analyse(batch))
+    (training, similarity), (others, _) = models.nearest(0, 4)
     distances = cdist(batch[:1], X, "sqeuclidean")[0]
     variance = np.unique(np.vstack([X, batch]), axis=0).var(axis=0).sum()
     assert training.tolist() == distances.argsort()[:4].tolist()
-    np.testing.assert_allclose(likeness, np.exp(-distances[training] / variance), rtol=1e-4)
+    np.testing.assert_allclose(similarity, np.exp(-distances[training] / variance), rtol=1e-4)
     assert others.tolist() == cdist(batch[:1], batch)[0].argsort()[1:5].tolist()
     assert [models.is_repeat(row) for row in (0, 5)] == [False, True]
 

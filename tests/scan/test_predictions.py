@@ -2,13 +2,12 @@ import numpy as np
 import pytest
 
 from mlosr import BatchDetector, Dataset
-from mlosr.detection.batch import scan_with_outputs
 from mlosr.scan.predictions import predict_labels
 
 
 def predictions_of(X, Y, X_new):
     labelled = Dataset(X, Y.astype(int), (), tuple("abcdefgh"[: Y.shape[1]]))
-    return predict_labels(labelled, scan_with_outputs(BatchDetector().fit(X, Y), X_new, None)[1])
+    return predict_labels(labelled, BatchDetector().fit(X, Y).analyse(X_new))
 
 
 def clusters(counts, spread, seed=0):

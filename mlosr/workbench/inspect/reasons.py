@@ -11,9 +11,8 @@ from sklearn.pipeline import make_pipeline
 
 from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
-from mlosr.detection.batch import rescorer
+from mlosr.detection.batch.explanation import Rescorer
 from mlosr.detection.occlusion import MatrixRow, Reasons, TableRow, find_reasons
-from mlosr.detection.rescoring import Rescorer
 from mlosr.io.picture import COLOUR_FEATURES
 from mlosr.methods import Method
 from mlosr.workbench.detect.run import scan_rows, space_of
@@ -87,4 +86,4 @@ def _rescorer(problem: Problem, method: Method, space: Method | None) -> Rescore
     features, split = clone(problem.features), problem.split
     detector = method.make(features=make_pipeline(features, space.make()) if space else features)
     detector.fit(split.X_train, split.Y_train, feature_names=problem.data.feature_names)
-    return rescorer(detector, split.X_test)
+    return Rescorer(detector.analyse(split.X_test))

@@ -16,7 +16,7 @@ from mlosr._core.cache import stage
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.detection import summary
-from mlosr.detection.pooling import pool
+from mlosr.detection.batch.features import pool
 from mlosr.detection.scan import Scan
 from mlosr.scan.batch_tags import BatchTags
 from mlosr.scan.inputs import Pair

@@ -13,14 +13,13 @@ from mlosr._core.cache import stage
 from mlosr._core.text import token_pattern
 from mlosr.data.feature_text import reporting, terms
 
-N_NAMES = 8
-
+_N_NAMES = 8
 _FEWEST_ROWS = 4
 _MOST_FILLED = 0.25
 _CHARACTERS_READ = 2000
 _LEAST_RATIO = 2
 _PHRASE_BONUS = 1.15
-_SLIGHT_WORD_WEIGHT = 0.3
+_STOP_WORD_WEIGHT = 0.3
 _LEAST_SHARE_OF_THE_BEST = 0.2
 
 
@@ -36,7 +35,7 @@ class Terms:
     def of_rows(self, rows: Array) -> "Terms":
         return Terms(self.presence[rows], self.names, self.are_words)
 
-    def distinctness(self, group: Array, training: Array) -> Array:
+    def distinctiveness(self, group: Array, training: Array) -> Array:
         """For each term, p log(p/q), for its share p of the group and q of the training rows.
 
         It is 0 for a term that is not clearly commoner in the group.
@@ -49,33 +48,48 @@ class Terms:
         return np.where((counts >= 2) & (ratios >= _LEAST_RATIO), shares * np.log(ratios.clip(1)), 0)
 
     def describe(self, group: Array, training: Array) -> tuple[str, ...]:
-        """The terms that set the group apart, the most telling first. No word comes twice."""
-        distinctness = self.distinctness(group, training)
-        telling = {self.names[column]: distinctness[column] for column in np.flatnonzero(distinctness)}
+        """The terms that set the group apart, the most distinctive first. No word comes twice."""
+        distinctiveness = self.distinctiveness(group, training)
+        distinctive = {
+            self.names[column]: distinctiveness[column] for column in np.flatnonzero(distinctiveness)
+        }
         if not self.are_words:
-            return tuple(sorted(telling, key=lambda name: -telling[name])[:N_NAMES])
+            return tuple(sorted(distinctive, key=lambda name: -distinctive[name])[:_N_NAMES])
         weights = {
             term: value * _weight(term)
-            for term, value in telling.items()
-            if set(_parts(term)) <= set(telling)
+            for term, value in distinctive.items()
+            if set(_parts(term)) <= set(distinctive)
         }
         chosen: list[str] = []
         floor = _LEAST_SHARE_OF_THE_BEST * max(weights.values(), default=0)
         for term in sorted(
             (term for term in weights if weights[term] > floor), key=lambda term: -weights[term]
         ):
-            if len(chosen) < N_NAMES and not any(set(_parts(term)) & set(_parts(other)) for other in chosen):
+            if len(chosen) < _N_NAMES and not any(set(_parts(term)) & set(_parts(other)) for other in chosen):
                 chosen.append(term)
         return tuple(chosen)
 
 
-def has_words(X: Matrix) -> bool:
-    """Whether X is mostly zeros, as counts of words are."""
+def is_mostly_zeros(X: Matrix) -> bool:
+    """Whether X is sparse enough to treat its columns as words."""
     return bool((X != 0).sum() < _MOST_FILLED * X.shape[0] * X.shape[1])
 
 
+def find_terms(texts: Sequence[str] | None, X: Matrix, names: Sequence[str], is_compared: Array) -> Terms:
+    """The terms that several of the compared rows have: from their texts if any, or else from X's columns."""
+    if texts is not None:
+        return _text_terms(
+            [text if is_used else "" for text, is_used in zip(texts, is_compared, strict=True)]
+        )
+    if not is_mostly_zeros(X[is_compared]):
+        return _no_terms(X.shape[0])
+    presence = sparse.csr_array(X != 0, dtype=np.float32)
+    columns = np.flatnonzero(presence[is_compared].sum(axis=0) >= _FEWEST_ROWS).tolist()
+    return Terms(presence[:, columns], tuple(names[column] for column in columns))
+
+
 @stage
-def text_terms(texts: Sequence[str]) -> Terms:
+def _text_terms(texts: Sequence[str]) -> Terms:
     """The words and pairs of words that several texts have."""
     vectorizer = CountVectorizer(
         analyzer=_words_and_phrases, binary=True, min_df=_FEWEST_ROWS, dtype=np.float32
@@ -83,32 +97,23 @@ def text_terms(texts: Sequence[str]) -> Terms:
     try:
         presence = sparse.csr_array(vectorizer.fit_transform(reporting(texts)))
     except ValueError:  # No term is on enough rows.
-        return no_terms(len(texts))
+        return _no_terms(len(texts))
     return Terms(presence, tuple(vectorizer.get_feature_names_out().tolist()), are_words=True)
 
 
-def column_terms(X: Matrix, names: Sequence[str]) -> Terms:
-    """The columns that several rows fill, if X is mostly zeros."""
-    if not has_words(X):
-        return no_terms(X.shape[0])
-    presence = sparse.csr_array(X != 0, dtype=np.float32)
-    columns = np.flatnonzero(presence.sum(axis=0) >= _FEWEST_ROWS).tolist()
-    return Terms(presence[:, columns], tuple(names[column] for column in columns))
-
-
-def no_terms(n_rows: int) -> Terms:
+def _no_terms(n_rows: int) -> Terms:
     return Terms(sparse.csr_array((n_rows, 0), dtype=np.float32), ())
 
 
-def distinct_columns(X: Matrix, profile: Array) -> Array:
-    """The columns in which a group's profile is largest, both as it is and for the column's spread."""
+def distinctive_columns(X: Matrix, profile: Array) -> Array:
+    """The columns that best name a group: those with the largest profile² / standard deviation."""
     variances = (
         np.maximum(squared_norms(X.T) / X.shape[0] - dense(X.mean(axis=0)) ** 2, 0)
         if sparse.issparse(X)
         else X.var(axis=0)
     )
     distances = profile**2 / np.sqrt(np.where(variances > 0, variances, np.inf))
-    order = np.argsort(-distances, kind="stable")[:N_NAMES]
+    order = np.argsort(-distances, kind="stable")[:_N_NAMES]
     return order[distances[order] > distances[order[0]] / 10]
 
 
@@ -133,13 +138,13 @@ def _weight(term: str) -> float:
     """How well a term serves as a name."""
     parts = _parts(term)
     if len(parts) == 1:
-        return _SLIGHT_WORD_WEIGHT if _says_little(term) else 1
-    if _is_unspaced(term) or not any(map(_says_little, parts)):
+        return _STOP_WORD_WEIGHT if _is_stop_word(term) else 1
+    if _is_unspaced(term) or not any(map(_is_stop_word, parts)):
         return _PHRASE_BONUS
     is_fragment = min(map(len, parts)) == 1 or max(map(len, parts)) == 2
-    return 0 if is_fragment else 2 * _SLIGHT_WORD_WEIGHT
+    return 0 if is_fragment else 2 * _STOP_WORD_WEIGHT
 
 
-def _says_little(word: str) -> bool:
+def _is_stop_word(word: str) -> bool:
     """Whether it is an English function word or, in any language, very short."""
     return word in ENGLISH_STOP_WORDS or len(word) <= 2

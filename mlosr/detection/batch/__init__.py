@@ -1,7 +1,10 @@
-"""The detector that sees a whole batch at once."""
+"""The detector that sees a whole batch at once. Its modules follow the steps of docs/detection.md.
+
+`analysis` runs the steps in order: `features`, `null_hypothesis`, `evidence` (the test), `candidates`,
+`scores` and `shifts`. They rest on `kernels`, `large_data` and `terms`. `explanation` rescores a changed row.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,26 +13,13 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.approximation import check_limit
-from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError, check_labels
-from mlosr._core.estimators import approximations_of
-from mlosr._core.progress import report
 from mlosr.data.feature_columns import as_strings
 from mlosr.data.splits import MIN_TRAINING_ROWS, random_generator
-from mlosr.detection.batch_plan import check_size, describe, resolve_rank
-from mlosr.detection.batch_rows import DistinctRows, collapse
-from mlosr.detection.batch_scores import word_rarity
-from mlosr.detection.comparison import compare
-from mlosr.detection.label_outputs import LabelOutputs
-from mlosr.detection.pooling import Readable, as_numbers, pool, project, readable_features, texts_of
-from mlosr.detection.repeats import as_rows, near_copy_caution
-from mlosr.detection.rescoring import ComparedBatch, Rescorer
+from mlosr.detection.batch.analysis import Analysis
+from mlosr.detection.batch.features import FeatureSteps, as_numbers, find_rows, pool, texts_of
+from mlosr.detection.repeats import as_rows
 from mlosr.detection.scan import Scan
-from mlosr.detection.terms import Terms, column_terms, has_words, text_terms
-from mlosr.detection.translation import Translation
-
-_ENOUGH_REFERENCE_ROWS = 99
-_TOLERATED_OVERLAP = 0.25
 
 
 class BatchDetector(BaseEstimator):
@@ -66,7 +56,7 @@ class BatchDetector(BaseEstimator):
     (0.005, 'x4')
     """
 
-    # For detectors that were pickled without these.
+    # Defaults for older pickles, which lack these attributes.
     _label_names: tuple[str, ...] | None = None
     _texts: tuple[str, ...] | None = None
 
@@ -148,28 +138,31 @@ class BatchDetector(BaseEstimator):
         InputError
             If the rows are invalid, or the scan would need over 4 GB. The message gives a remedy.
         """
-        return self._scan(X, texts)[0]
+        return self.analyse(X, texts=texts).to_scan()
 
-    def _scan(self, X: Any, texts: Sequence[str] | None) -> tuple[Scan, ComparedBatch]:
+    def analyse(self, X: Any, *, texts: Sequence[str] | None = None) -> Analysis:
+        """The working behind `scan`, with the same arguments. It serves mlosr's reports, and may change."""
         check_is_fitted(self, "n_features_in_")
         X = self._check_rows(X, "The batch", self._features)
         given_texts = self._given_texts(texts, X.shape[0])
-        batch = self._compare(X)
-        rows, readable, compared = batch.rows, batch.readable, batch.compared
-
-        naming = _terms(given_texts, readable, rows.positions[compared]) if given_texts else batch.terms
-        label_names = self._label_names or tuple(f"y{label}" for label in range(rows.Y.shape[1]))
-        scan = Translation(batch.found, rows, compared, readable, naming, label_names).to_scan()
-        of_features = [way for step in readable.remaining_steps for way in approximations_of(step)]
-        scan = replace(
-            scan,
-            cautions=_cautions(rows, readable.X[rows.positions], int(np.sum(compared < len(rows.Y)))),
-            approximations=(
-                *of_features,
-                *describe(batch.rank, len(compared), len(rows.Y), rows.n_unsampled),
-            ),
+        pooled, features = pool(self._X, X), FeatureSteps(self._features, self._names)
+        random, may_sample = np.random.default_rng(self._seed), self._kernel_rank == "auto"
+        rows = find_rows(
+            features.fit_transform(pooled),
+            self._Y,
+            random,
+            may_sample=may_sample,
+            set_half_aside=features.needs_labels,
         )
-        return scan, batch
+        return Analysis(
+            rows,
+            features,
+            texts=texts_of(pooled),
+            naming_texts=given_texts,
+            label_names=self._label_names or tuple(f"y{label}" for label in range(self._Y.shape[1])),
+            kernel_rank=self._kernel_rank,
+            seed=self._seed,
+        )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_X" in state and "_features" not in state:
@@ -178,31 +171,8 @@ class BatchDetector(BaseEstimator):
             state = state | {"_features": features, "_kernel_rank": state.get("kernel_rank", "auto")}
         super().__setstate__(state)
 
-    def _compare(self, X: Any) -> ComparedBatch:
-        pooled, random = pool(self._X, X), np.random.default_rng(self._seed)
-        readable = readable_features(self._features, pooled, self._names)
-        report("Looking for repeated rows")
-        rows = collapse(readable.X, self._Y, random, may_sample=self._kernel_rank == "auto")
-        distinct, n_known = readable.X[rows.positions], len(rows.Y)
-        rank = resolve_rank(self._kernel_rank, len(rows.positions))
-        check_size(distinct, n_known, rows.Y.shape[1], rank)
-
-        # A row found in both sets joins that of one of its copies, at random. Always giving it to the
-        # same set would make being common a sign of that set.
-        in_batch = random.random(len(rows.positions)) < rows.chances_of_batch()
-        # Rows whose labels a step has learnt from would differ from the batch for that reason alone.
-        spent = np.sort(random.permutation(n_known)[: n_known // 2 if readable.needs_labels else 0])
-        compared = np.setdiff1d(np.arange(len(rows.positions)), spent)
-        projected = project(readable.remaining_steps, distinct, spent, rows.Y[spent])
-        words = projected if readable.remaining_steps else readable.nameable(rows.positions)
-        words = words if has_words(words) else None
-        rarity = None if words is None else word_rarity(words, n_known)[compared]
-        terms = _terms(texts_of(pooled), readable, rows.positions[compared])
-        found = compare(projected, rows.Y, compared, in_batch[compared], rarity, terms, self._seed, rank)
-        return ComparedBatch(found, readable, rows, compared, projected, words, terms, self._seed, rank)
-
     def _given_texts(self, batch_texts: Sequence[str] | None, n_rows: int) -> tuple[str, ...]:
-        """The texts that came beside the training rows and the batch, if any did."""
+        """The `texts` given to `fit` and then those given to `scan`. Empty if there are none."""
         if (self._texts is None) != (batch_texts is None):
             raise InputError("Only one of fit and scan was given texts. Pass them to both, or to neither.")
         return (self._texts or ()) + (_one_each(batch_texts, "texts", n_rows, "batch rows") or ())
@@ -218,46 +188,9 @@ class BatchDetector(BaseEstimator):
         return X.to_numpy() if isinstance(X, pd.Series) else X
 
 
-def rescorer(detector: BatchDetector, X: Any) -> Rescorer:
-    """What it takes to explain the scores of `detector.scan(X)`."""
-    return Rescorer(detector._compare(as_rows(X)))  # noqa: SLF001 (kept out of the detector's public methods)
-
-
-def scan_with_outputs(
-    detector: BatchDetector, X: Any, texts: Sequence[str] | None
-) -> tuple[Scan, LabelOutputs]:
-    """`detector.scan(X)`, and its outputs for the known labels. The features must not learn from labels."""
-    scan, batch = detector._scan(X, texts)  # noqa: SLF001 (kept out of the detector's public methods)
-    rows = batch.rows
-    return scan, LabelOutputs(
-        batch.found.label_outputs, rows.positions[: len(rows.Y)], rows.training, rows.batch
-    )
-
-
 def _one_each(values: Any, name: str, count: int, things: str) -> tuple[str, ...] | None:
     if values is None:
         return None
     if isinstance(values, str) or len(values) != count:
         raise InputError(f"{name} does not have one entry for each of the {count:,} {things}. Pass one each.")
     return tuple(as_strings(pd.Series(list(values), dtype=object)))
-
-
-def _terms(texts: Sequence[str] | None, readable: Readable, positions: Array) -> Terms:
-    if texts is None:
-        return column_terms(readable.nameable(positions), readable.names)
-    return text_terms([texts[position] for position in positions])
-
-
-def _cautions(rows: DistinctRows, distinct: Matrix, n_reference: int) -> tuple[str, ...]:
-    cautions = [near_copy_caution(distinct)]
-    if n_reference < _ENOUGH_REFERENCE_ROWS:
-        cautions.append(
-            f"The batch is ranked among only {n_reference} training rows, so the threshold is rough, and "
-            f"no p-value is below 1/{n_reference + 1}. Train on more rows."
-        )
-    if (repeated := np.mean(rows.batch < len(rows.Y))) > _TOLERATED_OVERLAP:
-        cautions.append(
-            f"{repeated:.0%} of the batch's rows have the same features as a training row, and get a "
-            "middling score. Check whether the batch was meant to include them."
-        )
-    return tuple(filter(None, cautions))

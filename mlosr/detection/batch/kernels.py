@@ -1,4 +1,4 @@
-"""Kernel ridge regression that predicts each of its own rows from all the others."""
+"""Kernel ridge regression with leave-one-out predictions, on the exact kernel."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -31,11 +31,12 @@ class Smoother(ABC):
     _inverse_diagonal: Array
     """The diagonal of (K + penalty I)⁻¹."""
     _inverse_sums: Array
+    """Its row sums."""
 
     def leave_one_out(self, targets: Array) -> Array:
         """Each fitted row's prediction from all the others."""
-        own_share = self._inverse_diagonal - self._inverse_sums**2 / self._inverse_sums.sum()
-        return targets - self._solve(targets - self._intercept(targets)) / own_share[:, None]
+        precision = self._inverse_diagonal - self._inverse_sums**2 / self._inverse_sums.sum()
+        return targets - self._solve(targets - self._intercept(targets)) / precision[:, None]
 
     def leave_one_out_variance(self) -> Array:
         """The predictive variance at each fitted row, given all the others."""
@@ -58,13 +59,13 @@ class Smoother(ABC):
 
 
 def stays_sparse(X: Matrix) -> bool:
-    """Whether X is thin enough to keep sparse, and near enough to the origin to need no centring."""
+    """Whether X is empty enough to keep sparse, and near enough to the origin to need no centring."""
     if not sparse.issparse(X):
         return False
-    # An embedding's columns beside the words are multiplied densely.
+    # Filled columns, such as an embedding's, are multiplied as a dense block and so are left out.
     n_filled = len(filled_columns(X))
-    is_thin = X.nnz - n_filled * X.shape[0] < _DENSE_SHARE * X.shape[0] * (X.shape[1] - n_filled)
-    return is_thin and _variance(X) > 0.01 * squared_norms(X).mean()
+    is_sparse = X.nnz - n_filled * X.shape[0] < _DENSE_SHARE * X.shape[0] * (X.shape[1] - n_filled)
+    return is_sparse and _variance(X) > 0.01 * squared_norms(X).mean()
 
 
 class KernelUnits:
@@ -136,8 +137,8 @@ class ExactSmoother(Smoother):
         kernel = self._kernel(self._rows[block], block.stop)
         border = self._forward(kernel[: block.start], done)
         identity = np.eye(block.stop - block.start)
-        remainder = kernel[block] - border.T @ border + self._penalty * identity
-        corner = linalg.solve_triangular(np.linalg.cholesky(remainder), identity, lower=True)
+        schur_complement = kernel[block] - border.T @ border + self._penalty * identity
+        corner = linalg.solve_triangular(np.linalg.cholesky(schur_complement), identity, lower=True)
         corner = corner.astype(np.float32)
         return np.hstack([-corner @ self._backward(border, done).T, corner])
 

@@ -1,6 +1,8 @@
-"""The regions in which a new label is looked for: sets of rows that are alike, or that share a term.
+"""The test for a new label: is there a region that holds batch rows and hardly any training rows?
 
-They come from the pooled rows with no regard to which are in the batch, or the test would not be valid.
+A region's evidence is the likelihood ratio of "most of its rows have a new label" to "none has". The
+batch's is their weighted mean. A real label raises many overlapping regions and chance only a few, so the
+mean has more power than the maximum.
 """
 
 from collections.abc import Callable
@@ -10,11 +12,11 @@ import numpy as np
 from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, SplitRows, row_blocks, squared_norms
+from mlosr._core.progress import report
 from mlosr._core.threads import map_in_threads, one_blas_thread
-from mlosr.detection.sketch import similar_blocks
-
-CELL_ROWS = 10_000
-"""Neighbours are sought within cells of at most this many similar rows, which keeps the time linear."""
+from mlosr.detection.batch.kernels import Smoother
+from mlosr.detection.batch.large_data import CELL_ROWS, similar_blocks
+from mlosr.detection.batch.null_hypothesis import Draws
 
 _TASK = "Finding similar rows"
 _SMALL_SIZES = (6, 10, 14, 19, 26, 36, 50)
@@ -24,8 +26,19 @@ _ROWS_OF_A_CENTRE = 6
 _ROWS_OF_A_HUB = 20
 _HUB_PENALTY = 0.5
 _BLOCK_ROWS = 128
-# There are far fewer terms than neighbourhoods, and a label that comes beside others shows best in a term.
+# There are far fewer terms than neighbourhoods, and a label that occurs with others shows best in a term.
 _WEIGHT_OF_A_TERM = 5
+
+_PURITY = 0.9
+_REGIONS_AT_ONCE = 20_000
+# The whole-batch test outweighs the regions once it is about this many standard deviations above chance.
+_WHOLE_BATCH_START = 3.0
+_WHOLE_BATCH_SLOPE = 2.0
+# The predicted labels are not the true ones, so they leave about this much of a change in shares unexplained.
+_UNEXPLAINED_DRIFT = 0.1
+# The solver works in single precision, so differences below these are its rounding.
+_EVIDENCE_ROUNDING = 1e-4
+_STATISTIC_ROUNDING = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +53,8 @@ class Regions:
 def find_regions(rows: Matrix, presence: Matrix, random: np.random.Generator) -> Regions:
     """The rows that have each term, and the neighbourhoods of each row.
 
-    `rows` are in `KernelUnits`, and `presence` says which of them have each term.
+    `rows` are in `KernelUnits`, and `presence` says which of them have each term. Regions must not depend on
+    which rows are in the batch, or the test would not be valid.
     """
     parts = [presence.T]
     for cell in similar_blocks(rows, CELL_ROWS, random):
@@ -58,8 +72,8 @@ def find_regions(rows: Matrix, presence: Matrix, random: np.random.Generator) ->
 def _neighbourhoods(rows: Matrix) -> list[Array]:
     """For each size, the nearest rows to each centre.
 
-    A centre is a row averaged with its nearest few, which evens out the accidents of its wording. Hubs, the
-    rows that are near to everything, are moved back. Both make a region purer in one label.
+    A centre is a row averaged with its nearest few, which reduces the noise of its wording. Hubs, the
+    rows that are near to everything, are penalised. Both make a region purer in one label.
     """
     n_rows, similarity = rows.shape[0], _similarity(rows)
     nearest = _largest(similarity.__getitem__, n_rows, _ROWS_OF_A_HUB)
@@ -117,3 +131,54 @@ def _largest(lines: Callable[[slice], Array], n_lines: int, count: int) -> Array
         return np.take_along_axis(columns, order, axis=1)
 
     return np.vstack(map_in_threads(of_block, row_blocks(n_lines, _BLOCK_ROWS), _TASK))
+
+
+@dataclass(frozen=True, eq=False)
+class EvidenceTest:
+    """The log evidence of the batch, and that of each batch drawn by chance."""
+
+    observed: float
+    by_chance: Array
+
+    def p_value_of(self, evidence: float) -> float:
+        return float(1 + np.sum(self.by_chance >= evidence - _EVIDENCE_ROUNDING)) / (1 + len(self.by_chance))
+
+    @property
+    def p_value(self) -> float:
+        return self.p_value_of(self.observed)
+
+
+def row_evidence(in_batch: Array, probabilities: Array, margin: float = 0, purity: float = _PURITY) -> Array:
+    """Each row's part of a region's log likelihood ratio, if the share `purity` of its rows are new.
+
+    A new row is sure to be in the batch. Any other has the probability π, raised by `margin` in log odds.
+    """
+    odds_against = (1 - probabilities) / probabilities * float(np.exp(-margin))
+    return np.where(in_batch, np.log1p(purity * odds_against), np.float32(np.log(1 - purity)))
+
+
+def whole_batch_z(pooled: Smoother, draws: Draws) -> Array:
+    """For each draw, how well `in_batch` − π is predicted leave-one-out, as a z-score among the draws."""
+    residuals = draws.residuals
+    statistics = np.einsum("ij,ij->j", residuals, pooled.leave_one_out(residuals))
+    statistics[0] -= _UNEXPLAINED_DRIFT * np.sum(
+        (draws.probabilities[:, 0] - draws.probabilities[:, 0].mean()) ** 2
+    )
+    return (statistics - statistics[1:].mean()) / max(statistics[1:].std(), _STATISTIC_ROUNDING)
+
+
+def run_test(regions: Regions, draws: Draws, z: Array, margin: float = 0) -> EvidenceTest:
+    """The regions' evidence in every draw, plus that of the draw's `whole_batch_z`."""
+    of_rows = row_evidence(draws.in_batch, draws.probabilities)
+    of_rows[:, 0] = row_evidence(draws.in_batch[:, 0], draws.probabilities[:, 0], margin)
+    totals = np.full(of_rows.shape[1], -np.inf)
+    n_regions = len(regions.log_priors)
+    for block in row_blocks(n_regions, _REGIONS_AT_ONCE):
+        report("Testing for new labels", block.start / n_regions)
+        of_regions = regions.members[block] @ of_rows + regions.log_priors[block, None]
+        largest = of_regions.max(axis=0)
+        # Far below the largest, exp() would underflow, which is very slow.
+        ratios = np.exp(np.maximum(of_regions - largest, -40, out=of_regions), out=of_regions)
+        totals = np.logaddexp(totals, largest + np.log(ratios.sum(axis=0, dtype=np.float64)))
+    totals = np.logaddexp(totals, _WHOLE_BATCH_SLOPE * (z - _WHOLE_BATCH_START))
+    return EvidenceTest(float(totals[0]), totals[1:])
