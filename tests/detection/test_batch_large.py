@@ -38,7 +38,7 @@ def test_the_smoother_equals_refitting_on_its_kernel(kind):
     sketch = make_sketch(KernelUnits(X).convert(X), 30, 0)
     exact = np.exp(-cdist(dense(sketch.X), dense(sketch.X), "sqeuclidean"))
     K = np.where(sketch.blocks[:, None] == sketch.blocks, exact, sketch.features @ sketch.features.T)
-    known = SketchedSmoother(sketch[:120], PENALTY, "")
+    known = SketchedSmoother(sketch[:120], "")
     predicted = np.column_stack(known.predict(sketch[120:], Y[:120]))
     pooled = known.extended(sketch[120:], "")
     left_out = np.column_stack([pooled.leave_one_out(Y), pooled.leave_one_out_variance()])

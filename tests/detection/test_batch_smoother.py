@@ -36,7 +36,7 @@ def test_kernel_units_give_a_mean_squared_distance_of_two(problem):
 @pytest.mark.parametrize("n_first", [600, 300])
 def test_leave_one_out_equals_refitting_without_the_row(problem, n_first):
     rows, targets = problem
-    smoother = ExactSmoother(rows[:n_first], PENALTY, "").extended(rows[n_first:], "")
+    smoother = ExactSmoother(rows[:n_first], "").extended(rows[n_first:], "")
     outputs, variances = smoother.leave_one_out(targets), smoother.leave_one_out_variance()
     for row in (0, 256, 300, 599):
         others = np.delete(np.arange(600), row)
@@ -47,7 +47,7 @@ def test_leave_one_out_equals_refitting_without_the_row(problem, n_first):
 
 def test_predictions_equal_a_direct_solve_even_after_extending(problem):
     rows, targets = problem
-    smoother = ExactSmoother(rows[:300], PENALTY, "")
+    smoother = ExactSmoother(rows[:300], "")
     smoother.extended(rows[300:], "")
     outputs, variances = smoother.predict(rows[300:], targets[:300])
     for row in (0, 299):

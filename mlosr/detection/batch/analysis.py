@@ -38,7 +38,6 @@ from mlosr.detection.summary import EVIDENCE_LEVEL
 
 _LEARNING = "Learning the known labels"
 _COMPARING = "Comparing the batch with the training rows"
-_PENALTY = 1.5
 _ENOUGH_REFERENCE_ROWS = 99
 _TOLERATED_OVERLAP = 0.25
 
@@ -52,13 +51,10 @@ class Analysis:
     ----------
     rows : Rows
         The distinct rows, with their features and labels.
-    features : FeatureSteps
     projected : array or sparse matrix
         The rows after every step of the features, as the kernel sees them.
     words : array, sparse matrix or None
         The columns in which a word's rarity is measured. None unless they are mostly zeros.
-    rank : int or None
-        The kernel's rank. None is the exact kernel.
     comparison : Comparison
         The label outputs, tests, groups and scores.
     """
@@ -76,7 +72,7 @@ class Analysis:
     ) -> None:
         self.rows, self.features, self.label_names, self.seed = rows, features, label_names, seed
         self.rank = resolve_rank(kernel_rank, rows.X.shape[0])
-        check_size(rows.X, rows.n_training, rows.Y.shape[1], self.rank)
+        check_size(rows, self.rank)
 
         set_aside = np.flatnonzero(~rows.is_compared)
         self.projected = features.fit_projection(rows.X, set_aside, rows.Y[set_aside])
@@ -108,6 +104,8 @@ class Analysis:
         groups = describe_groups(found.groups, rows, self.features, self._naming_terms, self.label_names)
         n_candidates = sum(group.is_confirmed for group in found.groups)
         outside = _outside_candidates(found.groups, len(scores))
+        of_features = [phrase for step in self.features.projection for phrase in approximations_of(step)]
+        of_size = describe_approximations(self.rank, rows)
         return Scan(
             scores=scores[rows.of_batch],
             p_values=p_values[rows.of_batch],
@@ -120,22 +118,13 @@ class Analysis:
                 rows, found.label_outputs, p_values, outside, self.label_names, has_evidence=has_evidence
             ),
             cautions=_cautions(rows),
-            approximations=self._approximations(),
+            approximations=(*of_features, *of_size),
         )
 
     def _find_terms(self, pooled_texts: Sequence[str] | None) -> Terms:
         rows = self.rows
         texts = None if pooled_texts is None else [pooled_texts[at] for at in rows.first_copy]
         return find_terms(texts, self.features.named_columns(rows.X), self.features.names, rows.is_compared)
-
-    def _approximations(self) -> tuple[str, ...]:
-        rows = self.rows
-        return (
-            *(phrase for step in self.features.projection for phrase in approximations_of(step)),
-            *describe_approximations(
-                self.rank, rows.is_compared.sum(), rows.n_training, rows.n_before_sampling
-            ),
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,38 +211,26 @@ def compare(
     )
 
 
-def kernel_inputs(rows: Matrix, rank: int | None, seed: int) -> Matrix | Sketch:
+def kernel_inputs(X: Matrix, rank: int | None, seed: int) -> Matrix | Sketch:
     """Rows in kernel units, in the form that their smoothers take."""
-    return rows if rank is None else make_sketch(rows, rank, seed)
+    return X if rank is None else make_sketch(X, rank, seed)
 
 
-def label_smoother(inputs: Matrix | Sketch, n_training: int) -> Smoother:
-    """The smoother of the training rows, which predicts the known labels."""
-    return _fit(inputs[:n_training], _LEARNING)
-
-
-def pooled_smoother(
-    inputs: Matrix | Sketch, of_labels: Smoother, n_training: int, is_compared: Array
-) -> Smoother:
-    """The smoother of the compared rows, which tells the batch from the training rows."""
+def fit_smoothers(inputs: Matrix | Sketch, n_training: int, is_compared: Array) -> tuple[Smoother, Smoother]:
+    """The model of the known labels, and the pooled model that tells the batch from the training rows."""
+    smoother = SketchedSmoother if isinstance(inputs, Sketch) else ExactSmoother
+    of_labels = smoother(inputs[:n_training], _LEARNING)
     if is_compared.all():
-        return of_labels.extended(inputs[n_training:], _COMPARING)
-    return _fit(inputs[is_compared], _COMPARING)
-
-
-def _fit(inputs: Matrix | Sketch, task: str) -> Smoother:
-    if isinstance(inputs, Sketch):
-        return SketchedSmoother(inputs, _PENALTY, task)
-    return ExactSmoother(inputs, _PENALTY, task)
+        return of_labels, of_labels.extended(inputs[n_training:], _COMPARING)
+    return of_labels, smoother(inputs[is_compared], _COMPARING)
 
 
 def _fit_models(inputs: Matrix | Sketch, Y: Array, is_compared: Array) -> tuple[Array, Array, Smoother]:
-    """Every row's out-of-sample label outputs and predictive variance, and the pooled smoother."""
-    of_labels = label_smoother(inputs, len(Y))
+    """Every row's out-of-sample label outputs and predictive variance, and the pooled model."""
+    of_labels, pooled = fit_smoothers(inputs, len(Y), is_compared)
     outputs, variances = of_labels.predict(inputs[len(Y) :], Y)
     outputs = np.vstack([of_labels.leave_one_out(Y), outputs])
-    variances = np.concatenate([of_labels.leave_one_out_variance(), variances])
-    return outputs, variances, pooled_smoother(inputs, of_labels, len(Y), is_compared)
+    return outputs, np.concatenate([of_labels.leave_one_out_variance(), variances]), pooled
 
 
 def _outside_candidates(groups: Sequence[Group], n_rows: int) -> Array:

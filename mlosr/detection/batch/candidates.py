@@ -1,6 +1,6 @@
 """Groups of batch rows that may each be a new label: how they are found, grown and described."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,8 +61,10 @@ class GroupSimilarity:
         self._same_direction = np.clip(0.05 + 1 - np.nanquantile(cosines, 0.02), 0.15, 0.75)
         self._gram = self._coefficients @ self._coefficients.T
 
-    def measures(self) -> list[Callable[[Array], Array]]:
-        return [self.by_distance, self.by_residual, *([self.by_terms] if self._terms.names else [])]
+    def to(self, group: Array) -> list[Array]:
+        """Every row's similarity to the group, by each measure that applies."""
+        measures = [self.by_distance, self.by_residual, *([self.by_terms] if self._terms.names else [])]
+        return [measure(group) for measure in measures]
 
     def by_distance(self, group: Array) -> Array:
         """Minus the squared distance to the group's centre. It suits a label that occurs alone."""
@@ -137,11 +139,8 @@ def find_groups(
         seed = region[of_rows[region] > 0]
         if not len(seed) or (p_value > EVIDENCE_LEVEL and n_leads >= _N_LEADS):
             break
-        rows = _grown(
-            seed,
-            np.where(is_free, row_evidence(in_batch, probabilities, purity=_PURITY_AT_THE_EDGE), 0),
-            similarity,
-        )
+        at_the_edge = row_evidence(in_batch, probabilities, purity=_PURITY_AT_THE_EDGE)
+        rows = _grown(seed, np.where(is_free, at_the_edge, 0), similarity)
         is_free[seed] = is_free[rows] = False
         # A row that equals a training row is taken to have that row's labels.
         if len(unlabelled := np.setdiff1d(rows, similarity.training)):
@@ -168,10 +167,7 @@ def _grown(group: Array, of_rows: Array, similarity: GroupSimilarity) -> Array:
     of_rows = of_rows.copy()
     for _ in range(_GROWING_ROUNDS):
         of_rows[group] = 0
-        cuts = (
-            _best_cut(measure(group), group, of_rows, similarity.training)
-            for measure in similarity.measures()
-        )
+        cuts = (_best_cut(values, group, of_rows, similarity.training) for values in similarity.to(group))
         evidence, rows = max(cuts, key=lambda cut: cut[0])
         if evidence < _LEAST_ADDED_EVIDENCE:
             break
@@ -191,9 +187,8 @@ def _best_cut(values: Array, group: Array, of_rows: Array, training: Array) -> t
     order = np.argsort(-values, kind="stable")
     ranked, totals = values[order], np.cumsum(of_rows[order])
     # Without a floor, the rows of another new label would join, as they are in the batch too.
-    floor = _LEAST_SIMILARITY * np.median(values[group]) + (1 - _LEAST_SIMILARITY) * np.median(
-        values[training]
-    )
+    in_group, in_training = np.median(values[group]), np.median(values[training])
+    floor = _LEAST_SIMILARITY * in_group + (1 - _LEAST_SIMILARITY) * in_training
     # Never cut within a tie, where the training rows come before the batch's.
     totals[(ranked <= floor) | np.append(ranked[:-1] == ranked[1:], True)] = -np.inf
     above = order[: totals.argmax() + 1]
@@ -224,7 +219,7 @@ def describe_groups(
             named = features.named_columns(X[rows.is_compared])
             names = tuple(features.names[at] for at in distinctive_columns(named, profile[: named.shape[1]]))
         nearest = np.where(Y.any(axis=0), label_directions @ profile, -np.inf).argmax()
-        nearest_label = label_names[nearest] if Y.any() else None
+        nearest_label = label_names[int(nearest)] if Y.any() else None
         return Candidate(rows.positions_in_batch(group.rows), names, profile, group.p_value, nearest_label)
 
     return tuple(map(describe, groups))

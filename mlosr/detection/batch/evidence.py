@@ -159,11 +159,9 @@ def row_evidence(in_batch: Array, probabilities: Array, margin: float = 0, purit
 
 def whole_batch_z(pooled: Smoother, draws: Draws) -> Array:
     """For each draw, how well `in_batch` − π is predicted leave-one-out, as a z-score among the draws."""
-    residuals = draws.residuals
+    residuals, observed = draws.in_batch - draws.probabilities, draws.probabilities[:, 0]
     statistics = np.einsum("ij,ij->j", residuals, pooled.leave_one_out(residuals))
-    statistics[0] -= _UNEXPLAINED_DRIFT * np.sum(
-        (draws.probabilities[:, 0] - draws.probabilities[:, 0].mean()) ** 2
-    )
+    statistics[0] -= _UNEXPLAINED_DRIFT * np.sum((observed - observed.mean()) ** 2)
     return (statistics - statistics[1:].mean()) / max(statistics[1:].std(), _STATISTIC_ROUNDING)
 
 

@@ -18,6 +18,7 @@ from mlosr._core.arrays import (
 )
 from mlosr._core.progress import report
 
+PENALTY = 1.5
 _BLOCK_ROWS = 256
 _DENSE_SHARE = 0.03
 
@@ -27,7 +28,6 @@ Band = tuple[slice, Array]
 class Smoother(ABC):
     """Kernel ridge regression with the kernel exp(−‖x − x′‖²) and a free intercept. A target is a column."""
 
-    _penalty: float
     _inverse_diagonal: Array
     """The diagonal of (K + penalty I)⁻¹."""
     _inverse_sums: Array
@@ -40,7 +40,7 @@ class Smoother(ABC):
 
     def leave_one_out_variance(self) -> Array:
         """The predictive variance at each fitted row, given all the others."""
-        return np.maximum(1 / self._inverse_diagonal - self._penalty, 0)
+        return np.maximum(1 / self._inverse_diagonal - PENALTY, 0)
 
     @abstractmethod
     def predict(self, rows: Matrix, targets: Array) -> tuple[Array, Array]:
@@ -106,9 +106,9 @@ class ExactSmoother(Smoother):
     That takes half the memory of the inverse, and no step is too long to report on or to cancel.
     """
 
-    def __init__(self, rows: Matrix, penalty: float, task: str, bands: Sequence[Band] = ()) -> None:
+    def __init__(self, rows: Matrix, task: str, bands: Sequence[Band] = ()) -> None:
         """Fits the rows. `bands` come from a smoother of the first of them, and are not computed again."""
-        self._rows, self._penalty, self._task, self._bands = rows, penalty, task, list(bands)
+        self._rows, self._task, self._bands = rows, task, list(bands)
         self._norms = squared_norms(rows)
         n_done, n_rows = bands[-1][0].stop if bands else 0, rows.shape[0]
         for start in range(n_done, n_rows, _BLOCK_ROWS):
@@ -121,7 +121,7 @@ class ExactSmoother(Smoother):
         self._inverse_sums = self._solve(np.ones((n_rows, 1)))[:, 0]
 
     def extended(self, rows: Matrix, task: str) -> "ExactSmoother":
-        return ExactSmoother(stack_rows(self._rows, rows), self._penalty, task, self._bands)
+        return ExactSmoother(stack_rows(self._rows, rows), task, self._bands)
 
     def predict(self, rows: Matrix, targets: Array) -> tuple[Array, Array]:
         intercept = self._intercept(targets)
@@ -137,7 +137,7 @@ class ExactSmoother(Smoother):
         kernel = self._kernel(self._rows[block], block.stop)
         border = self._forward(kernel[: block.start], done)
         identity = np.eye(block.stop - block.start)
-        schur_complement = kernel[block] - border.T @ border + self._penalty * identity
+        schur_complement = kernel[block] - border.T @ border + PENALTY * identity
         corner = linalg.solve_triangular(np.linalg.cholesky(schur_complement), identity, lower=True)
         corner = corner.astype(np.float32)
         return np.hstack([-corner @ self._backward(border, done).T, corner])

@@ -17,7 +17,8 @@ from mlosr._core.linalg import inverse_factor
 from mlosr._core.memory import affordable_share, check_memory
 from mlosr._core.nystrom import NystromMap, nystrom_map
 from mlosr._core.progress import report
-from mlosr.detection.batch.kernels import Smoother, kernel_values, stays_sparse
+from mlosr.detection.batch.features import Rows
+from mlosr.detection.batch.kernels import PENALTY, Smoother, kernel_values, stays_sparse
 from mlosr.detection.batch.null_hypothesis import N_DRAWS
 
 EXACT_ROWS = 8000
@@ -38,46 +39,50 @@ def resolve_rank(kernel_rank: int | str | None, n_rows: int) -> int | None:
     return resolve_limit(kernel_rank, n_rows, automatic=AUTO_RANK, exact_rows=EXACT_ROWS)
 
 
-def describe_approximations(rank: int | None, n_rows: int, n_sampled: int, n_training: int) -> list[str]:
+def describe_approximations(rank: int | None, rows: Rows) -> list[str]:
     """A phrase for each approximation in use."""
     ways = []
-    if n_sampled < n_training:
-        ways.append(f"a sample of {n_sampled:,} of the {n_training:,} distinct training rows")
+    if rows.n_training < rows.n_before_sampling:
+        ways.append(
+            f"a sample of {rows.n_training:,} of the {rows.n_before_sampling:,} distinct training rows"
+        )
     if rank is not None:
         blocks = f"blocks of up to {block_size(rank):,} similar rows"
         ways.append(f"a low-rank kernel on {rank:,} landmarks, exact within {blocks}")
-    if n_rows > CELL_ROWS:
+    if rows.is_compared.sum() > CELL_ROWS:
         ways.append(f"neighbours sought within cells of up to {CELL_ROWS:,} similar rows")
     return ways
 
 
-def memory_needed(X: Matrix, n_training: int, n_labels: int, rank: int | None, share: float = 1) -> float:
-    """The peak bytes of a scan of that share of the distinct rows X, erring high."""
-    n, m = share * X.shape[0], share * n_training
+def memory_needed(rows: Rows, rank: int | None, share: float = 1) -> float:
+    """The peak bytes of a scan of that share of the rows, erring high."""
+    X = rows.X
+    n, m = share * X.shape[0], share * rows.n_training
     # The rows are held as given, pooled, without repeats, and in the forms that searches and kernels need.
-    rows = share * (72.0 * X.nnz if sparse.issparse(X) else 5.0 * X.nbytes)
+    features = share * (72.0 * X.nnz if sparse.issparse(X) else 5.0 * X.nbytes)
     if sparse.issparse(X) and not stays_sparse(X):
-        rows += 20.0 * n * X.shape[1]
-    targets = 48.0 * n * (N_DRAWS + n_labels)
+        features += 20.0 * n * X.shape[1]
+    targets = 48.0 * n * (N_DRAWS + rows.Y.shape[1])
     regions = 4000.0 * n
     similarities = 4.5 * min(n, CELL_ROWS) ** 2
     if rank is None:
         kernels = 2.0 * (n**2 + m**2)
     else:
         kernels = 4.0 * (n * rank + (n + m) * (rank + block_size(rank))) + 48.0 * rank**2
-    return rows + regions + max(similarities, targets + kernels)
+    return features + regions + max(similarities, targets + kernels)
 
 
-def check_size(X: Matrix, n_training: int, n_labels: int, rank: int | None) -> None:
+def check_size(rows: Rows, rank: int | None) -> None:
     """Refuses a scan that would pass the memory limit, and offers what would help."""
-    share = affordable_share(partial(memory_needed, X, n_training, n_labels, rank))
+    n_rows, n_features = rows.X.shape
+    share = affordable_share(partial(memory_needed, rows, rank))
     other = "use a lower rank (kernel_rank)" if rank else "use fewer features"
-    if rank is None and X.shape[0] > EXACT_ROWS:
+    if rank is None and n_rows > EXACT_ROWS:
         other = 'set kernel_rank to "auto"'
     check_memory(
-        f"The batch detector on {X.shape[0]:,} rows and {X.shape[1]:,} features",
-        memory_needed(X, n_training, n_labels, rank),
-        f"Take a subsample of at most {int(share * X.shape[0]):,} rows from the two sets, or {other}.",
+        f"The batch detector on {n_rows:,} rows and {n_features:,} features",
+        memory_needed(rows, rank),
+        f"Take a subsample of at most {int(share * n_rows):,} rows from the two sets, or {other}.",
     )
 
 
@@ -96,9 +101,6 @@ class Sketch:
 
     def __getitem__(self, rows: slice | Array) -> "Sketch":
         return replace(self, positions=self.positions[rows])
-
-    def followed_by(self, other: "Sketch") -> "Sketch":
-        return replace(self, positions=np.concatenate([self.positions, other.positions]))
 
     def in_place_of(self, position: int, rows: Matrix) -> "Sketch":
         """Other rows under the same kernel, all in the block of the row of X at `position`."""
@@ -176,8 +178,8 @@ class SketchedSmoother(Smoother):
     identity gives the inverse as D⁻¹ − VVᵀ.
     """
 
-    def __init__(self, rows: Sketch, penalty: float, task: str) -> None:
-        self._rows, self._penalty, self._task = rows, penalty, task
+    def __init__(self, rows: Sketch, task: str) -> None:
+        self._rows, self._task = rows, task
         self._members = rows.members()
         n_rows, rank = len(rows.positions), rows.features.shape[1]
         self._D_inverse, self._V = [], []
@@ -186,7 +188,7 @@ class SketchedSmoother(Smoother):
             done = 0.8 * block / len(self._members)
             report(task, done)
             own, identity = rows[members], np.eye(len(members), dtype=np.float32)
-            D = self._residual_kernel(own, own) + penalty * identity
+            D = self._residual_kernel(own, own) + PENALTY * identity
             self._D_inverse.append(_inverse(D))
             features = rows.features[own.positions]
             self._V.append(self._D_inverse[-1] @ features)
@@ -202,7 +204,8 @@ class SketchedSmoother(Smoother):
         self._inverse_sums = self._solve(np.ones((n_rows, 1)))[:, 0]
 
     def extended(self, rows: Sketch, task: str) -> "SketchedSmoother":
-        return SketchedSmoother(self._rows.followed_by(rows), self._penalty, task)
+        positions = np.concatenate([self._rows.positions, rows.positions])
+        return SketchedSmoother(replace(self._rows, positions=positions), task)
 
     def predict(self, rows: Sketch, targets: Array) -> tuple[Array, Array]:
         intercept = self._intercept(targets)

@@ -23,10 +23,6 @@ class Draws:
     in_batch: Array
     probabilities: Array
 
-    @property
-    def residuals(self) -> Array:
-        return self.in_batch - self.probabilities
-
 
 class ShareModel:
     """The probability π that a row is in the batch, if only the known labels' shares have changed.

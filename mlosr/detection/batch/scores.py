@@ -81,18 +81,16 @@ def score_rows(
     if z > _CLEAR_DIFFERENCE and rest.any():
         # New rows outside the candidates make the labels that they resemble seem to grow. So π is fitted
         # to the rows that score low, and the more are new, the clearer a change in shares has to be.
-        p_values = rank_among(
-            scores[rest], scores[~in_batch], (probabilities / (1 - probabilities))[~in_batch]
-        )
+        odds = probabilities / (1 - probabilities)
+        p_values = rank_among(scores[rest], scores[~in_batch], odds[~in_batch])
         new_share = max(1 - 2 * float(np.mean(p_values > 0.5)), 0)
         for _ in range(2):
             usual = scores[~in_batch]
             looks_known = outside_candidates * special.expit(
                 4 * (np.quantile(usual, 0.4) - scores) / max(usual.std(), _ROUNDING)
             )
-            scores, residuals = scores_beyond(
-                shares.shrunk_probabilities(looks_known, _STRICTNESS * new_share)
-            )
+            shrunk = shares.shrunk_probabilities(looks_known, _STRICTNESS * new_share)
+            scores, residuals = scores_beyond(shrunk)
         probabilities = shares.shrunk_probabilities(looks_known, 1)
     return scores, probabilities, residuals
 
