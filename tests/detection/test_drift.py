@@ -118,19 +118,26 @@ def test_rows_that_differ_only_in_words_of_their_own_are_flagged_as_often_as_ask
     assert 0.05 < np.mean([flagged(seed) for seed in range(20)]) < 0.15
 
 
-def test_a_sample_of_many_training_rows_keeps_a_rare_label_known(monkeypatch):
+def scan_against_a_sample(batch_counts, monkeypatch):
+    """The fourth label has 15 of 5,015 training rows, of which about 200 are sampled."""
     monkeypatch.setattr(features, "_FEWEST_SAMPLED", 200)
     monkeypatch.setattr(features, "_SAMPLED_PER_BATCH_ROW", 1)
     training = np.concatenate([np.arange(5000) % 3, np.full(15, 3)])
-    batch = np.repeat([0, 1, 2, 3, 4], [90, 10, 10, 15, 20])
+    batch = np.repeat(np.arange(5), batch_counts)
     X = word_counts(np.concatenate([training, batch]), 0)
-    scan = (
-        BatchDetector(features=Features())
-        .fit(X[:5015], np.eye(4)[training], label_names=NAMES)
-        .scan(X[5015:])
-    )
+    detector = BatchDetector(features=Features()).fit(X[:5015], np.eye(4)[training], label_names=NAMES)
+    scan = detector.scan(X[5015:])
     assert scan.approximations[0].startswith("a sample of 21")
+    return scan, batch
+
+
+def test_a_sample_of_many_training_rows_keeps_a_rare_label_known(monkeypatch):
+    scan, batch = scan_against_a_sample([20, 20, 20, 60, 20], monkeypatch)
     assert [np.bincount(batch[candidate.rows]).argmax() for candidate in scan.candidates] == [4]
+
+
+def test_a_shift_starts_from_the_share_among_all_training_rows_and_not_the_samples(monkeypatch):
+    scan, _ = scan_against_a_sample([90, 10, 10, 15, 20], monkeypatch)
     assert (scan.shifts[0].label, scan.shifts[0].training_share) == ("billing", 1667 / 5015)
 
 

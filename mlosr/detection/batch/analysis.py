@@ -216,21 +216,26 @@ def kernel_inputs(X: Matrix, rank: int | None, seed: int) -> Matrix | Sketch:
     return X if rank is None else make_sketch(X, rank, seed)
 
 
-def fit_smoothers(inputs: Matrix | Sketch, n_training: int, is_compared: Array) -> tuple[Smoother, Smoother]:
-    """The model of the known labels, and the pooled model that tells the batch from the training rows."""
-    smoother = SketchedSmoother if isinstance(inputs, Sketch) else ExactSmoother
-    of_labels = smoother(inputs[:n_training], _LEARNING)
+def fit_smoother(inputs: Matrix | Sketch, task: str = _LEARNING) -> Smoother:
+    return SketchedSmoother(inputs, task) if isinstance(inputs, Sketch) else ExactSmoother(inputs, task)
+
+
+def pooled_smoother(
+    inputs: Matrix | Sketch, of_labels: Smoother, n_training: int, is_compared: Array
+) -> Smoother:
+    """The model that tells the batch from the training rows. It reuses the label model's work if it can."""
     if is_compared.all():
-        return of_labels, of_labels.extended(inputs[n_training:], _COMPARING)
-    return of_labels, smoother(inputs[is_compared], _COMPARING)
+        return of_labels.extended(inputs[n_training:], _COMPARING)
+    return fit_smoother(inputs[is_compared], _COMPARING)
 
 
 def _fit_models(inputs: Matrix | Sketch, Y: Array, is_compared: Array) -> tuple[Array, Array, Smoother]:
     """Every row's out-of-sample label outputs and predictive variance, and the pooled model."""
-    of_labels, pooled = fit_smoothers(inputs, len(Y), is_compared)
+    of_labels = fit_smoother(inputs[: len(Y)])
     outputs, variances = of_labels.predict(inputs[len(Y) :], Y)
     outputs = np.vstack([of_labels.leave_one_out(Y), outputs])
-    return outputs, np.concatenate([of_labels.leave_one_out_variance(), variances]), pooled
+    variances = np.concatenate([of_labels.leave_one_out_variance(), variances])
+    return outputs, variances, pooled_smoother(inputs, of_labels, len(Y), is_compared)
 
 
 def _outside_candidates(groups: Sequence[Group], n_rows: int) -> Array:

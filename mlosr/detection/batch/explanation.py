@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from mlosr._core.arrays import Array, Matrix, squared_norms, stack_rows
-from mlosr.detection.batch.analysis import Analysis, fit_smoothers, kernel_inputs
+from mlosr.detection.batch.analysis import Analysis, fit_smoother, kernel_inputs, pooled_smoother
 from mlosr.detection.batch.kernels import KernelUnits, kernel_values
 from mlosr.detection.batch.large_data import Sketch
 from mlosr.detection.batch.scores import novelty_components, word_rarity
@@ -20,7 +20,8 @@ class Rescorer:
         self._units = KernelUnits(analysis.projected)
         self._X = self._units.convert(analysis.projected)
         self._inputs = kernel_inputs(self._X, analysis.rank, analysis.seed)
-        self._of_labels, self._pooled = fit_smoothers(self._inputs, n_training, is_compared)
+        self._of_labels = fit_smoother(self._inputs[:n_training])
+        self._pooled = pooled_smoother(self._inputs, self._of_labels, n_training, is_compared)
         self._left_out = np.full(len(is_compared), np.nan)
         residuals = analysis.comparison.residuals[is_compared, None]
         self._left_out[is_compared] = self._pooled.leave_one_out(residuals)[:, 0]

@@ -41,11 +41,9 @@ def resolve_rank(kernel_rank: int | str | None, n_rows: int) -> int | None:
 
 def describe_approximations(rank: int | None, rows: Rows) -> list[str]:
     """A phrase for each approximation in use."""
-    ways = []
-    if rows.n_training < rows.n_before_sampling:
-        ways.append(
-            f"a sample of {rows.n_training:,} of the {rows.n_before_sampling:,} distinct training rows"
-        )
+    ways, n_training = [], rows.n_before_sampling
+    if rows.n_training < n_training:
+        ways.append(f"a sample of {rows.n_training:,} of the {n_training:,} distinct training rows")
     if rank is not None:
         blocks = f"blocks of up to {block_size(rank):,} similar rows"
         ways.append(f"a low-rank kernel on {rank:,} landmarks, exact within {blocks}")
