@@ -132,7 +132,7 @@ def scan_against_a_sample(batch_counts, monkeypatch):
 
 
 def test_a_sample_of_many_training_rows_keeps_a_rare_label_known(monkeypatch):
-    scan, batch = scan_against_a_sample([20, 20, 20, 60, 20], monkeypatch)
+    scan, batch = scan_against_a_sample([30, 30, 30, 40, 40], monkeypatch)
     assert [np.bincount(batch[candidate.rows]).argmax() for candidate in scan.candidates] == [4]
 
 
