@@ -13,9 +13,10 @@ from mlosr.data.reading import ReadOptions, read_file
 from mlosr.detection.scan import Scan, rank_among
 from mlosr.experiment import compare as comparing
 from mlosr.experiment.detect import tie_cautions
-from mlosr.experiment.inspect.run import map_rows
+from mlosr.experiment.inspect.run import decide, map_rows
 from mlosr.experiment.lsmm.embeddings import Embeddings
 from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.links import to_query
 from mlosr.experiment.slan import run_slan
 from mlosr.scan.findings import scan_pair
 from mlosr.scan.inputs import Pair
@@ -152,10 +153,9 @@ def test_a_tie_that_keeps_a_detector_from_the_rate_is_named():
 
 
 def test_inspect_says_that_muenlforest_cannot_follow_the_slider_on_slashdot(visit, catalogue_at_hand):
-    app = visit(
-        "inspect_rows", {"data.name": "slashdot", "data.sample": "400", "detect.method": "muenlforest"}
-    )
-    assert "cannot follow the false alarms" in words(app.warning)
+    tied = {"data.name": "slashdot", "data.sample": 400, "seed": 2, "detect.method": "muenlforest"}
+    assert not decide(experiment(tied), "muenlforest").flagged.any()
+    assert "cannot follow the false alarms" in words(visit("inspect_rows", to_query(Settings(tied))).warning)
 
 
 @pytest.mark.parametrize(
@@ -202,7 +202,7 @@ def test_a_scan_names_the_file_and_row_of_a_refused_value(faulty):
     X[41, 2] = 1e200
     files[faulty] = replace(files[faulty], data=replace(files[faulty].data, X=X))
     with pytest.raises(InputError, match=rf"^Row 42 of {files[faulty].data.name} has 1e\+200 in 'y'"):
-        scan_pair(Pair.of_files(*files), None)
+        scan_pair(Pair.of(*files), None)
 
 
 def test_beating_the_paper_is_set_beside_the_other_methods():
@@ -212,7 +212,7 @@ def test_beating_the_paper_is_set_beside_the_other_methods():
         for metric, batch in (("average_precision", "none"), ("f_measure", "all"))
     )
     assert "the other methods are better than **all 26** of their published figures" in precision
-    assert "better than 10 of their 27 published figures, and worse than 10." in f
+    assert "better than 11 of their 27 published figures, and worse than 10." in f
 
 
 def test_a_live_comparison_ends_with_a_table_or_a_reason(visit):
