@@ -19,7 +19,7 @@ from mlosr.scan.layout import neighbour_layout
 
 def pair_of(table):
     content = table.to_csv(index=False).encode()
-    return Pair.of_blank_tags(read_file(content, "rows.csv", ReadOptions(labels=("tags",)), guess=True))
+    return Pair.of(read_file(content, "rows.csv", ReadOptions(labels=("tags",)), guess=True), None)
 
 
 def numbers(n_rows):
