@@ -8,7 +8,7 @@ from playwright.sync_api import Page
 from mlosr.data.builtin import BUILT_IN
 from mlosr.experiment.learn.presets import PRESETS
 from tests.browser import driver
-from tests.browser.test_playground import LINK, stroke
+from tests.browser.playground import LINK, stroke
 
 _WATCH = """() => {
     window.timing = {released: null, drawn: []};

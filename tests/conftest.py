@@ -1,3 +1,4 @@
+import gc
 import importlib.util
 import os
 import shutil
@@ -13,7 +14,19 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
+pytest.register_assert_rewrite("tests.app.driver")
+
 ROOT = Path(__file__).resolve().parents[1]
+
+
+def pytest_collection_modifyitems(items):
+    """The browser's tests take longest, so they go first, and the workers end on small files together."""
+    items.sort(key=lambda item: item.path.parent.name != "browser")
+
+
+def pytest_collection_finish():
+    # Otherwise every full collection of garbage would walk through all the imported modules and the tests.
+    gc.freeze()
 
 
 def unavailable(reason):
@@ -53,6 +66,22 @@ def own_modules_are_forgotten(monkeypatch):
         for file in Path(folder).glob("*.py"):
             if getattr(sys.modules.get(file.stem), "__file__", None) == str(file):
                 del sys.modules[file.stem]
+
+
+@pytest.fixture(scope="session")
+def session_cache():
+    from mlosr._core.cache import StageCache
+
+    return StageCache(2**28)
+
+
+@pytest.fixture
+def shared_fits(session_cache):
+    """Reuses other tests' fits of the same rows. Not for a test that patches what a stage calls."""
+    from mlosr._core.cache import caching
+
+    with caching(session_cache):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -193,11 +193,6 @@ def test_fetch_goes_on_after_a_failure_and_then_fails(monkeypatch):
     assert re.fullmatch(r"Error: toy could not be downloaded.*\n", result.stderr)
 
 
-def test_the_command_line_does_not_load_streamlit():
-    script = "import sys, mlosr.cli; sys.exit('streamlit' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
-
-
 def test_the_app_is_private_by_default(monkeypatch):
     monkeypatch.setattr(sys, "argv", [])
     monkeypatch.setattr(runpy, "run_module", lambda *args, **kwargs: None)

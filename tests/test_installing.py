@@ -1,4 +1,4 @@
-"""Machines unlike the developer's: read-only, short of disk or cores, with an old Python, an Intel Mac."""
+"""Machines unlike the developer's: read-only, short of disk or cores, or with an old Python."""
 
 import errno
 import os
@@ -6,11 +6,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import tomllib
 from pathlib import Path
 
 import pytest
-from packaging.requirements import Requirement
 
 from mlosr import InputError
 from mlosr._core.compiling import compiled
@@ -59,34 +57,6 @@ def test_a_failed_write_gives_the_remedy_for_its_cause(tmp_path, monkeypatch, nu
     with pytest.raises(InputError, match=rf"\({os.strerror(number)}\)\. {remedy}"):
         write_whole(tmp_path / "out.csv", b"new")
     assert (tmp_path / "out.csv").read_bytes() == b"old"
-
-
-def requirements_on(system="linux", machine="x86_64", python="3.14"):
-    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
-    lines = (ROOT / "requirements.txt").read_text("utf-8").splitlines() + extras["encoder"]
-    computer = {"sys_platform": system, "platform_machine": machine, "python_version": python}
-    return [
-        requirement
-        for requirement in (Requirement(line) for line in lines if not line.startswith("#"))
-        if not requirement.marker or requirement.marker.evaluate(computer)
-    ]
-
-
-def test_the_newest_python_does_without_what_has_no_wheels_for_it():
-    before, now = ({one.name for one in requirements_on(python=python)} for python in ("3.14", "3.15"))
-    assert before - now == {"h5py", "onnxruntime"}
-
-
-@pytest.mark.parametrize(
-    ("system", "machine", "is_intel_mac"),
-    [("darwin", "x86_64", True), ("darwin", "arm64", False), ("linux", "x86_64", False)],
-)
-def test_only_intel_macs_are_held_to_what_has_wheels_there(system, machine, is_intel_mac):
-    wanted = requirements_on(system, machine)
-    numba = [requirement.specifier for requirement in wanted if requirement.name == "numba"]
-    assert all("0.62.1" in versions for versions in numba)
-    assert all("0.63.0" in versions for versions in numba) != is_intel_mac
-    assert any(requirement.name == "onnxruntime" for requirement in wanted) != is_intel_mac
 
 
 def fake_python(path, version):

@@ -15,6 +15,8 @@ from mlosr.cli import main
 from mlosr.data.samples import tickets_file
 from tests.own_files import STATUSES, count_found, write_files
 
+pytestmark = pytest.mark.usefixtures("shared_fits")
+
 ADDED = ["unknown_score", "p_value", "flagged", "candidate", "predicted_labels", "lead", "best_labels"]
 HOSTILE = ["=1+1", "+cmd|x", "@SUM(A1)", " -2+3", "**bold** <b>x</b>"]
 

@@ -24,9 +24,8 @@ from mlosr.workbench.compare import view as comparison
 from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.scan.ranked import rounded_up
 from mlosr.workbench.shell import text, verdicts
-from tests.app.test_pages import words
-from tests.app.test_take_it_away import CLEAN, changed, opened
-from tests.app.test_uploads import give
+from tests.app.driver import give, words
+from tests.app.files import CLEAN, changed, opened
 from tests.experiment import experiment
 
 

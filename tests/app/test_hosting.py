@@ -15,8 +15,8 @@ from mlosr._core.fit_queue import FitQueue, Job
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr.workbench.shell import waiting
-from tests.app.test_pages import assert_finished
-from tests.app.test_uploads import NUMBERS, TICKETS, give
+from tests.app.driver import assert_shows_its_result, give
+from tests.app.files import NUMBERS, TICKETS
 
 
 @pytest.fixture
@@ -39,7 +39,7 @@ def test_a_visitor_who_has_to_wait_sees_their_place(visit, queue, monkeypatch):
     monkeypatch.setattr(DeltaGenerator, "progress", watch)
     for job in ahead:
         queue.ask(job)
-    assert_finished(visit("slan", {"data.rows": "100", "seed": "4321"}))
+    assert_shows_its_result(visit("slan", {"data.rows": "100", "seed": "4321"}), "slan")
     assert seen == ["2", "1"]
 
 
@@ -47,7 +47,7 @@ def test_a_slider_that_refits_nothing_needs_no_turn(visit, queue, monkeypatch):
     app = visit("slan", {"data.rows": "100"})
     monkeypatch.setattr(queue, "wait_for_turn", lambda *_: pytest.fail("queued"))
     app.session_state["slan.tau"] = 0.5
-    assert_finished(app.run())
+    assert_shows_its_result(app.run(), "slan")
 
 
 def test_a_visitor_who_leaves_the_line_gives_up_their_place(queue):
@@ -75,7 +75,7 @@ def test_a_discarded_upload_is_freed_with_all_that_was_computed_from_it(visit):
     app = give(app, NUMBERS.encode())
     gc.collect()
     assert data() is None
-    assert_finished(app)
+    assert_shows_its_result(app, "data")
 
 
 def test_the_cache_drops_one_owners_results_and_keeps_the_others():

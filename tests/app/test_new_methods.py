@@ -7,8 +7,9 @@ from sklearn.linear_model import Ridge
 
 from mlosr import methods, run_benchmark
 from mlosr.methods import Method
-from tests.app.test_pages import assert_finished, words
-from tests.app.test_studies import TINY, press
+from tests.app.driver import assert_finished, assert_shows_its_result, press, words
+
+TINY = {"data.name": "discs", "data.rows": "100", "sweep.splits": "2", "lsmm.max_iter": "2"}
 
 
 class FarFromTheMean(BaseEstimator):
@@ -65,14 +66,14 @@ def three_new_rows(monkeypatch):
 def test_a_detector_is_ranked_and_inspected(visit):
     assert "Far" in visit("detect", TINY).table[0].value["Detector"].tolist()
     app = visit("inspect_rows", TINY | {"detect.method": "far"})
-    assert_finished(app)
+    assert_shows_its_result(app, "inspect_rows")
     assert app.selectbox(key="detect.method.shown").value == "far"
 
 
 @pytest.mark.parametrize("view", ["embeddings", "gains", "features", "convergence"])
 def test_a_metric_learner_has_its_own_sliders_and_pictures(visit, view):
     app = visit("lsmm", TINY | {"metric.learner": "first", "view.lsmm": view})
-    assert_finished(app)
+    assert_shows_its_result(app, "lsmm")
     assert "First **makes little difference**" in words(app.markdown)
     sliders = {one.key for one in app.main.slider if not one.key.startswith(("data.", "split."))}
     assert sliders == {"knn.n_neighbors", "lsmm.n_components.shown"}

@@ -10,72 +10,71 @@ from mlosr.experiment.inspect import run as inspection
 from mlosr.experiment.settings.kinds import Choice, Number
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.workbench.learn.view import LESSONS
+from tests.app.driver import PAGES, assert_finished, assert_shows_its_result, press, words
 from tests.conftest import ROOT
 
-PAGES = sorted(
-    path.stem
-    for path in (ROOT / "pages").glob("*.py")
-    if path.stem not in ("learn", "scan", "sweep", "compare")
-)
 SMALL = {"data.rows": "200"}
 
 
-def words(elements):
-    return " ".join(re.sub(r"\\(.)|\u2060", r"\1", element.value) for element in elements)
-
-
-def assert_finished(app):
-    assert not app.error
-    tables = [str(table.value) for table in app.table]
-    tables += [html.proto.body for html in app.get("html") if "data-matrix=" in html.proto.body]
-    assert app.get("plotly_chart") or tables or app.get("bidi_component")
-    assert not any(re.search(r"\bnan\b", text) for text in [words(app.markdown), *tables])
-
-
-def ends():
-    pages = {
-        "lsmm": "lsmm",
-        "knn": "lsmm",
-        "metric": "lsmm",
-        "compare": "compare",
-        "detect": "detect",
-        "view": "lsmm",
-        "features": "overview",
-    }
-    pages |= {"view.slan": "slan", "view.detect": "detect", "view.rows": "lsmm"}
-    pages |= dict.fromkeys(["view.inspect", "view.cell", "view.row"], "inspect_rows")
+def choices():
+    """Each option that is not a default, with a page that it changes."""
+    pages = {"slan": "slan", "detect": "detect"}
+    pages |= {"view.slan": "slan", "view.detect": "detect", "view.sweep": None}
+    pages |= dict.fromkeys(["view.inspect", "view.cell"], "inspect_rows")
+    pages |= dict.fromkeys(["lsmm", "metric", "view"], "lsmm")
     for name, parameter in PARAMETERS.items():
-        page = pages.get(name) or pages.get(name.split(".")[0], "slan")
-        if name.startswith(("learn.", "sweep.")):
-            continue
-        if isinstance(parameter, Number):
-            yield from ((page, name, end) for end in (parameter.low, parameter.high))
-        elif isinstance(parameter, Choice) and name not in ("data.name", "features.kind"):
+        page = pages.get(name, pages.get(name.split(".")[0]))
+        if page and isinstance(parameter, Choice):
             yield from ((page, name, option) for option in parameter.options if option != parameter.default)
 
 
 @pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_page_opens_on_a_result(visit, page, name):
-    assert_finished(visit(page, {"data.name": name, **SMALL}))
+    assert_shows_its_result(visit(page, {"data.name": name, **SMALL}), page)
 
 
 @pytest.mark.usefixtures("catalogue_at_hand")
 @pytest.mark.parametrize("page", PAGES)
 @pytest.mark.parametrize("name", ["medical", "birds", "banking"])
 def test_every_page_takes_words_tables_and_raw_text(visit, page, name):
-    assert_finished(visit(page, {"data.name": name, "split.train_share": "0.2", "lsmm.max_iter": "2"}))
+    assert_shows_its_result(
+        visit(page, {"data.name": name, "split.train_share": "0.2", "lsmm.max_iter": "2"}), page
+    )
 
 
-@pytest.mark.parametrize(("page", "name", "value"), list(ends()))
-def test_both_ends_of_every_slider_and_every_choice_give_a_result(visit, page, name, value):
-    assert_finished(visit(page, {"data.rows": "400", name: str(value)}))
+@pytest.mark.parametrize(("page", "name", "value"), list(choices()))
+def test_every_choice_gives_a_result(visit, page, name, value):
+    assert_shows_its_result(visit(page, SMALL | {name: value}), page)
+
+
+@pytest.mark.parametrize("end", ["low", "high"])
+@pytest.mark.parametrize(
+    ("page", "sections"),
+    [
+        ("data", "data"),
+        ("slan", "split"),
+        ("overview", "features seed"),
+        ("slan", "slan"),
+        ("lsmm", "lsmm knn"),
+        ("detect", "detect"),
+        ("inspect_rows", "view"),
+    ],
+)
+def test_a_page_draws_its_sliders_at_their_ends(visit, page, sections, end):
+    """All at once. tests/experiment tries each by itself."""
+    ends = {
+        name: str(getattr(parameter, end))
+        for name, parameter in PARAMETERS.items()
+        if name.split(".")[0] in sections.split() and isinstance(parameter, Number)
+    }
+    assert_shows_its_result(visit(page, SMALL | ends), page)
 
 
 @pytest.mark.parametrize("method", inspection.choices())
 def test_discs_show_the_region_that_each_detector_rejects(visit, method):
     app = visit("inspect_rows", {"data.name": "discs", "detect.method": method, **SMALL})
-    assert_finished(app)
+    assert_shows_its_result(app, "inspect_rows")
     assert "Shaded: where" in words(app.caption)
     assert " scores it " in words(app.markdown)
     sliders = {name for name in ("slan.tau", "detect.false_alarms") if f"{name}.live" in app.session_state}
@@ -96,7 +95,8 @@ def test_inspect_fits_slan_only_to_show_it(visit, view, fits_slan):
 )
 def test_a_row_is_explained_whatever_the_features(visit, view, name, kind):
     features = {"features.kind": kind, "features.components": "5"}
-    assert_finished(visit("inspect_rows", {"data.name": name, "view.inspect": view, **features, **SMALL}))
+    app = visit("inspect_rows", {"data.name": name, "view.inspect": view, **features, **SMALL})
+    assert_shows_its_result(app, "inspect_rows")
 
 
 @pytest.mark.parametrize(("name", "is_advised"), [("tickets", True), ("spectra", False)])
@@ -129,7 +129,7 @@ def test_a_researchers_own_detector_joins_the_table(visit, monkeypatch):
     ids=str,
 )
 def test_odd_experiments_give_a_result(visit, page, settings):
-    assert_finished(visit(page, SMALL | settings))
+    assert_shows_its_result(visit(page, SMALL | settings), page)
 
 
 @pytest.mark.parametrize(
@@ -146,9 +146,7 @@ def test_data_that_is_too_large_is_refused_with_a_subsample_on_offer(visit):
         patch.setattr(memory, "MEMORY_LIMIT", 1)
         app = visit("slan", {"data.name": "yeast", "seed": "11"})
     assert "of memory" in words(app.error)
-    assert_finished(
-        next(button for button in app.button if "subsample of 1,208" in button.label).click().run()
-    )
+    assert_shows_its_result(press(app, "Use a subsample of 1,208 rows"), "slan")
     assert app.number_input(key="data.sample").value == 1208
 
 
@@ -158,7 +156,7 @@ def test_one_known_label_stops_slan_but_not_lsmm(visit):
         "split.unknown": ["East", "North-east", "North-west", "West", "South-west"],
     }
     assert "Make another label known" in words(visit("slan", settings).error)
-    assert_finished(visit("lsmm", settings))
+    assert_shows_its_result(visit("lsmm", settings), "lsmm")
 
 
 def test_a_split_with_too_little_names_the_label_and_leaves_the_sidebar(visit):
@@ -167,7 +165,7 @@ def test_a_split_with_too_little_names_the_label_and_leaves_the_sidebar(visit):
         {"data.name": "yeast", "split.unknown": [f"Class{n}" for n in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12)]},
     )
     assert "most to blame" in words(app.error)
-    assert_finished(app.multiselect(key="split.unknown").set_value(["Class1"]).run())
+    assert_shows_its_result(app.multiselect(key="split.unknown").set_value(["Class1"]).run(), "data")
 
 
 def test_an_empty_graph_is_explained(visit):
@@ -199,9 +197,6 @@ def test_the_papers_protocol_gives_its_table_1(visit, catalogue_at_hand):
 
 
 def test_buttons_set_the_papers_values(visit):
-    def press(app, label):
-        return next(button for button in app.button if button.label == label).click().run()
-
     app = press(visit("slan", {**SMALL, "slan.gamma": "1"}), "Reset to the paper's values")
     assert app.select_slider(key="slan.gamma").value == 10
     app = press(visit("lsmm", SMALL), "Paper preset")
@@ -219,7 +214,7 @@ def test_a_failed_download_says_which_file_to_put_where(visit, monkeypatch, tmp_
     monkeypatch.setenv("MLOSR_DATA", str(blocked))
     app = visit("overview", {"data.name": "scene"})
     assert str(blocked / "scene" / "Scene.arff.bz2") in words(app.error)
-    assert_finished(app.selectbox(key="data.name").set_value("discs").run())
+    assert_shows_its_result(app.selectbox(key="data.name").set_value("discs").run(), "overview")
 
 
 @pytest.mark.usefixtures("catalogue_at_hand")

@@ -13,8 +13,8 @@ import streamlit as st
 
 from mlosr.data.samples import tickets_file
 from mlosr.scan import inputs
-from tests.app.test_pages import words
-from tests.app.test_uploads import TICKETS, give
+from tests.app.driver import give, words
+from tests.app.files import TICKETS
 from tests.conftest import ROOT
 
 BATCH = tickets_file("new").read_bytes()

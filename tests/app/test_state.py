@@ -4,30 +4,12 @@ import json
 
 import pytest
 
-from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.links import to_query
-from mlosr.experiment.settings.parameters import PARAMETERS
-from tests.app.test_pages import words
-from tests.app.test_uploads import NUMBERS, give
-from tests.conftest import ROOT
+from tests.app.driver import give, go, press, settings_of, words
+from tests.app.files import NUMBERS
 
 OWN = {"data.rows": "200", "features.kind": "standardise", "split.train_share": "0.8", "slan.tau": "0.6"}
 WAY_BACK = "Back to my experiment"
-
-
-def press(app, label):
-    next(button for button in app.button if button.label == label).click().run()
-    assert not app.exception
-    return app
-
-
-def go(app, page):
-    assert not app.switch_page(str(ROOT / "pages" / f"{page}.py")).run().exception
-    return app
-
-
-def settings_of(app):
-    return Settings({name: app.session_state[name] for name in PARAMETERS})
 
 
 def set_protocol(app, *, on):

@@ -8,14 +8,12 @@ from mlosr import LSMM, SLAN, Features, MLkNN, load_dataset, open_set_split
 from mlosr.experiment.settings.parameters import SWEEPABLE
 from mlosr.experiment.slan import run_slan
 from mlosr.experiment.sweep.run import Sweep
-from tests.app.test_pages import assert_finished, words
+from tests.app.driver import assert_finished, press, words
 from tests.experiment import experiment
 
+pytestmark = pytest.mark.usefixtures("shared_fits")
+
 TINY = {"data.name": "discs", "data.rows": "100", "sweep.splits": "2", "lsmm.max_iter": "2"}
-
-
-def press(app, label):
-    return next(button for button in app.button if button.label == label).click().run()
 
 
 @pytest.mark.filterwarnings("ignore:The graph is nearly empty")

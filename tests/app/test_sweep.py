@@ -19,9 +19,10 @@ from mlosr.experiment.uploads import Upload
 from mlosr.methods import METHODS, of_kind
 from mlosr.workbench.sweep.plots import sweep_figure
 from mlosr.workbench.sweep.view.sentences import current_setting, how_to_read, verdict
-from tests.app.test_pages import words
-from tests.app.test_state import go, press, settings_of
+from tests.app.driver import go, press, settings_of, words
 from tests.experiment import experiment
+
+pytestmark = pytest.mark.usefixtures("shared_fits")
 
 SMALL = {"data.name": "stripes", "data.rows": 100, "lsmm.max_iter": 2, "sweep.splits": 2}
 

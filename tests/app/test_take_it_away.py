@@ -11,41 +11,14 @@ import pytest
 from sklearn import metrics as sk
 
 from mlosr import InputError, scoring
-from mlosr.data.reading import ReadOptions, read_file
-from mlosr.experiment import Experiment, uploads
 from mlosr.experiment.export.script import to_script
 from mlosr.experiment.export.tables import embedding_coordinates, metric_tables, per_row
-from mlosr.experiment.settings import Settings
 from mlosr.io.spreadsheets import to_csv
-from tests.app.test_pages import words
-from tests.app.test_uploads import give
+from tests.app.driver import give, words
+from tests.app.files import CLEAN, LABELS, changed, opened, table
 
-LABELS = ["a; b", "=c", "d", "e"]
+pytestmark = pytest.mark.usefixtures("shared_fits")
 
-
-def table(n_rows=160):
-    """A file's cells. The first column tells each row's number."""
-    random = np.random.default_rng(0)
-    Y = (random.random((n_rows, 4)) < 0.35).astype(int)
-    X = (Y @ random.normal(size=(4, 3)) + random.normal(size=(n_rows, 3))).round(2)
-    cells = pd.DataFrame(X, columns=["x", "y", "z"]).join(pd.DataFrame(Y, columns=LABELS))
-    cells.insert(0, "place", (np.arange(n_rows) + 1.5) / 1000)
-    return cells
-
-
-def changed(row, columns, value):
-    cells = table().astype(object)
-    cells.loc[row, columns] = value
-    return cells.to_csv(index=False).encode()
-
-
-def opened(content, settings=None, name="mine.csv"):
-    upload = uploads.Upload(name, read_file(content, name, ReadOptions(), guess=True))
-    named = {"data.name": "upload", "data.digest": upload.digest, "lsmm.max_iter": 2}
-    return Experiment.open(Settings(named | (settings or {})), upload)
-
-
-CLEAN = table().to_csv(index=False).encode()
 TWO_TABLES = json.dumps({"train": table().to_dict("records"), "test": table(50).to_dict("records")}).encode()
 GUESSED = {
     "a stray cell": changed(7, "x", "<0.01"),

@@ -9,6 +9,7 @@ from mlosr.experiment.pins import differing_settings, make_pin
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.sweep.run import Sweep
 from mlosr.methods import METHODS
+from tests.app.driver import assert_shows_its_result
 
 SMALL = {"data.rows": "200", "lsmm.max_iter": "2"}
 
@@ -49,7 +50,7 @@ def test_the_papers_protocol_sets_both_controls_aside(visit):
 @pytest.mark.parametrize("page", ["slan", "lsmm", "detect", "inspect_rows"])
 def test_a_page_works_on_a_drifted_batch_with_one_new_row_or_none(visit, page, share):
     app = visit(page, SMALL | {"split.new_share": share, "split.drift": "2", "view.detect": "labels"})
-    assert not app.error
+    assert_shows_its_result(app, page)
     assert f"at most {float(share):.0%} new, drift 2" in words(app.main)
     if page in ("slan", "detect"):
         assert ("Data page lets its rows be tested" in words(app.main)) == (share == "0")

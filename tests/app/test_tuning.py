@@ -15,8 +15,7 @@ from mlosr.experiment.sweep.run import Sweep, score
 from mlosr.experiment.tuning import Search, tune
 from mlosr.tuning.cross_validation import clear_winner, draw_folds
 from mlosr.tuning.side_effects import GUARDED_METRICS
-from tests.app.test_pages import words
-from tests.app.test_state import press, settings_of
+from tests.app.driver import press, settings_of, words
 from tests.experiment import experiment
 
 TINY = {"data.name": "stripes", "data.rows": 100, "lsmm.max_iter": 2, "sweep.splits": 2}

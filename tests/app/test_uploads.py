@@ -12,37 +12,23 @@ from mlosr.experiment.export.script import to_script
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.file import to_json
 from mlosr.experiment.settings.links import to_query
-from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.io.options import option
 from mlosr.workbench.shell.reading_controls import LABELS_MENU, for_page
-from tests.app.test_pages import PAGES, assert_finished, words
+from tests.app.driver import PAGES, assert_finished, assert_shows_its_result, give, go, settings_of, words
+from tests.app.files import NUMBERS, TICKETS
 from tests.conftest import ROOT
 from tests.io.pictures import album, folder_of, zip_of
 
-TICKETS = tickets_file("labelled").read_bytes()
-NUMBERS = "x;y;kind;a;b;c\n" + "".join(
-    f"{row % 7},5;{'' if row % 9 == 0 else row * row % 11};{'uv'[row % 2]};"
-    f"{row % 2};{row % 3 // 2};{row % 5 // 4}\n"
-    for row in range(90)
-)
-
-
-def give(app, content=TICKETS, name="mine.csv", box=0):
-    app = app.file_uploader[box].upload(name, content).run()
-    assert not app.exception
-    return app
-
 
 def link_of(app):
-    return to_query(Settings({name: app.session_state[name] for name in PARAMETERS}))
+    return to_query(settings_of(app))
 
 
 @pytest.mark.parametrize("content", [TICKETS, NUMBERS.encode("utf-16")], ids=["text", "numbers"])
 def test_an_upload_works_on_every_page(visit, content):
     app = give(visit("data", {"data.name": "upload", "lsmm.max_iter": "2"}), content)
     for page in PAGES:
-        assert not app.switch_page(str(ROOT / "pages" / f"{page}.py")).run().exception
-        assert_finished(app)
+        assert_shows_its_result(go(app, page), page)
 
 
 def test_a_link_shows_a_stranger_nothing_until_they_give_the_same_file(visit):
@@ -120,7 +106,7 @@ def test_a_zip_of_pictures_is_shown_scanned_and_rerun(visit, tmp_path, monkeypat
     files = album(["red", "green", "blue", "yellow"] * 15)
     app = give(visit("data", {"data.name": "upload"}), zip_of(files), "mine.zip")
     assert "colour and coarse layout, not objects" in words(app.markdown)
-    settings = Settings({name: app.session_state[name] for name in PARAMETERS})
+    settings = settings_of(app)
     app.switch_page(str(ROOT / "pages" / "scan.py")).run()
     give(app, zip_of(album(["red", "green"] * 10, 1, table=False)), "new.zip", box=1)
     assert "of 20 rows flagged" in words(app.caption)

@@ -3,14 +3,17 @@ import pytest
 from tests.browser import driver
 from tests.conftest import unavailable
 
+# A test's page is gone before optimising its scripts, or collecting its garbage, has paid off.
+NO_OPTIMISING = "--no-opt --no-maglev"
+LARGE_HEAP = "--min-semi-space-size=64 --max-semi-space-size=64 --initial-old-space-size=512"
+
 
 @pytest.fixture(scope="package")
 def only_tab():
     """A new tab would compile Streamlit's and plotly's scripts again, which takes longer than most tests."""
     if not driver.find_chromium():
         unavailable("needs Chromium or Chrome on the PATH")
-    # A test's page is gone before optimising its scripts has paid off.
-    with driver.chromium("--js-flags=--no-opt --no-maglev") as browser:
+    with driver.chromium(f"--js-flags={NO_OPTIMISING} {LARGE_HEAP} --no-flush-bytecode") as browser:
         page = browser.new_context().new_page()
         page.set_default_timeout(120_000)
         yield page

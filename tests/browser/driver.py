@@ -158,6 +158,12 @@ def upload(page, slot, name, content):
     settle(page)
 
 
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path()
+
+
 def go_to(page, title):
     """Through the navigation, by the first word of a page's title."""
     link = page.get_by_test_id("stTopNav").get_by_role("link", name=title, exact=True)

@@ -3,17 +3,11 @@ import json
 import pandas as pd
 
 from tests.browser import driver
-from tests.browser.driver import press, table
-
-
-def download(page, label):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    return started.value.path()
+from tests.browser.driver import download, press, table
 
 
 def test_downloads_hold_the_pages_experiment_and_the_settings_load_again(visit):
-    page = visit("lsmm?data.name=stripes&lsmm.lambda1=0.5&seed=4")
+    page = visit("lsmm?data.name=stripes&data.rows=200&lsmm.lambda1=0.5&seed=4")
     numbers = table(page, "classification")
     press(page, "Take it away")
     page.get_by_role("button", name="Embeddings (CSV)").wait_for()
@@ -25,7 +19,7 @@ def test_downloads_hold_the_pages_experiment_and_the_settings_load_again(visit):
     rows, points = (pd.read_csv(download(page, label)) for label in ("Per-row results", "Embeddings"))
     assert points.groupby("metric").size().tolist() == [len(rows)] * 4
 
-    other = visit("lsmm?data.name=discs")
+    other = visit("lsmm?data.name=discs&data.rows=200")
     press(other, "Take it away")
     file = {"name": "settings.json", "mimeType": "application/json", "buffer": settings.read_bytes()}
     driver.widget(other, "settings_file").locator("input").set_input_files(file)

@@ -3,8 +3,6 @@
 import subprocess
 import sys
 
-import pytest
-
 from tests.browser import driver
 from tests.conftest import ROOT, unavailable
 
@@ -13,17 +11,22 @@ def pip(*arguments):
     subprocess.run([sys.executable, "-m", "pip", "--quiet", *arguments, "--no-deps"], check=True)
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_has_its_pages_and_sample_data(tab, tmp_path, source):
-    if source == "wheel":
-        pip("wheel", str(ROOT), "--wheel-dir", str(tmp_path))
-        requirement = str(next(tmp_path.glob("*.whl")))
-    elif (ROOT / ".git").exists():
-        requirement = f"git+{ROOT.as_uri()}"
-    else:
+def test_a_copy_from_git_has_every_file_of_the_package_and_the_app(tmp_path):
+    if not (ROOT / ".git").exists():
         unavailable("needs a git checkout")
+    pip("install", "--no-compile", f"git+{ROOT.as_uri()}", "--target", str(tmp_path))
+    listing = ["git", "ls-tree", "-r", "--name-only", "HEAD"]
+    app = ["app.py", "pages", "sample_data", ".streamlit/config.toml"]
+    for paths, place in (["mlosr"], tmp_path), (app, tmp_path / "mlosr" / "_app"):
+        files = subprocess.check_output([*listing, *paths], cwd=ROOT, text=True).splitlines()
+        assert len(files) > len(paths)
+        assert [file for file in files if not (place / file).is_file()] == []
+
+
+def test_a_wheel_serves_its_pages_and_sample_data(tab, tmp_path):
+    pip("wheel", str(ROOT), "--wheel-dir", str(tmp_path))
     target = tmp_path / "installed"
-    pip("install", requirement, "--target", str(target))
+    pip("install", "--no-compile", str(next(tmp_path.glob("*.whl"))), "--target", str(target))
     assert (target / "mlosr" / "_app" / ".streamlit" / "config.toml").is_file()
 
     launch = f"import mlosr.cli; assert mlosr.cli.__file__.startswith({str(target)!r}); mlosr.cli.main()"

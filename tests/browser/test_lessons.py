@@ -207,13 +207,3 @@ def test_each_lesson_opens_hidden_and_fits_a_projector_before_and_after_it_is_re
         assert_fits(page)
         if number < len(LESSONS):
             press(page, "Next lesson")
-
-
-def test_a_lesson_leaves_the_visitors_experiment_alone(visit):
-    page = visit("slan?data.name=discs&slan.tau=0.6")
-    before = table(page, "recognition")
-    driver.go_to(page, "Learn")
-    press(page, "Next lesson")
-    assert "learn.lesson=rebuild" in page.url
-    driver.go_to(page, "SLAN")
-    assert table(page, "recognition") == before

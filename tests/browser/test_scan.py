@@ -2,8 +2,7 @@ import pandas as pd
 
 from mlosr.data.samples import tickets_file
 from tests.browser import driver
-from tests.browser.driver import choose, go_to, press, problems, table
-from tests.browser.test_downloads import download
+from tests.browser.driver import choose, download, go_to, press, problems, table
 
 LIVE = "**b** <i>i</i> [a](http://example.invalid)"
 

@@ -3,8 +3,7 @@ import re
 import pandas as pd
 
 from tests.browser import driver
-from tests.browser.driver import press, widget
-from tests.browser.test_downloads import download
+from tests.browser.driver import download, press, widget
 
 
 def test_a_sweep_draws_as_it_goes_and_keeps_what_it_has_when_stopped(tab, server):
@@ -20,7 +19,7 @@ def test_a_sweep_draws_as_it_goes_and_keeps_what_it_has_when_stopped(tab, server
 
 
 def test_a_click_applies_a_point_and_pins_compare_it(visit):
-    page = visit("sweep?data.name=discs&sweep.x=slan.tau&sweep.splits=2")
+    page = visit("sweep?data.name=discs&data.rows=300&sweep.x=slan.tau&sweep.splits=2")
     page.get_by_text("On fresh splits it scores").wait_for()
     driver.settle(page)
     press(page, "Pin this run")

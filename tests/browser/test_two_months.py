@@ -4,8 +4,7 @@ from click.testing import CliRunner
 from mlosr import load_dataset
 from mlosr.cli import main
 from tests.browser import driver
-from tests.browser.driver import choose, press, problems, table
-from tests.browser.test_downloads import download
+from tests.browser.driver import choose, download, press, problems, table
 
 KNOWN = ["card_arrival", "exchange_rate", "change_pin", "terminate_account", "age_limit", "atm_support"]
 NEW = ["verify_source_of_funds", "why_verify_identity"]

@@ -24,11 +24,18 @@ def test_a_page_opens_from_its_own_address(visit, server, path):
     assert set(hosts) == {server}
 
 
-def test_tau_moves_the_lines_and_the_table_by_keyboard(visit):
+def test_the_keyboard_moves_the_table_and_the_lines_and_back_restores_them(visit):
     def lines():
         return page.locator(".threshold").evaluate_all("lines => lines.map(line => line.x1.baseVal.value)")
 
     page = visit("slan?view.slan=labels")
+    opening = table(page, "recognition")
+    nudge(page, "slan.mu0", 1)
+    assert table(page, "recognition") != opening
+    page.go_back()
+    driver.settle(page)
+    assert table(page, "recognition") == opening
+
     before, caught = lines(), table(page, "recognition")["Caught\u00a0↑"][0]
     nudge(page, "slan.tau", -15)
     assert len(before) == 6
@@ -37,7 +44,7 @@ def test_tau_moves_the_lines_and_the_table_by_keyboard(visit):
     assert "slan.tau=0.65" in page.url
 
 
-def test_settings_survive_a_trip_and_a_link_gives_the_same_numbers_on_a_fresh_server(tab, visit):
+def test_settings_survive_a_trip_and_a_lesson_and_give_the_same_numbers_on_a_fresh_server(tab, visit):
     page = visit("slan")
     press(page, "Data choices")
     choose(page, "data.name", "Discs")
@@ -51,6 +58,11 @@ def test_settings_survive_a_trip_and_a_link_gives_the_same_numbers_on_a_fresh_se
     assert urlsplit(page.url).query == urlsplit(address).query
     go_to(page, "SLAN")
     assert (table(page, "recognition"), page.url) == (numbers, address)
+    go_to(page, "Learn")
+    press(page, "Next lesson")
+    assert "learn.lesson=rebuild" in page.url
+    go_to(page, "SLAN")
+    assert table(page, "recognition") == numbers
     # A server's very first request is the one that could skip app.py.
     with driver.serve() as (fresh, _):
         cold = driver.load(tab, f"{fresh}/slan?{urlsplit(address).query}")
@@ -58,25 +70,14 @@ def test_settings_survive_a_trip_and_a_link_gives_the_same_numbers_on_a_fresh_se
         assert cold.url.removeprefix(fresh) == f"/slan?{urlsplit(address).query}"
 
 
-def test_no_empty_sidebar_takes_room_from_the_picture(visit):
-    page = visit("data?data.name=discs")
-    assert page.get_by_test_id("stSidebar").is_visible()
-    go_to(page, "SLAN")
-    assert page.get_by_test_id("stMain").bounding_box()["x"] == 0
+def test_text_from_the_address_stays_text_and_a_starting_point_replaces_its_settings(visit):
+    markup = "**bold** <b>x</b> [a](b) http://example.invalid a@example.invalid :smile: $x$"
+    page = visit(f"?slan.tau=0.3&split.unknown={markup}")
+    warning = page.get_by_test_id("stAlertContentWarning")
+    assert "**bold** <b>x</b> [a](b)" in warning.inner_text()
+    assert ":smile: $x$" in warning.inner_text().replace("\u2060", "")
+    assert warning.locator("a, strong, b, img, .katex").count() == 0
 
-
-def test_the_back_button_restores_the_setting_before(visit):
-    page = visit("slan")
-    before = table(page, "recognition")
-    nudge(page, "slan.mu0", 1)
-    assert table(page, "recognition") != before
-    page.go_back()
-    driver.settle(page)
-    assert table(page, "recognition") == before
-
-
-def test_a_starting_point_opens_its_page_with_its_settings(visit):
-    page = visit("?slan.tau=0.3")
     press(page, "LSMM helps")
     assert urlsplit(page.url).path == "/lsmm"
     assert "slan.tau" not in page.url
@@ -84,17 +85,7 @@ def test_a_starting_point_opens_its_page_with_its_settings(visit):
     assert float(rows["ML-kNN, LSMM"][1]) >= float(rows["ML-kNN, Euclidean"][1]) + 0.15
 
 
-def test_text_from_the_address_stays_text(visit):
-    page = visit(
-        "?split.unknown=**bold** <b>x</b> [a](b) http://example.invalid a@example.invalid :smile: $x$"
-    )
-    warning = page.get_by_test_id("stAlertContentWarning")
-    assert "**bold** <b>x</b> [a](b)" in warning.inner_text()
-    assert ":smile: $x$" in warning.inner_text().replace("\u2060", "")
-    assert warning.locator("a, strong, b, img, .katex").count() == 0
-
-
-def test_the_menu_that_holds_the_open_page_is_marked(visit):
+def test_the_open_pages_menu_is_marked_and_no_empty_sidebar_takes_room(visit):
     def marked():
         return page.get_by_test_id("stTopNavSection").evaluate_all(
             """menus => menus.map(menu => menu.querySelector('p'))
@@ -102,7 +93,10 @@ def test_the_menu_that_holds_the_open_page_is_marked(visit):
         )
 
     page = visit("data?data.name=discs")
+    assert page.get_by_test_id("stSidebar").is_visible()
     assert marked() == ["Experiment"]
+    go_to(page, "SLAN")
+    assert page.get_by_test_id("stMain").bounding_box()["x"] == 0
     for title, menus in (("Compare", ["Study"]), ("Scan", ["Your own data"]), ("Overview", [])):
         go_to(page, title)
         assert marked() == menus

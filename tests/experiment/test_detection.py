@@ -48,7 +48,7 @@ def test_the_false_alarm_slider_refits_nothing(cache):
     assert cache.computed == computed
 
 
-def test_the_table_is_ranked_and_the_groups_add_up(cache):
+def test_the_table_is_ranked_and_the_groups_add_up(shared_fits):
     run = run_detectors(experiment(SMALL))
     table = run.scores()
     assert list(table) == sorted(table, key=lambda key: -table[key]["auroc"])
@@ -62,7 +62,7 @@ def test_the_table_is_ranked_and_the_groups_add_up(cache):
         assert overall == pytest.approx(table[key]["detection_rate"])
 
 
-def test_the_candidates_on_spectra_turn_out_to_be_the_hidden_compounds(cache):
+def test_the_candidates_on_spectra_turn_out_to_be_the_hidden_compounds(shared_fits):
     run = run_detectors(experiment())
     found = {hidden_label_of(one, run.problem.split)[0] for one in run.scans["batch"].candidates}
     assert found == {"Galdine", "Hexorin"}
@@ -89,7 +89,7 @@ def test_a_users_detector_with_the_name_of_ours_stands_beside_it(cache, monkeypa
     assert table["MaxLogit (yours)"]["auroc"] < ours["auroc"] - 0.2
 
 
-def test_what_is_left_of_a_spectrum_peaks_where_its_unknown_compound_does(cache):
+def test_what_is_left_of_a_spectrum_peaks_where_its_unknown_compound_does(shared_fits):
     run = decide(experiment(), "vote")
     data, split = run.problem.data, run.problem.split
     signature = data.X[(data.Y.sum(axis=1) == 1) & (data.Y[:, data.label_names.index("Galdine")] == 1)].mean(
@@ -100,14 +100,14 @@ def test_what_is_left_of_a_spectrum_peaks_where_its_unknown_compound_does(cache)
     assert (signature[peaks] > 0.4).all()
 
 
-def test_a_drawn_reconstruction_undoes_standardising(cache):
+def test_a_drawn_reconstruction_undoes_standardising(shared_fits):
     chosen = experiment(SMALL | {"features.kind": "standardise"})
     drawn, scaled = (reconstruct_row(chosen, 0, drawn=drawn) for drawn in (True, False))
     np.testing.assert_allclose(drawn.left_over, scaled.left_over * chosen.problem.split.X_train.std(axis=0))
 
 
 @pytest.mark.parametrize("method", ["batch", "vote", "knn"])
-def test_the_rejected_region_covers_the_hidden_disc_and_not_the_one_opposite(cache, method):
+def test_the_rejected_region_covers_the_hidden_disc_and_not_the_one_opposite(shared_fits, method):
     region = rejected_region(experiment({"data.name": "discs"}), method)
 
     def rejected_near(x, y):

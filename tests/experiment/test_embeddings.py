@@ -9,7 +9,6 @@ from sklearn.decomposition import PCA
 from sklearn.metrics import roc_auc_score
 
 from mlosr import LSMM
-from mlosr._core.cache import StageCache, caching
 from mlosr.experiment.lsmm.embeddings import Embeddings
 from mlosr.experiment.lsmm.layouts import clearest_view, label_axes, lay_out
 from mlosr.experiment.lsmm.run import distinct_maps, parting_lambda1, run_lsmm
@@ -18,14 +17,9 @@ from mlosr.experiment.settings.file import from_json, to_json
 from mlosr.experiment.settings.links import from_query, to_query
 from tests.experiment import experiment
 
+pytestmark = pytest.mark.usefixtures("shared_fits")
+
 STRIPES = experiment({"data.name": "stripes", "lsmm.lambda1": 0.01})
-CACHE = StageCache(10**8)
-
-
-@pytest.fixture(autouse=True)
-def shared_fits():
-    with caching(CACHE):
-        yield
 
 
 def assert_same_shape(points, expected):

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mlosr._core.cache import StageCache, caching
 from mlosr.detection.occlusion import find_reasons
 from mlosr.experiment.inspect import reasons
 from mlosr.experiment.inspect.run import decide
@@ -12,13 +11,9 @@ from mlosr.io.picture import COLOUR_FEATURES, colour_features
 from mlosr.workbench.inspect import plots
 from tests.experiment import experiment
 
+pytestmark = pytest.mark.usefixtures("shared_fits")
+
 SMALL = {"data.rows": 300}
-
-
-@pytest.fixture(autouse=True)
-def cache():
-    with caching(StageCache(10**8)):
-        yield
 
 
 @pytest.mark.parametrize(("key", "levels"), [("vote", [0, 0.07, 0.57, 1]), ("knn", [0.01, 0.29, 0.5])])

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from mlosr._core.arrays import dense
-from mlosr._core.cache import StageCache, caching
 from mlosr.experiment import Experiment
 from mlosr.experiment.learn.margins import learn_margins
 from mlosr.experiment.settings import Settings
@@ -18,7 +17,8 @@ from mlosr.experiment.slan import run_slan
 from mlosr.workbench.learn.view import LESSONS
 from tests.experiment import experiment
 
-CACHE = StageCache(2**28)
+pytestmark = pytest.mark.usefixtures("shared_fits")
+
 RATES = (0.01, 0.1, 0.5)
 
 
@@ -28,12 +28,6 @@ def options(name):
 
 def stops(name):
     return PARAMETERS[f"learn.{name}"].log_stops()
-
-
-@pytest.fixture(autouse=True)
-def shared_fits():
-    with caching(CACHE):
-        yield
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ from scipy.spatial.distance import cdist
 from sklearn.pipeline import make_pipeline
 
 from mlosr import SLAN, Features, load_dataset, metrics, open_set_split, scoring
-from mlosr._core.cache import StageCache, caching
 from mlosr.experiment.lsmm.features import stressed_features
 from mlosr.experiment.lsmm.run import run_lsmm
 from mlosr.experiment.overview import STARTING_POINTS
@@ -12,13 +11,9 @@ from mlosr.experiment.settings import Settings
 from mlosr.experiment.slan import run_slan
 from tests.experiment import experiment
 
+pytestmark = pytest.mark.usefixtures("shared_fits")
+
 STRIPES = experiment(STARTING_POINTS["LSMM helps"].settings)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def cache():
-    with caching(StageCache(10**8)):
-        yield
 
 
 def test_a_run_gives_the_numbers_of_the_public_interface():

@@ -7,6 +7,8 @@ from mlosr import load_dataset, scan_files
 from mlosr.data.samples import tickets_file
 from mlosr.scan.row_map import cards
 
+pytestmark = pytest.mark.usefixtures("shared_fits")
+
 OLD = pd.read_csv(tickets_file("labelled")).drop(columns="status")
 NEW = pd.read_csv(tickets_file("new")).drop(columns="status").merge(pd.read_csv(tickets_file("answers")))
 

@@ -7,6 +7,8 @@ from mlosr import InputError, scan_files
 from mlosr.data.samples import tickets_file
 from mlosr.scan.giveaways import beside_text, separating_columns
 
+pytestmark = pytest.mark.usefixtures("shared_fits")
+
 
 def table(n_rows, seed):
     random = np.random.default_rng(seed)

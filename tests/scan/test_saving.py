@@ -31,6 +31,7 @@ def contents():
     return {path.name: path.read_bytes() for path in Path().iterdir()}
 
 
+@pytest.mark.usefixtures("shared_fits")
 @pytest.mark.parametrize("outputs", [SAVE[:2], SAVE[2:], ["-o", "out.csv"], ["-o", "kept.csv"]])
 @pytest.mark.parametrize("batch", ["new.csv", "later.csv"])
 def test_a_second_scan_does_not_destroy_the_first_ones_work(outputs, batch):
