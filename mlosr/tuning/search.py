@@ -88,8 +88,8 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
     >>> from mlosr import SLAN
     >>> X, Y = make_multilabel_classification(random_state=0)
     >>> search = OpenSetSearchCV(SLAN(), {"beta": [0.01, 1]}).fit(X[:80], Y[:80])
-    >>> search.cv_results_["params"]
-    [{'beta': 0.1}, {'beta': 0.01}, {'beta': 1}]
+    >>> [setting["beta"] for setting in search.cv_results_["params"]]
+    [0.1, 0.01, 1]
     >>> search.predict_unknown(X[80:]).shape
     (20,)
     """

@@ -60,6 +60,7 @@ def test_back_does_not_undo_leaving_a_column_out(visit):
     driver.upload(page, "labelled", "old.csv", tickets_file("labelled").read_bytes())
     go_to(page, "Scan")
     driver.upload(page, "new", "new.csv", tickets_file("new").read_bytes())
+    press(page, "Keep status")
     press(page, "Leave it out")
     go_to(page, "Data")
     go_back(page)
@@ -67,7 +68,7 @@ def test_back_does_not_undo_leaving_a_column_out(visit):
     assert "still read as you last chose" in page.get_by_test_id("stAlertContentWarning").inner_text()
     go_to(page, "Scan")
     assert widget(page, "answer").is_visible()
-    assert page.get_by_text("Leave it out").count() == 0
+    assert page.get_by_text("Leave it out").or_(page.get_by_text("Keep status")).count() == 0
 
 
 def test_a_link_to_another_page_carries_the_experiment(visit):

@@ -13,6 +13,8 @@ def test_a_new_user_scans_two_files(visit):
     press(page, "Scan your own files")
     driver.upload(page, "labelled", "old.csv", tickets_file("labelled").read_bytes())
     driver.upload(page, "new", "new.csv", tickets_file("new").read_bytes())
+    assert "Left out 'status'" in page.get_by_test_id("stAlertContentWarning").inner_text()
+    press(page, "Keep status")
     assert "status" in page.get_by_test_id("stAlertContentWarning").inner_text()
     press(page, "Leave it out")
     assert page.get_by_test_id("stAlertContentWarning").count() == 0
