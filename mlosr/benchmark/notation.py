@@ -19,6 +19,8 @@ _EXAMPLE = "Write it like tight=SLAN(tau=0.5, kernel='linear')."
 
 
 class Call(NamedTuple):
+    """A method's text, parsed into its name, its target and its arguments."""
+
     name: str
     """Empty if none is given."""
     target: str
@@ -58,7 +60,7 @@ def parse_method(text: str) -> Call:
 
 
 def as_call(name: str, arguments: Mapping[str, Any]) -> str:
-    """Text that is the same in every process, and differs when an argument does."""
+    """A call as canonical text, which is the same in every process and differs when an argument does."""
     return f"{name}({', '.join(f'{key}={describe(arguments[key])}' for key in sorted(arguments))})"
 
 

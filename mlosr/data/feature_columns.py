@@ -1,4 +1,4 @@
-"""A table's columns as numbers: gaps filled, categories one-hot, text as TF-IDF and embeddings."""
+"""Encoders for a table's columns: mean imputation, one-hot categories, and TF-IDF or embeddings for text."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ _NUMERIC_CONTENT = {"integer", "floating", "mixed-integer-float", "decimal", "bo
 
 
 class NumberColumns:
-    """The numeric columns of a table, or the whole of a matrix. A gap takes its column's training mean."""
+    """The numeric columns of a table, or a whole matrix. Missing values take the training mean."""
 
     def __init__(self, X: Any) -> None:
         self.positions = np.arange(X.shape[1])
@@ -27,26 +27,26 @@ class NumberColumns:
             self.positions = np.flatnonzero([_is_numeric(column) for _, column in X.items()])
         values = self._read(X)
         if sparse.issparse(values):
-            gaps = np.isnan(values.data)
-            n_gaps = np.bincount(values.indices[gaps], minlength=values.shape[1])
-            totals = np.bincount(values.indices[~gaps], values.data[~gaps], minlength=values.shape[1])
+            missing = np.isnan(values.data)
+            n_missing = np.bincount(values.indices[missing], minlength=values.shape[1])
+            totals = np.bincount(values.indices[~missing], values.data[~missing], minlength=values.shape[1])
         else:
-            n_gaps = np.isnan(values).sum(axis=0)
+            n_missing = np.isnan(values).sum(axis=0)
             totals = np.nansum(values, axis=0)
-        self.means = totals / np.maximum(values.shape[0] - n_gaps, 1)
-        self.n_gaps = int(n_gaps.sum())
+        self.means = totals / np.maximum(values.shape[0] - n_missing, 1)
+        self.n_gaps = int(n_missing.sum())
 
     def encode(self, X: Any) -> Matrix:
         values = self._read(X)
         if sparse.issparse(values):
-            gaps = np.isnan(values.data)
-            values.data[gaps] = self.means[values.indices[gaps]]
+            missing = np.isnan(values.data)
+            values.data[missing] = self.means[values.indices[missing]]
         else:
             np.copyto(values, self.means, where=np.isnan(values))
         return values
 
     def _read(self, X: Any) -> Matrix:
-        """A float64 copy, with NaN for each gap."""
+        """A float64 copy, with NaN for each missing value."""
         values: Matrix
         if isinstance(X, pd.DataFrame):
             values = np.empty((len(X), len(self.positions)))
@@ -71,7 +71,7 @@ class NumberColumns:
 
 
 class CategoryColumn:
-    """A column of categories, one-hot by the values seen in training. A gap or a new value sets none."""
+    """A column of categories, one-hot by the training values. A missing or new value is all zeros."""
 
     def __init__(self, position: int, column: pd.Series) -> None:
         self.position = position
@@ -85,7 +85,7 @@ class CategoryColumn:
 
 
 class TextColumn:
-    """A column of free text, as TF-IDF of the terms seen in training. A gap is an empty text."""
+    """A column of free text, as TF-IDF of the terms seen in training. A missing value is an empty text."""
 
     def __init__(self, position: int, column: pd.Series) -> None:
         self.position = position
@@ -179,10 +179,13 @@ def _as_numbers(column: pd.Series) -> Array:
 
 
 def as_strings(column: pd.Series) -> list[str]:
-    """A column's values as text, with "" for a gap."""
-    return ["" if gap else _as_string(value) for value, gap in zip(column, column.isna(), strict=True)]
+    """A column's values as text, with "" for a missing value."""
+    return [
+        "" if is_missing else _as_string(value)
+        for value, is_missing in zip(column, column.isna(), strict=True)
+    ]
 
 
 def _as_string(value: object) -> str:
-    # One gap turns a column of whole-number codes into floats, and 3.0 must still be category 3.
+    # One NaN turns a column of whole-number codes into floats, and 3.0 must still be category 3.
     return str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()

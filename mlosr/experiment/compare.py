@@ -1,4 +1,4 @@
-"""The part of a comparison that is shown, and one small enough to wait for."""
+"""The Compare page's numbers: a selection of the stored benchmark, or a small run."""
 
 import re
 from itertools import product
@@ -9,7 +9,7 @@ from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
-from mlosr.benchmark.lineup import named_entrants
+from mlosr.benchmark.lineup import named_competitors
 from mlosr.benchmark.notes import with_notes
 from mlosr.data.dataset import Dataset
 from mlosr.data.splits import subsample
@@ -37,7 +37,7 @@ def shown_part(comparison: pd.DataFrame, metric: str, batch: str) -> pd.DataFram
 
 
 def run_small(protocol: str, data: Dataset, methods: list[str], seed: int) -> pd.DataFrame:
-    """A few splits of a sample, under a name of its own, as it is not what the papers measured."""
+    """Benchmarks a few splits of a sample, renamed so that it is not compared with the papers' figures."""
     try:
         data = protocols.select(protocol, subsample(data, N_ROWS))
     except InputError as error:
@@ -69,4 +69,4 @@ def _without_sidebar(message: str) -> str:
 
 @stage
 def _cell(protocol: str, data: Dataset, number: int, seed: int, method: str) -> Cell:
-    return run_cells(protocol, data, number, seed, {method: named_entrants(protocol)[method]})[0]
+    return run_cells(protocol, data, number, seed, {method: named_competitors(protocol)[method]})[0]

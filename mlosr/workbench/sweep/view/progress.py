@@ -26,6 +26,8 @@ _SWEEPS_KEPT = 30
 
 @dataclass
 class SweepProgress:
+    """The scores and estimates that a sweep has computed so far."""
+
     results: dict[tuple[Point, int], Scores] = field(default_factory=dict)
     estimates: dict[str, dict[Point, float]] = field(default_factory=lambda: defaultdict(dict))
     refusals: dict[str, str] = field(default_factory=dict)
@@ -45,7 +47,7 @@ class SweepProgress:
         return [*self.fits(sweep, fresh), *estimates]
 
     def fits(self, sweep: Sweep, steps: Iterable[tuple[Point, int]]) -> list[Task]:
-        """Those of the steps that are still to do."""
+        """The remaining steps of the sweep itself."""
         return [partial(self._fit, sweep, *step) for step in steps if step not in self.results]
 
     def _fit(self, sweep: Sweep, point: Point, seed: int) -> None:
