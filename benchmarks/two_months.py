@@ -15,11 +15,10 @@ from mlosr import BatchDetector, Dataset, Features, Scan
 from mlosr._core.arrays import Array
 from mlosr.data.splits import with_rows
 from mlosr.detection import summary
-from mlosr.detection.batch import scan_with_outputs
-from mlosr.detection.pooling import pool
+from mlosr.detection.batch.features import pool
 from mlosr.detection.scan import Candidate
 from mlosr.scan import similar
-from mlosr.scan.decisions import Remembered
+from mlosr.scan.decisions import DismissedGroup
 from mlosr.scan.predictions import Predictions, predict_labels
 
 SEEDS = range(10)
@@ -55,8 +54,8 @@ def draw(seed: int) -> tuple[Dataset, Month, Month]:
 
 def scan(labelled: Dataset, month: Month, encoder: str | None) -> tuple[Scan, Predictions]:
     detector = BatchDetector(features=Features(encoder=encoder)).fit(labelled.X, labelled.Y)
-    found, outputs = scan_with_outputs(detector, month.batch.X, None)
-    return found, predict_labels(labelled, outputs)
+    analysis = detector.analyse(month.batch.X)
+    return analysis.to_scan(), predict_labels(labelled, analysis)
 
 
 def kept(labelled: Dataset, month: Month, rows: Array, predictions: Predictions) -> Dataset:
@@ -82,7 +81,7 @@ def after_dismissing(
 
     The other topics are the scan's other groups, and each known intent's rows as if they were a group.
     """
-    remembered = [Remembered("", (), similar.examples_of(first.batch, list(rows))) for rows in dismissed]
+    remembered = [DismissedGroup("", (), similar.examples_of(first.batch, list(rows))) for rows in dismissed]
     result = scan(labelled, second, encoder)[0]
     groups = [group.rows for group in summary.groups(result).values()]
     groups += [np.flatnonzero(column) for column in second.batch.Y.T if column.any()]
@@ -95,7 +94,7 @@ def after_dismissing(
 
 def offered(labelled: Dataset, month: Month, rows: Array, encoder: str | None) -> Array:
     """Of the label's rows that are not accepted: how many are among the first 20 offered, and how many."""
-    order = similar.most_alike(labelled, month.batch, encoder, rows.tolist(), [])
+    order = similar.most_similar(labelled, month.batch, encoder, rows.tolist(), [])
     return np.array([month.is_new[order[:20]].sum(), month.is_new[order].sum()])
 
 

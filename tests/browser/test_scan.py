@@ -2,8 +2,7 @@ import pandas as pd
 
 from mlosr.data.samples import tickets_file
 from tests.browser import driver
-from tests.browser.driver import choose, go_to, press, problems, table
-from tests.browser.test_downloads import download
+from tests.browser.driver import choose, download, go_to, press, problems, table
 
 LIVE = "**b** <i>i</i> [a](http://example.invalid)"
 
@@ -14,6 +13,8 @@ def test_a_new_user_scans_two_files(visit):
     press(page, "Scan your own files")
     driver.upload(page, "labelled", "old.csv", tickets_file("labelled").read_bytes())
     driver.upload(page, "new", "new.csv", tickets_file("new").read_bytes())
+    assert "Left out 'status'" in page.get_by_test_id("stAlertContentWarning").inner_text()
+    press(page, "Keep status")
     assert "status" in page.get_by_test_id("stAlertContentWarning").inner_text()
     press(page, "Leave it out")
     assert page.get_by_test_id("stAlertContentWarning").count() == 0

@@ -1,4 +1,4 @@
-"""Six smoothies, and SLAN's matrices for them after each step of Algorithm 1."""
+"""A six-row example, and SLAN's matrices for it after each step of Algorithm 1."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -9,7 +9,7 @@ import numpy as np
 from mlosr._core.arrays import Array
 from mlosr._core.kernels import rbf_kernel
 from mlosr._core.ridge import predict, prepare_ridge
-from mlosr.experiment.settings.by_hand import STEPS
+from mlosr.experiment.settings.lessons import STEPS
 from mlosr.slan import vote
 from mlosr.slan.alternation import Iterate, alternate, gaps
 from mlosr.slan.estimator import SLAN
@@ -32,8 +32,8 @@ _ROUND = ("start", "soft-labels", "sub-labels", "classifier")
 
 
 @dataclass(frozen=True, eq=False)
-class Working:
-    """The matrices after a step. Those that the step has not reached hold values that are not to be shown.
+class StepValues:
+    """SLAN's matrices after a step. Those of later steps hold placeholders, which must not be shown.
 
     S, K, Z, F, O and `residuals` have the training rows and then the test rows.
     """
@@ -67,8 +67,8 @@ class Working:
         return list(STEPS).index(self.step) >= list(STEPS).index(step)
 
 
-def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> Working:
-    """SLAN up to that step, with the paper's μ₀ and μ₁."""
+def solve_to_step(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> StepValues:
+    """Runs SLAN up to that step, with the paper's μ₀ and μ₁."""
     weights = {"alpha": alpha, "beta": beta, "gamma": gamma}
     kernel = rbf_kernel(X, PAPER.kernel_width, sampled=False)
     # The smallest gaps are compared, so the usual tolerance is too coarse.
@@ -94,7 +94,7 @@ def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> W
     scores = predict(iterate.classifier, rows)
     residuals = new_residuals(X, X_TEST, solution.sublabels, solution.classifier, PAPER.mu0, None)
     rho = vote.thresholds(solution.training_residuals, Y, tau)
-    return Working(
+    return StepValues(
         step=step,
         weights=weights | {"fit": 1.0, "mu1": PAPER.mu1},
         gaps=gaps(X, Y, solution.S, iterate),
@@ -112,8 +112,8 @@ def work(step: str, *, alpha: float, beta: float, gamma: float, tau: float) -> W
 
 
 @dataclass(frozen=True)
-class Pull:
-    """What one of α, β and γ does to its own gap, compared with the paper's value of that weight alone."""
+class WeightEffect:
+    """The effect of α, β or γ on the squared distance that it weighs, relative to the paper's value."""
 
     name: str
     before: float
@@ -126,12 +126,14 @@ class Pull:
         return "narrows" if self.after < self.before else "widens"
 
 
-def pulls(working: Working) -> list[Pull]:
-    """At this step, for each weight that is not the paper's."""
-    chosen = {name: working.weights[name] for name in ("alpha", "beta", "gamma")}
+def weight_effects(step_values: StepValues) -> list[WeightEffect]:
+    """The effect at this step of each weight that differs from the paper's."""
+    chosen = {name: step_values.weights[name] for name in ("alpha", "beta", "gamma")}
     found = []
     for name, weight in chosen.items():
         if weight != getattr(PAPER, name):
-            usual = work(working.step, **chosen | {name: getattr(PAPER, name)}, tau=working.tau)
-            found.append(Pull(name, usual.gaps[name], working.gaps[name]))
+            usual = solve_to_step(
+                step_values.step, **chosen | {name: getattr(PAPER, name)}, tau=step_values.tau
+            )
+            found.append(WeightEffect(name, usual.gaps[name], step_values.gaps[name]))
     return found

@@ -7,13 +7,15 @@ import numpy as np
 from scipy.stats import qmc
 
 from mlosr._core.arrays import Array
-from mlosr.experiment.settings.playground import PLANE_SIZE
+from mlosr.experiment.settings.lessons import PLANE_SIZE
 
 Shape = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
 class Preset:
+    """A drawing for the Playground: a shape for each label, and a test row."""
+
     shapes: tuple[Shape, Shape, Shape, Shape]
     """Where A, B, C and the unknown label hold."""
     test_row: tuple[int, int]

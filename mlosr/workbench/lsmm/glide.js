@@ -1,4 +1,4 @@
-// The rows under Euclidean distance and under the learned metric (see panels.py). Points glide to new places,
+// The rows under Euclidean distance and under the learned metric (see plots.py). Points glide to new places,
 // and a player moves the right-hand panel through its stops: Euclidean, some iterations, learned.
 import {drawMap} from "../../drawing/point_map.js";
 import {read, watch} from "../../drawing/shared.js";
@@ -114,7 +114,7 @@ class View {
             y: points.map(point => point[1]),
             title: place < this.last ? this.stopName(place) : title,
             chosen: this.chosen,
-            // Until the server answers a click, the neighbours at hand are another row's.
+            // Until the server answers a click, the stored neighbours are still the previous row's.
             linked: this.chosen === this.data.chosen ? linked : [],
             onChoose: row => this.choose(row),
         });

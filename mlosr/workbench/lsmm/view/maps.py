@@ -17,9 +17,9 @@ from mlosr.experiment.lsmm.run import (
     distinct_maps,
     group_names,
     lower_lambda1s,
-    parting_lambda1,
+    separating_lambda1,
 )
-from mlosr.workbench.lsmm.panels import panel
+from mlosr.workbench.lsmm.plots import panel
 from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.shell import controls, live, state, text
 
@@ -66,17 +66,17 @@ def show(run: LsmmRun, experiment: Experiment, toolbar: DeltaGenerator) -> None:
     controls.control("view.colour")
 
 
-def part_if_asked(experiment: Experiment) -> None:
-    """Finds the λ₁ that the button asked for. It comes before the slider, which it could not move later."""
+def separate_if_asked(experiment: Experiment) -> None:
+    """Sets the λ₁ that the button asked for. Call it before the slider is drawn."""
     problem, learner = experiment.problem, experiment.metric_learner
     if st.session_state.pop(_WANTS_PARTING, False) and lower_lambda1s(learner):
         label = problem.label_index(experiment.settings["view.label"])
-        state.assign({"lsmm.lambda1": parting_lambda1(problem, learner, label), "view.metric": None})
+        state.assign({"lsmm.lambda1": separating_lambda1(problem, learner, label), "view.metric": None})
         st.rerun()
 
 
 def _metric_menu(run: LsmmRun, titles: list[str], wanted: str | None) -> str:
-    """A menu of the maps that differ or, if none does, a button to part them. Returns the map to draw."""
+    """A menu of the distinct maps or, if there is one, a button to separate them. Returns the map to draw."""
     title = wanted if wanted in titles else titles[-1]
     if len(titles) > 1:
         controls.menu_of("view.metric", titles, title, label_visibility="collapsed")

@@ -14,14 +14,14 @@ def encoder_switch() -> str | None:
         return None
     try:
         minilm.check_installed()
-        return minilm.NAME if minilm.is_at_hand() or _download_on_request() else None
+        return minilm.NAME if minilm.is_downloaded() or _download_on_request() else None
     except InputError as error:
         st.warning(f"Comparing by words alone. {text.plain(str(error))}")
         return None
 
 
 def _download_on_request() -> bool:
-    """Offers the model, and tells whether it has come. A link can set the switch, so that is no request."""
+    """Offers to download the model, and returns whether it is there. A link alone never starts that."""
     offer = st.empty()
     with offer.container(gap="xsmall"):
         st.caption("Comparing by words alone until the English model is here. No text leaves this machine.")
