@@ -9,7 +9,7 @@ from mlosr._core.arrays import Array, Matrix, SplitRows, dense, inner_products, 
 from mlosr._core.cache import stage
 from mlosr._core.kernels import Kernel
 from mlosr._core.threads import map_in_threads, one_blas_thread
-from mlosr.slan.active_set import solve_lasso
+from mlosr.slan.active_set import solve_lassos
 from mlosr.slan.admm import Admm
 from mlosr.slan.working_set import solve_on_working_sets
 
@@ -82,14 +82,11 @@ def _solve_exactly(
     """
 
     def solve(rows: slice) -> sparse.csr_array:
-        b = read_only(products(rows))
-        weights = np.zeros(b.shape)
-        support, s = np.empty(max_support, np.int64), np.empty(max_support)
-        L, work = np.empty((max_support, max_support)), np.empty((4, len(G) + 1))
-        for row, own in enumerate(excluded[rows].tolist()):
-            size = solve_lasso(G, b[row], mu0 / 2, own, support, s, L, work)
-            weights[row, support[:size]] = s[:size]
-        return sparse.csr_array(weights)
+        B = read_only(products(rows))
+        return sparse.csr_array(solve_lassos(G, B, mu0 / 2, excluded[rows], max_support), B.shape)
 
     with one_blas_thread():
-        return sparse.vstack(map_in_threads(solve, row_blocks(len(excluded), block_size), task), format="csr")
+        S = sparse.vstack(map_in_threads(solve, row_blocks(len(excluded), block_size), task), format="csr")
+    S.eliminate_zeros()
+    S.sort_indices()
+    return S

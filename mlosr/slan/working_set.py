@@ -135,10 +135,8 @@ def _renew(correlations: Array, excluded: Array, dictionaries: Array, weights: A
 
 @compiled()
 def _solve_each(G: Array, b: Array, bound: float, weights: Array) -> None:
-    size = b.shape[1]
-    support, s = np.empty(size, np.int64), np.empty(size)
-    L, work = np.empty((size, size)), np.empty((4, size + 1))
     weights[:] = 0
     for i in range(len(b)):
-        for a in range(solve_lasso(G[i], b[i], bound, -1, support, s, L, work)):
+        support, s = solve_lasso(G[i], b[i], bound, -1, b.shape[1])
+        for a in range(len(s)):
             weights[i, support[a]] = s[a]
