@@ -10,7 +10,7 @@ def warn_from(module, category):
 
 
 @pytest.mark.parametrize("category", [DeprecationWarning, FutureWarning])
-@pytest.mark.parametrize("module", ["mlosr.io.excel", "tests.io.files", "sklearn.manifold"])
+@pytest.mark.parametrize("module", ["mlosr.io.formats.excel", "tests.io.files", "sklearn.manifold"])
 def test_a_deprecation_of_our_own_call_fails(module, category):
     with pytest.raises(category):
         warn_from(module, category)

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, dense
+from mlosr._core.messages import Message, Remedy
 
 LARGEST_VALUE = 1e100
 
@@ -17,16 +18,20 @@ LARGEST_VALUE = 1e100
 class InputError(ValueError):
     """A mistake in the data or the arguments. It is a `ValueError` that gives the cause and the remedy."""
 
+    def __init__(self, cause: str = "", *remedies: Remedy | str) -> None:
+        self.message = Message(cause, *remedies)
+        super().__init__(self.message)
+
 
 class CellError(InputError):
     """A value that cannot be used. A caller who passed only some of a file's rows can look up its place."""
 
-    def __init__(self, message: str, column: int = 0, value: float = math.nan) -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, *remedies: Remedy | str, column: int = 0, value: float = math.nan) -> None:
+        super().__init__(cause, *remedies)
         self.column, self.value = column, value
 
 
-def check_features(estimator: Any, X: Any, *, reset: bool) -> Matrix:
+def check_features(estimator: Any, X: Any, *, reset: bool, name: str = "X") -> Matrix:
     """X as a float64 array or CSR array. `reset` is true in `fit` and false afterwards."""
     # Imported here, as reading a file needs InputError but not scikit-learn, which is slow to load.
     from sklearn.utils.validation import validate_data
@@ -45,8 +50,8 @@ def check_features(estimator: Any, X: Any, *, reset: bool) -> Matrix:
         first = np.flatnonzero(~(np.abs(cells.data) < LARGEST_VALUE))[0]
         value = cells.data[first]
         raise InputError(
-            f"X holds {'NaN' if np.isnan(value) else value} in row {cells.row[first]}, column "
-            f"{cells.col[first]} (counting from 0). Replace or drop such values; Features() fills gaps."
+            f"{name} holds {'NaN' if np.isnan(value) else value} in row {cells.row[first]}, column "
+            f"{cells.col[first]} (counting from 0). Replace or drop such values; Features() fills missing ones."
         )
     return X
 
@@ -84,7 +89,7 @@ def check_labels(Y: Any, n_rows: int | None = None) -> Array:
         row, column = np.argwhere(invalid)[0]
         raise InputError(
             f"The labels hold {Y.item(row, column)!r} in row {row}, column {column} (counting from 0). "
-            "Use 0 and 1 throughout, or -1 and +1 throughout, with no gaps."
+            "Use 0 and 1 throughout, or -1 and +1 throughout, with none missing."
         )
     return present.astype(np.int64)
 

@@ -62,10 +62,11 @@ class NumberColumns:
             row, at = (found[0] for found in too_large.nonzero())
             raise CellError(
                 f"X holds {values[row, at]} in row {row} (counting from 0), "
-                f"{name_column(X, self.positions[at])}. Replace it with an ordinary number, or with NaN to "
-                "have it filled as a gap.",
-                self.positions[at],
-                values[row, at],
+                f"{name_column(X, self.positions[at])}, which is too large to compute with.",
+                "replace it with an ordinary number",
+                "leave it missing",
+                column=self.positions[at],
+                value=values[row, at],
             )
         return values
 

@@ -273,8 +273,8 @@ class Features(TransformerMixin, BaseEstimator):
                 f"Negative values in data cannot be counts for TF-IDF: row {row} (counting from 0), "
                 f"{name_column(X, self._numbers.positions[at])} holds {numbers[row, at]:g}. "
                 'Choose the features "unit" or "standardise" instead.',
-                self._numbers.positions[at],
-                numbers[row, at],
+                column=self._numbers.positions[at],
+                value=numbers[row, at],
             )
 
     def _scale(self, numbers: Matrix, X: Any) -> Matrix:

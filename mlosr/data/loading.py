@@ -17,7 +17,7 @@ from mlosr.data.dataset import Dataset
 from mlosr.data.reading import Reading, ReadOptions, assign_roles, parse_file
 from mlosr.data.splits import subsample
 from mlosr.io.content import read_bytes, unpacked_name
-from mlosr.io.mulan import label_list_beside, read_label_list
+from mlosr.io.formats.mulan import label_list_beside, read_label_list
 from mlosr.io.picture_folder import read_file_or_folder
 from mlosr.io.table import Table
 
@@ -72,7 +72,7 @@ def load_dataset(
     categorical : str or sequence of str, default=()
         Columns to read as categories.
     numeric : str or sequence of str, default=()
-        Columns to read as numbers. A cell that is no number becomes a gap.
+        Columns to read as numbers. A cell that is no number is read as missing.
     sheet : str, optional
         The name of a workbook's sheet.
     header : bool, optional

@@ -14,7 +14,7 @@ from mlosr._core.progress import report
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
 from mlosr.data.download import cache_folder, fetch, needed_members
-from mlosr.io.picture import COLOUR_FEATURES, Picture, read_picture
+from mlosr.io.formats.picture import COLOUR_FEATURES, Picture, read_picture
 
 # The number goes up with any change to the features or thumbnails.
 _COMPUTED = "computed-2.npz"

@@ -12,22 +12,20 @@ from mlosr._core.checks import InputError
 from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
 from mlosr.io.content import unpacked_name
-from mlosr.io.features import build_features
 from mlosr.io.fields import Role
-from mlosr.io.formats import read_table
-from mlosr.io.judgements import VERDICT, rows_and_labels, verdict_column
-from mlosr.io.label_choice import label_columns, object_of_labels
-from mlosr.io.labels import hold_tags, label_matrix, label_values, nothing_to_learn
-from mlosr.io.matching import match_columns, with_kinds_of
-from mlosr.io.notes import collecting_notes, note
+from mlosr.io.formats.picture_table import read_picture_table
+from mlosr.io.formats.readers import read_table
+from mlosr.io.inference.features import build_features
+from mlosr.io.inference.label_choice import label_columns, object_of_labels
+from mlosr.io.inference.labels import hold_tags, label_matrix, label_values, nothing_to_learn
+from mlosr.io.inference.long_format import VERDICT, rows_and_labels, verdict_column
+from mlosr.io.inference.matching import match_columns, with_kinds_of
+from mlosr.io.inference.roles import Column, batch_roles, describe_columns, own_roles
+from mlosr.io.inference.tags import read_tags
+from mlosr.io.notes import Notes
 from mlosr.io.options import ReadOptions
 from mlosr.io.picture_folder import PictureFolder, zipped_pictures
-from mlosr.io.picture_table import read_picture_table
-from mlosr.io.roles import Column, batch_roles, describe_columns, own_roles
 from mlosr.io.table import Table
-from mlosr.io.tags import read_tags
-
-__all__ = ["Column", "ReadOptions", "Reading", "assign_roles", "parse_file", "read_file"]
 
 _HOLDS_LABELS: tuple[Role, str] = ("ignored", "holds labels")
 
@@ -131,31 +129,30 @@ def assign_roles(
     With `expect_blanks`, it is no guess that a row whose label columns are all blank has no label.
     """
     parsed = table
-    with collecting_notes(guess=guess) as notes:
-        for from_parsing in table.notes:
-            note(*from_parsing)
-        if like is None:
-            roles, labels, features = own_roles(table, options, labelled)
-        else:
-            table, matched = match_columns(table, like.columns, like.table)
-            roles, labels, features = batch_roles(table, matched, labelled)
-        label_names = chosen_labels = tuple(table.names[column] for column in labels)
-        separator, rows = None, np.arange(table.n_rows)
-        if not labelled:
-            Y, label_names = np.zeros((table.n_rows, 0), dtype=np.int64), ()
-            roles |= dict.fromkeys(labels, _HOLDS_LABELS)
-        elif hold_tags(table, labels):
-            Y, label_names, separator = read_tags(table, labels, options.tag_separator)
-            roles |= dict.fromkeys(labels, ("tags", "names the labels"))
-            rows, Y = rows_and_labels(table, roles, Y)
-        else:
-            Y = label_matrix(table, labels, expect_blanks=expect_blanks)
-            if parent := object_of_labels(table, labels, options):
-                chosen_labels = (parent,)
-                label_names = tuple(name.removeprefix(f"{parent}.") for name in label_names)
-        if labelled and not label_names:
-            raise nothing_to_learn(table)
-        X, decimal = build_features(table, features, roles, options.decimal)
+    notes = Notes(guess=guess)
+    notes.extend(table.notes)
+    if like is None:
+        roles, labels, features = own_roles(table, options, labelled, notes)
+    else:
+        table, matched = match_columns(table, like.columns, like.table, notes)
+        roles, labels, features = batch_roles(table, matched, labelled, notes)
+    label_names = chosen_labels = tuple(table.names[column] for column in labels)
+    separator, rows = None, np.arange(table.n_rows)
+    if not labelled:
+        Y, label_names = np.zeros((table.n_rows, 0), dtype=np.int64), ()
+        roles |= dict.fromkeys(labels, _HOLDS_LABELS)
+    elif hold_tags(table, labels):
+        Y, label_names, separator = read_tags(table, labels, options.tag_separator, notes)
+        roles |= dict.fromkeys(labels, ("tags", "names the labels"))
+        rows, Y = rows_and_labels(table, roles, Y, notes)
+    else:
+        Y = label_matrix(table, labels, notes, expect_blanks=expect_blanks)
+        if parent := object_of_labels(table, labels, options):
+            chosen_labels = (parent,)
+            label_names = tuple(name.removeprefix(f"{parent}.") for name in label_names)
+    if labelled and not label_names:
+        raise nothing_to_learn(table)
+    X, decimal = build_features(table, features, roles, options.decimal, notes)
     if len(rows) < table.n_rows:
         X = X.iloc[rows].reset_index(drop=True) if isinstance(X, pd.DataFrame) else X[rows]
     if like is not None:
@@ -185,25 +182,25 @@ def labels_of_batch(batch: Reading, labelled: Reading) -> tuple[Array, tuple[str
     """The label matrix that a batch's reading passed over, and its labels' names."""
     table, separator = batch.table, labelled.options.tag_separator
     columns = {at for at, column in enumerate(batch.columns) if (column.role, column.why) == _HOLDS_LABELS}
-    with collecting_notes(guess=True):
-        if table.naming == labelled.table.naming == "name":
-            named = ReadOptions(labels=labelled.options.labels)
-            columns |= set(label_columns(table, named, set(), labelled=False))
-        filled = [at for at in sorted(columns) if batch.columns[at].n_gaps < table.n_rows]
-        if not filled:
-            return np.zeros((table.n_rows, 0), dtype=np.int64), ()
-        if separator is None:
-            Y, own = label_values(table, filled) == 1, [table.names[at] for at in filled]
-            known = labelled.data.label_names
-            if table.naming != "name" and len(columns) == len(known):
-                own = [known[sorted(columns).index(at)] for at in filled]
-            parent = f"{(labelled.options.labels or ('',))[0]}."
-            names = tuple(name.removeprefix(parent) for name in own)
-        else:
-            # A batch may come from another export, with another separator.
-            ways = [read_tags(table, filled, one) for one in (separator, labelled.given.tag_separator)]
-            is_known = set(labelled.data.label_names).__contains__
-            Y, names, _ = max(ways, key=lambda way: way[0][:, list(map(is_known, way[1]))].sum())
-        if (verdict := verdict_column(table)) is not None:
-            rows_and_labels(table, {verdict: VERDICT}, Y)
+    notes = Notes()
+    if table.naming == labelled.table.naming == "name":
+        named = ReadOptions(labels=labelled.options.labels)
+        columns |= set(label_columns(table, named, set(), notes, labelled=False))
+    filled = [at for at in sorted(columns) if batch.columns[at].n_gaps < table.n_rows]
+    if not filled:
+        return np.zeros((table.n_rows, 0), dtype=np.int64), ()
+    if separator is None:
+        Y, own = label_values(table, filled) == 1, [table.names[at] for at in filled]
+        known = labelled.data.label_names
+        if table.naming != "name" and len(columns) == len(known):
+            own = [known[sorted(columns).index(at)] for at in filled]
+        parent = f"{(labelled.options.labels or ('',))[0]}."
+        names = tuple(name.removeprefix(parent) for name in own)
+    else:
+        # A batch may come from another export, with another separator.
+        ways = [read_tags(table, filled, one, notes) for one in (separator, labelled.given.tag_separator)]
+        is_known = set(labelled.data.label_names).__contains__
+        Y, names, _ = max(ways, key=lambda way: way[0][:, list(map(is_known, way[1]))].sum())
+    if (verdict := verdict_column(table)) is not None:
+        rows_and_labels(table, {verdict: VERDICT}, Y, notes)
     return Y, names

@@ -1,1 +1,1 @@
-"""Files in and out. A module for each format makes a `Table`; its labels, roles and features come next."""
+"""Files in and out: `formats` makes a `Table`, `inference` interprets it, and `writing` saves it again."""

@@ -1,4 +1,4 @@
-"""Single cells: how people write gaps, numbers, truth values and names."""
+"""Single cells: how people write missing values, numbers, booleans and names."""
 
 import datetime
 import json
@@ -10,17 +10,19 @@ from decimal import Decimal
 from typing import Any
 
 from mlosr._core.wording import counted, excerpt
-from mlosr.io.notes import note
+from mlosr.io.notes import Notes
 
-GAPS = frozenset(
+MISSING_VALUES = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "(null)", "\\n"}
     | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "?", "-", "--", "–", "—"}
 )
-GAPS_AMONG_NUMBERS = GAPS | {"none", "nil", "missing", "unknown", ".", "..", "(blank)"}
-TRUTHS = {
+MISSING_AMONG_NUMBERS = MISSING_VALUES | {"none", "nil", "missing", "unknown", ".", "..", "(blank)"}
+BOOLEANS = {
     **dict.fromkeys(["true", "yes", "y", "t", "x", "✓", "✔", "wahr", "ja", "vrai", "oui", "verdadero"], 1.0),
     **dict.fromkeys(["false", "no", "n", "f", "falsch", "nein", "faux", "non", "falso"], 0.0),
 }
+QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+"""The pattern of a text in single or double quotes, with backslash escapes."""
 
 _INVISIBLE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200e\u200f\u2060\ufeff"
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY)"
@@ -86,7 +88,7 @@ def to_number(text: str, decimal: str) -> float | None:
     return _finite(float(f"{sign}0{''.join(filter(str.isdigit, whole))}.{fraction}e{power}"))
 
 
-def may_be_truth(text: str, column: set[str]) -> bool:
+def may_be_boolean(text: str, column: set[str]) -> bool:
     """Whether a text may say yes or no. A letter such as x or t does only in a column of its own kind."""
     is_letter = len(text) == 1 and text.isalpha()
     return not is_letter or any(column <= pair for pair in ({"y", "n", "yes", "no"}, {"t", "f"}, {"x"}))
@@ -106,14 +108,14 @@ def value_key(value: str) -> str:
     return folded(value).removesuffix(".") or value
 
 
-def usual_spellings(counts: Counter[str], place: str) -> dict[str, str]:
+def usual_spellings(counts: Counter[str], place: str, notes: Notes) -> dict[str, str]:
     """Maps each spelling to the commonest of those that mean the same."""
     chosen: dict[str, str] = {}
     for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling.swapcase())):
         chosen.setdefault(value_key(spelling), spelling)
     usual = {spelling: chosen[value_key(spelling)] for spelling in counts}
     if merged := [spelling for spelling in counts if usual[spelling] != spelling]:
-        note(
+        notes.add(
             f"In {place}, merged {counted(len(merged), 'spelling')} of the same value, "
             f"such as {excerpt(merged[0])} with {excerpt(usual[merged[0]])}."
         )

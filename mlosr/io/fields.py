@@ -13,12 +13,12 @@ import pandas as pd
 from mlosr._core.arrays import Array
 from mlosr._core.text import reads_as_text
 from mlosr.io.cells import (
-    GAPS,
-    GAPS_AMONG_NUMBERS,
-    TRUTHS,
+    BOOLEANS,
+    MISSING_AMONG_NUMBERS,
+    MISSING_VALUES,
     as_text,
     is_number,
-    may_be_truth,
+    may_be_boolean,
     stored_number,
     to_number,
 )
@@ -63,19 +63,19 @@ class Field:
     why: str
     numbers: Mapping[str, Array]
     """The values by each decimal mark that reads most cells, with NaN for the rest. Words have none."""
-    gap_texts: tuple[str, ...] = ()
-    """The texts that stand for a gap here, such as N/A."""
+    missing_texts: tuple[str, ...] = ()
+    """The texts that stand for a missing value here, such as N/A."""
 
     @cached_property
     def texts(self) -> pd.Series:
-        """Each cell as text without stray spaces, and empty for a gap."""
+        """Each cell as text without stray spaces, and empty if missing."""
         return self._as_texts(self.cells)
 
     def texts_at(self, rows: Array) -> pd.Series:
         return self._as_texts(self.cells.iloc[rows])
 
     def _as_texts(self, cells: pd.Series) -> pd.Series:
-        texts = ["" if text in self.gap_texts else text for text in map(as_text, cells.tolist())]
+        texts = ["" if text in self.missing_texts else text for text in map(as_text, cells.tolist())]
         return pd.Series(texts, cells.index, dtype=str)
 
     @property
@@ -94,17 +94,17 @@ def infer_field(name: str, cells: Sequence[Any]) -> Field:
         role = _typed_role(name, series[~np.isnan(values)].tolist(), values)
         return Field(series, *role, numbers={".": values, ",": values})
     texts = list(map(as_text, cells))
-    numbers, gap_texts = _plain_numbers(texts) if types == {str} else {}, []
+    numbers, missing_texts = _plain_numbers(texts) if types == {str} else {}, []
     if not numbers:
         numbers = _formatted_numbers(cells, texts)
-        gap_texts = _gap_texts(texts, are_numbers=bool(numbers))
-    filled = [text for text in texts if text and text not in gap_texts]
-    return Field(series, *_written_role(name, filled, numbers), numbers, tuple(gap_texts))
+        missing_texts = _missing_texts(texts, are_numbers=bool(numbers))
+    filled = [text for text in texts if text and text not in missing_texts]
+    return Field(series, *_written_role(name, filled, numbers), numbers, tuple(missing_texts))
 
 
 def read_numbers(cells: Sequence[Any], texts: Sequence[str], decimal: str) -> Array:
     """The cells as numbers under one decimal mark, with NaN for whatever is not a number."""
-    written = {text: TRUTHS.get(text.lower(), to_number(text, decimal)) for text in set(texts)}
+    written = {text: BOOLEANS.get(text.lower(), to_number(text, decimal)) for text in set(texts)}
     pairs = zip(map(stored_number, cells), texts, strict=True)
     return np.array([written[text] if stored is None else stored for stored, text in pairs], dtype=float)
 
@@ -135,35 +135,41 @@ def _plain_numbers(texts: list[str]) -> dict[str, Array]:
 
 
 def _formatted_numbers(cells: Sequence[Any], texts: list[str]) -> dict[str, Array]:
-    """The numbers of a column that holds mostly numbers or truth values, however they are written."""
-    filled = [text for text in texts if text.lower() not in GAPS_AMONG_NUMBERS]
+    """The numbers of a column that holds mostly numbers or booleans, however they are written."""
+    filled = [text for text in texts if text.lower() not in MISSING_AMONG_NUMBERS]
     words = {text.lower() for text in filled}
     sample = _sample(filled)
     n_readable = sum(
-        (text.lower() in TRUTHS and may_be_truth(text, words)) or is_number(text) for text in sample
+        (text.lower() in BOOLEANS and may_be_boolean(text, words)) or is_number(text) for text in sample
     )
     if n_readable <= 0.6 * len(sample):
         return {}
     # Yes, no and partly are categories.
-    if 2 * sum(text.lower() in TRUTHS for text in sample) > n_readable and not all(
-        word in TRUTHS or is_number(word.upper()) for word in words
+    if 2 * sum(text.lower() in BOOLEANS for text in sample) > n_readable and not all(
+        word in BOOLEANS or is_number(word.upper()) for word in words
     ):
         return {}
     readings = {decimal: read_numbers(cells, texts, decimal) for decimal in ".,"}
-    if not words.isdisjoint(TRUTHS) and not any(map(_are_binary, readings.values())):
-        is_word = np.array([text.lower() in TRUTHS for text in texts])
+    if not words.isdisjoint(BOOLEANS) and not any(map(_are_binary, readings.values())):
+        is_word = np.array([text.lower() in BOOLEANS for text in texts])
         readings = {decimal: np.where(is_word, np.nan, values) for decimal, values in readings.items()}
     fewest = min(np.isnan(values).sum() for values in readings.values())
     return {decimal: values for decimal, values in readings.items() if np.isnan(values).sum() == fewest}
 
 
-def _gap_texts(texts: list[str], *, are_numbers: bool) -> list[str]:
+def _missing_texts(texts: list[str], *, are_numbers: bool) -> list[str]:
     distinct = dict.fromkeys(filter(None, texts))
-    gaps = [text for text in distinct if text.lower() in (GAPS_AMONG_NUMBERS if are_numbers else GAPS)]
+    missing = [
+        text
+        for text in distinct
+        if text.lower() in (MISSING_AMONG_NUMBERS if are_numbers else MISSING_VALUES)
+    ]
     # Among codes such as EU and US, NA is a place.
-    if not are_numbers and any(len(text) == 2 and text.isalpha() and text not in gaps for text in distinct):
-        return [text for text in gaps if text.lower() != "na"]
-    return gaps
+    if not are_numbers and any(
+        len(text) == 2 and text.isalpha() and text not in missing for text in distinct
+    ):
+        return [text for text in missing if text.lower() != "na"]
+    return missing
 
 
 def _typed_role(name: str, filled: list[Any], values: Array) -> tuple[Role, str]:

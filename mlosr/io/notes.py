@@ -1,45 +1,39 @@
-"""Notes: what the readers tell the user about everything that they skipped, merged or guessed.
+"""What the readers tell the user about everything that they skipped, merged or guessed."""
 
-As with progress, a step reports a note where it arises, and the caller at the top collects them.
-"""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from mlosr._core.checks import InputError
+from mlosr._core.messages import Message, Remedy
 
 
 class Note(NamedTuple):
     """One remark on how a file was read."""
 
-    text: str
+    text: Message
     is_warning: bool = False
-    refusal: str = ""
+    refusal: Message | None = None
     """If the note records a guess: the error for a caller who allows none."""
 
 
-_collector: ContextVar[tuple[list[Note], bool]] = ContextVar("reading_notes")
+class Notes:
+    """The notes on one file. Without `guess`, an ambiguity raises an InputError instead."""
 
+    def __init__(self, *, guess: bool = True) -> None:
+        self._may_guess = guess
+        self._notes: list[Note] = []
 
-@contextmanager
-def collecting_notes(*, guess: bool) -> Iterator[list[Note]]:
-    """Gathers the notes made inside it. Without `guess`, an ambiguity raises an InputError instead."""
-    notes: list[Note] = []
-    token = _collector.set((notes, guess))
-    try:
-        yield notes
-    finally:
-        _collector.reset(token)
+    def __iter__(self) -> Iterator[Note]:
+        return iter(self._notes)
 
+    def add(self, text: str, *remedies: Remedy | str, is_warning: bool = False) -> None:
+        self._notes.append(Note(Message(text, *remedies), is_warning))
 
-def note(text: str, is_warning: bool = False, refusal: str = "") -> None:
-    notes, may_guess = _collector.get()
-    if refusal and not may_guess:
-        raise InputError(refusal)
-    notes.append(Note(text, is_warning, refusal))
+    def add_ambiguity(self, cause: str, guess: str, *remedies: Remedy | str) -> None:
+        self.extend([Note(Message(f"{cause} {guess}"), refusal=Message(cause, *remedies))])
 
-
-def note_ambiguity(cause: str, guess: str, remedy: str) -> None:
-    note(f"{cause} {guess}", refusal=f"{cause} {remedy}")
+    def extend(self, notes: Iterable[Note]) -> None:
+        for note in notes:
+            if note.refusal and not self._may_guess:
+                raise InputError(note.refusal)
+            self._notes.append(note)

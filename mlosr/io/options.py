@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from mlosr._core.checks import InputError
+from mlosr._core.messages import Remedy
 
 _NAMED_CHARACTERS = {"tab": "\t", "\\t": "\t", "space": " ", "newline": "\n", "\\n": "\n"}
 
@@ -25,29 +26,31 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     tag_separator: str | None = None
-    keep_gap_rows: bool | None = None
+    keep_missing_rows: bool | None = None
     """Whether a row of nothing but marks such as N/A stays, as it must in a batch. No user sets this."""
 
     def __post_init__(self) -> None:
         for name in ("delimiter", "tag_separator"):
             character = getattr(self, name)
             if character is not None and not (isinstance(character, str) and character):
-                raise InputError(f"{option(name)} is {character!r}. Give a character, such as ';'.")
+                raise _refusal(name, character, "a character, such as ';'")
             object.__setattr__(self, name, _NAMED_CHARACTERS.get(character or "", character))
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
-            raise InputError(f"{option('delimiter')} is {self.delimiter!r}. Give one character, or 'tab'.")
+            raise _refusal("delimiter", self.delimiter, "one character, or 'tab'")
         if self.decimal not in (None, ".", ","):
-            raise InputError(f"{option('decimal')} is {self.decimal!r}. Use '.' or ','.")
+            raise _refusal("decimal", self.decimal, "'.' or ','")
         # To pandas, header=0 says that the first row holds the names: the opposite of False.
         if not isinstance(self.header, bool | None):
             raise InputError(f"header is {self.header!r}. Use True or False; skip_rows passes over a title.")
         if not isinstance(self.encoding, str | None):
             raise InputError(f"encoding is {self.encoding!r}. Give its name, such as 'cp1252'.")
         if self.skip_rows is not None and not (is_whole(self.skip_rows) and self.skip_rows >= 0):
-            raise InputError(f"{option('skip_rows')} is {self.skip_rows!r}. Use a whole number from 0.")
+            raise _refusal("skip_rows", self.skip_rows, "a whole number from 0")
         if self.labels is not None and self.n_labels is not None:
             raise InputError(
-                "Both labels and n_labels are given. Name the label columns or count them, not both."
+                "The label columns are both named and counted.",
+                Remedy("leave out {}", labels=None),
+                Remedy("{}", n_labels=None),
             )
 
 
@@ -55,11 +58,5 @@ def is_whole(value: object) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
 
-def option(name: str, value: object = None) -> str:
-    """An option as a Python keyword and as a flag, for a message that serves both."""
-    flag = f"--{name.replace('_', '-')}"
-    if value is None:
-        return f"{name} ({flag})"
-    if isinstance(value, bool):
-        return f"{name}={value} ({flag if value else '--no-' + name})"
-    return f"{name}={value!r} ({flag} {value!r})"
+def _refusal(option: str, value: object, allowed: str) -> InputError:
+    return InputError(f"{value!r} is not a valid value.", Remedy("set {} to " + allowed, **{option: None}))

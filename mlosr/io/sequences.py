@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from mlosr._core.arrays import Array
-from mlosr.io.arff_syntax import QUOTED
-from mlosr.io.cells import GAPS, as_text, is_number
+from mlosr.io.cells import MISSING_VALUES, QUOTED, as_text, is_number
 from mlosr.io.limits import check_table
 
 NAME_KEYS = (
@@ -34,8 +33,8 @@ _LIST = re.compile(
     re.DOTALL,
 )
 _ITEM = re.compile(rf"[ub]?({QUOTED})|([^,\s][^,]*)")
-_NO_ITEM = GAPS - {"na", "nat"} | {"none"}
-_NO_VECTOR = GAPS | {"[]", "none"}
+_NO_ITEM = MISSING_VALUES - {"na", "nat"} | {"none"}
+_NO_VECTOR = MISSING_VALUES | {"[]", "none"}
 _FEWEST_OF_A_PLAIN_VECTOR = 4
 
 
@@ -81,7 +80,7 @@ def is_abridged(text: str) -> bool:
 
 
 def as_vectors(cells: Sequence[Any], file_name: str) -> Array | None:
-    """A row of numbers for each cell, if all hold measurements of one length. A gap gives NaN."""
+    """A row of numbers for each cell, if all hold measurements of one length. A missing cell gives NaN."""
     vectors: dict[int, Array] = {}
     for row, cell in enumerate(cells):
         if (vector := _vector(cell)) is not None:

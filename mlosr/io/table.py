@@ -13,13 +13,14 @@ from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, dense, with_narrow_indices
 from mlosr._core.checks import InputError
+from mlosr._core.messages import Remedy
 from mlosr._core.progress import report
 from mlosr._core.wording import excerpt, listed
 from mlosr.io.cells import as_text, folded
 from mlosr.io.fields import Field, infer_field
 from mlosr.io.limits import check_limit, check_table
-from mlosr.io.notes import Note, note
-from mlosr.io.options import ReadOptions, option
+from mlosr.io.notes import Note, Notes
+from mlosr.io.options import ReadOptions
 from mlosr.io.picture_folder import PictureFolder
 from mlosr.io.sequences import as_vectors
 
@@ -39,7 +40,7 @@ class Pictures:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class FileLayout:
     """Where a table of cells stands in its file, for writing it back."""
 
     headings: tuple[str, ...] = ()
@@ -62,7 +63,7 @@ class Table:
     file_name: str
     names: tuple[str, ...]
     numbers: Matrix
-    """A float array or CSR array with a column for each name, and NaN for a gap."""
+    """A float array or CSR array with a column for each name, and NaN for a missing value."""
     fields: Mapping[int, Field] = field(default_factory=dict)
     """The columns that the format does not declare as numbers, by position. `numbers` is unused there."""
     is_declared: bool = True
@@ -82,12 +83,12 @@ class Table:
     """The columns of a table of cells as the file has them, before any was spread or added."""
     added: range = range(0)
     """The columns that a batch lacks, and that were filled in."""
-    omits_gaps: bool = False
+    omits_empty_columns: bool = False
     """Whether a column without values may go unmentioned, as a key of JSON records does."""
     pictures: Pictures | None = None
     n_computed: int = 0
     """How many columns, the last ones, were computed from the pictures and are not in the file."""
-    layout: Layout = field(default_factory=Layout)
+    layout: FileLayout = field(default_factory=FileLayout)
     content: bytes = field(default=b"", repr=False)
     """The file as it was given."""
     reader: Callable[..., "Table"] | None = None
@@ -133,12 +134,13 @@ class Table:
         """The `position` of a column that must exist."""
         if (column := self.position(name)) is not None:
             return column
-        remedy = f"Use one of: {listed(self.names, 12)}."
+        hint = f"Its columns are {listed(self.names, 12)}."
         if near := difflib.get_close_matches(str(name), self.names):
-            remedy = f"Did you mean {' or '.join(map(repr, near))}?"
+            hint = f"Did you mean {' or '.join(map(repr, near))}?"
+        cause = f"{self.file_name} has no column named {name!r}. {hint}"
         if self.options.header is False:
-            remedy += f" If its first row holds the names, pass {option('header', True)}."
-        raise InputError(f"{self.file_name} has no column named {name!r}. {remedy}")
+            raise InputError(cause, Remedy("use {} if its first row holds the names", header=True))
+        raise InputError(cause)
 
     @cached_property
     def _repeats(self) -> dict[str, list[int]]:
@@ -160,7 +162,9 @@ class Table:
         return positions
 
 
-def table_of_columns(file_name: str, names: Sequence[str], columns: Sequence[Sequence[Any]]) -> Table:
+def table_of_columns(
+    file_name: str, names: Sequence[str], columns: Sequence[Sequence[Any]], notes: Notes
+) -> Table:
     """The table of these columns of cells, each under a name of its own."""
     if not columns or not len(columns[0]):
         raise InputError(f"{file_name} has no rows of data. Add some, or check that it is the right file.")
@@ -175,7 +179,7 @@ def table_of_columns(file_name: str, names: Sequence[str], columns: Sequence[Seq
         while name in fields or name in written:
             copies[wanted] = copies.get(wanted, 1) + 1
             name = f"{wanted} ({copies[wanted]})"
-        parts = _fields_of(name, cells, file_name)
+        parts = _fields_of(name, cells, file_name, notes)
         fields |= parts
         headings.append(name)
         origins += [position] * len(parts)
@@ -185,20 +189,20 @@ def table_of_columns(file_name: str, names: Sequence[str], columns: Sequence[Seq
         else:
             written[name] = pd.Series(cells, dtype=object)
     for wanted in copies:
-        note(f"Another column is named {excerpt(wanted)}; it is called {excerpt(f'{wanted} (2)')} here.")
+        notes.add(f"Another column is named {excerpt(wanted)}; it is called {excerpt(f'{wanted} (2)')} here.")
     no_numbers = sparse.csr_array((len(columns[0]), len(fields)))
     by_position = dict(enumerate(fields.values()))
-    layout = Layout(tuple(headings), tuple(origins))
+    layout = FileLayout(tuple(headings), tuple(origins))
     return Table(
         file_name, tuple(fields), no_numbers, by_position, is_declared=False, written=written, layout=layout
     )
 
 
-def _fields_of(name: str, cells: Sequence[Any], file_name: str) -> dict[str, Field]:
+def _fields_of(name: str, cells: Sequence[Any], file_name: str, notes: Notes) -> dict[str, Field]:
     """A column's field, or one for each entry if its cells are vectors."""
     if (vectors := as_vectors(cells, file_name)) is None:
         return {name: infer_field(name, cells)}
-    note(f"The lists of numbers in {excerpt(name)} were spread over {vectors.shape[1]:,} columns.")
+    notes.add(f"The lists of numbers in {excerpt(name)} were spread over {vectors.shape[1]:,} columns.")
     return {f"{name}[{at}]": infer_field("", entries.tolist()) for at, entries in enumerate(vectors.T)}
 
 

@@ -21,8 +21,8 @@ from mlosr.data.reading import Reading, ReadOptions, assign_roles
 from mlosr.data.splits import with_rows
 from mlosr.io.content import read_bytes
 from mlosr.io.fields import DATE
+from mlosr.io.inference.roles import AS_LABELLED, CHOSEN
 from mlosr.io.options import option
-from mlosr.io.roles import AS_LABELLED, CHOSEN
 from mlosr.scan import giveaways, review_file
 from mlosr.scan.batch_tags import BatchTags, read_batch_tags
 from mlosr.scan.decisions import Origin

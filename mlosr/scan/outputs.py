@@ -7,11 +7,10 @@ from pathlib import Path
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
 from mlosr._core.files import check_output, looking_at, write_whole
-from mlosr.data import keeping
 from mlosr.data.reading import Reading
 from mlosr.io.content import read_bytes
 from mlosr.io.spreadsheets import to_csv
-from mlosr.scan import report, saving
+from mlosr.scan import kept_file, report, saving
 from mlosr.scan.state import ReviewState
 
 
@@ -29,7 +28,7 @@ class Outputs:
         taken, inputs = set(), list(inputs)
         for path, suffixes in [
             (self.review, [".json"]),
-            (self.labelled, [keeping.ending(labelled) if labelled else ""]),
+            (self.labelled, [kept_file.suffix(labelled) if labelled else ""]),
             (self.rows, [".csv", ".xlsx"]),
             (self.report, [".html"]),
         ]:

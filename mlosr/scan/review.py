@@ -10,13 +10,12 @@ import pandas as pd
 
 from mlosr._core.checks import InputError, check_number
 from mlosr._core.digest import digest
-from mlosr.data import keeping
 from mlosr.data.loading import options_of
 from mlosr.data.reading import Reading
 from mlosr.detection import summary
 from mlosr.detection.scan import Candidate, Scan
 from mlosr.io.content import read_bytes
-from mlosr.scan import review_file, similar
+from mlosr.scan import kept_file, review_file, similar
 from mlosr.scan.decisions import Decided, Decisions
 from mlosr.scan.findings import Findings, scan_pair
 from mlosr.scan.inputs import Pair, read_files
@@ -128,7 +127,7 @@ class Review:
 
     def accept(self, groups: int | Iterable[int], label: str) -> None:
         """Gives the groups' rows a label, which may be a known one. Groups with one label are merged."""
-        self._decide(groups, keeping.spelled(label, self._pair.labelled_file, self.accepted))
+        self._decide(groups, kept_file.spelled(label, self._pair.labelled_file, self.accepted))
 
     def dismiss(self, groups: int | Iterable[int]) -> None:
         """Says that the groups are no label. A saved review knows them again in a later batch."""
@@ -150,12 +149,12 @@ class Review:
         self._check_accepted(label)
         others = self.accepted.keys() - {label}
         self._step(
-            self._decisions.renaming(label, keeping.spelled(new_label, self._pair.labelled_file, others))
+            self._decisions.renaming(label, kept_file.spelled(new_label, self._pair.labelled_file, others))
         )
 
     def tick(self, rows: int | Iterable[int], label: str | None = None) -> None:
         """Gives rows a label or, without one, puts them back into their groups."""
-        spelled = label and keeping.spelled(label, self._pair.labelled_file, self.accepted)
+        spelled = label and kept_file.spelled(label, self._pair.labelled_file, self.accepted)
         self._step(self._decisions.ticking(self._rows(rows), spelled or None))
 
     def untick(self, rows: int | Iterable[int], label: str | None = None) -> None:

@@ -9,7 +9,7 @@ from mlosr._core.checks import InputError
 from mlosr.data.reading import Reading, ReadOptions, assign_roles, parse_file
 from mlosr.io.cells import as_text, value_key
 from mlosr.io.content import read_bytes
-from mlosr.io.label_source import LABEL_SOURCE, source_column
+from mlosr.io.inference.label_source import LABEL_SOURCE, source_column
 from mlosr.io.options import option
 from mlosr.scan import review_file
 from mlosr.scan.decisions import Decisions

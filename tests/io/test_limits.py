@@ -94,8 +94,8 @@ def test_a_packed_file_may_hold_no_more_than_a_plain_one(monkeypatch):
 )
 def test_too_long_a_text_is_refused_before_it_is_parsed(monkeypatch, name, line, limit):
     monkeypatch.setitem(LIMITS, limit, 1000)
-    monkeypatch.setattr("mlosr.io.delimited._read_rows", None)
-    monkeypatch.setattr("mlosr.io.json_records._parse", None)
+    monkeypatch.setattr("mlosr.io.formats.delimited._read_rows", None)
+    monkeypatch.setattr("mlosr.io.formats.json_records._parse", None)
     with pytest.raises(InputError, match=f"limit of 1,000 {limit}"):
         read(line * 2000, name)
 

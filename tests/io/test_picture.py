@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 from mlosr._core.checks import InputError
+from mlosr.io.formats.picture import COLOUR_FEATURES, read_picture
 from mlosr.io.limits import LIMITS
-from mlosr.io.picture import COLOUR_FEATURES, read_picture
 from tests.io.pictures import saved
 
 GREY = Image.new("RGB", (30, 20), (128, 128, 128))

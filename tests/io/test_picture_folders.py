@@ -10,8 +10,8 @@ from mlosr import load_dataset
 from mlosr._core.checks import InputError
 from mlosr.cli import main
 from mlosr.data.slan_protocol import paper_subset
+from mlosr.io.formats.picture import COLOUR_FEATURES
 from mlosr.io.limits import LIMITS
-from mlosr.io.picture import COLOUR_FEATURES
 from mlosr.scan.inputs import Pair
 from tests.io.files import label_sets, read, roles
 from tests.io.pictures import album, colours_of, folder_of, plain, zip_of

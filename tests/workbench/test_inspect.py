@@ -6,7 +6,7 @@ from PIL import Image
 
 from mlosr._core.cache import StageCache, caching
 from mlosr.detection.occlusion import find_reasons
-from mlosr.io.picture import COLOUR_FEATURES, colour_features
+from mlosr.io.formats.picture import COLOUR_FEATURES, colour_features
 from mlosr.workbench.inspect import plots, reasons
 from mlosr.workbench.inspect.run import decide
 from tests.workbench import experiment

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mlosr.io.content import packed_like, unpack, unpacked_name
-from mlosr.io.delimited import read_delimited
-from mlosr.io.excel import read_excel
-from mlosr.io.fasttext import read_fasttext
-from mlosr.io.json_records import read_json
-from mlosr.io.parquet import read_parquet
+from mlosr.io.formats.delimited import read_delimited
+from mlosr.io.formats.excel import read_excel
+from mlosr.io.formats.fasttext import read_fasttext
+from mlosr.io.formats.json_records import read_json
+from mlosr.io.formats.parquet import read_parquet
 from mlosr.io.table import Table
 from mlosr.io.writing.delimited import write_delimited, write_new_csv
 from mlosr.io.writing.edit import Edit
@@ -29,7 +29,7 @@ def is_writable(table: Table) -> bool:
     return table.reader in _WRITERS
 
 
-def written_ending(table: Table, file_name: str) -> str:
+def written_suffix(table: Table, file_name: str) -> str:
     if not is_writable(table):
         return ".csv"
     name, unpacked = Path(file_name), unpacked_name(file_name)

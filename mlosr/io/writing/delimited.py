@@ -8,15 +8,14 @@ from typing import Any
 
 from mlosr.io.cells import as_text, folded
 from mlosr.io.formulas import escaped
-from mlosr.io.notes import note
 from mlosr.io.table import Table
-from mlosr.io.writing.edit import Cells, Edit, Text
+from mlosr.io.writing.edit import Cells, Edit, TextFile
 
 
 def write_delimited(content: bytes, edit: Edit) -> bytes:
     table, layout = edit.table, edit.table.layout
     assert table.lines is not None
-    file, rows = Text(content, table), {line: row for row, line in enumerate(table.lines.tolist())}
+    file, rows = TextFile(content, edit), {line: row for row, line in enumerate(table.lines.tolist())}
     lines, top = file.lines(), min(rows)
     first = layout.header_line or top
     records = list(_records(lines, first, max(rows), table))
@@ -50,12 +49,14 @@ def write_delimited(content: bytes, edit: Edit) -> bytes:
         kept.append(_joined(record, table) + file.line_end)
     below = "".join(lines[first - 1 :])[sum(len(text) for _, _, text in records) :]
     if edit.added and re.search(r"\d", below):
-        note("The lines below the table are as they were, so a total there leaves out the added rows.")
+        edit.notes.add(
+            "The lines below the table are as they were, so a total there leaves out the added rows."
+        )
     return file.encoded("".join(kept) + below)
 
 
 def write_new_csv(edit: Edit) -> bytes:
-    note("The kept file's table is a new CSV, as the labelled file's own form cannot be written.")
+    edit.notes.add("The kept file's table is a new CSV, as the labelled file's own form cannot be written.")
     csv.writer(file := io.StringIO()).writerows(map(_text, row) for row in [edit.headings, *edit.rows()])
     return file.getvalue().encode("utf-8-sig")
 

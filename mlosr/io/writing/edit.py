@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from mlosr.io.notes import note
+from mlosr.io.notes import Notes
 from mlosr.io.table import Table
 
 Cells = dict[int, Any]
@@ -19,6 +19,8 @@ class Edit:
     """Columns and rows to add to a table, and cells to set in its own rows."""
 
     table: Table
+    notes: Notes
+    """Whatever cannot be written as it was."""
     skip_rows: int = 0
     """How many rows its reader is told to pass over, which a new sheet leaves blank."""
     new_headings: list[str] = field(default_factory=list)
@@ -50,7 +52,7 @@ class Edit:
         self.changed.setdefault(row, {}).update(cells)
 
     def rows(self) -> list[list[Any]]:
-        """Every row after the edit, with None for a gap."""
+        """Every row after the edit, with None for a missing value."""
         table = self.table
         parts: dict[int, list[list[Any]]] = {}
         for column, series in enumerate(table.series(range(table.n_own_columns))):
@@ -76,11 +78,12 @@ def vector_cell(entries: list[Any]) -> list[Any] | None:
     return None if all(entry is None for entry in entries) else entries
 
 
-class Text:
+class TextFile:
     """A text file with its own line ends, encoding and byte order mark."""
 
-    def __init__(self, content: bytes, table: Table) -> None:
-        self._encoding = codecs.lookup(table.options.encoding or "utf-8").name.removesuffix("-sig")
+    def __init__(self, content: bytes, edit: Edit) -> None:
+        self._notes = edit.notes
+        self._encoding = codecs.lookup(edit.table.options.encoding or "utf-8").name.removesuffix("-sig")
         if self._encoding in ("utf-16", "utf-32"):
             is_big_endian = content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
             self._encoding += "-be" if is_big_endian else "-le"
@@ -96,5 +99,7 @@ class Text:
         try:
             return (self._mark + body).encode(self._encoding)
         except UnicodeEncodeError as error:
-            note(f"The kept file is in UTF-8, as {self._encoding} cannot hold {error.object[error.start]!r}.")
+            self._notes.add(
+                f"The kept file is in UTF-8, as {self._encoding} cannot hold {error.object[error.start]!r}."
+            )
             return body.encode("utf-8-sig")

@@ -1,8 +1,7 @@
 """Adds labels and lines to a fastText file."""
 
 from mlosr.io.cells import as_text
-from mlosr.io.notes import note
-from mlosr.io.writing.edit import Cells, Edit, Text
+from mlosr.io.writing.edit import Cells, Edit, TextFile
 
 _TEXT, _LABELS = 0, 1
 
@@ -10,7 +9,7 @@ _TEXT, _LABELS = 0, 1
 def write_fasttext(content: bytes, edit: Edit) -> bytes:
     table = edit.table
     assert table.lines is not None
-    file = Text(content, table)
+    file = TextFile(content, edit)
     lines = file.lines()
     for row, cells in edit.changed.items():
         lines[table.lines[row] - 1] = _labels(cells) + lines[table.lines[row] - 1]
@@ -19,7 +18,7 @@ def write_fasttext(content: bytes, edit: Edit) -> bytes:
     lines += [
         _labels(cells) + " ".join(as_text(cells[_TEXT]).split()) + file.line_end for cells in edit.added
     ]
-    note("fastText has no columns, so the kept file does not say which labels were predicted.")
+    edit.notes.add("fastText has no columns, so the kept file does not say which labels were predicted.")
     return file.encoded("".join(lines))
 
 

@@ -9,12 +9,12 @@ from typing import Any
 from mlosr._core.wording import excerpt
 from mlosr.io.cells import as_text
 from mlosr.io.content import unpacked_name
-from mlosr.io.notes import note
-from mlosr.io.writing.edit import Edit, Text
+from mlosr.io.notes import Notes
+from mlosr.io.writing.edit import Edit, TextFile
 
 
 def write_json(content: bytes, edit: Edit) -> bytes:
-    table, file = edit.table, Text(content, edit.table)
+    table, file = edit.table, TextFile(content, edit)
     _note_flattening(edit)
     headings = edit.headings
     records = [dict(zip(headings, row, strict=True)) for row in edit.rows()]
@@ -27,8 +27,8 @@ def write_json(content: bytes, edit: Edit) -> bytes:
         document = _in_place_of_records(
             json.JSONDecoder(strict=False).raw_decode(file.body.strip())[0], records
         )
-        if not table.omits_gaps:
-            note("The kept file is a list of records, as its own layout of JSON cannot be written.")
+        if not table.omits_empty_columns:
+            edit.notes.add("The kept file is a list of records, as its own layout of JSON cannot be written.")
             document = records
         text = json.dumps(document, indent=indent[1] if indent else None, default=str, **style)
     return file.encoded(f"{text}\n".replace("\n", file.line_end))
@@ -60,13 +60,13 @@ def write_parquet(content: bytes, edit: Edit) -> bytes:
             # The table holds bytes as text, which does not give them back.
             for row, value in enumerate(own[name].to_pylist()):
                 values[row] = values[row] if at in edit.changed.get(row, ()) else value
-        columns[name] = _array(values, kind, name)
+        columns[name] = _array(values, kind, name, edit.notes)
     compression = file.metadata.row_group(0).column(0).compression.replace("UNCOMPRESSED", "NONE")
     parquet.write_table(pa.table(columns, metadata=metadata), kept := io.BytesIO(), compression=compression)
     return kept.getvalue()
 
 
-def _array(values: list[Any], kind: Any, name: str) -> Any:
+def _array(values: list[Any], kind: Any, name: str, notes: Notes) -> Any:
     """The values in the column's own type, or else in one that holds them all."""
     import pyarrow as pa
 
@@ -81,12 +81,12 @@ def _array(values: list[Any], kind: Any, name: str) -> Any:
         array = pa.array([None if value is None else as_text(value) for value in values])
         with contextlib.suppress(*failures):
             return array.cast(kind)
-    note(f"{excerpt(name)} is now of type {array.type}, as its own type cannot hold the kept values.")
+    notes.add(f"{excerpt(name)} is now of type {array.type}, as its own type cannot hold the kept values.")
     return array
 
 
 def _note_flattening(edit: Edit) -> None:
     if nested := [".".join(keys) for keys in edit.table.layout.keys if len(keys) > 1]:
-        note(
+        edit.notes.add(
             f"The kept file is a flat table, with a column such as {excerpt(nested[0])} for each nested key."
         )

@@ -14,7 +14,6 @@ from mlosr._core.checks import InputError
 from mlosr._core.files import writing
 from mlosr.io.cells import as_text, to_number
 from mlosr.io.content import unpacked_name
-from mlosr.io.notes import note
 from mlosr.io.writing.edit import Edit
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT, _MOST_DIGITS = 1_048_576, 16_384, 32_767, 15
@@ -25,7 +24,7 @@ _BARE_NUMBER = re.compile(r"-?(?!0\d)([\d.,' ]+)(?:[eE][+-]?\d+)?")
 
 def write_workbook(_: bytes, edit: Edit) -> bytes:
     table = edit.table
-    note(
+    edit.notes.add(
         "The kept file is a new workbook of the table's values. Formulas, formats and other sheets are only "
         f"in {table.file_name}."
     )
@@ -65,7 +64,7 @@ def to_excel(
     from openpyxl.xml.constants import XLSM, XLSX
 
     class Book(Workbook):
-        # Excel refuses a workbook whose type does not fit its ending.
+        # Excel refuses a workbook whose type does not fit its suffix.
         mime_type = XLSM if as_xlsm else XLSX
 
     workbook = Book(write_only=True)
@@ -96,7 +95,7 @@ def to_excel(
 
 
 def _stored(value: Any) -> Any:
-    """The value as a cell can hold it: a gap, a number, a time without a zone, or else text."""
+    """The value as a cell can hold it: None, a number, a time without a zone, or else text."""
     if isinstance(value, np.generic):
         value = value.item()
     if pd.api.types.is_scalar(value) and pd.isna(value):

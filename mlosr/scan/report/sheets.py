@@ -4,7 +4,7 @@ import pandas as pd
 
 from mlosr.data.reading import Reading
 from mlosr.detection import summary
-from mlosr.io.delimited import read_delimited
+from mlosr.io.formats.delimited import read_delimited
 from mlosr.io.writing.workbook import as_number, to_excel
 from mlosr.scan.report import words
 from mlosr.scan.report.values import as_dict

@@ -14,7 +14,7 @@ from mlosr._core.cache import stage
 from mlosr.detection.batch import rescorer
 from mlosr.detection.occlusion import MatrixRow, Reasons, TableRow, find_reasons
 from mlosr.detection.rescoring import Rescorer
-from mlosr.io.picture import COLOUR_FEATURES
+from mlosr.io.formats.picture import COLOUR_FEATURES
 from mlosr.methods import Method
 from mlosr.workbench.detect.run import scan_rows, space_of
 from mlosr.workbench.experiment import Experiment

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from mlosr.io.labels import HOW_TO_CHOOSE
-from mlosr.io.separators import NO_SEPARATOR
+from mlosr.io.inference.labels import HOW_TO_CHOOSE
+from mlosr.io.inference.separators import NO_SEPARATOR
 
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
 FORMAT_MENUS: dict[str, tuple[str, Mapping[Any, str]]] = {

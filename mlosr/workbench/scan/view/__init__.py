@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mlosr.detection.scan import Scan
-from mlosr.io.picture import COLOUR_LIMITS
+from mlosr.io.formats.picture import COLOUR_LIMITS
 from mlosr.scan.findings import Findings as Findings
 from mlosr.scan.findings import scan_pair as scan_pair
 from mlosr.scan.inputs import Pair

@@ -11,9 +11,9 @@ import streamlit as st
 
 from mlosr._core.cache import caching
 from mlosr._core.checks import InputError
-from mlosr.data import keeping
 from mlosr.data.reading import Reading
 from mlosr.detection import summary
+from mlosr.scan import kept_file
 from mlosr.scan.findings import Findings
 from mlosr.scan.inputs import Pair
 from mlosr.scan.review import Review, scan_files
@@ -95,7 +95,7 @@ class Desk:
             self.review.accept(self.group, label)
         elif isinstance(self.choice, str):
             self.review.rename(self.choice, label)
-        self.free_label = keeping.spelled(label, self.pair.labelled_file, self.review.accepted)
+        self.free_label = kept_file.spelled(label, self.pair.labelled_file, self.review.accepted)
         if isinstance(self.choice, str):
             groups = (number for number, name in self.names().items() if name == self.free_label)
             self.choice = next(groups, self.free_label)

@@ -52,7 +52,7 @@ def _kept_file(desk: Desk) -> None:
     st.download_button(
         f"Labelled file, with {counted(n_rows, 'accepted row')}",
         kept.content,
-        f"{desk.pair.labelled.name}-kept{kept.ending}",
+        f"{desk.pair.labelled.name}-kept{kept.suffix}",
         on_click=step(_mark_saved) if holds_all else "ignore",
         args=(state.decisions,),
         width="stretch",
