@@ -14,8 +14,9 @@ from click.testing import CliRunner
 from mlosr._core.locations import app_folder
 from mlosr.cli import main
 from mlosr.data.download import cache_folder, is_at_hand
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
 from mlosr.experiment.uploads import Upload, to_setting
+from mlosr.io.options import ReadOptions
 from mlosr.methods import detectors
 from tests.data.local_server import serving_toy_set
 

@@ -51,7 +51,9 @@ def check_features(estimator: Any, X: Any, *, reset: bool, name: str = "X") -> M
         value = cells.data[first]
         raise InputError(
             f"{name} holds {'NaN' if np.isnan(value) else value} in row {cells.row[first]}, column "
-            f"{cells.col[first]} (counting from 0). Replace or drop such values; Features() fills missing ones."
+            f"{cells.col[first]} (counting from 0).",
+            "replace or drop such values",
+            Remedy("fill missing ones with {}", **{"Features()": None}),
         )
     return X
 

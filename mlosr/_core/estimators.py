@@ -96,8 +96,7 @@ class LinearMetric(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LearnsFrom
         Y = check_labels(y, X.shape[0])
         if len(Y) < 2:
             raise InputError(
-                f"{type(self).__name__} learns from pairs of rows, but X has only 1 sample. "
-                "Pass at least two."
+                f"{type(self).__name__} learns from pairs of rows, but got 1 sample. Use at least two."
             )
         return X, Y, min(int(self.n_components or X.shape[1]), X.shape[1])
 

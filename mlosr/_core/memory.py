@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from mlosr._core.checks import InputError
+from mlosr._core.messages import Remedy
 
 MEMORY_LIMIT = 4e9
 """A fit that would need more bytes than this is refused before it starts."""
@@ -26,12 +27,13 @@ def watching_memory(listener: Callable[[float], None]) -> Iterator[None]:
         _listener.reset(token)
 
 
-def check_memory(who: str, needed: float, remedy: str) -> None:
-    """Refuses if `needed` bytes are past the limit. `remedy` is a whole sentence."""
+def check_memory(who: str, needed: float, *remedies: Remedy | str) -> None:
+    """Refuses if `needed` bytes are past the limit."""
     if needed > MEMORY_LIMIT:
         raise TooLargeError(
             f"{who} would need about {needed / 1e9:.1f} GB of memory, and the limit is "
-            f"{MEMORY_LIMIT / 1e9:g} GB. {remedy}"
+            f"{MEMORY_LIMIT / 1e9:g} GB.",
+            *remedies,
         )
     if listener := _listener.get():
         listener(needed)

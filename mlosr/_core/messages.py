@@ -43,7 +43,8 @@ class Message(str):
 
     def __new__(cls, cause: str, *remedies: Remedy | str) -> Self:
         if isinstance(cause, Message):
-            cause, remedies = cause.cause, (*cause.remedies, *remedies)
+            remedies = (*cause.remedies, *remedies)
+            cause = cause.cause
         message = super().__new__(cls, _text(cause, remedies, as_keyword))
         message.cause, message.remedies = cause, remedies
         return message

@@ -55,7 +55,7 @@ class COMMU(NeighbourMetric):
         (n, d), q = X.shape, Y.shape[1]
         stored = 6 * X.nnz if sparse.issparse(X) else X.size
         needed = 8 * (2 * (d + q) * d + k * (2 * stored + n * (3 * q + 2 * k)))
-        check_memory("COMMU", needed, "Use fewer features, or train on a subsample of the rows.")
+        check_memory("COMMU", needed, "use fewer features", "train on a subsample of the rows")
         return weigh_bases(X, Y, k, float(self.C), int(self.max_iter))
 
 

@@ -79,7 +79,7 @@ class CREM(MultiLabelClassifier):
         Y = check_labels(y, X.shape[0])
         n, q = Y.shape
         rank = automatic_rank(n)
-        check_memory("CREM", ridge_bytes(n, rank) + 80 * q * (n + q), "Train on a subsample of the rows.")
+        check_memory("CREM", ridge_bytes(n, rank) + 80 * q * (n + q), "train on a subsample of the rows")
         self._model, self._slopes, self._offsets = fit_and_calibrate(
             X, Y, Kernel(1 / self.gamma), float(self.lambda1), float(self.lambda2), rank
         )

@@ -12,6 +12,7 @@ from mlosr._core.checks import check_features, check_labels, check_number
 from mlosr._core.estimators import MultiLabelClassifier, draw_seed, label_classes
 from mlosr._core.linalg import inverse_factor
 from mlosr._core.memory import check_memory
+from mlosr._core.messages import Remedy
 from mlosr._core.progress import report
 from mlosr._core.threads import map_in_threads, one_blas_thread
 
@@ -98,7 +99,8 @@ class HOMI(MultiLabelClassifier):
         check_memory(
             "HOMI",
             8 * (7 * d * d + 5 * q * q + n * (3 * d + 3 * _BLOCK_ROWS + 4 * q)),
-            "Use fewer features, or train on a subsample of the rows.",
+            "use fewer features",
+            "train on a subsample of the rows",
         )
         weights = float(self.beta), float(self.gamma), float(self.alpha)
         W, z, B, t, self.n_iter_ = alternate(
@@ -159,7 +161,7 @@ def _laplacian(X: Array, s: int) -> Matrix:
         S[S < np.maximum(lowest - _ROUNDING, 0)] = 0
         blocks.append(sparse.csr_array(S))
         n_links += blocks[-1].nnz
-        check_memory("HOMI's graph", 80 * n_links, "Lower n_neighbors, or drop repeated rows.")
+        check_memory("HOMI's graph", 80 * n_links, Remedy("lower {}", n_neighbors=None), "drop repeated rows")
     S = sparse.vstack(blocks, format="csr")
     S = (S + S.T) / 2
     return sparse.diags_array(S.sum(axis=1)) - S

@@ -15,6 +15,7 @@ from mlosr._core.checks import check_features, check_labels, check_number
 from mlosr._core.clustering import k_means
 from mlosr._core.estimators import MultiLabelClassifier, draw_seed, label_classes
 from mlosr._core.memory import check_memory
+from mlosr._core.messages import Remedy
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
 from mlosr.baselines.linear_svm import calibrated_svm, draw_folds
@@ -85,7 +86,8 @@ class LIFT(MultiLabelClassifier):
         check_memory(
             type(self).__name__,
             8 * (2 * sum(counts) * d + widest * (5 * n + 3 * widest + 2 * d)),
-            "Lower the ratio, or train on a subsample of the rows.",
+            Remedy("lower {}", ratio=None),
+            "train on a subsample of the rows",
         )
         X = by_density(X)
         # Rows far from the origin would lose their differences to rounding.

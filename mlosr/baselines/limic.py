@@ -12,6 +12,7 @@ from mlosr._core.checks import InputError, check_new_rows, check_number
 from mlosr._core.digest import digest
 from mlosr._core.estimators import LinearMetric
 from mlosr._core.memory import check_memory
+from mlosr._core.messages import Remedy
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
 from mlosr.lsmm.objective import Hyperparameters, Objective
@@ -110,14 +111,15 @@ class LIMIC(LinearMetric):
         usable = np.minimum(Y.sum(axis=0), n - Y.sum(axis=0)) >= 2
         if not usable.any():
             raise InputError(
-                "LIMIC needs a label that at least two rows have and at least two lack. Pass more rows."
+                "LIMIC needs a label that at least two rows have and at least two lack. Use more rows."
             )
         n_partners = min(int(self.n_targets), n) + min(int(self.n_imposters), n)
         copies_of_X = 4 * X.nnz if sparse.issparse(X) else 2 * n * d
         check_memory(
             "LIMIC",
             8 * (7 * (q + 1) * d * rank + 4 * n * rank + n * q * (n_partners + 4) + copies_of_X),
-            "Lower the rank (n_components), or use fewer features or rows.",
+            Remedy("lower {}", n_components=None),
+            "use fewer features or rows",
         )
 
         L, curve, self.converged_ = learn_maps(

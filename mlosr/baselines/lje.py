@@ -12,6 +12,7 @@ from mlosr._core.compiling import compiled
 from mlosr._core.digest import digest
 from mlosr._core.estimators import LinearMetric, draw_seed
 from mlosr._core.memory import check_memory
+from mlosr._core.messages import Remedy
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
 
@@ -82,7 +83,7 @@ class LJE(LinearMetric):
         seed = draw_seed(self.random_state)
         X, Y, rank = self._check_training_rows(X, y)
         check_memory(
-            "LJE", 8 * 4 * rank * X.shape[1], "Lower the rank (n_components), or use fewer features."
+            "LJE", 8 * 4 * rank * X.shape[1], Remedy("lower {}", n_components=None), "use fewer features"
         )
         A, curve, self.converged_ = learn_map(X, Y, rank, float(self.learning_rate), int(self.max_iter), seed)
         self.components_ = A.astype(np.float64)

@@ -56,7 +56,7 @@ class LM(NeighbourMetric):
     def _learn(self, X: Matrix, Y: Array, k: int) -> Descent:
         (n, d), q = X.shape, Y.shape[1]
         needed = 8 * (3 * min(n, d) ** 2 + 2 * d * q + 30 * q * q + 3 * n * k * q)
-        check_memory("LM", needed, "Use fewer features, or train on a subsample of the rows.")
+        check_memory("LM", needed, "use fewer features", "train on a subsample of the rows")
         return learn_margin_map(X, Y, k, float(self.C), int(self.max_iter))
 
 

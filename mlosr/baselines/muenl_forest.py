@@ -11,6 +11,7 @@ from mlosr._core.checks import check_features, check_new_rows, check_number
 from mlosr._core.compiling import compiled
 from mlosr._core.estimators import LearnsFromLabels, draw_seed
 from mlosr._core.memory import check_memory
+from mlosr._core.messages import Remedy
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
 from mlosr.baselines.muenl_plr import MuENLPLR
@@ -106,7 +107,9 @@ class MuENLForest(LearnsFromLabels):
         check_memory(
             "MuENLForest",
             8 * (g * (centre_cells + 12 * n_leaves * min(self.max_features, d)) + 3 * psi * d),
-            "Use fewer trees or features, or lower max_samples.",
+            "use fewer features",
+            Remedy("lower {}", n_estimators=None),
+            Remedy("{}", max_samples=None),
         )
         classifier = MuENLPLR(C1=self.C1, C2=self.C2, random_state=seed).fit(X, y)
         self._trees = grow_forest(

@@ -94,7 +94,8 @@ class MuENLPLR(MultiLabelClassifier):
         check_memory(
             "MuENL's classifier",
             8 * (2 * q * d + 12 * n_terms + n_cells + 4 * min(n, d) ** 2),
-            "Use fewer features, or train on a subsample of the rows.",
+            "use fewer features",
+            "train on a subsample of the rows",
         )
         W, self.n_iter_, converged = solve(X, Y, float(self.C1), float(self.C2), int(self.max_iter), seed)
         self.coef_, self.intercept_ = W[:-1].T.copy(), W[-1].copy()

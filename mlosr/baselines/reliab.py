@@ -74,7 +74,7 @@ class RELIAB(MultiLabelClassifier):
         Y = check_labels(y, X.shape[0])
         (n, d), q = X.shape, Y.shape[1]
         needed = 8 * (n * (n + 4 * d + 10 * q) + 40 * d * q)
-        check_memory("RELIAB", needed, "Use fewer features, or train on a subsample of the rows.")
+        check_memory("RELIAB", needed, "use fewer features", "train on a subsample of the rows")
         Theta, b, self.n_iter_ = fit_softmax(X, Y, float(self.tau), float(self.alpha), int(self.max_iter))
         self.coef_, self.intercept_ = Theta.T.copy(), b.copy()
         self.classes_ = label_classes(q)

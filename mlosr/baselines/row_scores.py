@@ -147,6 +147,6 @@ class KNNDistance(_RowScore):
 def default_ridge(X: Matrix) -> Ridge | LowRankRidge:
     """The kernel regression of a default SLAN, so that under a cache these scores share its inverse."""
     rank = automatic_rank(X.shape[0])
-    check_memory("The kernel classifier", ridge_bytes(X.shape[0], rank), "Train on a subsample of the rows.")
+    check_memory("The kernel classifier", ridge_bytes(X.shape[0], rank), "train on a subsample of the rows")
     kernel = rbf_kernel(X, _SLAN_DEFAULTS.kernel_width, sampled=rank is not None)
     return prepare_ridge(X, kernel, _SLAN_DEFAULTS.mu1, rank)

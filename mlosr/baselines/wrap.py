@@ -73,7 +73,7 @@ class WRAP(MultiLabelClassifier):
         Y = check_labels(y, X.shape[0])
         (n, d), q = X.shape, Y.shape[1]
         needed = 8 * (4 * n * d + 6 * min(n, d) ** 2 + 3 * (n + d) * q + 8 * q * q)
-        check_memory("WRAP", needed, "Use fewer features, or train on a subsample of the rows.")
+        check_memory("WRAP", needed, "use fewer features", "train on a subsample of the rows")
         lambdas = float(self.lambda1), float(self.lambda2), float(self.lambda3)
         V, U, b, self.n_iter_ = embed_and_select(X, Y, lambdas, int(self.max_iter))
         self.coef_, self.intercept_ = (V @ U).T, b.copy()

@@ -6,6 +6,7 @@ from functools import partial
 
 from mlosr._core.arrays import Matrix
 from mlosr._core.cache import stage
+from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr.benchmark import protocols
 from mlosr.benchmark.lineup import Entrant
@@ -31,9 +32,12 @@ def run_cells(
     cells = []
     for name, method in methods.items():
         report(f"Running {name} on {data.name}, split {number + 1}")
-        started, lines, error = time.perf_counter(), [], None
+        started, lines = time.perf_counter(), []
+        error: str | None = None
         try:
             lines = _lines(protocol, data, number, seed, method)
+        except InputError as failure:
+            error = failure.message
         except Exception as failure:
             error = f"{type(failure).__name__}: {failure}"
         cells.append(Cell(data.name, name, number, lines, time.perf_counter() - started, error))

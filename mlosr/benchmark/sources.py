@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mlosr._core.checks import InputError
+from mlosr._core.messages import Remedy
 from mlosr.data.dataset import Dataset
 from mlosr.data.loading import is_named, load_dataset, read_path
 from mlosr.io.options import ReadOptions
@@ -57,6 +58,6 @@ def _reopen(name: str, file: dict[str, Any] | None) -> BenchmarkData:
     except InputError as error:
         cause = f"cannot be read from {file['path']}" if file else "is not a named set"
         raise InputError(
-            f"The folder's data set {name} {cause}. Pass it again in datasets (--datasets), "
-            "with any options for reading."
+            f"The folder's data set {name} {cause}.",
+            Remedy("give it again in {}, with any options for reading", datasets=None),
         ) from error

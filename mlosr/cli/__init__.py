@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from mlosr.cli import app, benchmark, fetch, info, run, scan
-from mlosr.cli.console import escaped, warn
+from mlosr.cli.console import escaped, warn, with_flags
 
 
 class _Commands(click.Group):
@@ -36,7 +36,8 @@ class _Commands(click.Group):
             from mlosr._core.checks import InputError
 
             if isinstance(error, InputError):
-                raise click.ClickException(escaped(" ".join(str(error).splitlines()))) from None
+                lines = with_flags(error.message).splitlines()
+                raise click.ClickException(escaped(" ".join(lines))) from None
             raise
 
 

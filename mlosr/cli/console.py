@@ -5,8 +5,11 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import click
+
+from mlosr._core.messages import as_flag, worded
 
 # Control characters except the line feed, and the marks that reorder the rest of a line.
 _OBEYED = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -18,7 +21,27 @@ def echo(text: str, *, err: bool = False) -> None:
 
 
 def warn(message: str) -> None:
-    echo(f"Warning: {message}", err=True)
+    echo(f"Warning: {with_flags(message)}", err=True)
+
+
+def with_flags(message: str) -> str:
+    """An error or a note, with only the remedies for which the running command has flags or settings."""
+    root = click.get_current_context().find_root()
+    assert isinstance(root.command, click.Group)
+    flags = {
+        flag for option in root.command.commands[root.invoked_subcommand or ""].params for flag in option.opts
+    }
+
+    def wording(option: str, value: Any) -> str | None:
+        if as_flag(option, None) in flags:
+            return as_flag(option, value)
+        if root.invoked_subcommand != "run":
+            return None
+        from mlosr.experiment.settings.wording import SETTING_OF_ARGUMENT
+
+        return SETTING_OF_ARGUMENT.get(option)
+
+    return worded(message, wording)
 
 
 def escaped(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mlosr.cli.console import echo, printable, progress_bar
+from mlosr.cli.console import echo, printable, progress_bar, warn, with_flags
 from mlosr.cli.reading import reading_options
 
 if TYPE_CHECKING:
@@ -37,11 +37,11 @@ def info(source: str, options: "ReadOptions", as_json: bool) -> None:
         "labels": dict(zip(data.label_names, data.Y.sum(axis=0).tolist(), strict=True)),
         "digest": content_digest(data),
         "columns": [dataclasses.asdict(column) for column in reading.columns] if reading else [],
-        "notes": reading.notes if reading else [],
+        "notes": list(map(with_flags, reading.notes)) if reading else [],
     }
     echo(json.dumps(summary, indent=2) if as_json else _as_text(data.name, summary))
     for warning in reading.warnings if reading else ():
-        echo(f"Warning: {warning}", err=True)
+        warn(warning)
 
 
 def _as_text(name: str, summary: dict[str, Any]) -> str:
@@ -51,7 +51,7 @@ def _as_text(name: str, summary: dict[str, Any]) -> str:
         f"digest: {summary['digest']}",
     ]
     if summary["columns"]:
-        lines += ["", f"{'role':<9}{'gaps':>9}  column", *_column_lines(summary["columns"])]
+        lines += ["", f"{'role':<9}{'missing':>9}  column", *_column_lines(summary["columns"])]
     lines += ["", f"{'rows':>9}  label", *(f"{n:>9,}  {printable(label)}" for label, n in labels.items())]
     if summary["notes"]:
         lines += ["", *(f"Note: {note}" for note in summary["notes"])]

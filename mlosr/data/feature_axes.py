@@ -10,6 +10,7 @@ from sklearn.decomposition import PCA
 
 from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.checks import InputError
+from mlosr._core.messages import Remedy
 
 _MAX_DENSE_CELLS = 50_000_000
 # Axes with less variance than this share are rounding error, and point anywhere.
@@ -67,7 +68,8 @@ def _fit_pca(X: Matrix, count: int | None) -> PCA:
     if too_large:
         raise InputError(
             f"That needs every principal axis of {n_rows:,} rows with {n_features:,} features, which takes "
-            f"too much memory. Give n_components as a count below {min(X.shape) // 2:,}."
+            "too much memory.",
+            Remedy(f"set {{}} to a count below {min(X.shape) // 2:,}", **{"Features.n_components": None}),
         )
     # Rows far from the origin would lose their covariance to rounding.
     centred = dense(X) - X.mean(axis=0)

@@ -174,8 +174,8 @@ def _as_numbers(column: pd.Series) -> Array:
         return column.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(
-            f"Column {str(column.name)!r} held only numbers or gaps in training, but now holds something "
-            f"else ({error}). Replace that with a number or a gap, or leave the column out."
+            f"Column {str(column.name)!r} held only numbers in training, but now holds something "
+            f"else ({error}). Replace that with a number or a blank, or leave the column out."
         ) from error
 
 

@@ -148,7 +148,7 @@ class Features(TransformerMixin, BaseEstimator):
             others = np.setdiff1d(np.arange(X.shape[1]), self._numbers.positions).tolist()
             self._words = [fit_word_column(position, X.iloc[:, position]) for position in others]
         if not (self._numbers.positions.size or any(column.names for column in self._words)):
-            raise InputError("The training rows hold no number, category or word. Pass columns with values.")
+            raise InputError("The training rows hold no number, category or word. Use columns with values.")
 
         numbers = self._numbers.encode(X)
         self.kind_, reason = self._choose_kind(numbers)

@@ -14,10 +14,11 @@ from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.catalogue_reading import read_catalogue_set
 from mlosr.data.dataset import Dataset
-from mlosr.data.reading import Reading, ReadOptions, assign_roles, parse_file
+from mlosr.data.reading import Reading, assign_roles, parse_file
 from mlosr.data.splits import subsample
 from mlosr.io.content import read_bytes, unpacked_name
 from mlosr.io.formats.mulan import label_list_beside, read_label_list
+from mlosr.io.options import ReadOptions
 from mlosr.io.picture_folder import read_file_or_folder
 from mlosr.io.table import Table
 

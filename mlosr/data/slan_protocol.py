@@ -9,6 +9,7 @@ import pandas as pd
 
 from mlosr._core.arrays import Array, dense
 from mlosr._core.checks import InputError, check_labels, check_number
+from mlosr._core.messages import Remedy
 from mlosr.data.catalogue import paper_steps
 from mlosr.data.dataset import Dataset
 from mlosr.data.splits import (
@@ -97,8 +98,9 @@ def paper_subset_and_rows(data: Dataset) -> tuple[Dataset, Array]:
     if len(subset.label_names) < _MIN_LABELS:
         raise InputError(
             f"The SLAN paper's protocol needs {_MIN_LABELS} labels that are each on at least "
-            f"{_MIN_POSITIVES} rows and 2% of all rows, but {data.name} has {len(subset.label_names)}. "
-            "Choose the unknown labels yourself, or use another data set."
+            f"{_MIN_POSITIVES} rows and 2% of all rows, but {data.name} has {len(subset.label_names)}.",
+            Remedy("choose {} yourself", unknown_labels=None),
+            "use another data set",
         )
     return subset, rows
 
@@ -136,10 +138,12 @@ def _draw_half(data: Dataset, train_size: float, random: np.random.RandomState) 
         n_free_rows = int(np.sum(~Y[:, unknown].any(axis=1)))
         if count_training_rows(n_free_rows, train_size) >= MIN_TRAINING_ROWS:
             return [data.label_names[column] for column in unknown]
-    remedy = "Raise the training share, or choose" if train_size < 0.9 else "Choose"
+    larger_share = [Remedy("raise {}", train_size=None)] if train_size < 0.9 else []
     raise InputError(
         f"Hiding half of the labels of {data.name} left fewer than {MIN_TRAINING_ROWS} training rows in "
-        f"each of {_MAX_DRAWS} draws. {remedy} fewer unknown labels yourself."
+        f"each of {_MAX_DRAWS} draws.",
+        *larger_share,
+        Remedy("choose {} yourself, and fewer of them", unknown_labels=None),
     )
 
 

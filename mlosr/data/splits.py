@@ -11,6 +11,7 @@ import pandas as pd
 
 from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.checks import InputError, check_labels, check_number
+from mlosr._core.messages import Message, Remedy
 from mlosr.data.dataset import Dataset
 from mlosr.data.drift import drifted_sample
 
@@ -268,23 +269,25 @@ def _suggestion(mistyped: object, label_names: tuple[str, ...]) -> str:
 
 def _why_too_few(
     data: Dataset, unknown_labels: tuple[str, ...], train_size: float, has_unknown: Array
-) -> str:
+) -> Message:
     n_rows, n_free = len(has_unknown), int(np.sum(~has_unknown))
     problem = (
         f"Only {count_training_rows(n_free, train_size)} of the {n_rows} rows would train, "
         f"and {MIN_TRAINING_ROWS} are needed."
     )
-    larger_share_helps = n_free > MIN_TRAINING_ROWS
+    larger_share = [Remedy("raise {}", train_size=None)] if n_free > MIN_TRAINING_ROWS else []
     if count_training_rows(n_rows, train_size) < MIN_TRAINING_ROWS:
-        remedy = "Raise the training share" if larger_share_helps else "Use a data set with more rows"
-        return f"{problem} {remedy}."
-    if larger_share_helps and is_share_to_blame(train_size, has_unknown):
-        return f"{problem} Raise the training share."
+        return Message(problem, larger_share[0] if larger_share else "use a data set with more rows")
+    if larger_share and is_share_to_blame(train_size, has_unknown):
+        return Message(problem, *larger_share)
     name, alone = label_to_blame(data, unknown_labels)
     on_rows = check_labels(data.Y)[:, data.label_names.index(name)].sum()
     enough = count_training_rows(n_free + alone, train_size) >= MIN_TRAINING_ROWS
-    return (
+    return Message(
         f"{problem} The unknown label {name!r} is most to blame: it is on {on_rows} rows, {alone} of which "
-        f"have no other unknown label. Make it known{'' if enough else ' along with other common labels'}"
-        f"{', or raise the training share' if larger_share_helps else ''}."
+        "have no other unknown label.",
+        Remedy(
+            "take it out of {}" + ("" if enough else " along with other common labels"), unknown_labels=None
+        ),
+        *larger_share,
     )

@@ -1,12 +1,12 @@
 """The part of a comparison that is shown, and one small enough to wait for."""
 
-import re
 from itertools import product
 
 import pandas as pd
 
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
+from mlosr._core.messages import Message, Remedy, prefixed
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
 from mlosr.benchmark.lineup import named_entrants
@@ -20,10 +20,7 @@ QUICK_METHODS = {
     "lsmm": ("ML-KNN-LSMM-SE", "ML-KNN", "ML-KNN-standardised", "HOMI"),
 }
 
-_CLASS_OF_ERROR = re.compile(r"^(Input|TooLarge|Cell)Error: ")
-_ADVICE_ON_THE_SPLIT = re.compile(
-    r"(Choose the unknown labels|Raise the training share|Make .* label known).*"
-)
+_SPLIT_OPTIONS = {"train_size", "unknown_labels"}
 
 
 @stage
@@ -36,22 +33,25 @@ def shown_part(comparison: pd.DataFrame, metric: str, batch: str) -> pd.DataFram
     return comparison[:0] if part is None else tables.at_batch(part, batch)
 
 
-def run_small(protocol: str, data: Dataset, methods: list[str], seed: int) -> pd.DataFrame:
-    """A few splits of a sample, under a name of its own, as it is not what the papers measured."""
+def run_small(protocol: str, data: Dataset, methods: list[str], seed: int) -> tuple[pd.DataFrame, list[str]]:
+    """A few splits of a sample, and any failures. It has a name of its own, as the papers used all rows."""
     try:
         data = protocols.select(protocol, subsample(data, N_ROWS))
     except InputError as error:
-        raise InputError(_without_sidebar(str(error))) from error
+        raise InputError(_without_split_advice(error.message)) from error
     cells = [_cell(protocol, data, number, seed, method) for method in methods for number in range(N_SPLITS)]
     splits = with_notes(protocol, tables.per_split(cells), {data.name: data.catalogue_name})
-    return splits.assign(dataset=f"{data.name}, {len(data.Y):,} rows", catalogue_name="")
+    return splits.assign(dataset=f"{data.name}, {len(data.Y):,} rows", catalogue_name=""), _failures(cells)
 
 
-def failures(splits: pd.DataFrame) -> list[str]:
+def _failures(cells: list[Cell]) -> list[str]:
     """A sentence for each distinct error, with the methods that met it."""
-    methods = splits.dropna(subset="error").groupby("error", sort=False)["method"].unique()
+    methods: dict[str, list[str]] = {}
+    for cell in cells:
+        if cell.error and cell.method not in methods.setdefault(cell.error, []):
+            methods[cell.error].append(cell.method)
     return [
-        f"{', '.join(names)} failed. {_without_sidebar(_CLASS_OF_ERROR.sub('', str(error)))}"
+        prefixed(f"{', '.join(names)} failed. ", _without_split_advice(Message(error)))
         for error, names in methods.items()
     ]
 
@@ -62,9 +62,11 @@ def nearest_with_figures(comparison: pd.DataFrame, metric: str, batch: str) -> t
     return next(view for view in views if len(shown_part(comparison, *view)))
 
 
-def _without_sidebar(message: str) -> str:
+def _without_split_advice(message: Message) -> Message:
     """The message without advice on the sidebar's split, which a comparison does not use."""
-    return _ADVICE_ON_THE_SPLIT.sub("Choose the other paper, or another data set.", message)
+    if any(isinstance(remedy, Remedy) and _SPLIT_OPTIONS & {*remedy.options} for remedy in message.remedies):
+        return Message(message.cause, "choose the other paper", "another data set")
+    return message
 
 
 @stage

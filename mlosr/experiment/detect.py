@@ -14,8 +14,9 @@ from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr._core.memory import TooLargeError
+from mlosr._core.messages import prefixed
 from mlosr._core.progress import report
-from mlosr.data.messages import naming_cells
+from mlosr.data.cell_errors import naming_cells
 from mlosr.detection.scan import Scan
 from mlosr.experiment import Experiment
 from mlosr.experiment.problem import Problem
@@ -92,7 +93,7 @@ def run_detectors(experiment: Experiment) -> DetectRun:
         except TooLargeError:
             raise
         except InputError as error:
-            cautions.append(f"{method.title} is left out. {error}")
+            cautions.append(prefixed(f"{method.title} is left out. ", error.message))
     auroc = {key: metrics.auroc(problem.split.is_unknown, scan.scores) for key, scan in scans.items()}
     ranked = {key: scans[key] for key in sorted(scans, key=lambda key: -np.nan_to_num(auroc[key]))}
     return DetectRun(problem, methods, ranked, rate, list(dict.fromkeys(cautions)))

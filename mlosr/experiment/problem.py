@@ -11,9 +11,9 @@ from mlosr._core.digest import digest
 from mlosr._core.progress import report
 from mlosr._core.wording import counted
 from mlosr.data import minilm
+from mlosr.data.cell_errors import naming_cells
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
-from mlosr.data.messages import naming_cells
 from mlosr.data.slan_protocol import paper_split, paper_subset_and_rows
 from mlosr.data.splits import OpenSetSplit, is_share_to_blame, label_to_blame, open_set_split
 from mlosr.drawing.cards import Deck

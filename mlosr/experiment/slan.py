@@ -8,6 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mlosr import scoring
 from mlosr._core.arrays import Array
+from mlosr._core.messages import Message
 from mlosr.drawing.scripts import packed
 from mlosr.experiment import Experiment
 from mlosr.experiment.problem import Problem
@@ -43,14 +44,14 @@ class SlanRun:
 
     def cautions(self) -> list[str]:
         """The model's warnings, with the remedies that the SLAN page's sliders still have room for."""
-        said = []
+        said: list[str] = []
         for caution in cautions(self.model):
-            cause = str(caution).rpartition(". ")[0].replace("mu0", "μ₀")
+            cause = caution.args[0].cause
             if isinstance(caution, ConvergenceWarning):
                 remedies = [*self._move("raise", "gamma"), *self._move("lower", "alpha")]
             else:
                 remedies = [*self._move("lower", "mu0"), "choose other features in the data choices"]
-            said.append(f"{cause}. You can {', or '.join(remedies)}." if remedies else f"{cause}.")
+            said.append(Message(cause, *remedies))
         return said
 
     def _move(self, way: str, argument: str) -> list[str]:

@@ -10,6 +10,7 @@ from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest as digest_of
+from mlosr._core.messages import Remedy
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
@@ -121,7 +122,9 @@ def _named(name: str, n_rows: int | None, noise: float | None) -> Source:
 
 def _uploaded(upload: Upload | None, digest: str | None) -> Source:
     if upload is None:
-        raise InputError("These settings are for an uploaded file. Give that file with --data.")
+        raise InputError(
+            "These settings are for an uploaded file.", Remedy("give that file with {}", data=None)
+        )
     if upload.digest != digest:
         raise InputError(
             f"{upload.file_name} is not the data that these settings are for. Give the same file."

@@ -10,7 +10,9 @@ import pandas as pd
 from scipy import sparse
 
 from mlosr._core.checks import InputError
-from mlosr.data.reading import Reading, ReadOptions, read_file
+from mlosr._core.messages import prefixed
+from mlosr.data.reading import Reading, read_file
+from mlosr.io.options import ReadOptions
 
 UPLOADS_VARIABLE = "MLOSR_UPLOADS"
 
@@ -45,7 +47,9 @@ class Upload:
         try:
             read_file(content, self.file_name, self.explicit_options(), guess=False, expect_blanks=True)
         except InputError as error:
-            raise InputError(f"A script makes no guesses, and would stop at this: {error}") from error
+            raise InputError(
+                prefixed("A script makes no guesses, and would stop at this: ", error.message)
+            ) from error
 
 
 def are_allowed() -> bool:

@@ -13,6 +13,7 @@ from mlosr._core.checks import check_choice, check_new_rows, check_number
 from mlosr._core.digest import digest
 from mlosr._core.estimators import LinearMetric, draw_seed
 from mlosr._core.memory import MEMORY_LIMIT, check_memory
+from mlosr._core.messages import Remedy
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
 from mlosr.lsmm.clusters import find_clusters
@@ -259,9 +260,9 @@ class LSMM(LinearMetric):
         )
         most_rows = bisect_right(range(1, m), MEMORY_LIMIT, key=lambda rows: needed(rows, rank))
         highest_rank = bisect_right(range(1, rank), MEMORY_LIMIT, key=partial(needed, m))
-        remedies = ["use fewer features, labels or clusters."]
+        remedies: list[Remedy | str] = ["use fewer features, labels or clusters"]
         if most_rows > 1:
             remedies.insert(0, f"train on a subsample of at most {most_rows:,} rows")
         if highest_rank:
-            remedies.insert(0, f"lower the rank (n_components) to {highest_rank} or less")
-        check_memory("LSMM", needed(m, rank), ", or ".join(remedies).capitalize())
+            remedies.insert(0, Remedy(f"lower {{}} to {highest_rank} or less", n_components=None))
+        check_memory("LSMM", needed(m, rank), *remedies)

@@ -81,7 +81,7 @@ def read_batch_tags(labelled: Reading, batch: Reading, rows: Array) -> BatchTags
     try:
         Y, names = (labelled.data.Y, known) if batch is labelled else labels_of_batch(batch, labelled)
     except InputError as error:
-        return BatchTags(((),) * len(rows), known, str(error))
+        return BatchTags(((),) * len(rows), known, error.message)
     spellings = {value_key(name): name for name in known}
     spelled = np.array([name if name in known else spellings.get(value_key(name), name) for name in names])
     return BatchTags(tuple(tuple(dict.fromkeys(spelled[row == 1].tolist())) for row in Y[rows]), known)

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mlosr._core.cache import stage
+from mlosr.data.cell_errors import naming_cells
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
-from mlosr.data.messages import naming_cells
 from mlosr.detection.batch import BatchDetector, scan_with_outputs
 from mlosr.detection.scan import Scan
 from mlosr.scan.giveaways import separating_columns

@@ -12,18 +12,19 @@ import pandas as pd
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
+from mlosr._core.messages import Remedy
 from mlosr._core.wording import listed
 from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
 from mlosr.data.feature_columns import as_strings, text_columns
 from mlosr.data.loading import parse_path, read_path
-from mlosr.data.reading import Reading, ReadOptions, assign_roles
+from mlosr.data.reading import Reading, assign_roles
 from mlosr.data.row_text import describe_row, row_view_of, shortened
 from mlosr.data.splits import with_rows
 from mlosr.io.content import read_bytes
 from mlosr.io.fields import DATE
 from mlosr.io.inference.roles import AS_LABELLED, CHOSEN
-from mlosr.io.options import option
+from mlosr.io.options import ReadOptions
 from mlosr.scan import giveaways, review_file
 from mlosr.scan.batch_tags import BatchTags, read_batch_tags
 from mlosr.scan.decisions import Origin
@@ -160,13 +161,13 @@ class Pair:
         old, new = self.labelled_file, self.batch_file
         if new is old or not giveaways.are_the_same_rows(self.labelled.X, self.batch.X):
             return
-        remedy = "Give a file of later rows as the new one."
+        remedy: Remedy | str = "give a file of later rows as the new one"
         if others := [sheet for sheet in new.sheets if sheet != new.options.sheet]:
-            remedy = (
-                f"If they are on another sheet ({listed(others)}), pass {option('new_sheet', others[0])}."
+            remedy = Remedy(
+                "use {} if they are on another sheet " + f"({listed(others)})", new_sheet=others[0]
             )
         raise InputError(
-            f"{new.table.file_name} has the same rows as the labelled file, so none is new. {remedy}"
+            f"{new.table.file_name} has the same rows as the labelled file, so none is new.", remedy
         )
 
     def _without_giveaways(self) -> "Pair":

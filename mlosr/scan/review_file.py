@@ -10,7 +10,7 @@ from mlosr.scan.roles import ROLE_OPTIONS, Roles
 
 FORMAT, VERSION = "mlosr review", 1
 
-_REMEDY = "Download the review from the Scan page, or write it with --save-review."
+_REMEDY = "use a review that the Scan page or the scan command saved"
 
 
 @dataclass(frozen=True)
@@ -66,9 +66,9 @@ def from_json(content: bytes, file_name: str) -> ReviewFile:
     try:
         tree = json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{file_name} is not JSON, or is cut short. {_REMEDY}") from error
+        raise InputError(f"{file_name} is not JSON, or is cut short.", _REMEDY) from error
     if not isinstance(tree, dict) or tree.get("format") != FORMAT:
-        raise InputError(f'{file_name} is not a review file, as its "format" is not "{FORMAT}". {_REMEDY}')
+        raise InputError(f'{file_name} is not a review file, as its "format" is not "{FORMAT}".', _REMEDY)
     if tree.get("version") != VERSION:
         raise InputError(
             f"{file_name} has version {tree.get('version')!r}, but this mlosr reads {VERSION}. Upgrade mlosr."
@@ -76,7 +76,7 @@ def from_json(content: bytes, file_name: str) -> ReviewFile:
     try:
         return _review(tree)
     except InputError as error:
-        raise InputError(f"{file_name} is damaged: {error}. {_REMEDY}") from error
+        raise InputError(f"{file_name} is damaged: {error}.", _REMEDY) from error
 
 
 def _review(tree: dict[str, Any]) -> ReviewFile:

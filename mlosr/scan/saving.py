@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from mlosr._core.checks import InputError
-from mlosr.data.reading import Reading, ReadOptions, assign_roles, parse_file
+from mlosr._core.messages import Remedy
+from mlosr.data.reading import Reading, assign_roles, parse_file
 from mlosr.io.cells import as_text, value_key
 from mlosr.io.content import read_bytes
 from mlosr.io.inference.label_source import LABEL_SOURCE, source_column
-from mlosr.io.options import option
+from mlosr.io.options import ReadOptions
 from mlosr.scan import review_file
 from mlosr.scan.decisions import Decisions
 
@@ -27,8 +28,9 @@ def check_review(path: Path, content: bytes) -> None:
         ) from error
     if not review_file.from_json(content, path.name).holds(earlier):
         raise InputError(
-            f"{path} holds decisions that would be lost. Load it first with {option('review', str(path))}, "
-            "or choose another name."
+            f"{path} holds decisions that would be lost.",
+            Remedy("load it first with {}", review=str(path)),
+            "choose another name",
         )
 
 

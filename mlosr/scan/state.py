@@ -8,11 +8,12 @@ import pandas as pd
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted, listed
 from mlosr.detection import summary
-from mlosr.scan import kept_file, review_file, similar
+from mlosr.scan import review_file, similar
 from mlosr.scan.cautions import cautions_of
 from mlosr.scan.decisions import Decisions, Remembered
 from mlosr.scan.findings import Findings
 from mlosr.scan.inputs import Pair
+from mlosr.scan.kept_file import Addition, KeptFile, spelled, with_rows_added
 from mlosr.scan.review_file import ReviewFile
 from mlosr.scan.roles import roles_in
 
@@ -71,7 +72,7 @@ class ReviewState:
         return pd.concat([own, added], axis=1)
 
     @cached_property
-    def kept_file(self) -> kept_file.KeptFile:
+    def kept_file(self) -> KeptFile:
         """The labelled file with the accepted rows added."""
         pair, accepted = self.pair, self.labels_by_row()
         if not accepted:
@@ -82,8 +83,8 @@ class ReviewState:
         for row, labels in accepted.items():
             own = pair.batch_tags.of_rows[row]
             predicted = () if own else self.findings.predictions.beside(row, labels)
-            additions.append(kept_file.Addition(int(pair.batch_rows[row]), tuple(labels), predicted, own))
-        return kept_file.with_rows_added(pair.labelled_file, pair.batch_file, additions)
+            additions.append(Addition(int(pair.batch_rows[row]), tuple(labels), predicted, own))
+        return with_rows_added(pair.labelled_file, pair.batch_file, additions)
 
     def review_file(self) -> bytes:
         batch = self.pair.batch
@@ -103,7 +104,7 @@ class ReviewState:
         if pair.origin in batches:
             decisions, said = batches.pop(pair.origin), f"Restored the review in {file_name}."
             for label in decisions.accepted():
-                kept_file.spelled(label, pair.labelled_file, ())
+                spelled(label, pair.labelled_file, ())
         elif saved.origin.batch == pair.origin.batch:
             raise InputError(
                 f"{file_name} is a review of this batch against another labelled file. Use that file to go "

@@ -12,6 +12,7 @@ from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError, check_choice, check_features, check_labels, check_number
 from mlosr._core.estimators import MultiLabelClassifier
 from mlosr._core.kernels import Kernel, rbf_kernel
+from mlosr._core.messages import Message, Remedy
 from mlosr._core.ridge import predict
 from mlosr.slan import vote
 from mlosr.slan.graph import reconstruct
@@ -252,17 +253,19 @@ def cautions(slan: SLAN) -> list[Warning]:
     found: list[Warning] = []
     empty_share = np.mean(np.diff(slan.graph_.indptr) == 0)
     if empty_share > 0.5:
-        found.append(
-            UserWarning(
-                f"The graph is nearly empty: at mu0 = {slan.mu0:g}, {empty_share:.0%} of the training rows "
-                "are rebuilt from no other row, so the vote means little. Lower mu0 or scale the features up."
-            )
+        cause = (
+            f"The graph is nearly empty: {empty_share:.0%} of the training rows are rebuilt from no other "
+            "row, so the vote means little."
         )
+        found.append(UserWarning(Message(cause, Remedy("lower {}", mu0=None), "scale the features up")))
     if not slan.converged_:
+        remedies = (
+            Remedy("raise {}", gamma=None),
+            Remedy("raise {}", max_iter=None),
+            Remedy("lower {}", alpha=None),
+        )
         found.append(
-            ConvergenceWarning(
-                f"SLAN did not converge in {slan.n_iter_} rounds. Raise gamma or max_iter, or lower alpha."
-            )
+            ConvergenceWarning(Message(f"SLAN did not converge in {slan.n_iter_} rounds.", *remedies))
         )
     return found
 
@@ -270,7 +273,7 @@ def cautions(slan: SLAN) -> list[Warning]:
 def _check_enough_to_vote(Y: Array) -> None:
     n_rows, n_labels = Y.shape
     if n_rows < 2:
-        raise InputError("SLAN rebuilds each row from the others, but got 1 sample. Pass more training rows.")
+        raise InputError("SLAN rebuilds each row from the others, but got 1 sample. Use more training rows.")
     if n_labels < 2:
         raise InputError(
             "SLAN needs at least two known labels, as each votes by looking at the others, but got one. "

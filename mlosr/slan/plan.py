@@ -10,6 +10,7 @@ from mlosr._core.approximation import resolve_limit
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.kernels import DISTANCE_SAMPLE
 from mlosr._core.memory import affordable_share, check_memory
+from mlosr._core.messages import Remedy
 from mlosr._core.ridge import AUTO_RANK, EXACT_ROWS, ridge_bytes
 from mlosr.slan.graph import MAX_SUPPORT
 
@@ -63,11 +64,12 @@ def check_plan(plan: Plan, X: Matrix, Y: Array) -> None:
     """Refuses a fit that would pass the memory limit, and offers what would help."""
     m, q = Y.shape
     share = affordable_share(partial(memory_needed, plan, X, Y))
-    remedies = [f"Train on a subsample of at most {int(share * m):,} rows", "make fewer labels known"]
+    remedies: list[Remedy | str] = [
+        f"train on a subsample of at most {int(share * m):,} rows",
+        "make fewer labels known",
+    ]
     if m > EXACT_ROWS and None in (plan.kernel_rank, plan.dictionary_size):
-        remedies.append('set kernel_rank and dictionary_size to "auto"')
+        remedies.append(Remedy("use {}", kernel_rank="auto", dictionary_size="auto"))
     else:
-        remedies.append("use a lower rank (kernel_rank) or dictionary_size")
-    check_memory(
-        f"SLAN on {m:,} rows and {q:,} labels", memory_needed(plan, X, Y), "{}, {}, or {}.".format(*remedies)
-    )
+        remedies.append(Remedy("lower {}", kernel_rank=None, dictionary_size=None))
+    check_memory(f"SLAN on {m:,} rows and {q:,} labels", memory_needed(plan, X, Y), *remedies)

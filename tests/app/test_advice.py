@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from mlosr.data.messages import without_arguments
 
 from mlosr import LSMM, SLAN, BatchDetector, Dataset, InputError, baselines, open_set_split
 from mlosr._core import memory
-from mlosr.data.messages import without_arguments
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
 from mlosr.detection.scan import Scan, rank_among
 from mlosr.experiment import compare as comparing
 from mlosr.experiment.detect import tie_cautions
@@ -17,6 +17,7 @@ from mlosr.experiment.inspect.run import map_rows
 from mlosr.experiment.lsmm.embeddings import Embeddings
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.slan import run_slan
+from mlosr.io.options import ReadOptions
 from mlosr.scan.findings import scan_pair
 from mlosr.scan.inputs import Pair
 from mlosr.workbench.compare import view as comparison

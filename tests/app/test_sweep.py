@@ -6,7 +6,7 @@ import re
 import pytest
 
 from mlosr._core.checks import InputError
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
 from mlosr.experiment import Experiment
 from mlosr.experiment.lsmm.run import run_lsmm
 from mlosr.experiment.pins import make_pin, reopen
@@ -16,6 +16,7 @@ from mlosr.experiment.settings.parameters import SWEEPABLE
 from mlosr.experiment.slan import run_slan
 from mlosr.experiment.sweep.run import Sweep
 from mlosr.experiment.uploads import Upload
+from mlosr.io.options import ReadOptions
 from mlosr.methods import METHODS, of_kind
 from mlosr.workbench.sweep.plots import sweep_figure
 from mlosr.workbench.sweep.view.sentences import current_setting, how_to_read, verdict

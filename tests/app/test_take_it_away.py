@@ -11,11 +11,12 @@ import pytest
 from sklearn import metrics as sk
 
 from mlosr import InputError, scoring
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
 from mlosr.experiment import Experiment, uploads
 from mlosr.experiment.export.script import to_script
 from mlosr.experiment.export.tables import embedding_coordinates, metric_tables, per_row
 from mlosr.experiment.settings import Settings
+from mlosr.io.options import ReadOptions
 from mlosr.io.spreadsheets import to_csv
 from tests.app.test_pages import words
 from tests.app.test_uploads import give

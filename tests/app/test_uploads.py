@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from mlosr.cli import main
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
 from mlosr.data.samples import tickets_file
 from mlosr.experiment import Experiment, uploads
 from mlosr.experiment.export.script import to_script
@@ -13,7 +13,7 @@ from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.file import to_json
 from mlosr.experiment.settings.links import to_query
 from mlosr.experiment.settings.parameters import PARAMETERS
-from mlosr.io.options import option
+from mlosr.io.options import ReadOptions, option
 from mlosr.workbench.shell.reading_controls import LABELS_MENU, for_page
 from tests.app.test_pages import PAGES, assert_finished, words
 from tests.conftest import ROOT

@@ -11,7 +11,8 @@ from pyarrow import parquet
 from scipy import sparse
 from scipy.io import savemat
 
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
+from mlosr.io.options import ReadOptions
 from tests.conftest import needs
 
 TICKETS = [

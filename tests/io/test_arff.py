@@ -13,7 +13,8 @@ from scipy.io import arff as scipy_arff
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr._core.progress import listening
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
+from mlosr.io.options import ReadOptions
 
 HEADER = """% Two labels, then two features
 @relation 'demo: -C 2'

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from mlosr._core.checks import InputError
-from mlosr.data.reading import ReadOptions, assign_roles
+from mlosr.data.reading import assign_roles
+from mlosr.io.options import ReadOptions
 from mlosr.io.table import Table
 
 TABLE = Table(

@@ -6,7 +6,8 @@ from scipy import sparse
 
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
+from mlosr.io.options import ReadOptions
 from tests.io import files
 from tests.io.files import as_matlab
 

@@ -3,7 +3,8 @@ import io
 import pandas as pd
 import pytest
 
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
+from mlosr.io.options import ReadOptions
 from mlosr.io.writing.workbook import as_number, to_excel
 from mlosr.scan.report.sheets import _with_numbers
 

@@ -17,7 +17,8 @@ import pytest
 from pyarrow import parquet
 
 from mlosr._core.checks import InputError
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
+from mlosr.io.options import ReadOptions
 from mlosr.scan import kept_file
 from mlosr.scan.kept_file import Addition
 from tests.io.pictures import album, colours_of, zip_of

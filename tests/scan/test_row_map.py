@@ -9,9 +9,10 @@ from sklearn.preprocessing import normalize
 
 from mlosr import Features
 from mlosr.data.feature_columns import has_text
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
 from mlosr.data.samples import tickets_file
 from mlosr.detection.scan import Candidate, Scan
+from mlosr.io.options import ReadOptions
 from mlosr.scan import row_map
 from mlosr.scan.inputs import Pair
 from mlosr.scan.layout import neighbour_layout

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mlosr.cli.console import echo, printable, progress_bar, warn
+from mlosr.cli.console import echo, printable, progress_bar, warn, with_flags
 from mlosr.cli.reading import reading_options
 from mlosr.cli.scan.decisions import parse_decisions
 
@@ -116,7 +116,7 @@ def scan(
         written = review.save_all(**vars(outputs), false_alarm_rate=false_alarm_rate)
 
     for note in state.kept_file.notes if save_labelled else ():
-        echo(f"Note on the kept file: {note}", err=True)
+        echo(f"Note on the kept file: {with_flags(note)}", err=True)
     for caution in review.cautions:
         warn(caution)
     if not as_json:

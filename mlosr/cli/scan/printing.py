@@ -5,7 +5,7 @@ import math
 from dataclasses import asdict
 
 from mlosr._core.wording import counted
-from mlosr.cli.console import echo, printable
+from mlosr.cli.console import echo, printable, with_flags
 from mlosr.detection import summary
 from mlosr.detection.scan import Candidate
 from mlosr.scan.check import TOP, HiddenLabelTrial
@@ -19,7 +19,7 @@ def notes(state: ReviewState) -> None:
     for reading in dict.fromkeys([pair.labelled_file, pair.batch_file]):
         for note in reading.notes:
             if note not in reading.warnings:
-                echo(f"Note on {reading.data.name}: {note}", err=True)
+                echo(f"Note on {reading.data.name}: {with_flags(note)}", err=True)
     if state.findings.encoder and not pair.has_text:
         echo("Note: no feature is free text, so --encoder changes nothing.", err=True)
     for way in state.findings.scan.approximations:

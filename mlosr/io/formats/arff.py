@@ -115,7 +115,7 @@ class Attribute:
         # Python alone reads 1_0 as ten.
         if math.isinf(number) or "_" in value:
             raise _LineError(
-                f"{self.name!r} is numeric but holds {excerpt(value)}. Write a finite number, or ? if missing."
+                f"{self.name!r} is numeric but holds {excerpt(value)}. Write a finite number, or ?."
             )
         return number
 
@@ -237,7 +237,8 @@ class _Rows:
         if len(values) != len(self._columns):
             raise _LineError(
                 f"the row has {len(values)} values, but the header declares {len(self._columns)}. "
-                "Separate values with commas, quote any that holds a comma or a %, and write ? if one is missing."
+                "Separate values with commas, quote any that holds a comma or a %, "
+                "and write ? for a missing value."
             )
         self._numbers.extend(map(Attribute.number, self._columns, values))
         self._positions.extend(self._every_position)

@@ -31,7 +31,7 @@ ROLE_OPTIONS: dict[str, Role] = {
     "categorical": "category",
     "numeric": "number",
 }
-OPTION_OF_ROLE: dict[str, str] = {role: option for option, role in ROLE_OPTIONS.items()}
+OPTION_OF_ROLE: dict[str, str] = {role: option for option, role in reversed(ROLE_OPTIONS.items())}
 
 _NAMES_THE_PICTURE: tuple[Role, str] = ("ignored", "names the picture")
 _BESIDE_PICTURES: tuple[Role, str] = ("ignored", "is not computed from the picture")

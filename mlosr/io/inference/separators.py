@@ -143,5 +143,5 @@ def _note_unclear(place: str, present: str, chosen: str, notes: Notes) -> None:
         f"The tags of {place} hold {listed(present)}, which may separate tags or be part of one.",
         f"They were split at {listed(chosen)}." if is_split else "Each cell was read as one tag.",
         Remedy("use {} or another", tag_separator=chosen if is_split else present),
-        Remedy("{} for one tag a cell", tag_separator=NO_SEPARATOR),
+        Remedy("use {} for one tag a cell", tag_separator=NO_SEPARATOR),
     )

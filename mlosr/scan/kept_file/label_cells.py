@@ -112,14 +112,14 @@ class TagCells:
         return self._spaced_separator.join(names)
 
     def _would_be_split(self, name: str) -> bool:
-        has_usual = not set(USUAL_SEPARATORS).isdisseparator(name)
+        has_usual = not set(USUAL_SEPARATORS).isdisjoint(name)
         return has_usual or len(split_tags(name, self._separator)) > 1 or items_of(name) is not None
 
     def _usual_spaced_separator(self) -> str:
         """What stands between tags, with its spaces, or nothing if only a list can hold several."""
         labelled, separator = self._labelled, self._separator
         if separator == NO_SEPARATOR:
-            is_free = set(USUAL_SEPARATORS).isdisseparator("".join(self._plain))
+            is_free = set(USUAL_SEPARATORS).isdisjoint("".join(self._plain))
             free = "|" if labelled.table.options.delimiter == ";" else "; "
             return free if is_free and not labelled.given.tag_separator else ""
         marks = separator if set(separator) <= set(USUAL_SEPARATORS) else [separator]
@@ -154,7 +154,7 @@ def _commonest(cells: Any, default: Any) -> Any:
 
 
 def _printed_like(example: str, names: Sequence[str]) -> str:
-    if example.startswith("<") and set("<>").isdisseparator("".join(names)):
+    if example.startswith("<") and set("<>").isdisjoint("".join(names)):
         return "".join(f"<{name}>" for name in names)
     if example.startswith("#") and all(re.fullmatch(r"#[^\s#,;|]+", name) for name in names):
         return " ".join(names)

@@ -12,12 +12,13 @@ from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr._core.wording import listed
 from mlosr.data.dataset import Dataset
-from mlosr.data.reading import Reading, ReadOptions, read_file
+from mlosr.data.reading import Reading, read_file
 from mlosr.data.splits import with_rows
 from mlosr.io.cells import value_key
 from mlosr.io.content import unpack
 from mlosr.io.inference.roles import OPTION_OF_ROLE
 from mlosr.io.inference.separators import NO_SEPARATOR
+from mlosr.io.options import ReadOptions
 from mlosr.io.writing import is_writable
 from mlosr.scan.kept_file.label_cells import is_long, label_columns
 

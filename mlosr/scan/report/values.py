@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from mlosr._core.messages import as_flag, worded
 from mlosr.detection import summary
 from mlosr.detection.scan import Candidate
 from mlosr.scan.state import ReviewState
@@ -64,9 +65,9 @@ def as_dict(state: ReviewState, rate: float) -> dict[str, Any]:
         },
         "left_out_columns": list(pair.left_out),
         "separating_columns": list(findings.separating),
-        "cautions": state.cautions,
+        "cautions": [worded(caution, as_flag) for caution in state.cautions],
         "reading_warnings": [
-            {"file": file.data.name, "warning": warning}
+            {"file": file.data.name, "warning": worded(warning, as_flag)}
             for file in dict.fromkeys([pair.labelled_file, pair.batch_file])
             for warning in file.warnings
         ],

@@ -68,8 +68,8 @@ def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -
         )
     if st.session_state.get("_compared") != request:
         return
-    splits = compare.run_small(protocol, source.data, methods, seed)
-    display.cautions(compare.failures(splits))
+    splits, failures = compare.run_small(protocol, source.data, methods, seed)
+    display.cautions(failures)
     result = tables.compare(protocol, splits)
     if result.empty:
         st.info("No method gave a figure on this data. Choose other methods, or another data set.")

@@ -135,7 +135,7 @@ def cautions(messages: Collection[str]) -> None:
 def notes(messages: Collection[str]) -> None:
     with st.container():
         if messages:
-            st.caption(f":material/info: {text.plain(' '.join(messages))}")
+            st.caption(f":material/info: {' '.join(map(text.message, messages))}")
 
 
 def approximations(used: Collection[str]) -> list[str]:

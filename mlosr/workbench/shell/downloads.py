@@ -8,6 +8,7 @@ import streamlit as st
 from mlosr._core.cache import caching
 from mlosr._core.checks import InputError
 from mlosr._core.fit_queue import Job
+from mlosr._core.messages import prefixed
 from mlosr.experiment import Experiment
 from mlosr.experiment.export.script import to_script
 from mlosr.experiment.export.tables import embedding_coordinates, per_row
@@ -46,7 +47,7 @@ def take_it_away(experiment: Experiment, page: str) -> None:
         if are_allowed():
             st.file_uploader("Load settings", type="json", key=_UPLOAD, on_change=_load, max_upload_size=1)
         if mistake := st.session_state.get(_MISTAKE):
-            st.error(text.plain(mistake))
+            st.error(text.message(mistake))
 
 
 def button(label: str, file_name: str, make: Callable[[], str | bytes]) -> None:
@@ -78,7 +79,9 @@ def _deferred_button(label: str, file_name: str, download: _Download) -> None:
         try:
             download.content()
         except InputError as error:
-            st.error(text.message(f"The file could not be made. {error}"), icon=":material/error:")
+            st.error(
+                text.message(prefixed("The file could not be made. ", error.message)), icon=":material/error:"
+            )
 
 
 def _script(experiment: Experiment, part: str, uploaded: files.File | None) -> str:
@@ -93,4 +96,4 @@ def _load() -> None:
         try:
             state.replace(from_json(file.getvalue(), file.name))
         except InputError as error:
-            st.session_state[_MISTAKE] = str(error)
+            st.session_state[_MISTAKE] = error.message

@@ -6,17 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mlosr.data.reading import Reading, ReadOptions
+from mlosr.data.reading import Reading
+from mlosr.io.inference.roles import OPTION_OF_ROLE
+from mlosr.io.options import ReadOptions
 from mlosr.workbench.shell import state, text
 from mlosr.workbench.shell.files import File
-from mlosr.workbench.shell.reading_controls import (
-    COLUMN_MENU,
-    FORMAT_MENUS,
-    LABELS_MENU,
-    ROLE_OPTIONS,
-    SHEET_MENU,
-    for_page,
-)
+from mlosr.workbench.shell.reading_controls import COLUMN_MENU, FORMAT_MENUS, LABELS_MENU, SHEET_MENU
 
 _MAX_SHOWN = 500
 
@@ -25,7 +20,7 @@ def show(file: File, key: str, *, labelled: bool = True, reading: Reading | None
     """The preview of a file's last reading, or of `reading` if a page has changed its roles."""
     reading = reading or file.last_reading
     if reading and file.is_read and reading.notes:
-        st.markdown("\n".join(f"- {text.plain(for_page(note))}" for note in reading.notes))
+        st.markdown("\n".join(f"- {text.message(note)}" for note in reading.notes))
     _format_controls(file, key, labelled)
     if labelled:
         _role_controls(file, key, reading)
@@ -85,15 +80,15 @@ def _role_controls(file: File, key: str, reading: Reading | None) -> None:
     )
     if features:
         name = middle.selectbox(COLUMN_MENU, features, key=f"{key}_column")
-        role = features[name] if features[name] in ROLE_OPTIONS else None
+        role = features[name] if features[name] in OPTION_OF_ROLE else None
         right.selectbox(
             "as",
-            ROLE_OPTIONS,
+            OPTION_OF_ROLE,
             index=None,
             **_showing(
                 f"{key}_role",
                 role,
-                lambda picked: file.set_role(name, ROLE_OPTIONS[picked]) if picked else None,
+                lambda picked: file.set_role(name, OPTION_OF_ROLE[picked]) if picked else None,
             ),
         )
 
@@ -106,7 +101,7 @@ def _tables(reading: Reading, labelled: bool) -> None:
         shown = tuple(sorted(shown, key=lambda column: column.role == "number")[:_MAX_SHOWN])
         st.caption(f"{_MAX_SHOWN} of the {len(reading.columns):,} columns are listed.")
     rows = [(column.name, column.role, column.why, str(column.example), column.n_gaps) for column in shown]
-    table = pd.DataFrame(rows, columns=["Column", "Role", "Why", "Example", "Gaps"])
+    table = pd.DataFrame(rows, columns=["Column", "Role", "Why", "Example", "Missing"])
     left.dataframe(table, hide_index=True, height=215 if len(rows) > 5 else "content")
     if right:
         counts = pd.DataFrame({"Label": reading.data.label_names, "Rows": reading.data.Y.sum(axis=0)})

@@ -14,8 +14,9 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mlosr._core.checks import InputError
-from mlosr.data.reading import Reading, ReadOptions, read_file
+from mlosr.data.reading import Reading, read_file
 from mlosr.experiment.uploads import are_allowed
+from mlosr.io.options import ReadOptions
 from mlosr.workbench.shell import reviews
 from mlosr.workbench.shell.waiting import CACHE
 

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from mlosr._core.checks import InputError
-from mlosr.data.reading import ReadOptions
 from mlosr.experiment import uploads
 from mlosr.experiment.settings.parameters import UPLOAD
 from mlosr.experiment.sources import fresh_settings
 from mlosr.experiment.uploads import Upload
+from mlosr.io.options import ReadOptions
 from mlosr.workbench.shell import file_preview, files, reviews, state
 from mlosr.workbench.shell.waiting import show_error
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from mlosr._core.checks import InputError
+from mlosr._core.messages import prefixed
 from mlosr._core.wording import counted
 from mlosr.experiment import Experiment
 from mlosr.experiment.pins import Pin, make_pin, reopen
@@ -30,7 +31,7 @@ def pins_of(experiment: Experiment, method: Method) -> tuple[list[Pin], list[str
         try:
             scored[text] = scored.get(text) or reopen(text, method, experiment)
         except InputError as error:
-            refusals.append(f"A pinned run is not shown. {error}")
+            refusals.append(prefixed("A pinned run is not shown. ", error.message))
     return [scored[text] for text in _texts(method) if text in scored], refusals
 
 

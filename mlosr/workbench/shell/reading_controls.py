@@ -1,11 +1,11 @@
-"""The controls that correct how a file is read, and the readers' messages in terms of them."""
+"""The controls that correct how a file is read, and the wording of options as controls."""
 
-import ast
-import re
 from collections.abc import Mapping
 from typing import Any
 
-from mlosr.io.inference.labels import HOW_TO_CHOOSE
+from mlosr._core.wording import listed
+from mlosr.experiment.settings.wording import SETTING_OF_ARGUMENT
+from mlosr.io.inference.roles import ROLE_OPTIONS
 from mlosr.io.inference.separators import NO_SEPARATOR
 
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Space"}
@@ -27,36 +27,23 @@ FORMAT_MENUS: dict[str, tuple[str, Mapping[Any, str]]] = {
 SHEET_MENU = "Sheet"
 LABELS_MENU = "Label columns, or one column of tags"
 COLUMN_MENU = "Read the column"
-ROLE_OPTIONS = {"number": "numeric", "category": "categorical", "text": "text", "ignored": "ignore"}
-
-_VALUE = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+|True|False"""
-_NAMES = "|".join([*FORMAT_MENUS, *ROLE_OPTIONS.values(), "sheet", "new_sheet", "labels", "n_labels"])
-# What `mlosr.io.options.option` writes, with the verb before it.
-_OPTION = re.compile(rf"\b([Pp]ass )?({_NAMES})(?:=({_VALUE}))? \(--[a-z-]+(?: (?:{_VALUE}))?\)")
-_FROM_ZERO = re.compile(r"row (\d+)(?:, column (\d+))? \(counting from 0\)")
 
 
-def for_page(message: str) -> str:
-    """The message with a control in place of each keyword and flag, and with rows counted from 1."""
-    message = message.replace(HOW_TO_CHOOSE, f"“{LABELS_MENU}”")
-    return _FROM_ZERO.sub(_from_one, _OPTION.sub(_as_control, message))
-
-
-def _as_control(match: re.Match[str]) -> str:
-    verb = {"Pass ": "Choose ", "pass ": "choose "}.get(match[1], "")
-    name, value = match[2], ast.literal_eval(match[3] or "None")
-    if name in ROLE_OPTIONS.values():
-        role = next(role for role, option in ROLE_OPTIONS.items() if option == name)
-        column = "…" if value is None else repr(value)
-        return f"{verb}“{COLUMN_MENU} {column} as {role}”"
-    title, words = FORMAT_MENUS.get(name, (SHEET_MENU if name.endswith("sheet") else LABELS_MENU, {}))
-    if value is None:
-        return f"{verb}“{title}”"
-    if name == "n_labels":
-        return f"{verb}the {'first' if value > 0 else 'last'} {abs(value)} columns under “{title}”"
-    return f"{verb}“{words.get(value, value)}” under “{title}”"
-
-
-def _from_one(match: re.Match[str]) -> str:
-    row = f"row {int(match[1]) + 1}"
-    return f"{row}, column {int(match[2]) + 1}" if match[2] else row
+def as_control(option: str, value: Any) -> str | None:
+    """The control that sets an option to this value, if the app has one."""
+    if option in ROLE_OPTIONS:
+        return f"“{COLUMN_MENU} {listed(value) if value else '…'} as {ROLE_OPTIONS[option]}”"
+    if option in FORMAT_MENUS:
+        title, words = FORMAT_MENUS[option]
+        if value is not None and value not in words:
+            return None
+        choice = f"“{words[value]}”" if value is not None else ""
+    elif option in ("sheet", "new_sheet"):
+        title, choice = SHEET_MENU, value and f"“{value}”"
+    elif option == "labels":
+        title, choice = LABELS_MENU, value and listed(value)
+    elif option == "n_labels" and value:
+        title, choice = LABELS_MENU, f"the {'first' if value > 0 else 'last'} {abs(value)} columns"
+    else:
+        return SETTING_OF_ARGUMENT.get(option)
+    return f"{choice} under “{title}”" if choice else f"“{title}”"

@@ -3,10 +3,10 @@
 import math
 import re
 
+from mlosr._core.messages import worded
 from mlosr._core.wording import counted
-from mlosr.data.messages import without_arguments
 from mlosr.experiment.settings import Settings
-from mlosr.workbench.shell.reading_controls import for_page
+from mlosr.workbench.shell.reading_controls import as_control
 
 
 def plain(text: str) -> str:
@@ -18,7 +18,7 @@ def plain(text: str) -> str:
 
 def message(text: str) -> str:
     """An error or a caution, in the app's terms and as plain text."""
-    return plain(for_page(without_arguments(text)))
+    return plain(worded(text, as_control))
 
 
 def percent(share: float) -> str:

@@ -37,7 +37,7 @@ def work(experiment: Experiment, method: Method) -> None:
         with waiting.beside_results():
             outcome = tune(experiment, method)
     except InputError as error:
-        outcome = str(error)
+        outcome = error.message
     moved = outcome.after.moved if isinstance(outcome, Tuning) else {}
     st.session_state[_key(method)] = (_identity(experiment.varied(moved), method), outcome)
     state.rerun_with(moved)

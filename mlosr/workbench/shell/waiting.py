@@ -97,4 +97,4 @@ def errors_in_words() -> Iterator[None]:
 
 
 def show_error(error: InputError) -> None:
-    st.error(message(str(error)), icon=":material/error:")
+    st.error(message(error.message), icon=":material/error:")

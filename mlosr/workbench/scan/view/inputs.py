@@ -5,9 +5,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted
-from mlosr.data.reading import Reading, ReadOptions
+from mlosr.data.reading import Reading
 from mlosr.data.samples import tickets_file
 from mlosr.experiment.uploads import are_allowed
+from mlosr.io.options import ReadOptions
 from mlosr.scan.inputs import Pair
 from mlosr.workbench.shell import display, file_preview, files, meaning, own_data, reviews, text
 from mlosr.workbench.shell.files import LABELLED, NEW, File

@@ -6,13 +6,13 @@ import numpy as np
 import streamlit as st
 
 from mlosr._core.digest import digest
+from mlosr.io.inference.roles import OPTION_OF_ROLE
 from mlosr.scan import check
 from mlosr.scan.findings import Findings
 from mlosr.scan.inputs import Pair
 from mlosr.workbench.scan import ranked
 from mlosr.workbench.shell import display, live, state, text
 from mlosr.workbench.shell.files import File
-from mlosr.workbench.shell.reading_controls import ROLE_OPTIONS
 
 _MAX_NAMED = 5
 
@@ -29,7 +29,7 @@ def offer_other_roles(pair: Pair, findings: Findings, file: File) -> None:
             words = f"Leave {'it' if len(columns) == 1 else 'them'} out"
             st.button(words, type="primary", on_click=assign, args=(dict.fromkeys(columns, "ignore"),))
         for column, role in list(pair.left_out.items())[:_MAX_NAMED]:
-            keep = ({column: ROLE_OPTIONS[role]},)
+            keep = ({column: OPTION_OF_ROLE[role]},)
             st.button(f"Keep **{text.plain(column)}**", on_click=assign, args=keep)
 
 

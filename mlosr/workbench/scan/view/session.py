@@ -154,7 +154,7 @@ def step(action: Callable[..., object]) -> Callable[..., None]:
                     session.hear_ticks()
                     action(session, *arguments)
             except InputError as error:
-                session.refusal = str(error)
+                session.refusal = error.message
 
     return callback
 

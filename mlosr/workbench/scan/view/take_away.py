@@ -82,7 +82,7 @@ def _review_box(session: ScanSession) -> None:
     with st.container():
         if session.loading:
             said, is_loaded = session.loading
-            (st.success if is_loaded else st.error)(text.plain(said))
+            (st.success if is_loaded else st.error)(text.message(said))
         if not session.progress.is_saved:
             st.caption(
                 ":orange[:material/warning: Your decisions are not downloaded. Loading a review of these "
@@ -95,7 +95,7 @@ def _load(session: ScanSession, file: files.File) -> None:
     try:
         session.loading = session.review.load_content(file.content, file.name), True
     except InputError as error:
-        session.loading = str(error), False
+        session.loading = error.message, False
         return
     if labelled := inputs.labelled_file():
         labelled.options = session.pair.given

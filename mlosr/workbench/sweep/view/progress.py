@@ -55,7 +55,7 @@ class SweepProgress:
         try:
             self.estimates[metric][point] = sweep.estimate(point, metric)
         except InputError as error:
-            self.estimates[metric][point], self.refusals[metric] = math.nan, str(error)
+            self.estimates[metric][point], self.refusals[metric] = math.nan, error.message
 
 
 def work(tasks: Iterable[Task]) -> None:
