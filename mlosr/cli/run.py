@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from mlosr.cli.console import echo, progress_bar
+from mlosr.cli.console import echo, progress_bar, with_flags
 
 if TYPE_CHECKING:
     from mlosr.experiment.settings import Settings
@@ -76,7 +76,7 @@ def run(
         if output:
             write_whole(output, to_csv(per_row(experiment, parts)))
     for remark in remarks:
-        echo(f"Note: {remark}", err=True)
+        echo(f"Note: {with_flags(remark)}", err=True)
     if as_json:
         without_nan = {
             name: {

@@ -21,7 +21,7 @@ class Dataset:
     Parameters
     ----------
     X : ndarray, CSR array or DataFrame of shape (n_rows, n_features)
-        The features as read, with NaN for a gap. `load_dataset` gives a DataFrame if any column is not
+        The features as read, with NaN if missing. `load_dataset` gives a DataFrame if any column is not
         numeric, and otherwise float64 values, which are sparse if the file is.
     Y : ndarray of shape (n_rows, n_labels)
         1 where the row has the label, else 0.

@@ -46,7 +46,7 @@ _TREATMENTS = {
 class Features(TransformerMixin, BaseEstimator):
     """Turns numbers, categories and free text into finite float64 features.
 
-    X is an array, a sparse matrix, a DataFrame or a sequence of texts. Gaps among numbers take the
+    X is an array, a sparse matrix, a DataFrame or a sequence of texts. Missing numbers take the
     column's training mean, categories are one-hot encoded, and text becomes TF-IDF, whatever the `kind`.
     Without PCA, the result is a CSR array if X is sparse or has text or over 200 categories.
 
@@ -121,7 +121,7 @@ class Features(TransformerMixin, BaseEstimator):
         Parameters
         ----------
         X : array-like, sparse matrix or DataFrame of shape (n_rows, n_columns), or sequence of str
-            The training rows, with NaN or None for a gap.
+            The training rows, with NaN or None for a missing value.
         y : any, default=None
             Ignored.
 
@@ -328,7 +328,7 @@ class Features(TransformerMixin, BaseEstimator):
     def _describe(self, reason: str) -> str:
         steps = []
         if self._numbers.n_gaps:
-            steps.append(f"filled {counted(self._numbers.n_gaps, 'gap')} with the column's mean")
+            steps.append(f"filled {counted(self._numbers.n_gaps, 'missing value')} with the column's mean")
         if n_numeric := self._numbers.positions.size:
             step = _TREATMENTS[self.kind_].format(counted(n_numeric, "numeric column"))
             if self.kind_ == "standardise" and not self._scaler.with_mean:

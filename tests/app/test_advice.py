@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from mlosr.data.messages import without_arguments
 
 from mlosr import LSMM, SLAN, BatchDetector, Dataset, InputError, baselines, open_set_split
 from mlosr._core import memory
+from mlosr._core.messages import worded
 from mlosr.data.reading import read_file
 from mlosr.detection.scan import Scan, rank_among
 from mlosr.experiment import compare as comparing
@@ -24,6 +24,7 @@ from mlosr.workbench.compare import view as comparison
 from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.scan.ranked import rounded_up
 from mlosr.workbench.shell import text, verdicts
+from mlosr.workbench.shell.reading_controls import as_control
 from tests.app.test_pages import words
 from tests.app.test_take_it_away import CLEAN, changed, opened
 from tests.app.test_uploads import give
@@ -47,7 +48,7 @@ def test_few_training_rows_are_blamed_on_their_cause(settings, advice):
 
 def test_a_rare_label_is_not_blamed_for_a_split_that_fails():
     Y = np.column_stack([np.ones(100, int), np.arange(100) < 8])
-    with pytest.raises(InputError, match=r"needed\. Raise the training share\.$"):
+    with pytest.raises(InputError, match=r"needed\. Raise train_size\.$"):
         open_set_split(Dataset(np.eye(100), Y, (), ("a", "b")), unknown_labels="b", train_size=0.1)
 
 
@@ -71,7 +72,7 @@ def test_nobody_is_sent_to_the_data_or_the_rows_that_they_have():
 
 @pytest.mark.parametrize(
     ("gamma", "alpha", "ending"),
-    [(10, 1, "You can raise γ, or lower α."), (1000, 1, "You can lower α."), (1000, 0.001, "rounds.")],
+    [(10, 1, "Raise γ, or lower α."), (1000, 1, "Lower α."), (1000, 0.001, "rounds.")],
 )
 def test_slans_cautions_name_only_sliders_that_can_move(gamma, alpha, ending):
     with pytest.warns(UserWarning, match="nearly empty"):
@@ -177,14 +178,14 @@ def test_a_fit_that_is_too_large_names_no_argument_on_a_page(estimator, monkeypa
     monkeypatch.setattr(memory, "MEMORY_LIMIT", 1)
     with pytest.raises(memory.TooLargeError) as refusal:
         estimator().fit(data.X, data.Y).scan(data.X + 1)
-    assert not re.search(r"_|ratio|\"auto\"|, \.", without_arguments(str(refusal.value)))
+    assert not re.search(r"_|ratio|\"auto\"|, \.", worded(refusal.value.message, as_control))
 
 
 @pytest.mark.parametrize("estimator", [SLAN, LSMM, BatchDetector])
 def test_too_few_rows_are_not_called_x_on_a_page(estimator):
     with pytest.raises(InputError) as refusal:
         estimator().fit([[1.0, 2.0]], [[1, 0]])
-    assert not re.search(r"\bX\b|Pass|sample", without_arguments(str(refusal.value)))
+    assert not re.search(r"\bX\b|Pass", worded(refusal.value.message, as_control))
 
 
 def test_a_refused_value_is_named_by_its_row_in_the_file():

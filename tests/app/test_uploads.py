@@ -4,6 +4,7 @@ import runpy
 import pytest
 from click.testing import CliRunner
 
+from mlosr._core.messages import Message, Remedy, worded
 from mlosr.cli import main
 from mlosr.data.reading import read_file
 from mlosr.data.samples import tickets_file
@@ -13,8 +14,8 @@ from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.file import to_json
 from mlosr.experiment.settings.links import to_query
 from mlosr.experiment.settings.parameters import PARAMETERS
-from mlosr.io.options import ReadOptions, option
-from mlosr.workbench.shell.reading_controls import LABELS_MENU, for_page
+from mlosr.io.options import ReadOptions
+from mlosr.workbench.shell.reading_controls import LABELS_MENU, as_control
 from tests.app.test_pages import PAGES, assert_finished, words
 from tests.conftest import ROOT
 from tests.io.pictures import album, folder_of, zip_of
@@ -165,16 +166,28 @@ def test_a_cell_can_be_read_as_one_tag(visit):
 
 
 @pytest.mark.parametrize(
-    ("message", "shown"),
+    ("options", "shown"),
     [
-        (f"Pass {option('decimal', ',')}.", "Choose “Comma” under “Decimal mark”."),
-        (f"or pass {option('header', False)}", "or choose “Data” under “First row”"),
-        (f"Set {option('sheet')}.", "Set “Sheet”."),
-        (f"with {option('ignore', 'a (b)')}", "with “Read the column 'a (b)' as ignored”"),
-        (f"pass {option('n_labels', -6)}", f"choose the last 6 columns under “{LABELS_MENU}”"),
-        ("in row 0, column 4 (counting from 0).", "in row 1, column 5."),
-        ("'--ignore' is a tag", "'--ignore' is a tag"),
+        ({"decimal": ","}, " Use “Comma” under “Decimal mark”."),
+        ({"header": False}, " Use “Data” under “First row”."),
+        ({"sheet": None}, " Use “Sheet”."),
+        ({"ignore": ["a (b)"]}, " Use “Read the column 'a (b)' as ignored”."),
+        ({"n_labels": -6}, f" Use the last 6 columns under “{LABELS_MENU}”."),
+        ({"n_labels": None}, ""),
+        ({"tag_separator": ", "}, ""),
+        ({"kernel_rank": "auto"}, ""),
     ],
 )
-def test_pages_name_controls_and_count_from_one(message, shown):
-    assert for_page(message) == shown
+def test_pages_name_only_the_controls_that_they_have(options, shown):
+    assert worded(Message("It failed.", Remedy("use {}", **options)), as_control) == f"It failed.{shown}"
+
+
+@pytest.mark.parametrize("name", ["Grade. Pass more", "pass header=True (--header) {}"])
+def test_a_name_that_reads_like_advice_is_unchanged_on_the_page_and_the_command(visit, tmp_path, name):
+    rows = "".join(f"{row},{row * row % 11},{'ab'[row % 2]};{'cd'[row % 3 // 2]}\n" for row in range(90))
+    (path := tmp_path / "mine.csv").write_text(f"{name},size,tags\n{rows}")
+    cause = f"Left out {name!r}, as it looks like an identifier."
+    app = give(visit("data", {"data.name": "upload"}), path.read_bytes())
+    assert f"{cause} Use “Read the column {name!r} as number” to keep it" in words(app.warning)
+    printed = CliRunner().invoke(main, ["info", str(path)]).stderr
+    assert f"{cause} Use --numeric '{name}' to keep it" in printed

@@ -103,7 +103,10 @@ def test_any_matrix_gives_finite_named_features_and_is_left_alone(values, kind, 
 def test_gaps_take_the_training_mean(form):
     features = Features(kind="none").fit(form([[0, np.nan, 1], [4, np.nan, np.nan]]))
     assert dense(features.transform(form([[np.nan] * 3]))).tolist() == [[2, 0, 1]]
-    assert features.description_ == "Filled 3 gaps with the column's mean; left 3 numeric columns unscaled."
+    assert (
+        features.description_
+        == "Filled 3 missing values with the column's mean; left 3 numeric columns unscaled."
+    )
 
 
 def test_a_table_of_numbers_categories_and_text():

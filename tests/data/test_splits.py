@@ -90,7 +90,7 @@ def test_one_name_may_be_bare_repeated_or_generated(names):
         ({"train_size": 0}, "above 0 and below 1"),
         ({"train_size": 60}, "above 0 and below 1"),
         ({"train_size": np.nan}, "above 0 and below 1"),
-        ({"train_size": 0.02}, r"Only 4 of the 200 rows would train.*Raise the training share\."),
+        ({"train_size": 0.02}, r"Only 4 of the 200 rows would train.*Raise train_size\."),
         ({"random_state": -1}, "random_state is -1"),
     ],
 )
@@ -102,7 +102,9 @@ def test_bad_settings_are_named(settings, message):
 def test_a_split_that_leaves_too_little_blames_a_label():
     data = dataset([[1, 0, 0]] * 5 + [[0, 1, 0]] * 60 + [[0, 1, 1]] * 10 + [[0, 0, 1]] * 3)
     assert label_to_blame(data, ["science", "politics"]) == ("politics", 60)
-    with pytest.raises(InputError, match=r"Only 3 of the 78.*'politics'.* 70 rows, 60 of.*Make it known\.$"):
+    with pytest.raises(
+        InputError, match=r"Only 3 of the 78.*'politics'.* 70 rows, 60 of.*Take it out of unknown_labels\.$"
+    ):
         open_set_split(data, unknown_labels=["science", "politics"])
 
 

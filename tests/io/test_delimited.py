@@ -120,7 +120,7 @@ def test_one_row_beyond_ascii_is_read_in_its_encoding(text, encoding):
     ],
 )
 def test_an_unclear_encoding_draws_a_warning_and_an_option_settles_it(content, encoding, first):
-    assert "--encoding" in read(content).warnings[0]
+    assert "set encoding" in read(content).warnings[0]
     assert read(content, encoding=encoding).data.X["x"][0] == first
 
 

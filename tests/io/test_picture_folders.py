@@ -191,7 +191,7 @@ def test_a_folder_gives_what_its_zip_does_and_nothing_from_outside(tmp_path, mon
 
 def test_label_columns_are_counted_in_the_table_itself():
     files = PICTURES | {"a.csv": "file,sea,sun\n3.jpg,1,0\n1.png,0,1\n2.png,0,0\n"}
-    with pytest.raises(InputError, match="pass n_labels=-2"):
+    with pytest.raises(InputError, match="Use n_labels=-2"):
         read_zip(files)
     assert label_sets(read_zip(files, n_labels=-2)) == [{"sea"}, {"sun"}, set()]
 

@@ -122,7 +122,7 @@ def test_a_comma_that_may_be_part_of_a_tag_is_not_guessed_at():
 def test_label_columns_take_any_usual_spelling(yes, no):
     content = as_csv([["x", "a", "b"], [0.5, yes, no], [1.5, no, yes], [2.5, yes, yes]])
     assert read(content, guess=True).data.Y.tolist() == [[1, 0], [0, 1], [1, 1]]
-    with pytest.raises(InputError, match=r"n_labels=-2 \(--n-labels -2\)"):
+    with pytest.raises(InputError, match=r"Use n_labels=-2 for"):
         read(content)
 
 

@@ -90,7 +90,7 @@ def test_a_row_that_the_encoding_cannot_hold_makes_the_file_utf8():
     kept = keep(old, BATCH.replace("start", "старт"), encoding="cp1252")
     assert "café" in kept.content.decode("utf-8")
     assert "UTF-8" in kept.notes[0]
-    assert kept.notes[1].endswith("needs --encoding utf-8.")
+    assert kept.notes[1].endswith("Read it with encoding='utf-8'.")
 
 
 @pytest.mark.parametrize("text", ["=HYPERLINK(A1) is shown", "+1 to all this", "- it fails", "@ann it fails"])
@@ -196,7 +196,7 @@ def test_the_users_own_column_of_that_name_is_left_alone():
 
 def test_a_note_names_the_option_if_a_column_would_change_its_role():
     old = "key,size,tags\n" + "".join(f"T-{n},{n}.5,{'ab'[n % 2]}\n" for n in range(6))
-    assert keep(old, "key,size\nT-1,9.5\n", FIRST).notes[0].endswith("needs --ignore key.")
+    assert keep(old, "key,size\nT-1,9.5\n", FIRST).notes[0].endswith("Read it with ignore='key'.")
 
 
 @pytest.mark.parametrize(
@@ -442,7 +442,7 @@ def test_pictures_are_added_without_overwriting_one_of_the_same_name():
 def test_libsvm_becomes_a_csv_that_takes_the_next_libsvm_batch():
     new = "1:0.25\n2:4\n"
     kept = keep("1 1:0.5 3:2\n2 2:1.5\n3,4 3:7\n", new, [Addition(1, ("crash",), ())], "old.svm", "new.svm")
-    assert (kept.suffix, kept.notes[1][-14:]) == (".csv", "--n-labels -4.")
+    assert (kept.suffix, kept.notes[1][-12:]) == (".csv", "n_labels=-4.")
     again = read(kept.content, n_labels=-4)
     assert again.data.X.tolist() == [[0.5, 0, 2], [0, 1.5, 0], [0, 0, 7], [0, 4, 0]]
     assert labels_of(again.data)[2:] == [{"label 3", "label 4"}, {"crash"}]

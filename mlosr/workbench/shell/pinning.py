@@ -26,7 +26,8 @@ def pin_button(experiment: Experiment, method: Method) -> None:
 
 def pins_of(experiment: Experiment, method: Method) -> tuple[list[Pin], list[str]]:
     """The pins that can be compared with a run of this method, and why any other cannot be scored."""
-    scored, refusals = _scored(method), []
+    scored = _scored(method)
+    refusals: list[str] = []
     for text in _texts(method):
         try:
             scored[text] = scored.get(text) or reopen(text, method, experiment)
