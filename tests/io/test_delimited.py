@@ -28,7 +28,7 @@ SAVED_AS = {
     "units": (HEADER + ",,,,EUR,\n" + "".join(BODY), "line of units"),
     "total": (CLEAN + "Total,,,,1244.75,\n", "below the table"),
     "footnote": (CLEAN + "\nSource: the help desk\n", "below the table"),
-    "gap mark": (CLEAN.replace(",,", ",N/A,"), "'N/A' as a gap"),
+    "gap mark": (CLEAN.replace(",,", ",N/A,"), "'N/A' as missing"),
     "currency": (CLEAN.replace("1200.5", '"$1,200.50"').replace("-3.25", "(3.25)"), ""),
     "backslashes": (CLEAN.replace('""', '\\"'), "backslash"),
     "zero byte": (CLEAN.replace("expired", "expired\0"), "Zero bytes"),
@@ -77,13 +77,13 @@ def test_rows_without_their_last_empty_cells_are_read_with_a_warning():
 @pytest.mark.parametrize(
     ("content", "flag", "remedy", "first"),
     [
-        ("x;tags\n1.234;a\n2.500;b\n", "--decimal", {"decimal": "."}, 1.234),
-        ('x,tags\n"1,234",a\n"2,500",b\n', "--decimal", {"decimal": ","}, 1.234),
-        ("x,tags\n1,a\n2,b\nabout 3,a\n4,b\n", "line 4.*--numeric", {"numeric": ("x",)}, 1),
-        ("x;y,tags\n1;2,a\n3;4,b\n", "--delimiter", {"delimiter": ","}, "1;2"),
+        ("x;tags\n1.234;a\n2.500;b\n", "decimal=", {"decimal": "."}, 1.234),
+        ('x,tags\n"1,234",a\n"2,500",b\n', "decimal=", {"decimal": ","}, 1.234),
+        ("x,tags\n1,a\n2,b\nabout 3,a\n4,b\n", "line 4.*numeric=", {"numeric": ("x",)}, 1),
+        ("x;y,tags\n1;2,a\n3;4,b\n", "delimiter=", {"delimiter": ","}, "1;2"),
         (
             "where is my new card,lost\nhow do I log in,login\n",
-            "--no-header",
+            "header=False",
             {"header": False},
             "where is my new card",
         ),

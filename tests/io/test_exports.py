@@ -372,7 +372,7 @@ def test_a_title_is_skipped_above_untagged_rows(names, n_untagged):
     [
         ("jira_repeated_labels.csv", "jira_new_batch.csv", [], ""),
         ("prodigy_choice.jsonl", "prodigy_new.jsonl", ["--labels", "accept"], ""),
-        ("sparse_key_old.json", "sparse_key_new.json", [], "'note', which was read as a gap"),
+        ("sparse_key_old.json", "sparse_key_new.json", [], "'note', which was read as missing"),
         ("doccano_hash.csv", "one_column_batch.csv", ["--labels", "label"], ""),
         ("long_format.csv", "long_format.csv", ["--labels", "label"], ""),
         ("embedding_in_cell.csv", "embedding_in_cell.csv", ["--ignore", "text"], ""),

@@ -57,7 +57,7 @@ def test_every_format_gives_the_same_data_packed_or_not(name):
 def test_sheets_are_chosen_by_name_or_by_content():
     assert read(as_workbook(About=[["Exported in March"]], Data=TICKETS), "a.xlsx").digest == DIGEST
     content = as_workbook(Small=TICKETS[:3], Large=TICKETS)
-    with pytest.raises(InputError, match="--sheet 'Large'"):
+    with pytest.raises(InputError, match="sheet='Large'"):
         read(content, "a.xlsx")
     guessed = read(content, "a.xlsx", guess=True)
     assert (guessed.sheets, guessed.options.sheet, guessed.options.delimiter) == (

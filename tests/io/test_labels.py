@@ -33,7 +33,7 @@ def test_labels_are_chosen_by_name_or_count(options, features, labels):
     ("options", "message"),
     [
         ({}, "does not say which columns are labels"),
-        ({"labels": ["cat"], "n_labels": 1}, "not both"),
+        ({"labels": ["cat"], "n_labels": 1}, "both named and counted"),
         ({"labels": []}, "at least one"),
         ({"labels": ["dogs"]}, "Did you mean 'dog'"),
         ({"labels": ["dog", "dog"]}, "named 2 times"),

@@ -56,8 +56,8 @@ def test_changing_a_role_does_not_parse_again():
     ("options", "message"),
     [
         ({"text": ("txt",)}, "Did you mean 'text'"),
-        ({"text": ("status",), "ignore": ("status",)}, "one role"),
-        ({"labels": ("tags",), "ignore": ("tags",)}, "one role"),
+        ({"text": ("status",), "ignore": ("status",)}, "role"),
+        ({"labels": ("tags",), "ignore": ("tags",)}, "role"),
         ({"numeric": ("status",)}, "line 2: 'status' holds 'open'"),
         ({"ignore": ("text", "status", "amount")}, "no features"),
         ({"labels": ("amount",)}, "line 2: the label 'amount'"),
@@ -110,7 +110,7 @@ def test_a_separator_is_never_read_as_a_pattern():
 
 def test_a_comma_that_may_be_part_of_a_tag_is_not_guessed_at():
     content = with_tags(["food, drink|travel", "travel", "food, drink"])
-    with pytest.raises(InputError, match="--tag-separator"):
+    with pytest.raises(InputError, match="tag_separator="):
         read(content)
     assert read(content, guess=True).digest == read(content, tag_separator="|").digest
     assert read(content, tag_separator="|").data.label_names == ("food, drink", "travel")

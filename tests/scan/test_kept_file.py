@@ -23,7 +23,7 @@ from mlosr.scan import kept_file
 from mlosr.scan.kept_file import Addition
 from tests.io.pictures import album, colours_of, zip_of
 
-EXPORTS = Path(__file__).parent / "exports"
+EXPORTS = Path(__file__).parents[1] / "io" / "exports"
 TICKETS = (
     "text,tags\nI was charged twice today,billing\n"
     "I cannot pay or log in,billing|login\n"
