@@ -10,6 +10,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr.benchmark import protocols
 from mlosr.benchmark.lineup import Entrant
+from mlosr.data.cell_errors import naming_cells
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.scoring import Scores
@@ -35,7 +36,8 @@ def run_cells(
         started, lines = time.perf_counter(), []
         error: str | None = None
         try:
-            lines = _lines(protocol, data, number, seed, method)
+            with naming_cells(data, None, has_sidebar=False):
+                lines = _lines(protocol, data, number, seed, method)
         except InputError as failure:
             error = failure.message
         except Exception as failure:

@@ -12,8 +12,8 @@ from mlosr.data.dataset import Dataset
 
 
 @contextmanager
-def naming_cells(data: Dataset, row_numbers: Array, *, has_sidebar: bool = True) -> Iterator[None]:
-    """Names a refused value by its row in the file. One that `data` does not hold is passed on."""
+def naming_cells(data: Dataset, row_numbers: Array | None, *, has_sidebar: bool = True) -> Iterator[None]:
+    """Names a refused value by its column, and its row if known. One that `data` does not hold is passed on."""
     try:
         yield
     except CellError as error:
@@ -28,5 +28,5 @@ def naming_cells(data: Dataset, row_numbers: Array, *, has_sidebar: bool = True)
             fault = "but TF-IDF is for counts. Under Features, choose Standardised or Unit length."
         else:
             fault = "but the column is taken as counts. Correct that cell, or leave the column out."
-        place = f"Row {row_numbers[rows[0]]} of {data.name}"
+        place = data.name if row_numbers is None else f"Row {row_numbers[rows[0]]} of {data.name}"
         raise InputError(f"{place} has {error.value:g} in {data.feature_names[column]!r}, {fault}") from error

@@ -81,7 +81,7 @@ def test_slans_cautions_name_only_sliders_that_can_move(gamma, alpha, ending):
         )
     run.model.converged_ = False
     empty, unconverged = run.cautions()
-    assert "at μ₀ = 10," in empty
+    assert "Lower μ₀," in empty
     assert "lower μ₀" in empty
     assert unconverged.endswith(ending)
 
@@ -228,7 +228,7 @@ def test_a_live_comparison_ends_with_a_table_or_a_reason(visit):
     app = give(visit("compare", {"data.name": "upload"}), changed(slice(None), "x", 1e200))
     app.multiselect(key="methods_slan").set_value(["OC-SVM", "iForest"]).run().button(key="run").click().run()
     assert "No method gave a figure" in words(app.info)
-    assert "OC-SVM, iForest failed. The data has 1e+200" in words(app.warning)
+    assert "OC-SVM, iForest failed. mine has 1e+200 in " in words(app.warning)
 
     app = visit("compare", {"data.name": "tickets", "data.sample": "60"}).button(key="run").click().run()
     assert words(app.error).endswith("Choose the other paper, or another data set.")

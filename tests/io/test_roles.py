@@ -56,8 +56,8 @@ def test_changing_a_role_does_not_parse_again():
     ("options", "message"),
     [
         ({"text": ("txt",)}, "Did you mean 'text'"),
-        ({"text": ("status",), "ignore": ("status",)}, "role"),
-        ({"labels": ("tags",), "ignore": ("tags",)}, "role"),
+        ({"text": ("status",), "ignore": ("status",)}, "only one of ignore and text"),
+        ({"labels": ("tags",), "ignore": ("tags",)}, "one role"),
         ({"numeric": ("status",)}, "line 2: 'status' holds 'open'"),
         ({"ignore": ("text", "status", "amount")}, "no features"),
         ({"labels": ("amount",)}, "line 2: the label 'amount'"),
