@@ -204,7 +204,7 @@ def test_a_scan_names_the_file_and_row_of_a_refused_value(faulty):
     X[41, 2] = 1e200
     files[faulty] = replace(files[faulty], data=replace(files[faulty].data, X=X))
     with pytest.raises(InputError, match=rf"^Row 42 of {files[faulty].data.name} has 1e\+200 in 'y'"):
-        scan_pair(Pair.of_files(*files), None)
+        scan_pair(Pair.of(*files), None)
 
 
 def test_beating_the_paper_is_set_beside_the_other_methods():

@@ -121,7 +121,8 @@ def test_a_table_of_numbers_categories_and_text():
         {"age": 0.2 * 2**0.5, "urgent": 0.2, "channel=web": 0.2, "text: pin": 1}
     )
     assert features.description_ == (
-        "Filled 1 missing value with the column's mean; standardised 2 numeric columns, because with so few each "
+        "Filled 1 missing value with the column's mean; "
+        "standardised 2 numeric columns, because with so few each "
         "should count equally; one-hot encoded 1 column of categories; turned 1 column of free text into "
         "TF-IDF weights of 11 words."
     )

@@ -22,12 +22,10 @@ def test_columns_are_matched_by_name_and_keep_their_roles():
 
 
 def test_a_missing_column_can_be_left_out():
-    with pytest.raises(InputError, match=r"lacks 1 column .*'status'.*--ignore 'status'"):
-        batch("text,amount\nhello,1\n")
-    assert batch("text,amount\nhello,1\n", like=read(as_csv(TICKETS), ignore=("status",))).data.X.shape == (
-        1,
-        2,
-    )
+    with pytest.raises(InputError, match=r"lacks 1 column .*'text'.*ignore='text'"):
+        batch("status,amount\nopen,1\n")
+    without_text = read(as_csv(TICKETS), ignore=("text",))
+    assert batch("status,amount\nopen,1\n", like=without_text).data.X.shape == (1, 2)
 
 
 def test_an_empty_column_draws_a_warning():

@@ -391,7 +391,7 @@ def test_a_scan_gives_back_the_batchs_own_rows_and_columns(tmp_path, old, new, f
 
 def test_an_embedding_in_a_cell_keeps_its_text_for_naming_candidates():
     old = export("embedding_in_cell.csv", ignore=("text",))
-    pair = Pair.of_files(old, export("embedding_in_cell.csv", like=old, labelled=False))
+    pair = Pair.of(old, export("embedding_in_cell.csv", like=old, labelled=False))
     assert pair.batch_texts[0] == "I was charged twice for order 77"
 
 

@@ -218,7 +218,7 @@ def test_another_column_is_a_feature_only_by_choice():
 def test_a_batch_needs_no_labels_and_no_table(listing):
     labelled = read_zip(CLEAN)
     new = read_zip({"10.png": plain("red"), "2.png": plain("green")} | listing, like=labelled, labelled=False)
-    pair = Pair.of_files(labelled, new)
+    pair = Pair.of(labelled, new)
     np.testing.assert_array_equal(pair.batch.X, labelled.data.X[[2, 1]])
     assert colours_of(pair.batch.pictures) == ["green", "red"]
     assert [pair.describe(row, 3) for row in (0, 1)] == ["2.png", "10.png"]
@@ -239,7 +239,7 @@ def test_a_batch_gets_the_features_of_the_labelled_pictures():
 def test_subsets_of_the_rows_keep_their_pictures(tmp_path):
     files = album(["red", "green", "blue", "yellow"] * 25)
     files["labels.csv"] = files["labels.csv"].replace("yellow", "").replace("red", '"red,warm"')
-    pair = Pair.of_blank_tags(read_zip(files))
+    pair = Pair.of(read_zip(files), None)
     assert colours_of(pair.batch.pictures) == ["yellow"] * 25
     assert pair.describe(1, 3) == "8.png"
     sample = load_dataset(folder_of(files, tmp_path), n_rows=96)
