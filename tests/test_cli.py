@@ -134,7 +134,7 @@ def test_info_shows_roles_and_notes():
     shown = run("info", "a.csv", *flags).stdout
     assert "id (looks like an identifier)" in shown
     assert "Note: Skipped 1 line above the table" in shown
-    assert "--labels 'kind'" in run("info", "a.csv").stderr
+    assert "Use --labels kind" in run("info", "a.csv").stderr
 
 
 def write_upload_and_its_settings():

@@ -98,7 +98,10 @@ def test_python_the_command_and_the_json_give_the_same_cautions():
         scan_files("old.csv", "new.csv", labels="tags")
     result = scan("old.csv", "new.csv", "--json")
     printed = [line[9:] for line in result.stderr.splitlines() if line.startswith("Warning: ")]
-    assert [str(one.message) for one in warned] == json.loads(result.stdout)["cautions"] == printed
+    assert json.loads(result.stdout)["cautions"] == printed
+    assert printed[0].endswith(" Use --categorical status to keep it.")
+    with_keywords = [one.replace("--categorical status", "categorical='status'") for one in printed]
+    assert [str(one.message) for one in warned] == with_keywords
     assert len(printed) == 2
 
 

@@ -216,7 +216,7 @@ def test_a_folder_on_ones_own_file_resumes_from_anywhere_and_follows_a_move(tmp_
     (tmp_path / "elsewhere").mkdir()
     moved = (tmp_path / "mine.csv").rename(tmp_path / "elsewhere" / "mine.csv")
     refusal = command("lsmm", "--methods", "BR-KNN", "-o", folder).stderr
-    assert f"cannot be read from {tmp_path / 'mine.csv'}. Pass it again" in refusal
+    assert f"cannot be read from {tmp_path / 'mine.csv'}. Give it again" in refusal
     command("lsmm", "--datasets", moved, *first, "--methods", "ML-KNN", "-o", folder)
     assert len(run_benchmark("lsmm", methods=["BR-KNN"], folder=folder)) == 2
     table[1:].to_csv(moved, index=False)
@@ -227,7 +227,7 @@ def test_a_folder_on_data_from_memory_asks_for_it(tmp_path, data):
     run_benchmark(
         "lsmm", datasets=[replace(data, name="mine")], methods=["ML-KNN"], repeats=1, folder=tmp_path
     )
-    with pytest.raises(ValueError, match=r"data set mine is not a named set\. Pass it again in datasets"):
+    with pytest.raises(ValueError, match=r"data set mine is not a named set\. Give it again in datasets"):
         run_benchmark("lsmm", folder=tmp_path)
 
 

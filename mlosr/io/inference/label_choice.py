@@ -189,7 +189,7 @@ def _guess(table: Table, taken: set[int], notes: Notes) -> list[int]:
         raise InputError(cause, *CHOOSE_LABELS)
     names = listed([table.names[column] for column in columns], 3)
     remedies = (
-        [Remedy("use {} for " + names, **choice), *CHOOSE_LABELS]
+        [Remedy("use {} for " + names, **choice), Remedy("name others with {}", labels=None)]
         if choice
         else [Remedy("name them with {}, as perhaps " + names, labels=None)]
     )
