@@ -55,7 +55,7 @@ def test_other_data_under_a_paper_name_loses_no_row_or_feature(name):
 
 @pytest.mark.parametrize(("positives", "left"), [([50, 50, 50, 5], 3), ([5, 5], 0)])
 def test_too_few_labels_are_refused(positives, left):
-    with pytest.raises(InputError, match=f"needs 4 labels.*mine has {left}.*Choose the unknown labels"):
+    with pytest.raises(InputError, match=f"needs 4 labels.*mine has {left}.*Choose unknown_labels"):
         paper_subset(dataset(200, positives))
 
 
@@ -92,7 +92,7 @@ def test_the_batch_limits_the_test_rows_and_nothing_else(n_batch_labels):
 def test_a_draw_that_leaves_too_few_rows_is_made_again():
     data = dataset(200, [195, 40, 40, 40])
     assert all("a" in paper_split(data, random_state=seed).known_labels for seed in range(10))
-    with pytest.raises(InputError, match="choose fewer unknown labels"):
+    with pytest.raises(InputError, match="choose unknown_labels yourself, and fewer"):
         paper_split(dataset(200, [195] * 4))
 
 
