@@ -379,6 +379,10 @@ def test_a_title_is_skipped_above_untagged_rows(names, n_untagged):
     ],
 )
 def test_a_scan_gives_back_the_batchs_own_rows_and_columns(tmp_path, old, new, flags, said):
+    if new == old:
+        # A batch with just the labelled file's rows is refused.
+        new = str(tmp_path / new)
+        pd.read_csv(EXPORTS / old, dtype=str, keep_default_na=False)[1:].to_csv(new, index=False)
     out, output = scan(tmp_path, old, new, *flags)
     if new.endswith(".csv"):
         own = pd.read_csv(EXPORTS / new, dtype=str, keep_default_na=False)

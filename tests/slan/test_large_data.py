@@ -105,9 +105,9 @@ def test_bad_sizes_are_named(name, value):
 @pytest.mark.parametrize(
     ("n_rows", "n_labels", "parameters", "remedy"),
     [
-        (30_000, 2, {"kernel_rank": None}, 'kernel_rank and dictionary_size to "auto"'),
-        (30_000, 2, {"dictionary_size": None}, 'kernel_rank and dictionary_size to "auto"'),
-        (30_000, 2, {"kernel_rank": 20_000}, "lower rank"),
+        (30_000, 2, {"kernel_rank": None}, "kernel_rank='auto' and dictionary_size='auto'"),
+        (30_000, 2, {"dictionary_size": None}, "kernel_rank='auto' and dictionary_size='auto'"),
+        (30_000, 2, {"kernel_rank": 20_000}, "lower kernel_rank"),
         (1000, 1000, {}, "fewer labels"),
         (4000, 40, {}, "subsample"),
     ],
