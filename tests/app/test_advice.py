@@ -81,8 +81,8 @@ def test_slans_cautions_name_only_sliders_that_can_move(gamma, alpha, ending):
         )
     run.model.converged_ = False
     empty, unconverged = run.cautions()
-    assert "Lower μ₀," in empty
-    assert "lower μ₀" in empty
+    assert "nearly empty" in empty
+    assert "Lower μ₀" in empty
     assert unconverged.endswith(ending)
 
 

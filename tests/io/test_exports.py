@@ -395,7 +395,8 @@ def test_a_scan_gives_back_the_batchs_own_rows_and_columns(tmp_path, old, new, f
 
 def test_an_embedding_in_a_cell_keeps_its_text_for_naming_candidates():
     old = export("embedding_in_cell.csv", ignore=("text",))
-    pair = Pair.of(old, export("embedding_in_cell.csv", like=old, labelled=False))
+    shorter = pd.read_csv(EXPORTS / "embedding_in_cell.csv")[:-1].to_csv(index=False).encode()
+    pair = Pair.of(old, read_file(shorter, "new.csv", ReadOptions(), guess=False, like=old, labelled=False))
     assert pair.batch_texts[0] == "I was charged twice for order 77"
 
 
