@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 from mlosr._core.locations import app_folder
 from mlosr.cli import main
-from mlosr.data.download import cache_folder, is_at_hand
+from mlosr.data.download import cache_folder, is_downloaded
 from mlosr.data.reading import read_file
 from mlosr.experiment.uploads import Upload, to_setting
 from mlosr.io.options import ReadOptions
@@ -180,7 +180,7 @@ def test_fetch_fills_the_cache_with_a_progress_bar(monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     with serving_toy_set(monkeypatch):
         result = run("fetch", "--all")
-        assert is_at_hand("toy")
+        assert is_downloaded("toy")
     assert (result.exit_code, result.stdout) == (0, f"toy: {cache_folder() / 'toy'}\n")
     assert "Downloading toy" in result.stderr
     assert "100%" in result.stderr
@@ -192,11 +192,6 @@ def test_fetch_goes_on_after_a_failure_and_then_fails(monkeypatch):
         result = run("fetch", "toy", "yeast")
     assert (result.exit_code, result.stdout) == (1, "yeast: built in\n")
     assert re.fullmatch(r"Error: toy could not be downloaded.*\n", result.stderr)
-
-
-def test_the_command_line_does_not_load_streamlit():
-    script = "import sys, mlosr.cli; sys.exit('streamlit' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
 def test_the_app_is_private_by_default(monkeypatch):

@@ -1,4 +1,4 @@
-"""Running tasks in other processes, here or on a Dask cluster, any of which may die."""
+"""Runs tasks in worker processes, locally or on a Dask cluster, and survives a worker's crash."""
 
 import os
 import threading
@@ -34,9 +34,9 @@ def run_tasks(
     waiting = dict(enumerate(tasks))
     with ExitStack() as stack:
         if scheduler and tasks:
-            attempt = partial(_on_cluster, stack.enter_context(_connect(scheduler)), function)
+            attempt = partial(_run_on_cluster, stack.enter_context(_connect(scheduler)), function)
         else:
-            attempt = partial(_on_this_machine, n_jobs, function)
+            attempt = partial(_run_locally, n_jobs, function)
         while waiting:
             lost = []
             for number, result in attempt(dict(waiting)):
@@ -51,10 +51,10 @@ def run_tasks(
                 yield waiting.pop(number), result
 
 
-def _on_this_machine(
+def _run_locally(
     n_jobs: int, function: Callable[..., Any], tasks: dict[int, Task]
 ) -> Iterator[tuple[int, Any]]:
-    """Results by number. A death ends the attempt, with None for each task that was under way."""
+    """Results by task number. A worker's crash ends the attempt, with None for each running task."""
     under_way = set()
 
     def calls() -> Iterator[Any]:
@@ -108,10 +108,10 @@ def _connect(scheduler: str) -> Any:
         ) from error
 
 
-def _on_cluster(
+def _run_on_cluster(
     client: Any, function: Callable[..., Any], tasks: dict[int, Task]
 ) -> Iterator[tuple[int, Any]]:
-    """Results by number, with None for each task that the scheduler gave up on after deaths."""
+    """Results by task number, with None for each task that the scheduler gave up on after crashes."""
     from distributed import KilledWorker
 
     try:

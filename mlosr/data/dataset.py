@@ -31,7 +31,7 @@ class Dataset:
         A different name for each column of Y.
     name : str, default="data"
         What messages and a benchmark's tables call the set. `load_dataset` gives the name that it was asked
-        for, or the file's without its ending. No result depends on it.
+        for, or the file's without its suffix. No result depends on it.
     pictures : tuple of bytes, optional
         A small JPEG for each row, if the rows are pictures. They are only shown: the methods see X.
     catalogue_name : str, optional

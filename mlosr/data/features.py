@@ -101,7 +101,7 @@ class Features(TransformerMixin, BaseEstimator):
     ['card', 'is', 'lost', 'my', 'was', 'where']
     """
 
-    # For objects that were pickled without these.
+    # Defaults for pickles that lack these attributes.
     encoder: Any = None
     _meanings: tuple[MeaningColumn, ...] = ()
 

@@ -99,7 +99,7 @@ class RowDetector(BaseEstimator):
         check_is_fitted(self, "known_scores_")
         X = as_rows(X)
         if X.shape[0] == 0:
-            raise InputError("There are no rows to scan. Pass at least one.")
+            raise InputError("There are no rows to scan. Use at least one.")
         scores = unknown_scores(self.estimator_, X)
         return Scan(
             scores=scores,
@@ -130,7 +130,7 @@ def _split(n_rows: int, random_state: Any) -> tuple[Array, Array]:
     if n_held_out == 0:
         raise InputError(
             f"Fitting and calibrating take at least {_ROWS_PER_HELD_OUT} distinct training rows, "
-            f"but X has {n_rows}. Pass more rows that differ."
+            f"but got {n_rows}. Use more rows that differ."
         )
     shuffled = random_generator(random_state).permutation(n_rows)
     return np.sort(shuffled[n_held_out:]), np.sort(shuffled[:n_held_out])

@@ -1,4 +1,4 @@
-"""The part of a comparison that is shown, and one small enough to wait for."""
+"""The Compare page's numbers: a selection of the stored benchmark, or a small run."""
 
 from itertools import product
 
@@ -9,7 +9,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.messages import Message, Remedy, prefixed
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
-from mlosr.benchmark.lineup import named_entrants
+from mlosr.benchmark.lineup import named_competitors
 from mlosr.benchmark.notes import with_notes
 from mlosr.data.dataset import Dataset
 from mlosr.data.splits import subsample
@@ -34,7 +34,7 @@ def shown_part(comparison: pd.DataFrame, metric: str, batch: str) -> pd.DataFram
 
 
 def run_small(protocol: str, data: Dataset, methods: list[str], seed: int) -> tuple[pd.DataFrame, list[str]]:
-    """A few splits of a sample, and any failures. It has a name of its own, as the papers used all rows."""
+    """The scores and failures on a few splits of a sample, renamed so as not to be compared with a paper."""
     try:
         data = protocols.select(protocol, subsample(data, N_ROWS))
     except InputError as error:
@@ -71,4 +71,4 @@ def _without_split_advice(message: Message) -> Message:
 
 @stage
 def _cell(protocol: str, data: Dataset, number: int, seed: int, method: str) -> Cell:
-    return run_cells(protocol, data, number, seed, {method: named_entrants(protocol)[method]})[0]
+    return run_cells(protocol, data, number, seed, {method: named_competitors(protocol)[method]})[0]

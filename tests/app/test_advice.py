@@ -13,9 +13,10 @@ from mlosr.data.reading import read_file
 from mlosr.detection.scan import Scan, rank_among
 from mlosr.experiment import compare as comparing
 from mlosr.experiment.detect import tie_cautions
-from mlosr.experiment.inspect.run import map_rows
+from mlosr.experiment.inspect.run import decide, map_rows
 from mlosr.experiment.lsmm.embeddings import Embeddings
 from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings.links import to_query
 from mlosr.experiment.slan import run_slan
 from mlosr.io.options import ReadOptions
 from mlosr.scan.findings import scan_pair
@@ -25,9 +26,8 @@ from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.scan.ranked import rounded_up
 from mlosr.workbench.shell import text, verdicts
 from mlosr.workbench.shell.reading_controls import as_control
-from tests.app.test_pages import words
-from tests.app.test_take_it_away import CLEAN, changed, opened
-from tests.app.test_uploads import give
+from tests.app.driver import give, words
+from tests.app.files import CLEAN, changed, opened
 from tests.experiment import experiment
 
 
@@ -154,10 +154,9 @@ def test_a_tie_that_keeps_a_detector_from_the_rate_is_named():
 
 
 def test_inspect_says_that_muenlforest_cannot_follow_the_slider_on_slashdot(visit, catalogue_at_hand):
-    app = visit(
-        "inspect_rows", {"data.name": "slashdot", "data.sample": "1000", "detect.method": "muenlforest"}
-    )
-    assert "cannot follow the false alarms" in words(app.warning)
+    tied = {"data.name": "slashdot", "data.sample": 400, "seed": 2, "detect.method": "muenlforest"}
+    assert not decide(experiment(tied), "muenlforest").flagged.any()
+    assert "cannot follow the false alarms" in words(visit("inspect_rows", to_query(Settings(tied))).warning)
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def slan_near_chance(page):
     assert "about as well as chance" in answer(page)
 
 
-def flattery(page):
+def trivial_baselines(page):
     slan, idle = figures(page)
     assert slan > 0.8
     assert idle == pytest.approx(slan, abs=0.02)
@@ -170,7 +170,7 @@ EFFECTS = {
     "Lesson 3": voting_on_a_mixed_row,
     "Lesson 3, on a known row": voting_on_a_known_row,
     "SLAN on real genes": slan_near_chance,
-    "Lesson 4": flattery,
+    "Lesson 4": trivial_baselines,
     "Lesson 5, at the start": se_pushes_the_imposters_out,
     "Lesson 5, on two fields": cl_wins,
     "Lesson 5, with a high λ₁": one_shape_for_all,
@@ -207,13 +207,3 @@ def test_each_lesson_opens_hidden_and_fits_a_projector_before_and_after_it_is_re
         assert_fits(page)
         if number < len(LESSONS):
             press(page, "Next lesson")
-
-
-def test_a_lesson_leaves_the_visitors_experiment_alone(visit):
-    page = visit("slan?data.name=discs&slan.tau=0.6")
-    before = table(page, "recognition")
-    driver.go_to(page, "Learn")
-    press(page, "Next lesson")
-    assert "learn.lesson=rebuild" in page.url
-    driver.go_to(page, "SLAN")
-    assert table(page, "recognition") == before

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from mlosr._core.arrays import dense
-from mlosr._core.cache import StageCache, caching
 from mlosr.experiment import Experiment
 from mlosr.experiment.learn.margins import learn_margins
 from mlosr.experiment.settings import Settings
@@ -18,7 +17,8 @@ from mlosr.experiment.slan import run_slan
 from mlosr.workbench.learn.view import LESSONS
 from tests.experiment import experiment
 
-CACHE = StageCache(2**28)
+pytestmark = pytest.mark.usefixtures("shared_fits")
+
 RATES = (0.01, 0.1, 0.5)
 
 
@@ -30,12 +30,6 @@ def stops(name):
     return PARAMETERS[f"learn.{name}"].log_stops()
 
 
-@pytest.fixture(autouse=True)
-def shared_fits():
-    with caching(CACHE):
-        yield
-
-
 @pytest.fixture
 def show(monkeypatch):
     """Draws a lesson with these controls, and returns its words and the data of its first picture."""
@@ -44,7 +38,7 @@ def show(monkeypatch):
     monkeypatch.setattr(f"{shell}.display.answer", answers.append)
     monkeypatch.setattr(f"{shell}.display.equation", lambda *texts: notes.extend(texts))
     monkeypatch.setattr(f"{shell}.live.draw", lambda script, data, key: pictures.append(data))
-    monkeypatch.setattr(f"{shell}.slan_views.hand_over", lambda run: None)
+    monkeypatch.setattr(f"{shell}.slan_views.send_votes", lambda run: None)
     monkeypatch.setattr("streamlit.caption", notes.append)
 
     def draw(name, **controls):

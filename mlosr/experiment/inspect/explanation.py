@@ -14,6 +14,8 @@ from mlosr.experiment.slan import run_slan
 
 @dataclass(frozen=True, eq=False)
 class Reconstruction:
+    """A test row, and its approximation by a weighted sum of training rows."""
+
     row: Array
     rebuilt: Array
     feature_names: Array
@@ -24,7 +26,7 @@ class Reconstruction:
 
     @property
     def n_readable(self) -> int:
-        """How many features come before the embedding, whose single dimensions tell a reader nothing."""
+        """The number of named features. They precede the embedding, whose dimensions have no names."""
         return len(self.row) - self.n_embedding_columns
 
     @property
@@ -37,7 +39,7 @@ class Reconstruction:
         return float(np.sum(self.left_over**2) / (np.sum(self.row**2) or 1))
 
     @property
-    def left_over_share_of_meaning(self) -> float:
+    def left_over_share_of_embedding(self) -> float:
         """The same share for the embedding alone."""
         meaning = slice(self.n_readable, None)
         return float(np.sum(self.left_over[meaning] ** 2) / (np.sum(self.row[meaning] ** 2) or 1))
@@ -69,7 +71,7 @@ def reconstruct_row(experiment: Experiment, position: int, *, drawn: bool) -> Re
 
 
 def unseen_words(problem: Problem, position: int) -> list[str]:
-    """The words of a raw text that no training row has. They have no feature to be left over in."""
+    """The words of a raw text that are outside the training vocabulary, and so have no feature."""
     X = problem.split.X_test
     vocabulary = {word for text in problem.split.X_train.iloc[:, 0].dropna() for word in terms(text)}
     return [

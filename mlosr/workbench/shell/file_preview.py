@@ -45,7 +45,7 @@ def _format_controls(file: File, key: str, labelled: bool) -> None:
             value = getattr(file.options, option)
             if value is None and reading:
                 value = getattr(reading.options, option)
-            # With no reading yet, any of them may be the remedy.
+            # The file is not readable yet, and any of these options may fix that.
             if (value is not None or not reading) and (labelled or option != "tag_separator"):
                 words = {**choices} if value is None else {value: str(value), **choices}
                 st.selectbox(

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from mlosr.experiment.settings import Settings, playground
+from mlosr.experiment.settings import Settings, lessons
 from mlosr.experiment.settings.links import Query, from_query, to_query
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.experiment.sources import fresh_settings
@@ -33,13 +33,13 @@ def rerun_with(values: Mapping[str, Any]) -> None:
 
 
 def replace(settings: Settings, *, is_revisit: bool = False) -> None:
-    """Opens another experiment. The pins and the Playground's drawing belong to none, and stay."""
+    """Replaces the settings with another experiment's. The pins and the Playground's drawing are kept."""
     _open(settings | current().section("pins") | drawing(), is_revisit=is_revisit)
 
 
 def drawing() -> dict[str, Any]:
     """What the visitor has made in the Playground."""
-    return {parameter.name: st.session_state[parameter.name] for parameter in playground.TABLE}
+    return {parameter.name: st.session_state[parameter.name] for parameter in lessons.PLAYGROUND}
 
 
 def _open(settings: Settings, *, is_revisit: bool) -> None:
@@ -84,7 +84,7 @@ def complaints() -> list[str]:
 
 
 def complain(mistakes: Iterable[str]) -> None:
-    """Names settings that were passed over, until another one changes."""
+    """Warns of settings that were ignored, until a setting changes."""
     for mistake in mistakes:
         tell(f"A setting was passed over. {mistake}")
 

@@ -1,4 +1,4 @@
-"""What every lesson has."""
+"""The `Lesson` class, and the page elements that all lessons use."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from mlosr.workbench.shell import display, live
 
 @dataclass(frozen=True)
 class Lesson:
+    """A lesson's question, controls, settings and drawing functions."""
+
     question: str
     controls: tuple[str, ...]
     to_try: str
