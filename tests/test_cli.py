@@ -14,8 +14,9 @@ from click.testing import CliRunner
 from mlosr._core.locations import app_folder
 from mlosr.cli import main
 from mlosr.data.download import cache_folder, is_downloaded
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
 from mlosr.experiment.uploads import Upload, to_setting
+from mlosr.io.options import ReadOptions
 from mlosr.methods import detectors
 from tests.data.local_server import serving_toy_set
 
@@ -133,7 +134,7 @@ def test_info_shows_roles_and_notes():
     shown = run("info", "a.csv", *flags).stdout
     assert "id (looks like an identifier)" in shown
     assert "Note: Skipped 1 line above the table" in shown
-    assert "--labels 'kind'" in run("info", "a.csv").stderr
+    assert "Use --labels kind" in run("info", "a.csv").stderr
 
 
 def write_upload_and_its_settings():

@@ -6,9 +6,11 @@ from functools import partial
 
 from mlosr._core.arrays import Matrix
 from mlosr._core.cache import stage
+from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 from mlosr.benchmark import protocols
 from mlosr.benchmark.lineup import Competitor
+from mlosr.data.cell_errors import naming_cells
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.scoring import Scores
@@ -33,9 +35,13 @@ def run_cells(
     cells = []
     for name, method in methods.items():
         report(f"Running {name} on {data.name}, split {number + 1}")
-        started, lines, error = time.perf_counter(), [], None
+        started, lines = time.perf_counter(), []
+        error: str | None = None
         try:
-            lines = _lines(protocol, data, number, seed, method)
+            with naming_cells(data, None, has_sidebar=False):
+                lines = _lines(protocol, data, number, seed, method)
+        except InputError as failure:
+            error = failure.message
         except Exception as failure:
             error = f"{type(failure).__name__}: {failure}"
         cells.append(Cell(data.name, name, number, lines, time.perf_counter() - started, error))

@@ -62,10 +62,11 @@ class NumberColumns:
             row, at = (found[0] for found in too_large.nonzero())
             raise CellError(
                 f"X holds {values[row, at]} in row {row} (counting from 0), "
-                f"{name_column(X, self.positions[at])}. Replace it with an ordinary number, or with NaN to "
-                "have it filled as a gap.",
-                self.positions[at],
-                values[row, at],
+                f"{name_column(X, self.positions[at])}, which is too large to compute with.",
+                "replace it with an ordinary number",
+                "leave it missing",
+                column=self.positions[at],
+                value=values[row, at],
             )
         return values
 
@@ -173,8 +174,8 @@ def _as_numbers(column: pd.Series) -> Array:
         return column.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(
-            f"Column {str(column.name)!r} held only numbers or gaps in training, but now holds something "
-            f"else ({error}). Replace that with a number or a gap, or leave the column out."
+            f"Column {str(column.name)!r} held only numbers in training, but now holds something "
+            f"else ({error}). Replace that with a number or a blank, or leave the column out."
         ) from error
 
 

@@ -107,7 +107,7 @@ def test_a_bad_rank_is_explained(rank):
         BatchDetector(kernel_rank=rank).fit(*clouds(50))
 
 
-@pytest.mark.parametrize(("rank", "remedy"), [(None, 'set kernel_rank to "auto"'), (20_000, "a lower rank")])
+@pytest.mark.parametrize(("rank", "remedy"), [(None, "kernel_rank='auto'"), (20_000, "lower kernel_rank")])
 def test_too_large_a_scan_is_refused_before_the_kernel_is_begun(rank, remedy):
     X, Y = clouds(50_000)
     detector, tasks = BatchDetector(kernel_rank=rank).fit(X[:30_000], Y[:30_000]), set()

@@ -16,6 +16,7 @@ from mlosr import load_dataset
 from mlosr._core.checks import InputError
 from mlosr.cli import main
 from mlosr.data.reading import read_file
+from mlosr.io.options import ReadOptions
 from mlosr.scan.inputs import Pair
 from tests.io.files import TABLE_WRITERS, as_csv, as_workbook, label_sets, read, roles
 
@@ -372,13 +373,17 @@ def test_a_title_is_skipped_above_untagged_rows(names, n_untagged):
     [
         ("jira_repeated_labels.csv", "jira_new_batch.csv", [], ""),
         ("prodigy_choice.jsonl", "prodigy_new.jsonl", ["--labels", "accept"], ""),
-        ("sparse_key_old.json", "sparse_key_new.json", [], "'note', which was read as a gap"),
+        ("sparse_key_old.json", "sparse_key_new.json", [], "'note', which was read as missing"),
         ("doccano_hash.csv", "one_column_batch.csv", ["--labels", "label"], ""),
         ("long_format.csv", "long_format.csv", ["--labels", "label"], ""),
         ("embedding_in_cell.csv", "embedding_in_cell.csv", ["--ignore", "text"], ""),
     ],
 )
 def test_a_scan_gives_back_the_batchs_own_rows_and_columns(tmp_path, old, new, flags, said):
+    if new == old:
+        # A batch with just the labelled file's rows is refused.
+        new = str(tmp_path / new)
+        pd.read_csv(EXPORTS / old, dtype=str, keep_default_na=False)[1:].to_csv(new, index=False)
     out, output = scan(tmp_path, old, new, *flags)
     if new.endswith(".csv"):
         own = pd.read_csv(EXPORTS / new, dtype=str, keep_default_na=False)
@@ -391,7 +396,8 @@ def test_a_scan_gives_back_the_batchs_own_rows_and_columns(tmp_path, old, new, f
 
 def test_an_embedding_in_a_cell_keeps_its_text_for_naming_candidates():
     old = export("embedding_in_cell.csv", ignore=("text",))
-    pair = Pair.of_files(old, export("embedding_in_cell.csv", like=old, labelled=False))
+    shorter = pd.read_csv(EXPORTS / "embedding_in_cell.csv")[:-1].to_csv(index=False).encode()
+    pair = Pair.of(old, read_file(shorter, "new.csv", ReadOptions(), guess=False, like=old, labelled=False))
     assert pair.batch_texts[0] == "I was charged twice for order 77"
 
 

@@ -15,6 +15,7 @@ from mlosr._core.arrays import Array, Matrix, row_blocks, squared_norms, stack_r
 from mlosr._core.kernels import Kernel
 from mlosr._core.linalg import inverse_factor
 from mlosr._core.memory import affordable_share, check_memory
+from mlosr._core.messages import Remedy
 from mlosr._core.nystrom import NystromMap, nystrom_map
 from mlosr._core.progress import report
 from mlosr.detection.batch.features import Rows
@@ -74,13 +75,14 @@ def check_size(rows: Rows, rank: int | None) -> None:
     """Refuses a scan that would pass the memory limit, and offers what would help."""
     n_rows, n_features = rows.X.shape
     share = affordable_share(partial(memory_needed, rows, rank))
-    other = "use a lower rank (kernel_rank)" if rank else "use fewer features"
+    other = Remedy("lower {}", kernel_rank=None) if rank else "use fewer features"
     if rank is None and n_rows > EXACT_ROWS:
-        other = 'set kernel_rank to "auto"'
+        other = Remedy("use {}", kernel_rank="auto")
     check_memory(
         f"The batch detector on {n_rows:,} rows and {n_features:,} features",
         memory_needed(rows, rank),
-        f"Take a subsample of at most {int(share * n_rows):,} rows from the two sets, or {other}.",
+        f"take a subsample of at most {int(share * n_rows):,} rows from the two sets",
+        other,
     )
 
 

@@ -18,7 +18,7 @@ from mlosr.experiment.detect import scan_rows, space_of
 from mlosr.experiment.inspect.run import BATCH, VOTE
 from mlosr.experiment.problem import Problem
 from mlosr.experiment.slan import run_slan
-from mlosr.io.picture import COLOUR_FEATURES
+from mlosr.io.formats.picture import COLOUR_FEATURES
 from mlosr.methods import Method
 
 BLOCKS_ACROSS = 7

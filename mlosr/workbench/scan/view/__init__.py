@@ -9,7 +9,7 @@ from mlosr.detection.scan import Scan
 from mlosr.drawing.scripts import packed
 from mlosr.experiment.detect import tie_cautions
 from mlosr.experiment.settings import Settings
-from mlosr.io.picture import COLOUR_LIMITS
+from mlosr.io.formats.picture import COLOUR_LIMITS
 from mlosr.scan.inputs import Pair
 from mlosr.scan.row_map import ScanMap
 from mlosr.workbench.scan.view import deciding, exports, inputs, results, rows
