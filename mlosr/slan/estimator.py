@@ -180,6 +180,7 @@ class SLAN(MultiLabelClassifier):
         self._mu0, self._dictionary_size = float(self.mu0), plan.dictionary_size
         self.approximations_ = describe(plan, X.shape[0], has_width=self.kernel == "rbf")
         self.classes_ = np.arange(Y.shape[1])
+        self._first_duplicates = _first_duplicates(Y)
         self.graph_ = solution.S
         self.training_residuals_ = solution.training_residuals
         self.thresholds_ = vote.thresholds(solution.training_residuals, Y, self.tau)
@@ -193,7 +194,8 @@ class SLAN(MultiLabelClassifier):
     def decision_function(self, X: Any) -> Array:
         """The known labels' scores o(x), of shape (n_rows, n_labels). A label is predicted from 0 up."""
         X = self._check_new_rows(X)
-        return predict(self._classifier, X)
+        # Labels on the very same training rows tie. Rounding would part them, and sway the ranking metrics.
+        return predict(self._classifier, X).take(self._first_duplicates, axis=1)
 
     def predict(self, X: Any) -> Array:
         """The known labels, as 0 and 1 in an array of shape (n_rows, n_labels) (Eq. 14)."""
@@ -230,7 +232,7 @@ class SLAN(MultiLabelClassifier):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "_F" in state:
             # Earlier releases kept the sub-labels as a bare array, and 0.1.0 kept no copy of the fitted μ₀.
-            state = {"_mu0": state["mu0"]} | state
+            state = {"_mu0": state["mu0"], "_first_duplicates": state["classes_"]} | state
             state["_sublabels"] = FullSubLabels(state.pop("_F"))
         super().__setstate__(state)
 
@@ -272,6 +274,12 @@ def cautions(slan: SLAN) -> list[Warning]:
             ConvergenceWarning(Message(f"SLAN did not converge in {slan.n_iter_} rounds.", *remedies))
         )
     return found
+
+
+def _first_duplicates(Y: Array) -> Array:
+    """For each label, the first that is on exactly the same rows."""
+    first: dict[bytes, int] = {}
+    return np.array([first.setdefault(column.tobytes(), k) for k, column in enumerate(Y.T)])
 
 
 def _check_enough_to_vote(Y: Array) -> None:

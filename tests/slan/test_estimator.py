@@ -140,3 +140,9 @@ def test_the_vote_works_on_spectra(unknown):
     split = open_set_split(load_dataset("spectra"), unknown_labels=unknown)
     model = make_pipeline(Features(), SLAN()).fit(split.X_train, split.Y_train)
     assert metrics.auroc(split.is_unknown, -model.score_samples(split.X_test)) >= 0.85
+
+
+def test_labels_on_the_same_rows_tie_exactly():
+    X, Y = sample(70, 7)
+    scores = SLAN().fit(X[:40], np.tile(Y[:40], 5)).decision_function(X[40:])
+    np.testing.assert_array_equal(scores, np.tile(scores[:, :7], 5))
