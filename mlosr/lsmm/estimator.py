@@ -14,7 +14,6 @@ from mlosr._core.digest import digest
 from mlosr._core.estimators import LinearMetric, draw_seed
 from mlosr._core.memory import MEMORY_LIMIT, check_memory
 from mlosr._core.messages import Remedy
-from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
 from mlosr.lsmm.clusters import find_clusters
 from mlosr.lsmm.objective import Hyperparameters
@@ -85,6 +84,7 @@ class LSMM(LinearMetric):
         The global map. As in scikit-learn a row is a component, so this is L₀ transposed.
     local_components_ : ndarray of shape (n_labels, n_groups, n_components, n_features)
         The corrections Lₚᶜ, laid out likewise. A local map is `components_` plus one of these.
+        Corrections that are confined to principal axes are multiplied out on each access.
     groups_ : ndarray of shape (n_training_rows, n_labels)
         Each training row's group for each label: its value of the label, or its cluster.
     approximations_ : tuple of str
@@ -186,10 +186,8 @@ class LSMM(LinearMetric):
         )
 
         self.components_ = solution.L0.T.copy()
-        self.local_components_ = np.empty((q, n_groups, rank, d))
-        for local, learned in zip(self.local_components_.reshape(-1, rank, d), solution.local, strict=True):
-            report("Writing out the maps")
-            local[:] = learned.T if solution.basis is None else learned.T @ solution.basis.T
+        self._corrections = solution.local.reshape(q, n_groups, -1, rank).copy()
+        self._basis = solution.basis
         self.approximations_: tuple[str, ...] = ()
         if n_anchors:
             self.approximations_ += (f"pairs formed around a sample of {n_anchors:,} rows",)
@@ -201,6 +199,11 @@ class LSMM(LinearMetric):
         self.n_iter_ = len(self.loss_curve_) - 1
         self.converged_ = solution.converged
         return self
+
+    @property
+    def local_components_(self) -> Array:
+        corrections = self._corrections.swapaxes(2, 3)
+        return corrections if self._basis is None else corrections @ self._basis.T
 
     def local_transform(self, X: Any, *, label: int, group: int) -> Array:
         """The rows under one local map: X (L₀ + Lₚᶜ).
@@ -218,10 +221,20 @@ class LSMM(LinearMetric):
         ndarray of shape (n_rows, n_components)
         """
         X = check_new_rows(self, X, "components_")
-        n_labels, n_groups = self.local_components_.shape[:2]
+        n_labels, n_groups = self._corrections.shape[:2]
         check_number("label", label, low=0, high=n_labels - 1, whole=True)
         check_number("group", group, low=0, high=n_groups - 1, whole=True)
-        return X @ (self.components_ + self.local_components_[label, group]).T
+        correction = self._corrections[label, group]
+        local_map = correction.copy() if self._basis is None else self._basis @ correction
+        local_map += self.components_.T
+        return X @ local_map
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "local_components_" in state:
+            # Earlier releases kept the corrections multiplied out.
+            state = state | {"_basis": None}
+            state["_corrections"] = state.pop("local_components_").swapaxes(2, 3)
+        super().__setstate__(state)
 
     def _check_parameters(self) -> None:
         check_choice("partition", self.partition, ("semantic", "cluster"))

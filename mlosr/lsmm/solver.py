@@ -45,12 +45,12 @@ def memory_needed(
     max_iter: int,
 ) -> float:
     """Roughly the bytes that a fit holds at its peak."""
-    optimiser = 8 * (2 * min(max_iter, HISTORY) + 10) * (d + q * n_groups * (n_axes or d)) * rank
-    fitted_maps = 8 * q * n_groups * d * rank
+    corrections = 8 * q * n_groups * (n_axes or d) * rank
+    optimiser = (2 * min(max_iter, HISTORY) + 10) * (8 * d * rank + corrections)
     # Each pair is listed twice. The labels, groups and positions in the sets take 8 bytes each.
     pairs = m * q * (2 * 4 * n_partners + 8 * (3 + n_groups))
     per_thread = m * (row_bytes + 8 * (4 * rank + (n_axes or 0)))
-    return optimiser + fitted_maps + pairs + (n_threads() + 1) * per_thread
+    return optimiser + corrections + pairs + (n_threads() + 1) * per_thread
 
 
 @stage

@@ -39,3 +39,10 @@ AWKWARD_DATA = {
     "tiny features": (X * 1e-50, Y),
     "far from the origin": (X + 1e9, Y),
 }
+
+
+def literal_partners(X, Y, p, i, n_targets, n_imposters):
+    others = sorted(set(range(len(X))) - {i}, key=lambda j: (np.sum((X[i] - X[j]) ** 2), j))
+    targets = [j for j in others if Y[j, p] == Y[i, p]]
+    imposters = [j for j in others if Y[j, p] != Y[i, p]]
+    return targets[:n_targets], imposters[:n_imposters]

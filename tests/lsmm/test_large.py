@@ -1,3 +1,4 @@
+import pickle
 import re
 
 import numpy as np
@@ -19,8 +20,7 @@ from mlosr.lsmm.pairs import NO_ROW, find_pairs
 from mlosr.lsmm.start import principal_axes
 from mlosr.metrics import average_precision, macro_auc
 from mlosr.neighbors import BRkNN, MLkNN
-from tests.lsmm.reference import AWKWARD_DATA
-from tests.lsmm.test_objective import literal_partners
+from tests.lsmm.reference import AWKWARD_DATA, literal_partners
 
 COUNTS, LABELS = make_multilabel_classification(1000, 100, n_classes=4, random_state=0)
 X, Y, X_TEST, Y_TEST = COUNTS[:500], LABELS[:500], COUNTS[500:], LABELS[500:]
@@ -168,3 +168,13 @@ def test_too_many_pairs_are_refused_at_once_and_the_subsample_offered_is_accepte
 def test_a_bad_choice_of_approximation_is_named(estimator):
     with pytest.raises(InputError, match=r"approximate is 'yes'\. Use"):
         estimator(approximate="yes").fit(X, Y)
+
+
+def test_corrections_on_principal_axes_are_kept_small_and_multiplied_out_on_request():
+    random = np.random.default_rng(0)
+    rows, labels = random.normal(size=(60, 1000)), random.random((60, 20)) < 0.3
+    lsmm = LSMM(approximate=True, n_components=4, lambda1=0.01, max_iter=3).fit(rows, labels)
+    assert len(pickle.dumps(lsmm)) < 0.6 * lsmm.local_components_.nbytes
+    correction = lsmm.local_transform(rows, label=7, group=1) - lsmm.transform(rows)
+    assert correction.any()
+    np.testing.assert_allclose(correction, rows @ lsmm.local_components_[7, 1].T, atol=1e-12)

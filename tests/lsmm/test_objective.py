@@ -9,20 +9,13 @@ from scipy import sparse
 
 from mlosr.lsmm.objective import Hyperparameters, Objective
 from mlosr.lsmm.pairs import NO_ROW, find_pairs
-from tests.lsmm.reference import GLOBAL_MATRIX, SETTINGS, X, Y, outputs
+from tests.lsmm.reference import GLOBAL_MATRIX, SETTINGS, X, Y, literal_partners, outputs
 
 HYPERPARAMETERS = Hyperparameters(SETTINGS.lambda1, SETTINGS.lambda2, SETTINGS.alpha, SETTINGS.gamma)
 
 
 def stacked(global_matrix, local):
     return np.concatenate([global_matrix[None], local.reshape(-1, *global_matrix.shape)])
-
-
-def literal_partners(X, Y, p, i, n_targets, n_imposters):
-    others = sorted(set(range(len(X))) - {i}, key=lambda j: (np.sum((X[i] - X[j]) ** 2), j))
-    targets = [j for j in others if Y[j, p] == Y[i, p]]
-    imposters = [j for j in others if Y[j, p] != Y[i, p]]
-    return targets[:n_targets], imposters[:n_imposters]
 
 
 def literal_objective(X, Y, groups, C, L, n_targets, n_imposters):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
 from sklearn.frozen import FrozenEstimator
 
 from mlosr import scoring
@@ -106,10 +107,11 @@ def group_names(metric: Any) -> list[str]:
 
 def maps_of(metric: Any, label: int) -> dict[str, Array]:
     """The global map, and the label's local ones if the metric has any, by their titles."""
-    maps, names = {GLOBAL: metric.components_}, group_names(metric)
-    if names:
-        local = metric.components_ + metric.local_components_[label]
-        maps |= dict(zip(names, local, strict=True))
+    maps = {GLOBAL: metric.components_}
+    # With many labels and features, `local_components_` would multiply out gigabytes.
+    identity = sparse.eye_array(metric.components_.shape[1], format="csr")
+    for group, name in enumerate(group_names(metric)):
+        maps[name] = metric.local_transform(identity, label=label, group=group).T
     return maps
 
 
