@@ -1,7 +1,7 @@
 """L-BFGS without bounds, with a strong Wolfe line search.
 
-With LSMM's hundreds of thousands of unknowns, SciPy's L-BFGS-B spends about three times as long as this on
-its own bookkeeping, which is the part of an iteration that threads cannot share.
+It stands in for SciPy's L-BFGS-B, whose handling of bounds takes time that threads cannot share.
+`python -m benchmarks libraries` compares the two.
 """
 
 import math
@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.blas import daxpy
 
 from mlosr._core.arrays import Array
 
@@ -70,16 +71,15 @@ def _direction(point: Point, history: deque[_Correction], tick: Callable[[], Non
         # A first step of length 1, unless that would swamp a small point or be lost in a large one.
         size = float(np.linalg.norm(point.x)) or 1.0
         return direction * (min(max(1.0, 1e-6 * size), size) / np.linalg.norm(direction))
-    scratch = np.empty_like(direction)
     weights = []
     for s, y, sy in reversed(history):
         tick()
         weights.append(_dot(s, direction) / sy)
-        direction -= np.multiply(y, weights[-1], out=scratch)
+        direction = _add_multiple(direction, -weights[-1], y)
     direction *= history[-1].sy / np.vdot(history[-1].y, history[-1].y)
     for s, y, sy in history:
         tick()
-        direction += np.multiply(s, weights.pop() - _dot(y, direction) / sy, out=scratch)
+        direction = _add_multiple(direction, weights.pop() - _dot(y, direction) / sy, s)
     return direction
 
 
@@ -117,6 +117,11 @@ def _interpolate(low: _Trial, high: _Trial) -> float:
     denominator = b - a + 2 * d2
     share = 1 - (b + d2 - d1) / denominator if denominator else 0.5
     return low.step + width * (min(max(share, 0.05), 0.9) if math.isfinite(share) else 0.05)
+
+
+def _add_multiple(total: Array, weight: float, term: Array) -> Array:
+    """total + weight × term, in one pass that overwrites `total`."""
+    return daxpy(term.ravel(), total.ravel(), a=weight).reshape(total.shape)
 
 
 def _dot(a: Array, b: Array) -> float:
