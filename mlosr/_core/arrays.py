@@ -87,7 +87,8 @@ def inner_products(A: Matrix, B: Matrix) -> Array:
     """ABᵀ as a dense array."""
     if sparse.issparse(A) and sparse.issparse(B) and filled_columns(B).size:
         return np.ascontiguousarray(SplitRows(B).products(A).T)
-    return dense(_fastest_form(A) @ _fastest_form(B).T)
+    left = _fastest_form(A)
+    return dense(left @ (left if B is A else _fastest_form(B)).T)
 
 
 def squared_distances(A: Matrix, B: Matrix) -> Array:

@@ -21,6 +21,7 @@ from mlosr._core.progress import report
 DISTANCE_SAMPLE = 2000
 
 _BLOCK_CELLS = 2_000_000
+_MOST_CACHED_CELLS = 5_000_000
 _BLOCK_PRODUCTS = 1_500_000_000
 
 
@@ -53,19 +54,29 @@ class Kernel:
         values *= -1 / self.scale
         return np.exp(values, out=values)
 
-    def matrix(self, X: Matrix, task: str) -> Array:
-        """The kernel matrix k(X, X), computed in blocks that report progress."""
-        K = np.empty((X.shape[0], X.shape[0]))
-        for rows in product_blocks(X, X, task):
-            K[rows] = self(X[rows], X)
+    def matrix(self, X: Matrix, task: str, centres: Matrix | None = None) -> Array:
+        """The kernel matrix k(X, centres), by default k(X, X), computed in blocks that report progress."""
+        centres = X if centres is None else centres
+        K = np.empty((X.shape[0], centres.shape[0]))
+        for rows in product_blocks(X, centres, task):
+            # BLAS halves the product of a matrix with itself, which a slice would hide.
+            K[rows] = self(X if rows == slice(0, len(K)) else X[rows], centres)
         return K
 
     def weighted_sums(self, X: Matrix, centres: Matrix, weights: Array) -> Array:
-        """k(X, centres) @ weights, without holding the whole kernel matrix."""
+        """k(X, centres) @ weights, without holding a large kernel matrix whole."""
+        if X.shape[0] * centres.shape[0] <= _MOST_CACHED_CELLS:
+            return kernel_values(self, X, centres) @ weights
         sums = np.empty((X.shape[0], weights.shape[1]))
         for rows in product_blocks(X, centres, "Scoring rows", weights.shape[1]):
             sums[rows] = self(X[rows], centres) @ weights
         return sums
+
+
+@stage
+def kernel_values(kernel: Kernel, X: Matrix, centres: Matrix) -> Array:
+    """k(X, centres), which models that differ only in their weights share."""
+    return kernel.matrix(X, "Scoring rows", centres)
 
 
 @stage

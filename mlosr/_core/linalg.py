@@ -11,6 +11,7 @@ from mlosr._core.progress import report
 
 _TILE = 384
 """The width of the square tiles that a matrix is worked through in, as a LAPACK call cannot be cancelled."""
+_LARGEST_UNTILED = 2000
 
 
 def inverse_factor(matrix: Array, task: str) -> Array:
@@ -23,12 +24,7 @@ def inverse_factor(matrix: Array, task: str) -> Array:
         for tile in tiles[:at]:
             report(task)
             L[:, tile] = W[rows, : tile.stop] @ W[tile, : tile.stop].T
-        factor, failed = lapack.dpotrf(W[rows, rows] - L @ L.T, lower=True)
-        if failed:
-            raise InputError(
-                "The features' values are too large or too uneven to solve for. "
-                "Standardise them or scale the rows to unit length."
-            )
+        factor = _cholesky(W[rows, rows] - L @ L.T)
         W[rows, rows] = lapack.dtrtri(factor, lower=True)[0]
         W[rows, rows.stop :] = 0
         L = -W[rows, rows] @ L
@@ -50,6 +46,33 @@ def invert_positive_definite(matrix: Array, task: str = "Inverting a matrix") ->
     return W
 
 
+class Factored:
+    """A symmetric positive definite matrix, factored to solve with. It overwrites the matrix."""
+
+    def __init__(self, matrix: Array, task: str) -> None:
+        # Cholesky's factor takes a third of the time of its inverse, but cannot be cancelled.
+        self._is_inverse = len(matrix) > _LARGEST_UNTILED
+        self._factor = inverse_factor(matrix, task) if self._is_inverse else _cholesky(matrix)
+
+    def solve(self, target: Array) -> Array:
+        """matrix⁻¹ target."""
+        if self._is_inverse or not target.size:
+            return self._factor.T @ (self._factor @ target)
+        return lapack.dpotrs(self._factor, target, lower=True)[0]
+
+
+def _cholesky(matrix: Array) -> Array:
+    """The lower triangular L with LLᵀ = matrix, which it overwrites."""
+    # The transpose is the same matrix, in the order that LAPACK works in.
+    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+    if failed:
+        raise InputError(
+            "The features' values are too large or too uneven to solve for. "
+            "Standardise them or scale the rows to unit length."
+        )
+    return factor
+
+
 def conjugate_gradients(
     apply: Callable[[Array], Array], target: Array, start: Array, diagonal: Array
 ) -> Iterator[tuple[Array, Array]]:
@@ -58,7 +81,7 @@ def conjugate_gradients(
     Each column is a system of its own, with its own step sizes. `diagonal` is the preconditioner.
     """
     solution = start
-    residual = target - apply(solution)
+    residual = target - apply(start) if start.any() else target
     direction = residual / diagonal
     alignment = _column_products(residual, direction)
     while True:

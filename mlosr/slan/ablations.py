@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from mlosr._core.arrays import Array
-from mlosr._core.linalg import conjugate_gradients, invert_positive_definite
+from mlosr._core.linalg import Factored, conjugate_gradients
 from mlosr._core.progress import report
 from mlosr.slan.sublabels import JITTER, LowRankSubLabels, SubLabels, rows_by_label, smaller_form
 
@@ -37,7 +37,7 @@ def interpolated_sublabels(S: sparse.csr_array, Y: Array, Z: Array, *, exact: bo
 
 def _solve_exactly(M: sparse.csc_array, target: Array) -> Array:
     system = (M.T @ M + JITTER * sparse.eye_array(len(target))).toarray()
-    return invert_positive_definite(system, _TASK) @ target
+    return Factored(system, _TASK).solve(target)
 
 
 def _solve_iteratively(M: sparse.csc_array, target: Array) -> Array:

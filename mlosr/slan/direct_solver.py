@@ -6,7 +6,7 @@ from scipy import sparse
 from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
 from mlosr._core.kernels import Kernel
-from mlosr._core.linalg import inverse_factor, invert_positive_definite
+from mlosr._core.linalg import Factored, invert_positive_definite
 from mlosr._core.progress import report
 from mlosr.slan.sublabels import JITTER, LowRankSubLabels, SubLabels, rows_by_label, smaller_form
 
@@ -27,10 +27,11 @@ class DirectSolver:
         self._positives = sparse.csr_array(Y.T)
         self._factors = []
         for P in rows_by_label(self._positives):
+            report(_TASK)
             block = self._M.take(P, axis=0).take(P, axis=1)
             block *= -1
-            block[np.diag_indices_from(block)] += 1
-            self._factors.append(inverse_factor(block, _TASK))
+            block.flat[:: len(P) + 1] += 1
+            self._factors.append(Factored(block, _TASK))
 
     def solve(self, Z: Array) -> Array:
         """MZ on top of all the Rₖ."""
@@ -38,7 +39,7 @@ class DirectSolver:
         corrections = (MZ - Z)[self._positives.indices]
         for k, R in enumerate(np.split(corrections, self._positives.indptr[1:-1])):
             report(_TASK)
-            R[:] = self._factors[k].T @ (self._factors[k] @ R)
+            R[:] = self._factors[k].solve(R)
             R[:, k] = 0
         return np.vstack([MZ, corrections])
 

@@ -32,7 +32,7 @@ def reconstruct(
     task = f"Rebuilding each {which} row from training rows"
     if dictionary_size is not None:
         return solve_on_working_sets(X_train, X_new, mu0, dictionary_size, task)
-    G = read_only(Kernel(None).matrix(X_train, f"Preparing to rebuild the {which} rows"))
+    G = read_only(gram_matrix(X_train))
     m, d = X_train.shape
     n = m if X_new is None else X_new.shape[0]
     own = np.arange(m) if X_new is None else np.full(n, -1)
@@ -56,6 +56,12 @@ def reconstruct(
             sparse.csr_array(admm.solve(b, own[rows] if X_new is None else None, task, rows.start / n))
         )
     return sparse.vstack(parts, format="csr")
+
+
+@stage
+def gram_matrix(X: Matrix) -> Array:
+    """XXᵀ, which every μ₀ and every batch of new rows share."""
+    return Kernel(None).matrix(X, "Preparing to rebuild the rows")
 
 
 def _has_dense_solutions(G: Array, mu0: float, max_support: int) -> bool:

@@ -10,6 +10,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from mlosr import SLAN, Features, load_dataset, metrics, open_set_split
+from mlosr._core.cache import StageCache, caching
 from mlosr.slan.estimator import sub_labels
 from tests.slan.samples import assert_sound, sample
 
@@ -146,3 +147,16 @@ def test_labels_on_the_same_rows_tie_exactly():
     X, Y = sample(70, 7)
     scores = SLAN().fit(X[:40], np.tile(Y[:40], 5)).decision_function(X[40:])
     np.testing.assert_array_equal(scores, np.tile(scores[:, :7], 5))
+
+
+@pytest.mark.parametrize("n_labels", [4, 12])
+def test_a_result_does_not_depend_on_what_was_cached_before(n_labels):
+    X, Y = sample(70, n_labels)
+
+    def residuals(setting):
+        return SLAN(**setting).fit(X[:40], Y[:40]).residuals(X[40:])
+
+    settings = [{}, {"beta": 5}, {"mu0": 0.5}, {"alpha": 5}, {"mu0": 0.5, "beta": 5}, {"kernel_width": 2}]
+    with caching(StageCache(10**8)):
+        cached = [residuals(setting) for setting in settings]
+    np.testing.assert_array_equal(cached, [residuals(setting) for setting in settings])

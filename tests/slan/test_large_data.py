@@ -36,6 +36,13 @@ def test_the_tiled_inverse_is_the_inverse(monkeypatch):
     )
 
 
+@pytest.mark.parametrize("largest_untiled", [0, 300])
+def test_a_factored_matrix_solves_its_system(largest_untiled, monkeypatch):
+    monkeypatch.setattr(linalg, "_LARGEST_UNTILED", largest_untiled)
+    matrix = X @ X.T + np.eye(300)
+    np.testing.assert_allclose(linalg.Factored(matrix.copy(), "").solve(matrix @ Y), Y, atol=1e-9)
+
+
 def test_the_sampled_distance_is_near_the_mean(monkeypatch):
     monkeypatch.setattr(kernels, "DISTANCE_SAMPLE", 150)
     assert mean_distance(X) == pytest.approx(pdist(X).mean())
