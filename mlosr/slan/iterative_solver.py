@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from mlosr._core.arrays import Array
-from mlosr._core.compiling import compiled
 from mlosr._core.linalg import conjugate_gradients
 from mlosr._core.threads import map_in_threads
+from mlosr.slan.sparse_product import add_product
 from mlosr.slan.sublabels import JITTER, FullSubLabels
 
 _TOLERANCE = 1e-4
@@ -23,7 +23,7 @@ class IterativeSolver:
 
     def __init__(self, S: sparse.csr_array, Y: Array, smoothness: float, scale: float = 0) -> None:
         misfit = (sparse.eye_array(S.shape[0]) - S).tocsr().astype(np.float32)
-        self._factors = [(M.indptr, M.indices.astype(np.uint32), M.data) for M in (misfit, misfit.T.tocsr())]
+        self._misfit, self._transposed = misfit, misfit.T.tocsr()
         self._diagonal = misfit.multiply(misfit).sum(axis=0)[:, None]
         self._shifts = (JITTER + (1 - Y.T) / smoothness).astype(np.float32, order="C")
         # The smoother the sub-labels, the larger the error that a given residual hides.
@@ -72,27 +72,6 @@ class IterativeSolver:
     def _apply(self, shift: Array, V: Array) -> Array:
         """(MᵀM + diag(shift))V for M = I − S."""
         misfits, result = np.zeros_like(V), shift * V
-        _add_product(*self._factors[0], V, misfits)
-        _add_product(*self._factors[1], misfits, result)
+        add_product(self._misfit, V, misfits)
+        add_product(self._transposed, misfits, result)
         return result
-
-
-@compiled(fastmath={"reassoc", "contract"})
-def _add_product(starts: Array, columns: Array, values: Array, V: Array, result: Array) -> None:
-    """result += MV for M in CSR form. Rows of V are short, so eight at a time share a loop's overhead."""
-    width = np.uint64(V.shape[1])
-    for i in range(len(result)):
-        at, end = starts[i], starts[i + 1]
-        while at + 8 <= end:
-            j0, j1, j2, j3 = columns[at], columns[at + 1], columns[at + 2], columns[at + 3]
-            j4, j5, j6, j7 = columns[at + 4], columns[at + 5], columns[at + 6], columns[at + 7]
-            v0, v1, v2, v3 = values[at], values[at + 1], values[at + 2], values[at + 3]
-            v4, v5, v6, v7 = values[at + 4], values[at + 5], values[at + 6], values[at + 7]
-            for c in range(width):
-                first = v0 * V[j0, c] + v1 * V[j1, c] + v2 * V[j2, c] + v3 * V[j3, c]
-                result[i, c] += first + v4 * V[j4, c] + v5 * V[j5, c] + v6 * V[j6, c] + v7 * V[j7, c]
-            at += 8
-        for rest in range(at, end):
-            j, value = columns[rest], values[rest]
-            for c in range(width):
-                result[i, c] += value * V[j, c]

@@ -11,10 +11,13 @@ from mlosr._core.arrays import Array, Matrix, SplitRows, dense, read_only, row_b
 from mlosr._core.compiling import compiled
 from mlosr._core.threads import map_in_threads, one_blas_thread
 from mlosr.slan.active_set import solve_lasso
+from mlosr.slan.sparse_product import add_product
 
 _N_ROUNDS = 3
 _BLOCK_ROWS = 64
 _BLOCK_CELLS = 4_000_000
+_CACHED_CELLS = 100_000
+"""Gram matrices are solved as soon as they hold this many values, while still in the processor's cache."""
 
 
 def solve_on_working_sets(
@@ -36,11 +39,10 @@ def solve_on_working_sets(
         dictionaries, weights = np.zeros((n, size), np.int64), np.zeros((n, size))
         S = sparse.csr_array((n, m))
         for _ in range(_N_ROUNDS):
-            unexplained = dense(((X[rows] - S @ X_train) / unit).astype(np.float32))
-            correlations = split_screen.products(unexplained) if split_screen else screen @ unexplained.T
-            _renew(correlations, excluded, dictionaries, weights)
-            G, b = _grams(training, targets, dictionaries)
-            _solve_each(G, b, mu0 / 2, weights)
+            unexplained = ((X[rows] - S @ X_train) / unit).astype(np.float32)
+            _renew(_correlations(split_screen or screen, unexplained), excluded, dictionaries, weights)
+            for part in row_blocks(n, _CACHED_CELLS // size**2):
+                _solve_each(*_grams(training, targets[part], dictionaries[part]), mu0 / 2, weights[part])
             owners, places = weights.nonzero()
             S = sparse.csr_array((weights[owners, places], (owners, dictionaries[owners, places])), (n, m))
         return S
@@ -50,6 +52,18 @@ def solve_on_working_sets(
     blocks = row_blocks(X.shape[0], min(_BLOCK_ROWS, _BLOCK_CELLS // row_cells))
     with one_blas_thread():
         return sparse.vstack(map_in_threads(solve, blocks, task), format="csr")
+
+
+def _correlations(X: Array | SplitRows, unexplained: Matrix) -> Array:
+    """The inner product of each row of X with each row of `unexplained`."""
+    if not isinstance(X, SplitRows):
+        return X @ dense(unexplained).T
+    columns = unexplained.T.toarray(order="C") if sparse.issparse(unexplained) else unexplained.T
+    products = np.zeros((X.rest.shape[0], columns.shape[1]), np.float32)
+    add_product(X.rest, columns, products)
+    if X.columns.size:
+        products += X.filled @ columns[X.columns]
+    return products
 
 
 def _grams(X: Array | SplitRows, targets: Array, dictionaries: Array) -> tuple[Array, Array]:
