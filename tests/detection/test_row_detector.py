@@ -150,7 +150,7 @@ def test_bad_rows_are_refused():
     detector = RowDetector(Recorder())
     with pytest.raises(NotFittedError):
         detector.scan(LINE)
-    with pytest.raises(InputError, match="3 distinct training rows, but X has 1"):
+    with pytest.raises(InputError, match="3 distinct training rows, but got 1"):
         detector.fit(np.ones((50, 2)))
     with pytest.raises(InputError, match="30 rows but the labels have 4"):
         detector.fit(LINE, np.eye(4))
