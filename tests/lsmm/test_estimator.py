@@ -240,7 +240,7 @@ def test_a_bad_parameter_is_named(parameter):
         (X[:1], Y[:1], "pairs of rows.*at least two"),
         (X, Y[:, 0], "reshape"),
         (X * 1e99, Y, "too large.*Standardise"),
-        (sparse.eye_array(len(Y), 10_000), Y, r"GB.*Lower the rank \(n_components\) to 231 "),
+        (sparse.eye_array(len(Y), 10_000), Y, r"GB.*Lower n_components to 231 "),
     ],
     ids=["NaN", "one row", "flat labels", "overflow", "memory"],
 )
