@@ -9,7 +9,7 @@ from mlosr._core.arrays import Array, row_blocks
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
 
-_TILE = 384
+_TILE = 192
 """The width of the square tiles that a matrix is worked through in, as a LAPACK call cannot be cancelled."""
 _LARGEST_UNTILED = 2000
 
@@ -47,7 +47,7 @@ def invert_positive_definite(matrix: Array, task: str = "Inverting a matrix") ->
 
 
 class Factored:
-    """A symmetric positive definite matrix, factored to solve with. It overwrites the matrix."""
+    """A symmetric positive definite matrix, factored to solve with. It may overwrite the matrix."""
 
     def __init__(self, matrix: Array, task: str) -> None:
         # Cholesky's factor takes a third of the time of its inverse, but cannot be cancelled.
@@ -58,19 +58,18 @@ class Factored:
         """matrix⁻¹ target."""
         if self._is_inverse or not target.size:
             return self._factor.T @ (self._factor @ target)
-        return lapack.dpotrs(self._factor, target, lower=True)[0]
+        return lapack.dpotrs(self._factor.T, target)[0]
 
 
 def _cholesky(matrix: Array) -> Array:
-    """The lower triangular L with LLᵀ = matrix, which it overwrites."""
-    # The transpose is the same matrix, in the order that LAPACK works in.
-    factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
-    if failed:
+    """The lower triangular L with LLᵀ = matrix. NumPy's routine, unlike SciPy's, lets other threads run."""
+    try:
+        return np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError as error:
         raise InputError(
             "The features' values are too large or too uneven to solve for. "
             "Standardise them or scale the rows to unit length."
-        )
-    return factor
+        ) from error
 
 
 def conjugate_gradients(

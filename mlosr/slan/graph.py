@@ -47,7 +47,7 @@ def reconstruct(
             targets = dense(X_new[rows])
             return (split.products(targets) if split else X_train @ targets.T).T
 
-        return _solve_exactly(G, products, own, mu0, max_support, min(32, 2_000_000 // d), task)
+        return _solve_exactly(G, products, own, mu0, max_support, min(128, 2_000_000 // max(m, d)), task)
 
     admm, parts = Admm(G, mu0), []
     for rows in row_blocks(n, min(1_000_000 // m, 3_000_000_000 // (m * d))):
