@@ -17,64 +17,52 @@ _N_CANDIDATES = 32
 _PADDING = 8
 """W's rows are filled with zeros up to a multiple of this, so that vector loops leave no remainder."""
 
-_kernel = compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
+_OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+# Only compiled code calls the helpers, and leaving out their wrappers shortens the first start.
+_helper = compiled(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
-@_kernel
-def solve_lassos(
-    G: Array, B: Array, bound: float, excluded: Array, max_support: int
-) -> tuple[Array, Array, Array]:
-    """The weights for each row b of B, as the three arrays of a CSR matrix."""
-    weights, columns = np.empty(len(B) * max_support), np.empty(len(B) * max_support, np.int32)
-    starts = np.zeros(len(B) + 1, np.int32)
-    for row in range(len(B)):
-        support, s = solve_lasso(G, B[row], bound, excluded[row], max_support)
-        starts[row + 1] = starts[row] + len(s)
-        for a in range(len(s)):
-            weights[starts[row] + a], columns[starts[row] + a] = s[a], support[a]
-    return weights[: starts[-1]].copy(), columns[: starts[-1]].copy(), starts
-
-
-@_kernel
+@compiled(**_OPTIONS)
 def solve_lasso(G: Array, b: Array, bound: float, excluded: int, max_support: int) -> tuple[Array, Array]:
     """The support and the weights of one lasso. `bound` is λ, and `excluded` a row not to use, or −1."""
-    room = max_support + _PADDING
+    m, room = len(b), max_support + _PADDING
     support, s, signs = np.empty(room, np.int64), np.empty(room), np.empty(room)
-    W, column, direction = np.empty((room, room)), np.zeros(room), np.empty(room)
-    usable, c = np.ones(len(b)), np.empty(len(b) + _N_CANDIDATES)
-    if excluded >= 0:
-        usable[excluded] = 0.0
-    limit = bound * (1 + 1e-6) + 1e-12 * np.abs(b).max()
+    W, column, direction = np.empty((room, room)), np.empty(room), np.empty(room)
+    usable, c, largest = np.empty(m), np.empty(m + _N_CANDIDATES), 0.0
+    for j in range(m):
+        usable[j], largest = j != excluded, max(largest, abs(b[j]))
+    limit = bound * (1 + 1e-6) + 1e-12 * largest
     # Computing c for all rows is the costly part, so each time it supplies candidates for several steps.
-    candidates, is_live = np.zeros(_N_CANDIDATES, np.int64), np.zeros(_N_CANDIDATES, np.bool_)
-    candidate_G, candidate_c = np.empty((room, _N_CANDIDATES)), np.empty(_N_CANDIDATES)
-    size, counting = 0, np.arange(room)
+    candidates, candidate_c = np.empty(_N_CANDIDATES, np.int64), np.empty(_N_CANDIDATES)
+    candidate_G, is_live = np.empty((room, _N_CANDIDATES)), np.empty(_N_CANDIDATES, np.bool_)
+    for place in range(_N_CANDIDATES):
+        candidates[place], is_live[place] = 0, False
+    size, in_order = np.int64(0), np.arange(room)
 
     for _ in range(50 * max_support + 100):
         for place in range(_N_CANDIDATES):
             candidate_c[place] = b[candidates[place]]
-        _subtract_rows(candidate_c, _N_CANDIDATES, candidate_G, counting, s, size)
+        _subtract_rows(candidate_c, candidate_G, in_order, s, size)
         chosen, violation = -1, limit
         for place in range(_N_CANDIDATES):
             is_live[place] &= abs(candidate_c[place]) > limit
             if abs(candidate_c[place]) * is_live[place] > violation:
                 chosen, violation = place, abs(candidate_c[place])
         if chosen < 0:
-            for j in range(len(b)):
+            for j in range(m):
                 c[j] = b[j]
-            _subtract_rows(c, len(b), G, support, s, size)
-            _choose_candidates(c, usable, limit, candidates, is_live)
-            if not is_live.any():
+            _subtract_rows(c, G, support, s, size)
+            if not _choose_candidates(c, usable, limit, candidates, is_live):
                 break
             for a in range(size):
-                _gather(G, support[a], candidates, candidate_G, a)
+                _gather(G[support[a]], candidates, candidate_G[a])
             continue
 
         entering, sign = candidates[chosen], 1.0 if candidate_c[chosen] > 0 else -1.0
         excess, weight = violation - bound, 0.0
         while True:
-            for a in range(size):
-                column[a] = candidate_G[a, chosen]
+            for a in range(_padded(size)):
+                column[a] = candidate_G[a, chosen] if a < size else 0.0
             pivot = G[entering, entering] - _apply_inverse(W, size, column, direction)
 
             # A row in the span of the support can only enter by pushing another out.
@@ -99,39 +87,40 @@ def solve_lasso(G: Array, b: Array, bound: float, excluded: int, max_support: in
                 support[a], s[a], signs[a] = support[after], s[after], signs[after]
                 for place in range(_N_CANDIDATES):
                     candidate_G[a, place] = candidate_G[after, place]
-            _shrink_factor(W, leaving, size, direction)
+            _shrink_factor(W, np.int64(leaving), size, direction)
 
         support[size], s[size], signs[size] = entering, weight, sign
         usable[entering], is_live[chosen] = 0.0, False
         size += 1
         if stuck or size == max_support:
             break
-        _gather(G, entering, candidates, candidate_G, size - 1)
+        _gather(G[entering], candidates, candidate_G[size - 1])
         _grow_factor(W, size - 1, direction, pivot)
     return support[:size], s[:size]
 
 
-@_kernel
-def _subtract_rows(c: Array, width: int, G: Array, rows: Array, s: Array, size: int) -> None:
+@_helper
+def _subtract_rows(c: Array, G: Array, rows: Array, s: Array, size: int) -> None:
     """c −= Σₐ sₐG[rowsₐ], four rows at a time, so that c is read and written a quarter as often."""
     for a in range(0, size - 3, 4):
         w0, w1, w2, w3 = s[a], s[a + 1], s[a + 2], s[a + 3]
         i0, i1, i2, i3 = rows[a], rows[a + 1], rows[a + 2], rows[a + 3]
-        for j in range(width):
+        for j in range(G.shape[1]):
             c[j] -= w0 * G[i0, j] + w1 * G[i1, j] + w2 * G[i2, j] + w3 * G[i3, j]
     for a in range(size - size % 4, size):
         weight, i = s[a], rows[a]
-        for j in range(width):
+        for j in range(G.shape[1]):
             c[j] -= weight * G[i, j]
 
 
-@_kernel
-def _choose_candidates(c: Array, usable: Array, limit: float, candidates: Array, is_live: Array) -> None:
-    """Candidate p is the usable row with the largest |c| among rows p, p + 32, …, if over the limit."""
+@_helper
+def _choose_candidates(c: Array, usable: Array, limit: float, candidates: Array, is_live: Array) -> bool:
+    """Whether any usable row has |c| over the limit. Candidate p has the largest of rows p, p + 32, …"""
     for j in range(len(usable)):
         c[j] = abs(c[j]) * usable[j]
-    c[len(usable) :] = 0
-    largest = np.full(_N_CANDIDATES, limit)
+    largest, found = np.empty(_N_CANDIDATES), False
+    for place in range(_N_CANDIDATES):
+        largest[place], c[len(usable) + place] = limit, 0.0
     for first in range(0, len(usable), _N_CANDIDATES):
         for place in range(_N_CANDIDATES):
             value = c[np.uint64(first + place)]
@@ -139,20 +128,22 @@ def _choose_candidates(c: Array, usable: Array, limit: float, candidates: Array,
             largest[place] = max(value, largest[place])
     for place in range(_N_CANDIDATES):
         is_live[place] = largest[place] > limit
+        found |= largest[place] > limit
+    return found
 
 
-@_kernel
-def _gather(G: Array, row: int, candidates: Array, candidate_G: Array, a: int) -> None:
+@_helper
+def _gather(row: Array, candidates: Array, gathered: Array) -> None:
     for place in range(_N_CANDIDATES):
-        candidate_G[a, place] = G[row, np.uint64(candidates[place])]
+        gathered[place] = row[np.uint64(candidates[place])]
 
 
-@_kernel
+@_helper
 def _padded(length: int) -> int:
     return (length + _PADDING - 1) // _PADDING * _PADDING
 
 
-@_kernel
+@_helper
 def _apply_inverse(W: Array, size: int, g: Array, result: Array) -> float:
     """Writes WᵀWg to `result`, and returns ‖Wg‖². It takes four of W's rows at a time."""
     for e in range(_padded(size)):
@@ -171,25 +162,26 @@ def _apply_inverse(W: Array, size: int, g: Array, result: Array) -> float:
     return total
 
 
-@_kernel
+@_helper
 def _grow_factor(W: Array, a: int, direction: Array, pivot: float) -> None:
     """Adds row a to W."""
     if a % 4 == 0:
-        W[a : a + 4, : _padded(a + 4)] = 0
+        for e in range(_padded(a + 4)):
+            W[a, e] = W[a + 1, e] = W[a + 2, e] = W[a + 3, e] = 0.0
     W[a, a] = scale = 1 / np.sqrt(pivot)
     for e in range(a):
         W[a, e] = -scale * direction[e]
 
 
-@_kernel
+@_helper
 def _shrink_factor(W: Array, dropped: int, size: int, carried: Array) -> None:
     """Removes a column of W. Givens rotations gather it in the row `carried`, which is then discarded."""
     for e in range(size + 1):
         carried[e] = W[dropped, e] if e <= dropped else 0.0
     length = carried[dropped]
-    squares = length**2
+    squares = length * length
     for a in range(dropped, size):
-        squares += W[a + 1, dropped] ** 2
+        squares += W[a + 1, dropped] * W[a + 1, dropped]
         previous, length = length, np.sqrt(squares)
         cosine, sine = previous / length, W[a + 1, dropped] / length
         below, row = W[a + 1], W[a]
@@ -200,4 +192,5 @@ def _shrink_factor(W: Array, dropped: int, size: int, carried: Array) -> None:
             row[e] = below[e]
         for e in range(np.uint64(dropped), np.uint64(a + 1)):
             row[e] = below[e + np.uint64(1)]
-    W[size, : size + 1] = 0
+    for e in range(size + 1):
+        W[size, e] = 0.0

@@ -9,7 +9,7 @@ from mlosr._core.arrays import Array, Matrix, SplitRows, dense, inner_products, 
 from mlosr._core.cache import stage
 from mlosr._core.kernels import Kernel
 from mlosr._core.threads import map_in_threads, one_blas_thread
-from mlosr.slan.active_set import solve_lassos
+from mlosr.slan.active_set import solve_lasso
 from mlosr.slan.admm import Admm
 from mlosr.slan.working_set import solve_on_working_sets
 
@@ -89,7 +89,15 @@ def _solve_exactly(
 
     def solve(rows: slice) -> sparse.csr_array:
         B = read_only(products(rows))
-        return sparse.csr_array(solve_lassos(G, B, mu0 / 2, excluded[rows], max_support), B.shape)
+        solutions = (
+            solve_lasso(G, b, mu0 / 2, own, max_support)
+            for b, own in zip(B, excluded[rows].tolist(), strict=True)
+        )
+        supports, weights = zip(*solutions, strict=True)
+        starts = np.cumsum([0, *map(len, supports)], dtype=np.int32)
+        return sparse.csr_array(
+            (np.concatenate(weights), np.concatenate(supports, dtype=np.int32), starts), B.shape
+        )
 
     with one_blas_thread():
         S = sparse.vstack(map_in_threads(solve, row_blocks(len(excluded), block_size), task), format="csr")
