@@ -185,7 +185,7 @@ class LSMM(LinearMetric):
             tol=float(self.tol),
         )
 
-        self.components_ = solution.L0.T.copy()
+        self.components_ = solution.L0.copy().T
         self._corrections = solution.local.reshape(q, n_groups, -1, rank).copy()
         self._basis = solution.basis
         self.approximations_: tuple[str, ...] = ()

@@ -150,55 +150,37 @@ def _hinge_loss(
     weight: float,
     Z_gradient: Array,
 ) -> float:
-    """The loss weight Σ h(u) over the pairs of projected rows Z. Writes ∂loss/∂Z to `Z_gradient`.
-
-    Rows of Z are short, so four partners at a time share a loop's overhead.
-    """
+    """The loss weight Σ h(u) over the pairs of projected rows Z. Writes ∂loss/∂Z to `Z_gradient`."""
     Z_gradient.fill(0.0)
     total, rank, n_places = 0.0, Z.shape[1], partners.shape[1]
-    theta, anchor = np.where(np.arange(n_places) < n_targets, 1.0, -1.0), np.empty(rank)
-    rows, distances, slopes = (
-        np.zeros(n_places + 4, np.uint32),
-        np.zeros(n_places + 4),
-        np.zeros(n_places + 4),
-    )
+    anchor, anchor_gradient = np.empty(rank), np.empty(rank)
+    active, slopes = np.empty(n_places, dtype=np.uint32), np.empty(n_places)
     for a in range(len(anchors)):
-        i = np.uint32(anchors[a])
+        i = anchors[a]
         for k in range(rank):
-            anchor[k] = Z[i, k]
-        for p in range(n_places):
-            rows[p] = i if partners[a, p] == NO_ROW else np.uint32(partners[a, p])
-        for p in range(0, n_places, 4):
-            j0, j1, j2, j3 = rows[p], rows[p + 1], rows[p + 2], rows[p + 3]
-            d0 = d1 = d2 = d3 = 0.0
-            for k in range(rank):
-                d0 += (anchor[k] - Z[j0, k]) ** 2
-                d1 += (anchor[k] - Z[j1, k]) ** 2
-                d2 += (anchor[k] - Z[j2, k]) ** 2
-                d3 += (anchor[k] - Z[j3, k]) ** 2
-            distances[p], distances[p + 1], distances[p + 2], distances[p + 3] = d0, d1, d2, d3
-        for p in range(n_places):
-            u = theta[p] * (gamma - alpha * distances[p])
-            descent = min(max(1 - u, 0.0), 1.0) * (partners[a, p] != NO_ROW)  # −h′(u)
-            total += descent * (1 - u - descent / 2)  # h(u)
-            slopes[p] = 2 * alpha * theta[p] * descent * weight
+            anchor[k], anchor_gradient[k] = Z[i, k], 0.0
         # Listing the pairs that have a loss avoids a branch that the processor cannot predict.
         n_active = 0
-        for p in range(n_places):
-            rows[n_active], slopes[n_active] = rows[p], slopes[p]
-            n_active += slopes[p] != 0
-        for p in range(n_active, n_active + 4):
-            slopes[p] = 0
-        for p in range(0, n_active, 4):
-            j0, j1, j2, j3 = rows[p], rows[p + 1], rows[p + 2], rows[p + 3]
-            s0, s1, s2, s3 = slopes[p], slopes[p + 1], slopes[p + 2], slopes[p + 3]
+        for place in range(n_places):
+            if partners[a, place] == NO_ROW:
+                continue
+            j = np.uint32(partners[a, place])
+            distance = 0.0
             for k in range(rank):
-                z = anchor[k]
-                Z_gradient[i, k] += (
-                    s0 * (z - Z[j0, k]) + s1 * (z - Z[j1, k]) + s2 * (z - Z[j2, k]) + s3 * (z - Z[j3, k])
-                )
-        for p in range(n_active):
-            j, slope = rows[p], slopes[p]
+                gap = anchor[k] - Z[j, k]
+                distance += gap * gap
+            theta = 1.0 if place < n_targets else -1.0
+            u = theta * (gamma - alpha * distance)
+            descent = min(max(1 - u, 0.0), 1.0)  # −h′(u)
+            total += descent * (1 - u - descent / 2)  # h(u)
+            active[n_active], slopes[n_active] = j, 2 * alpha * theta * descent * weight
+            n_active += descent > 0
+        for place in range(n_active):
+            j, slope = active[place], slopes[place]
             for k in range(rank):
-                Z_gradient[j, k] -= slope * (anchor[k] - Z[j, k])
+                term = slope * (anchor[k] - Z[j, k])
+                anchor_gradient[k] += term
+                Z_gradient[j, k] -= term
+        for k in range(rank):
+            Z_gradient[i, k] += anchor_gradient[k]
     return weight * total
