@@ -26,7 +26,7 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser().absolute() if chosen else pooch.os_cache("mlosr")
 
 
-def is_at_hand(name: str) -> bool:
+def is_downloaded(name: str) -> bool:
     """Whether every file of a catalogue set is there at its full size. `fetch` also checks the content."""
     check_choice("The data set", name, CATALOGUE)
     folder = cache_folder() / name
@@ -81,7 +81,7 @@ def needed_members(path: Path, file: RemoteFile) -> list[bytes]:
 
 
 def _fetch_zip(store: pooch.Pooch, file: RemoteFile, downloader: "_Downloader") -> None:
-    """pooch can only check a whole file, so it would take any copy at hand as sound."""
+    """Downloads a zip and verifies its members, since pooch can only check a whole file."""
     path = store.abspath / file.name
     with contextlib.suppress(OSError, ValueError):
         needed_members(path, file)

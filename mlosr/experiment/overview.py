@@ -1,21 +1,23 @@
-"""Experiments worth opening first."""
+"""The example experiments that the Overview page offers."""
 
 from dataclasses import dataclass
 
 from mlosr.data.catalogue import CATALOGUE
-from mlosr.data.download import is_at_hand
+from mlosr.data.download import is_downloaded
 from mlosr.experiment.settings import Settings
 
 
 @dataclass(frozen=True)
 class StartingPoint:
+    """An example experiment, and the page that it opens on."""
+
     page: str
     about: str
     settings: Settings
 
     def bytes_to_download(self) -> int:
         name = self.settings["data.name"]
-        return CATALOGUE[name].n_bytes if name in CATALOGUE and not is_at_hand(name) else 0
+        return CATALOGUE[name].n_bytes if name in CATALOGUE and not is_downloaded(name) else 0
 
 
 STARTING_POINTS = {

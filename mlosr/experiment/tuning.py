@@ -1,4 +1,4 @@
-"""A method's settings chosen from the training rows, and what the choice does to its scores."""
+"""Tuning of a method's settings on the training rows, with its scores before and after."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ TUNED_METRICS = {"slan": "auroc", "LSMM": "macro_auc"}
 
 @dataclass(frozen=True)
 class Search:
+    """The candidate settings of a search, their estimated scores, and the one chosen."""
+
     candidates: list[dict[str, Any]]
     """The settings that were tried. The first are the visitor's own."""
     estimates: list[float]
@@ -36,7 +38,7 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Side:
+class TuningState:
     """The state before tuning, or after it."""
 
     moved: dict[str, Any]
@@ -47,11 +49,13 @@ class Side:
 
 @dataclass(frozen=True)
 class Tuning:
+    """The outcome of tuning, with the state before and after it."""
+
     n_others: int
     """How many settings were tried besides the visitor's."""
     n_refused: int
-    before: Side
-    after: Side
+    before: TuningState
+    after: TuningState
 
 
 def tune(experiment: Experiment, method: Method) -> Tuning:
@@ -62,8 +66,8 @@ def tune(experiment: Experiment, method: Method) -> Tuning:
         moved.pop("slan.kernel_width", None)
     own = {name: settings[name] for name in moved}
     with reporting_as("Scoring the choice on the test rows", 1.0):
-        before = Side(own, search.estimates[0], score(experiment, method))
-        after = Side(moved, search.estimates[search.chosen], score(experiment.varied(moved), method))
+        before = TuningState(own, search.estimates[0], score(experiment, method))
+        after = TuningState(moved, search.estimates[search.chosen], score(experiment.varied(moved), method))
     return Tuning(len(search.candidates) - 1, search.n_refused, before, after)
 
 

@@ -19,6 +19,8 @@ _DIGEST_LENGTH = 20
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Upload:
+    """An uploaded file's name, and what was read from it."""
+
     file_name: str
     reading: Reading
 
@@ -32,7 +34,7 @@ class Upload:
         if sparse.issparse(data.X):
             return options
         n_missing = dict(zip(data.feature_names, pd.isna(data.X).sum(axis=0), strict=True))
-        # More gaps than the file has: a cell that is no number was made one.
+        # More missing values than the file has: a non-numeric cell was read as missing.
         with_strays = [
             column.name
             for column in self.reading.columns
@@ -41,7 +43,7 @@ class Upload:
         return dataclasses.replace(options, numeric=tuple(dict.fromkeys([*options.numeric, *with_strays])))
 
     def check_explicit_options(self, content: bytes) -> None:
-        """Refuses if the file's bytes took a guess that no option spells out."""
+        """Refuses if reading the file needed a guess that no option can express."""
         try:
             read_file(content, self.file_name, self.explicit_options(), guess=False, expect_blanks=True)
         except InputError as error:

@@ -1,4 +1,4 @@
-"""How well would a scan work on this data? Hide its own labels in turn, and see."""
+"""A check of the scan on the user's own data, by hiding its known labels in turn."""
 
 from dataclasses import dataclass
 
@@ -24,6 +24,8 @@ _LEAST_POSITIVES = 15
 
 @dataclass(frozen=True)
 class HiddenLabelTrial:
+    """How well a scan recovered one known label that was hidden from it."""
+
     label: str
     n_new: int
     n_batch: int

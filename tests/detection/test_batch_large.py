@@ -10,11 +10,9 @@ from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
 from mlosr._core.memory import TooLargeError
 from mlosr._core.progress import listening
-from mlosr.detection.batch_plan import resolve_rank
-from mlosr.detection.sketch import make_sketch
-from mlosr.detection.sketched_smoother import SketchedSmoother
-from mlosr.detection.smoother import KernelUnits
-from tests.detection.test_batch import Memoriser, clouds, split_of, word_counts
+from mlosr.detection.batch.kernels import KernelUnits
+from mlosr.detection.batch.large_data import SketchedSmoother, make_sketch, resolve_rank
+from tests.detection.samples import Memoriser, clouds, split_of, word_counts
 
 PENALTY = 1.5
 
@@ -40,7 +38,7 @@ def test_the_smoother_equals_refitting_on_its_kernel(kind):
     sketch = make_sketch(KernelUnits(X).convert(X), 30, 0)
     exact = np.exp(-cdist(dense(sketch.X), dense(sketch.X), "sqeuclidean"))
     K = np.where(sketch.blocks[:, None] == sketch.blocks, exact, sketch.features @ sketch.features.T)
-    known = SketchedSmoother(sketch[:120], PENALTY, "")
+    known = SketchedSmoother(sketch[:120], "")
     predicted = np.column_stack(known.predict(sketch[120:], Y[:120]))
     pooled = known.extended(sketch[120:], "")
     left_out = np.column_stack([pooled.leave_one_out(Y), pooled.leave_one_out_variance()])

@@ -11,9 +11,8 @@ from sklearn.pipeline import make_pipeline
 
 from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
-from mlosr.detection.batch import rescorer
+from mlosr.detection.batch.explanation import Rescorer
 from mlosr.detection.occlusion import MatrixRow, Reasons, TableRow, find_reasons
-from mlosr.detection.rescoring import Rescorer
 from mlosr.experiment import Experiment
 from mlosr.experiment.detect import scan_rows, space_of
 from mlosr.experiment.inspect.run import BATCH, VOTE
@@ -61,7 +60,7 @@ def has_colour_blocks(problem: Problem) -> bool:
 
 
 def nearest_rows(experiment: Experiment, position: int, count: int) -> dict[str, tuple[Array, Array]]:
-    """The rows that the batch detector finds likest, as positions in the data set, and their likeness."""
+    """The most similar rows under the batch detector's kernel: their positions and similarities."""
     split = experiment.problem.split
     (training, to_training), (batch, to_batch) = _batch_models(experiment).nearest(position, count)
     return {
@@ -87,4 +86,4 @@ def _rescorer(problem: Problem, method: Method, space: Method | None) -> Rescore
     features, split = clone(problem.features), problem.split
     detector = method.make(features=make_pipeline(features, space.make()) if space else features)
     detector.fit(split.X_train, split.Y_train, feature_names=problem.data.feature_names)
-    return rescorer(detector, split.X_test)
+    return Rescorer(detector.analyse(split.X_test))

@@ -52,8 +52,8 @@ class Margins:
         found = []
         for across, has_label in ((0.22, True), (0.78, False)):
             rows = np.flatnonzero(self.has_label == has_label)
-            gaps = np.linalg.norm(self.X[rows] - low - (high - low) * (across, 0.5), axis=1)
-            found.append(int(rows[gaps.argmin()]))
+            differences = np.linalg.norm(self.X[rows] - low - (high - low) * (across, 0.5), axis=1)
+            found.append(int(rows[differences.argmin()]))
         return found
 
 
@@ -76,14 +76,14 @@ def learn_margins(pattern: str, partition: str, lambda1: float, n_iterations: in
 
 
 def _weave() -> tuple[Array, Array]:
-    """Rows with the label lie on level threads, and the others on upright ones that cross them."""
+    """Toy data in which rows with the label lie on horizontal lines, and the others on vertical ones."""
     level = [(x - 0.5, y) for x in range(10) for y in range(0, 7, 2)]
     upright = [(x, y - 0.5) for x in range(0, 9, 2) for y in range(8)]
     return np.array(level + upright), np.repeat([[1], [0]], [len(level), len(upright)], axis=0)
 
 
 def _fields() -> tuple[Array, Array]:
-    """Two grids. One label is on level lines in the left and upright ones in the right. One is on columns."""
+    """Two grids, with one label on horizontal lines (left) and vertical ones (right), and one on columns."""
     X = np.array([(x, y) for x in (*range(5), *range(6, 11)) for y in range(8)])
     x, y = X[:, 0], X[:, 1]
     return X, np.column_stack([np.where(x < 5, y, x) % 2, x % 2])

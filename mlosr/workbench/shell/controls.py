@@ -69,7 +69,7 @@ def slider_up_to(name: str, highest: int) -> None:
     assert isinstance(parameter, Number)
     if highest > parameter.low:
         shown = highest if held is None else min(held, highest)
-        st.slider(min_value=int(parameter.low), max_value=highest, **_stand_in(name, shown))
+        st.slider(min_value=int(parameter.low), max_value=highest, **_proxy_widget(name, shown))
 
 
 def label_menu(labels: Sequence[str], shown: int) -> None:
@@ -78,7 +78,7 @@ def label_menu(labels: Sequence[str], shown: int) -> None:
 
 def menu_of(name: str, choices: Sequence[Any], shown: Any, **options: Any) -> None:
     """A menu whose choices depend on the data."""
-    st.selectbox(options=choices, **_stand_in(name, shown), **options)
+    st.selectbox(options=choices, **_proxy_widget(name, shown), **options)
 
 
 def set_button(label: str, values: Mapping[str, Any], **options: Any) -> None:
@@ -102,15 +102,15 @@ def page_script(name: str) -> Path:
 
 
 def open_page(name: str) -> None:
-    """Forgets the stand-in widgets of another page, which would show their first option."""
+    """Clears the proxy widgets of the previous page, which would otherwise show their first option."""
     if st.session_state.get(_PAGE) != name:
         st.session_state[_PAGE] = name
         for key in [key for key in st.session_state if str(key).endswith(_STAND_IN)]:
             del st.session_state[key]
 
 
-def _stand_in(name: str, shown: Any) -> dict[str, Any]:
-    """A widget under another key, so that showing a value does not overwrite the setting."""
+def _proxy_widget(name: str, shown: Any) -> dict[str, Any]:
+    """A widget under a proxy key, so that the value that it shows does not overwrite the setting."""
     key = name + _STAND_IN
     state.assign({key: shown})
     return common(name) | {"key": key, "on_change": lambda: state.assign({name: st.session_state[key]})}

@@ -1,4 +1,4 @@
-"""Drawings that the browser makes (see `drawing`), put on a page and heard from."""
+"""Mounting the scripts of `drawing` on a page, and receiving their events."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -30,7 +30,7 @@ export default function ({{parentElement, data, setStateValue}}) {{
 def draw(script: Path, data: Any, key: str, **handlers: Callable[[Any], None]) -> None:
     """Mounts a script. A handler is called, before the next run, with what the script sends by its name."""
     callbacks = {
-        f"on_{event}_change": partial(_hear, key, event, handler) for event, handler in handlers.items()
+        f"on_{event}_change": partial(_dispatch, key, event, handler) for event, handler in handlers.items()
     }
     _component(script)(key=key, data=data, **callbacks)
 
@@ -73,7 +73,7 @@ def gallery(
 
 
 def deck(cards_as_json: bytes) -> None:
-    """Hands over the cards that the page's maps show. The browser is sent them once, not with each map."""
+    """Sends the browser the cards that the page's maps show, once and not with each map."""
     draw(scripts.FOLDER / "deck.js", cards_as_json, "deck")
 
 
@@ -92,6 +92,6 @@ def _component(script: Path) -> Callable[..., Any]:
     )
 
 
-def _hear(key: str, event: str, handler: Callable[[Any], None]) -> None:
+def _dispatch(key: str, event: str, handler: Callable[[Any], None]) -> None:
     if sent := st.session_state[key].get(event):
         handler(sent["value"])
