@@ -7,7 +7,7 @@ from PIL import Image
 from mlosr.detection.occlusion import find_reasons
 from mlosr.experiment.inspect import reasons
 from mlosr.experiment.inspect.run import decide
-from mlosr.io.picture import COLOUR_FEATURES, colour_features
+from mlosr.io.formats.picture import COLOUR_FEATURES, colour_features
 from mlosr.workbench.inspect import plots
 from tests.experiment import experiment
 

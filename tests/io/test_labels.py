@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from mlosr._core.checks import InputError
-from mlosr.data.reading import ReadOptions, assign_roles
+from mlosr.data.reading import assign_roles
+from mlosr.io.options import ReadOptions
 from mlosr.io.table import Table
 
 TABLE = Table(
@@ -32,7 +33,7 @@ def test_labels_are_chosen_by_name_or_count(options, features, labels):
     ("options", "message"),
     [
         ({}, "does not say which columns are labels"),
-        ({"labels": ["cat"], "n_labels": 1}, "not both"),
+        ({"labels": ["cat"], "n_labels": 1}, "both named and counted"),
         ({"labels": []}, "at least one"),
         ({"labels": ["dogs"]}, "Did you mean 'dog'"),
         ({"labels": ["dog", "dog"]}, "named 2 times"),
