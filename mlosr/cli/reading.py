@@ -13,6 +13,7 @@ _NAME_LISTS = {
     "ignore": "Columns to leave out.",
     "categorical": "Columns to read as categories.",
     "numeric": "Columns to read as numbers.",
+    "date": "The column of the rows' dates, where several could be.",
 }
 _VALUES: dict[str, dict[str, Any]] = {
     "n_labels": {"type": int, "metavar": "N", "help": "The first N columns are labels; -N means the last N."},

@@ -32,6 +32,7 @@ def load_dataset(
     ignore: str | Sequence[str] = (),
     categorical: str | Sequence[str] = (),
     numeric: str | Sequence[str] = (),
+    date: str | Sequence[str] | None = None,
     sheet: str | None = None,
     header: bool | None = None,
     skip_rows: int | None = None,
@@ -74,6 +75,8 @@ def load_dataset(
         Columns to read as categories.
     numeric : str or sequence of str, default=()
         Columns to read as numbers. A cell that is no number is read as missing.
+    date : str, optional
+        The column of the rows' dates, where several could be. It is no feature, and a scan goes by it.
     sheet : str, optional
         The name of a workbook's sheet.
     header : bool, optional
@@ -129,6 +132,7 @@ def load_dataset(
         ignore=ignore,
         categorical=categorical,
         numeric=numeric,
+        date=date,
         sheet=sheet,
         header=header,
         skip_rows=skip_rows,
@@ -155,9 +159,10 @@ def options_of(**given: Any) -> ReadOptions:
     """The options for reading from `load_dataset`'s arguments, where one name may stand for a list."""
     if unknown := given.keys() - {option.name for option in fields(ReadOptions)}:
         raise InputError(f"There is no option {unknown.pop()!r}. Use those of load_dataset.")
-    if given.get("labels") is None:
-        given.pop("labels", None)
-    for name in given.keys() & {"labels", "text", "ignore", "categorical", "numeric"}:
+    given = {
+        name: value for name, value in given.items() if value is not None or name not in ("labels", "date")
+    }
+    for name in given.keys() & {"labels", "text", "ignore", "categorical", "numeric", "date"}:
         given[name] = _names(name, given[name])
     return ReadOptions(**given)
 

@@ -20,7 +20,7 @@ from mlosr.io.inference.label_choice import label_columns, object_of_labels
 from mlosr.io.inference.labels import hold_tags, label_matrix, label_values, nothing_to_learn
 from mlosr.io.inference.long_format import VERDICT, rows_and_labels, verdict_column
 from mlosr.io.inference.matching import match_columns, with_kinds_of
-from mlosr.io.inference.roles import Column, batch_roles, describe_columns, own_roles
+from mlosr.io.inference.roles import ROLE_OPTIONS, Column, batch_roles, describe_columns, own_roles
 from mlosr.io.inference.tags import read_tags
 from mlosr.io.notes import Notes
 from mlosr.io.options import ReadOptions
@@ -157,7 +157,7 @@ def assign_roles(
         X = X.iloc[rows].reset_index(drop=True) if isinstance(X, pd.DataFrame) else X[rows]
     if like is not None:
         X = with_kinds_of(X, like.data.X, table.file_name)
-    chosen = {name: getattr(options, name) for name in ("text", "ignore", "categorical", "numeric")}
+    chosen = {name: getattr(options, name) for name in ROLE_OPTIONS}
     pictures = tuple(table.pictures.thumbnails[row] for row in rows) if table.pictures else None
     name = unpacked_name(table.file_name).stem
     return Reading(

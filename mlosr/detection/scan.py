@@ -1,5 +1,6 @@
 """What a detector says about a batch of rows."""
 
+import datetime
 import html
 from dataclasses import dataclass
 
@@ -11,9 +12,30 @@ from mlosr._core.checks import check_number
 from mlosr.detection import summary
 
 
+@dataclass(frozen=True)
+class Period:
+    """A day, week, month, quarter or year, and the share of its rows that are on a topic."""
+
+    start: datetime.date
+    n_rows: int
+    share: float
+
+
+@dataclass(frozen=True)
+class Backtest:
+    """An earlier period of the labelled rows, and the number of new topics that it brought."""
+
+    start: datetime.date | None
+    end: datetime.date | None
+    n_rows: int
+    n_topics: int
+
+
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A group of batch rows that are alike, and unlike the training rows: perhaps one new label.
+    """A new topic: a group of batch rows that are alike, and unlike the training rows. It may deserve a label.
+
+    The attributes from `explained` on come from `scan_files`. `BatchDetector` leaves them None or empty.
 
     Attributes
     ----------
@@ -30,6 +52,16 @@ class Candidate:
     nearest_label : str or None
         The known label that the rows most resemble. A group that is very like one may be a fresh story under
         that label.
+    explained : float or None
+        From 0 to 1: how much of what the rows have in common is a mix of the known labels.
+    stands_out : bool or None
+        Whether the topic is unusual for this file, judged by the labelled rows' own past. No lead is.
+    older_rows : tuple of int
+        Positions among the labelled rows of those that look like the topic, the most similar first.
+    since : date or None
+        The day on which it took off, if the rows have dates.
+    timeline : tuple
+        Its share over both sets of rows, if they have dates. Each entry has `start`, `n_rows` and `share`.
     """
 
     rows: Array
@@ -37,6 +69,11 @@ class Candidate:
     profile: Array
     p_value: float | None = None
     nearest_label: str | None = None
+    explained: float | None = None
+    stands_out: bool | None = None
+    older_rows: tuple[int, ...] = ()
+    since: datetime.date | None = None
+    timeline: tuple[Period, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Candidate of {summary.group_outline(self)}>"
@@ -97,6 +134,12 @@ class Scan:
         Reasons to doubt the result, in words.
     approximations : tuple of str
         The shortcuts taken for large data, as short phrases. Empty if the scan is exact.
+    backtests : tuple
+        From `scan_files`, the earlier periods that were scanned, the oldest first. Each has `start`, `end`,
+        `n_rows` and `n_topics`.
+    drifts : bool
+        Whether those periods differed from their own past beyond chance. If so, `p_values` are calibrated on
+        them, and only an unusual candidate stands out.
     """
 
     scores: Array
@@ -109,6 +152,8 @@ class Scan:
     shifts: tuple[Shift, ...] = ()
     cautions: tuple[str, ...] = ()
     approximations: tuple[str, ...] = ()
+    backtests: tuple[Backtest, ...] = ()
+    drifts: bool = False
 
     def flagged(self, false_alarm_rate: float = 0.1) -> Array:
         """The rows that look unknown: those whose p-value is at most `false_alarm_rate`.

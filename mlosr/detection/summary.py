@@ -13,6 +13,7 @@ EVIDENCE_LEVEL = 0.05
 """A candidate, a shift or the evidence of a new label counts when its p-value is at most this."""
 
 _MOST_LINES_OF_A_KIND = 8
+_EXPLAINED_OF_A_STORY = 0.2
 
 SHIFTS = "Known labels whose share changed"
 LEADS = "Unconfirmed leads"
@@ -23,27 +24,55 @@ def has_evidence(scan: Scan) -> bool:
     return scan.evidence_p_value is not None and scan.evidence_p_value <= EVIDENCE_LEVEL
 
 
+def is_new(scan: Scan) -> bool:
+    """Whether the batch is unusual. Where every period brings something, that takes a topic that stands out."""
+    return any(one.stands_out for one in scan.candidates) if scan.drifts else has_evidence(scan)
+
+
 def headline(scan: Scan) -> str:
-    return "Something is new" if has_evidence(scan) else "No evidence of anything new"
+    if is_new(scan):
+        return "Something is new"
+    return "Nothing unusual for this file" if has_evidence(scan) else "No evidence of anything new"
 
 
 def detail(scan: Scan) -> str:
-    """What follows the headline: its p-value, and what else was found."""
+    """What follows the headline: what was found, and what earlier periods brought."""
     if not has_evidence(scan):
         return f"(p = {scan.evidence_p_value:.2g}). {_other_difference(scan)}"
-    at_least = (
-        f" At least {scan.min_new_share:.0%} of the batch is new."
-        if (scan.min_new_share or 0) >= 0.005
-        else ""
-    )
-    if not scan.candidates:
-        found = "no one group of rows is clear enough to be a candidate label"
-    else:
-        n_rows = sum(len(candidate.rows) for candidate in scan.candidates)
-        found = (
-            f"{counted(len(scan.candidates), 'candidate label')}, on {n_rows:,} of {len(scan.scores):,} rows"
+    n_rows = f"of {len(scan.scores):,} rows"
+    unusual = [one for one in scan.candidates if one.stands_out is not False]
+    size = f"on {sum(len(one.rows) for one in unusual):,} {n_rows}"
+    if scan.drifts:
+        topics = counted(len(scan.candidates), "new topic") if scan.candidates else "no clear new topic"
+        verb = "stands" if len(unusual) == 1 else "stand"
+        verdict = (
+            f" {len(unusual)} {verb} out, {size}." if unusual else " None stands out." * bool(scan.candidates)
         )
-    return f"(p <= {scan.evidence_p_value:.2g}): {found}.{at_least}"
+        return f"({topics}, where {_earlier(scan)}).{verdict}"
+    if scan.candidates:
+        found = f"{counted(len(scan.candidates), 'new topic')}, {size}."
+    else:
+        share = scan.min_new_share or 0
+        found = "no one group of rows is clear enough to be a topic."
+        found += f" At least {share:.0%} of the batch is new." if share >= 0.005 else ""
+    earlier = f" {_earlier(scan).capitalize()}." if scan.backtests else ""
+    return f"(p <= {scan.evidence_p_value:.2g}): {found}{earlier}"
+
+
+def ranked(scan: Scan) -> dict[int, Candidate]:
+    """The candidates by their numbers: those that stand out, then the rest, each the least explained first."""
+    return dict(
+        sorted(numbered(scan)[0].items(), key=lambda one: (not one[1].stands_out, one[1].explained or 0))
+    )
+
+
+def story_under(group: Candidate) -> str | None:
+    """The known label of which the group is probably just a new story."""
+    return (
+        group.nearest_label
+        if not group.stands_out and (group.explained or 0) >= _EXPLAINED_OF_A_STORY
+        else None
+    )
 
 
 def numbered(scan: Scan) -> tuple[dict[int, Candidate], dict[int, Candidate]]:
@@ -72,7 +101,7 @@ def outline(scan: Scan) -> list[str]:
     return [
         f"{first}. {headline(scan)} {detail(scan)}",
         f"{flagged}.",
-        *_first_few([f"Candidate {number}, {group_outline(group)}" for number, group in candidates.items()]),
+        *_first_few([f"Topic {number}, {group_outline(group)}" for number, group in candidates.items()]),
         *(f"Unconfirmed lead {number}, {group_outline(group)}" for number, group in leads.items()),
         *_first_few([f"{excerpt(shift.label)} {change(shift)}" for shift in scan.shifts]),
         *(f"Caution: {caution}" for caution in scan.cautions),
@@ -84,6 +113,13 @@ def group_outline(group: Candidate) -> str:
     if group.p_value is not None:
         said += f" (p = {group.p_value:.2g})"
     return f"{said}: {listed(group.top_features[:4])}" if group.top_features else said
+
+
+def _earlier(scan: Scan) -> str:
+    *others, last = (str(one.n_topics) for one in scan.backtests)
+    counts = f"{', '.join(others)} and {last}" if others else last
+    brought = counts if any(one.n_topics for one in scan.backtests) else "none"
+    return f"{counted(len(scan.backtests), 'earlier period')} brought {brought}"
 
 
 def _first_few(lines: list[str]) -> list[str]:

@@ -66,7 +66,7 @@ def to_setting(options: ReadOptions) -> tuple[str, ...]:
 def from_setting(texts: Iterable[str]) -> ReadOptions:
     kinds = {"header": bool, "n_labels": int, "skip_rows": int}
     kinds |= dict.fromkeys(["sheet", "delimiter", "decimal", "encoding", "tag_separator"], str)
-    kinds |= dict.fromkeys(["labels", "text", "ignore", "categorical", "numeric"], list)
+    kinds |= dict.fromkeys(["labels", "text", "ignore", "categorical", "numeric", "date"], list)
     values: dict[str, Any] = {}
     for text in texts:
         name, _, written = text.partition("=")

@@ -25,10 +25,12 @@ from mlosr.io.cells import (
 from mlosr.io.dates import is_date
 from mlosr.io.sequences import is_abridged
 
-Role = Literal["number", "category", "text", "label", "tags", "ignored"]
+Role = Literal["number", "category", "text", "label", "tags", "date", "ignored"]
+UNUSED_ROLES = ("date", "ignored")
+"""The roles of columns that are neither features nor labels."""
 
 IDENTIFIER: tuple[Role, str] = ("ignored", "looks like an identifier")
-DATE: tuple[Role, str] = ("ignored", "looks like a date")
+DATE: tuple[Role, str] = ("date", "looks like a date")
 EMPTY: tuple[Role, str] = ("ignored", "is empty")
 INDEX: tuple[Role, str] = ("ignored", "is the table's index")
 NESTED: tuple[Role, str] = ("ignored", "holds lists of objects")
@@ -233,7 +235,7 @@ def are_codes(distinct: Sequence[str]) -> bool:
 
 def is_doubtfully_ignored(name: str, field: Field) -> bool:
     """Whether a column is left out on a guess, though its numbers may be measurements."""
-    if field.role != "ignored" or not field.numbers or (field.role, field.why) in (EMPTY, INDEX):
+    if field.role not in UNUSED_ROLES or not field.numbers or (field.role, field.why) in (EMPTY, INDEX):
         return False
     counts_rows = _SERIAL_NAME.search(name) and (abs(np.diff(next(iter(field.numbers.values())))) == 1).all()
     return not (counts_rows or name.startswith("_") or _IDENTIFIER_NAME.search(name))

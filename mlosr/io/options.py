@@ -19,6 +19,7 @@ class ReadOptions:
     ignore: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
+    date: tuple[str, ...] = ()
     sheet: str | None = None
     header: bool | None = None
     skip_rows: int | None = None

@@ -75,11 +75,12 @@ class BatchTags:
         )
 
 
-def read_batch_tags(labelled: Reading, batch: Reading, rows: Array) -> BatchTags:
+def read_batch_tags(labelled: Reading, batch: Reading, rows: Array, known: tuple[str, ...]) -> BatchTags:
     """The tags of these rows of `batch`."""
-    known = labelled.data.label_names
     try:
-        Y, names = (labelled.data.Y, known) if batch is labelled else labels_of_batch(batch, labelled)
+        Y, names = (
+            (batch.data.Y, batch.data.label_names) if batch is labelled else labels_of_batch(batch, labelled)
+        )
     except InputError as error:
         return BatchTags(((),) * len(rows), known, error.message)
     spellings = {value_key(name): name for name in known}

@@ -2,9 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from html.parser import HTMLParser
 
+from mlosr._core.cache import stage
+from mlosr._core.text import TEXT_COLUMNS
+from mlosr._core.wording import counted
+from mlosr.data.dataset import Dataset
+from mlosr.data.feature_columns import as_strings, has_text, text_columns
 from mlosr.data.feature_text import reporting
 from mlosr.data.splits import MIN_TRAINING_ROWS
 
@@ -12,7 +18,9 @@ _SHARE_OF_A_TEMPLATE = 0.05
 _FEWEST_ROWS_OF_A_TEMPLATE = 5
 _FEWEST_ROWS_OF_A_CODE = 4
 
-_HTML = re.compile(r"</[a-z][\w:]*>|<(?:br|hr|img|p|div)\b[^<>]*>|&(?:nbsp|amp|quot|lt|gt|#\d+);", re.IGNORECASE)
+_HTML = re.compile(
+    r"</[a-z][\w:]*>|<(?:br|hr|img|p|div)\b[^<>]*>|&(?:nbsp|amp|quot|lt|gt|#\d+);", re.IGNORECASE
+)
 _BLOCKS = frozenset(["br", "p", "div", "li", "tr", "td", "blockquote", "pre", "hr", "h1", "h2", "h3", "h4"])
 
 _MONTH = (
@@ -31,7 +39,8 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _VERSION = re.compile(
-    r"(?<![a-z\d.])(?:v?\d+(?:\.\d+){2,}|v\d+\.\d+|(?:(?<=version )|(?<=version: )|(?<=build ))\d[\d.]*)", re.IGNORECASE
+    r"(?<![a-z\d.])(?:v?\d+(?:\.\d+){2,}|v\d+\.\d+|(?:(?<=version )|(?<=version: )|(?<=build ))\d[\d.]*)",
+    re.IGNORECASE,
 )
 _BEFORE_A_CODE = re.compile(r"(?:error|code|status|exception|fault|http|port)s?\W{0,6}$", re.IGNORECASE)
 _WITH_DIGITS = re.compile(r"\b[A-Za-z]*\d[A-Za-z\d]*")
@@ -42,7 +51,40 @@ _MARKED = re.compile(
 )
 
 
-def without_boilerplate(texts: Sequence[str], n_labelled: int, tags: Iterable[str]) -> tuple[list[str], dict[str, int]]:
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """The labelled rows and the batch without boilerplate."""
+
+    labelled: Dataset
+    batch: Dataset
+    set_aside: dict[str, int]
+    """For each kind of boilerplate, the number of texts that had some."""
+
+    def sentence(self) -> str:
+        kinds = [f"{kind} ({counted(count, 'text')})" for kind, count in self.set_aside.items()]
+        return f"Set aside in comparing the texts: {', '.join(kinds)}." if kinds else ""
+
+
+def without_boilerplate(labelled: Dataset, batch: Dataset) -> Compared:
+    if not has_text(labelled.X):
+        return Compared(labelled, batch, {})
+    old, new, set_aside = labelled.X.copy(), batch.X.copy(), Counter[str]()
+    names = list(old.columns[text_columns(old)])
+    for name in names:
+        texts, counts = clean_texts(
+            [*as_strings(old[name]), *as_strings(new[name])], len(old), labelled.label_names
+        )
+        old[name], new[name] = texts[: len(old)], texts[len(old) :]
+        set_aside.update(counts)
+    # What is left of a text may be too short to look like one.
+    old.attrs = new.attrs = old.attrs | {TEXT_COLUMNS: tuple(names)}
+    return Compared(replace(labelled, X=old), replace(batch, X=new), dict(set_aside))
+
+
+@stage
+def clean_texts(
+    texts: Sequence[str], n_labelled: int, tags: Sequence[str]
+) -> tuple[list[str], dict[str, int]]:
     """The texts as they are compared, and the number of rows from which each kind of thing was taken.
 
     The first `n_labelled` texts are the labelled rows', and `tags` are their labels.
@@ -104,7 +146,11 @@ def _text_of_html(text: str) -> str:
 def _without_tags(text: str, known: set[str]) -> str:
     def unless_known(match: re.Match[str]) -> str:
         names = match[match.lastindex or 0].casefold().strip()
-        return "" if names in known or {name.strip() for name in re.split("[,;|/]", names)} <= known else match[0]
+        return (
+            ""
+            if names in known or {name.strip() for name in re.split("[,;|/]", names)} <= known
+            else match[0]
+        )
 
     return _MARKED.sub(unless_known, text)
 
@@ -121,7 +167,9 @@ def _is_code(number: re.Match[str]) -> bool:
 def _without_templates(texts: list[str], n_labelled: int) -> list[str]:
     """Drops each line that, digits aside, over 5% of either set's rows have, unless it is all that a row has."""
     shapes = [
-        [" ".join(re.sub(r"\d+", "0", line).casefold().split()) for line in text.splitlines()] if "\n" in text else []
+        [" ".join(re.sub(r"\d+", "0", line).casefold().split()) for line in text.splitlines()]
+        if "\n" in text
+        else []
         for text in reporting(texts)
     ]
     common: Counter[str] = Counter()
@@ -135,9 +183,13 @@ def _without_templates(texts: list[str], n_labelled: int) -> list[str]:
             return text
         lines = list(zip(text.splitlines(), row, strict=True))
         own = [line for line, shape in lines if shape and shape not in common]
-        rarest = min((pair for pair in lines if pair[1]), key=lambda pair: (common[pair[1]], -len(pair[1])))[0]
+        rarest = min((pair for pair in lines if pair[1]), key=lambda pair: (common[pair[1]], -len(pair[1])))[
+            0
+        ]
         kept = "\n".join(own or [rarest])
-        codes = [match[0] for match in _WITH_DIGITS.finditer(text) if _is_code(match) and match[0] not in kept]
+        codes = [
+            match[0] for match in _WITH_DIGITS.finditer(text) if _is_code(match) and match[0] not in kept
+        ]
         return " ".join([kept, *codes])
 
     return list(map(cleaned, texts, shapes))
@@ -148,7 +200,9 @@ def _with_resent_alike(texts: list[str], n_labelled: int) -> list[str]:
     counts = Counter(number for text in set(texts) for number in set(_WITH_DIGITS.findall(text)))
 
     def shape(text: str) -> str:
-        return _WITH_DIGITS.sub(lambda match: match[0] if counts[match[0]] >= _FEWEST_ROWS_OF_A_CODE else "0", text)
+        return _WITH_DIGITS.sub(
+            lambda match: match[0] if counts[match[0]] >= _FEWEST_ROWS_OF_A_CODE else "0", text
+        )
 
     first: dict[str, str] = {}
     alike = [first.setdefault(shape(text), text) for text in reporting(texts)]

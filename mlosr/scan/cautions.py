@@ -23,6 +23,8 @@ def cautions_of(pair: Pair, findings: Findings) -> list[str]:
             "Unless that marks a new label, it spoils this result."
         )
         said.append(Message(cause, Remedy("leave it out with {}", ignore=[columns[0]])))
+    if pair.dates.refusal:
+        said.append(pair.dates.refusal)
     if error := pair.batch_tags.error:
         said.append(prefixed("The batch's own tags were not read, so no row of it can be kept yet. ", error))
     for file in dict.fromkeys([pair.labelled_file, pair.batch_file]):

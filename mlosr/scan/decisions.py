@@ -49,7 +49,7 @@ class Decisions:
     unticked: frozenset[int] = frozenset()
     """Rows that are taken out of their group, whatever it is called."""
     ticked: tuple[tuple[int, str], ...] = ()
-    """Rows that have a label beyond that of their group, each with that label."""
+    """Rows that have a label beyond that of their group, each with that label. Labelled row i is ~i."""
     remembered: tuple[DismissedGroup, ...] = ()
     """The groups that were dismissed in earlier batches."""
     earlier: tuple[tuple[ScannedFiles, "Decisions"], ...] = ()
@@ -67,8 +67,16 @@ class Decisions:
             if group.label is not None:
                 rows.setdefault(group.label, set()).update(set(group.rows) - self.unticked)
         for row, label in self.ticked:
-            rows.setdefault(label, set()).add(row)
+            rows.setdefault(label, set()).update([row] if row >= 0 else [])
         return {label: sorted(rows[label]) for label in sorted(rows)}
+
+    def accepted_older(self) -> dict[str, list[int]]:
+        """The labelled rows that were given each label."""
+        rows: dict[str, list[int]] = {}
+        for row, label in sorted(self.ticked, reverse=True):
+            if row < 0:
+                rows.setdefault(label, []).append(~row)
+        return rows
 
     def on_this_batch(self) -> "Decisions":
         return replace(self, remembered=(), earlier=())
@@ -141,6 +149,7 @@ class Decisions:
     def facts(self) -> tuple[set[tuple[int, str]], set[int], frozenset[int]]:
         """The rows with their accepted labels, the dismissed rows, and the unticked ones."""
         accepted = {(row, label) for label, rows in self.accepted().items() for row in rows}
+        accepted.update(self.ticked)
         return accepted, {row for one in self.groups if one.label is None for row in one.rows}, self.unticked
 
     def _rows_of_groups(self, label: str) -> set[int]:

@@ -2,20 +2,28 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
 from mlosr.data.cell_errors import naming_cells
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.detection.batch import BatchDetector
-from mlosr.detection.scan import Scan
+from mlosr.detection.batch.analysis import Analysis
+from mlosr.detection.scan import Candidate, Scan
+from mlosr.scan.backtests import backtest, judged_by_the_past
 from mlosr.scan.inputs import Pair
 from mlosr.scan.leaky_columns import separating_columns
 from mlosr.scan.predictions import Predictions, predict_labels
+from mlosr.scan.topics import TopicSpace, with_history
+
+_MOST_LABELS = 400
+_ROWS_OF_A_COMMON_LABEL = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +52,22 @@ class Findings:
 
 
 def scan_pair(pair: Pair, encoder: str | None) -> Findings:
+    labelled, batch = pair.compared.labelled, pair.compared.batch
+    texts = pair.labelled_texts, pair.batch_texts
     with _naming_cells_of(pair.labelled), _naming_cells_of(pair.batch_file.data):
-        findings = _scan(pair.labelled, pair.batch.X, pair.labelled_texts, pair.batch_texts, encoder)
+        findings = _scan(labelled, batch.X, *texts, pair.dates.values, pair.is_added, encoder)
     counted = pair.batch_tags.shifts(pair.labelled)
     return findings if counted is None else replace(findings, scan=replace(findings.scan, shifts=counted))
+
+
+def without_rarest_labels(data: Dataset) -> Dataset:
+    """The data with at most 400 labels, as far as dropping those on under 10 rows achieves that."""
+    counts = data.Y.sum(axis=0)
+    is_kept = counts >= _ROWS_OF_A_COMMON_LABEL
+    is_kept[np.argsort(-counts, kind="stable")[:_MOST_LABELS]] = True
+    if is_kept.all():
+        return data
+    return replace(data, Y=data.Y[:, is_kept], label_names=tuple(compress(data.label_names, is_kept)))
 
 
 def _naming_cells_of(file: Dataset) -> AbstractContextManager[None]:
@@ -56,8 +76,15 @@ def _naming_cells_of(file: Dataset) -> AbstractContextManager[None]:
 
 @stage
 def _scan(
-    labelled: Dataset, X_new: Any, texts: list[str] | None, new_texts: list[str] | None, encoder: str | None
+    whole: Dataset,
+    X_new: Any,
+    texts: list[str] | None,
+    new_texts: list[str] | None,
+    dates: Array | None,
+    is_added: Array,
+    encoder: str | None,
 ) -> Findings:
+    labelled = without_rarest_labels(whole)
     detector = BatchDetector(features=Features(encoder=encoder))
     detector.fit(
         labelled.X,
@@ -67,5 +94,27 @@ def _scan(
         texts=texts,
     )
     analysis = detector.analyse(X_new, texts=new_texts)
+    scan = _with_topics_described(analysis, labelled, dates)
+    past = backtest(
+        labelled, None if dates is None else dates[: len(labelled.Y)], is_added, X_new.shape[0], encoder
+    )
+    scan = judged_by_the_past(scan, past)
+    if labelled is not whole:
+        way = f"the {len(labelled.label_names):,} commonest of the {len(whole.label_names):,} labels"
+        scan = replace(scan, approximations=(*scan.approximations, way))
     separating = separating_columns(labelled.X, X_new, labelled.feature_names)
-    return Findings(analysis.to_scan(), predict_labels(labelled, analysis), separating, encoder)
+    return Findings(scan, predict_labels(labelled, analysis), separating, encoder)
+
+
+def _with_topics_described(analysis: Analysis, labelled: Dataset, dates: Array | None) -> Scan:
+    scan, rows, space = analysis.to_scan(), analysis.rows, TopicSpace(analysis.rows)
+    is_sample = (rows.of_training < 0).any()
+    X = analysis.features.transform(labelled.X) if is_sample else rows.X[rows.of_training]
+    X_new = rows.X[rows.of_batch]
+
+    def described(group: Candidate) -> Candidate:
+        return with_history(replace(group, explained=space.explained(group.rows)), space, X, X_new, dates)
+
+    return replace(
+        scan, candidates=tuple(map(described, scan.candidates)), leads=tuple(map(described, scan.leads))
+    )

@@ -12,7 +12,7 @@ import pandas as pd
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
-from mlosr._core.messages import Remedy
+from mlosr._core.messages import Remedy, prefixed
 from mlosr._core.wording import listed
 from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
@@ -22,11 +22,13 @@ from mlosr.data.reading import Reading, assign_roles
 from mlosr.data.row_text import describe_row, row_view_of, shortened
 from mlosr.data.splits import with_rows
 from mlosr.io.content import read_bytes
-from mlosr.io.fields import DATE
+from mlosr.io.inference.label_source import source_column
 from mlosr.io.inference.roles import AS_LABELLED, CHOSEN
 from mlosr.io.options import ReadOptions
 from mlosr.scan import leaky_columns, review_file
 from mlosr.scan.batch_tags import BatchTags, read_batch_tags
+from mlosr.scan.boilerplate import Compared, without_boilerplate
+from mlosr.scan.dates import RowDates, date_columns, is_later, read_dates
 from mlosr.scan.decisions import ScannedFiles
 from mlosr.scan.roles import Roles, roles_in, with_roles
 
@@ -58,21 +60,26 @@ class Pair:
     """The labelled file's options as the user gave them."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """The columns that are no features because they give the batch away, each with the role that it had."""
+    since: object = None
+    day_first: bool | None = None
 
     @classmethod
-    def of(cls, labelled: Reading, new: Reading | None) -> "Pair":
-        """The rows of two files or, without `new`, those of one file that have a label and have none."""
+    def of(
+        cls, labelled: Reading, new: Reading | None, since: object = None, day_first: bool | None = None
+    ) -> "Pair":
+        """The rows of two files, or of one that is cut at a date or else by which rows have a label."""
+        if new is not None and since is not None:
+            raise InputError(
+                "A date cuts one file in two, but there are two files.", Remedy("leave out {}", since=None)
+            )
         if new is None:
-            has_label = labelled.data.Y.any(axis=1)
-            if has_label.all():
-                raise InputError(
-                    f"Every row of {labelled.data.name} has a label, so none is new. "
-                    "Give a second file instead."
-                )
-            rows, new_rows = np.flatnonzero(has_label), np.flatnonzero(~has_label)
+            is_new = _is_unlabelled(labelled) if since is None else is_later(labelled, since, day_first)
+            rows, new_rows = np.flatnonzero(~is_new), np.flatnonzero(is_new)
         else:
             rows, new_rows = np.arange(len(labelled.data.Y)), np.arange(len(new.data.Y))
-        pair = cls(labelled, new or labelled, rows, new_rows, labelled.given)
+        pair = cls(
+            labelled, new or labelled, rows, new_rows, labelled.given, since=since, day_first=day_first
+        )
         pair._check_rows_differ()
         return pair._without_leaky_columns()
 
@@ -82,15 +89,47 @@ class Pair:
         if roles_in(options) in (roles_in(self.given), roles_in(self.labelled_file.given)):
             return self
         labelled, new = self._read_again(options)
-        return Pair.of(labelled, None if new is labelled else new)
+        return Pair.of(labelled, None if new is labelled else new, self.since, self.day_first)
 
     @cached_property
     def labelled(self) -> Dataset:
-        return _part(self.labelled_file, self.labelled_rows)
+        data = _part(self.labelled_file, self.labelled_rows)
+        if self.since is None:
+            return data
+        # A tag that only the later rows have is no known label.
+        known = np.flatnonzero(data.Y.any(axis=0))
+        return replace(data, Y=data.Y[:, known], label_names=tuple(data.label_names[at] for at in known))
 
     @cached_property
     def batch(self) -> Dataset:
         return _part(self.batch_file, self.batch_rows)
+
+    @cached_property
+    def compared(self) -> Compared:
+        """The two sets as the scan sees them, without the texts' boilerplate."""
+        return without_boilerplate(self.labelled, self.batch)
+
+    @cached_property
+    def dates(self) -> RowDates:
+        files = list(dict.fromkeys([self.labelled_file, self.batch_file]))
+        if not date_columns(files[0]):
+            return RowDates()
+        try:
+            found = read_dates(files, self.day_first)
+        except InputError as error:
+            return RowDates(
+                refusal=prefixed("The rows were taken in the files' order, without dates. ", error.message)
+            )
+        old, new = found.of_files[0][self.labelled_rows], found.of_files[-1][self.batch_rows]
+        return RowDates(found.column, np.concatenate([old, new]))
+
+    @cached_property
+    def is_added(self) -> Array:
+        """Which labelled rows an earlier review added or changed."""
+        file = self.labelled_file
+        if (column := source_column(file.table)) is None:
+            return np.zeros(len(self.labelled_rows), bool)
+        return (file.table.fields[column].texts_at(file.rows[self.labelled_rows]) != "").to_numpy()
 
     @property
     def has_text(self) -> bool:
@@ -108,7 +147,9 @@ class Pair:
     @cached_property
     def batch_tags(self) -> BatchTags:
         """The tags that the batch's rows already have."""
-        return read_batch_tags(self.labelled_file, self.batch_file, self.batch_rows)
+        return read_batch_tags(
+            self.labelled_file, self.batch_file, self.batch_rows, self.labelled.label_names
+        )
 
     @cached_property
     def batch_cells(self) -> pd.DataFrame:
@@ -118,10 +159,9 @@ class Pair:
     @cached_property
     def id_column(self) -> str | None:
         """The batch's first column that is no feature, and gives each row a short name of its own."""
-        dates = {column.name for column in self.labelled_file.columns if (column.role, column.why) == DATE}
         cells = self.batch_cells.select_dtypes(exclude=["floating", "datetime", "datetimetz"])
         for column in self.batch_file.columns:
-            if column.role == "ignored" and column.name in cells and column.name not in dates:
+            if column.role == "ignored" and column.name in cells:
                 names = cells[column.name].astype("string").fillna("")
                 if names.is_unique and names.str.len().between(1, _LONGEST_ID).all():
                     return column.name
@@ -198,6 +238,17 @@ class Pair:
         return labelled, assign_roles(
             new.parsed, new.given, guess=new.may_guess, labelled=False, like=labelled
         )
+
+
+def _is_unlabelled(file: Reading) -> Array:
+    is_unlabelled = np.asarray(~file.data.Y.any(axis=1))
+    if not is_unlabelled.any():
+        raise InputError(
+            f"Every row of {file.data.name} has a label, so none is new.",
+            "give a second file",
+            *([Remedy("cut it at a date with {}", since=None)] if date_columns(file) else []),
+        )
+    return is_unlabelled
 
 
 def _part(file: Reading, rows: Array) -> Dataset:

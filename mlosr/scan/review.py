@@ -1,5 +1,6 @@
 """A scan of two files, and the decisions on it. The Scan page, the command and Python share it."""
 
+import datetime
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,6 +29,8 @@ def scan_files(
     labelled: str | Path | Reading,
     new: str | Path | Reading | None = None,
     *,
+    since: str | datetime.date | None = None,
+    day_first: bool | None = None,
     encoder: Any = None,
     new_sheet: str | None = None,
     review: str | Path | None = None,
@@ -39,7 +42,13 @@ def scan_files(
     Parameters
     ----------
     labelled, new : str or Path
-        Files with the same features. Without `new`, the rows of `labelled` that have no label are the batch.
+        Files with the same features. Without `new` or `since`, the rows of `labelled` that have no label are
+        the batch.
+    since : str or date, optional
+        Cuts one dated file in two: the rows from this date on are the batch. The option `date` names the
+        column, where there are several.
+    day_first : bool, optional
+        Whether 01/02/2025 is in February, where the dates do not show it.
     encoder : "minilm", optional
         Compares English texts by meaning as well as by words.
     new_sheet : str, optional
@@ -59,7 +68,7 @@ def scan_files(
     # The page and the command come with the files read, as they show how before the scan starts.
     if not (isinstance(labelled, Reading) and isinstance(new, Reading | None)):
         labelled, new = read_files(labelled, new, options_of(**options), new_sheet, review)
-    pair = Pair.of(labelled, new)
+    pair = Pair.of(labelled, new, since, day_first)
     result = Review(pair, scan_pair(pair, encoder), [Decisions()], inputs=paths)
     if review is not None:
         result.load(review)
@@ -71,7 +80,7 @@ def scan_files(
 class Review:
     """A scanned batch, and what you have decided about it. `scan_files` makes one.
 
-    Groups go by their numbers: candidates count from 1, and leads go on from them. Rows are positions in
+    Groups go by their numbers: topics count from 1, and leads go on from them. Rows are positions in
     the batch, from 0. No `save` method overwrites a file that was scanned, or one with decisions or rows
     that would be lost.
 
@@ -82,8 +91,10 @@ class Review:
         The reasons to doubt the scan, and the columns that it left out for giving the batch away.
     accepted : dict of str to list of int
         Each accepted label's rows.
+    accepted_older : dict of str to list of int
+        The labelled rows that were given each label.
     undecided : list of int
-        The candidates that are neither accepted nor dismissed, now or in a review that was loaded.
+        The topics that stand out and are neither accepted nor dismissed, now or in a loaded review.
     """
 
     def __init__(
@@ -120,6 +131,10 @@ class Review:
     @property
     def accepted(self) -> dict[str, list[int]]:
         return self._decisions.accepted()
+
+    @property
+    def accepted_older(self) -> dict[str, list[int]]:
+        return self._decisions.accepted_older()
 
     @property
     def undecided(self) -> list[int]:
@@ -163,6 +178,15 @@ class Review:
             self._check_accepted(label)
         self._step(self._decisions.unticking(self._rows(rows), label))
 
+    def tick_older(self, rows: int | Iterable[int], label: str) -> None:
+        """Gives labelled rows a further label in the kept file. A topic's `older_rows` are likely ones."""
+        spelled = kept_file.spelled(label, self._pair.labelled_file, self.accepted)
+        self._step(self._decisions.ticking(self._older_rows(rows), spelled))
+
+    def untick_older(self, rows: int | Iterable[int], label: str) -> None:
+        """Takes back `tick_older`."""
+        self._step(self._decisions.unticking(self._older_rows(rows), label))
+
     def undo(self) -> None:
         """Takes back the last step, if there is one."""
         if len(self._history) > 1:
@@ -174,7 +198,10 @@ class Review:
         self._check_accepted(label)
         if not (accepted := self.accepted[label]):
             return []
-        pair, own = self._pair, (group.rows for group in self._decisions.groups if group.label == label)
+        pair, own = (
+            self._pair.compared,
+            (group.rows for group in self._decisions.groups if group.label == label),
+        )
         unticked = sorted(set().union(*own) - set(accepted))
         order = similar.most_similar(pair.labelled, pair.batch, self._findings.encoder, accepted, unticked)
         return order[:n_rows].tolist()
@@ -266,13 +293,18 @@ class Review:
         for number in wanted:
             if number not in groups:
                 there_are = f"Use a number from 1 to {len(groups)}." if groups else "This scan has none."
-                raise InputError(f"There is no candidate or lead {number!r}. {there_are}")
+                raise InputError(f"There is no topic or lead {number!r}. {there_are}")
         return [groups[number] for number in wanted]
 
     def _rows(self, rows: int | Iterable[int]) -> list[int]:
         for row in (wanted := _listed(rows)):
             check_number("A row", row, low=0, high=len(self.scan.scores) - 1, whole=True)
         return list(map(int, wanted))
+
+    def _older_rows(self, rows: int | Iterable[int]) -> list[int]:
+        for row in (wanted := _listed(rows)):
+            check_number("A labelled row", row, low=0, high=len(self._pair.labelled_rows) - 1, whole=True)
+        return [~int(row) for row in wanted]
 
     def _check_accepted(self, label: str) -> None:
         if label not in self.accepted:

@@ -60,7 +60,8 @@ def _written(origin: ScannedFiles, decisions: Decisions) -> dict[str, Any]:
             for group in decisions.groups
         ],
         "unticked": [row + 1 for row in sorted(decisions.unticked)],
-        "ticked": [{"row": row + 1, "label": label} for row, label in decisions.ticked],
+        "ticked": [{"row": row + 1, "label": label} for row, label in decisions.ticked if row >= 0],
+        "ticked_older": [{"row": -row, "label": label} for row, label in decisions.ticked if row < 0],
     }
 
 
@@ -108,6 +109,11 @@ def _batch(tree: dict[str, Any]) -> tuple[ScannedFiles, Decisions]:
             raise InputError(f"it names row {number}, but its batch has {origin.n_rows:,}")
         return number - 1
 
+    def older(number: int) -> int:
+        if number < 1:
+            raise InputError(f"it names labelled row {number}")
+        return -number
+
     return origin, Decisions(
         groups=tuple(
             GroupDecision(
@@ -119,8 +125,9 @@ def _batch(tree: dict[str, Any]) -> tuple[ScannedFiles, Decisions]:
         ),
         unticked=frozenset(map(position, _entries(tree, "unticked", int))),
         ticked=tuple(
-            (position(_entry(tick, "row", int)), _entry(tick, "label", str))
-            for tick in _entries(tree, "ticked", dict)
+            (number(_entry(tick, "row", int)), _entry(tick, "label", str))
+            for key, number in (("ticked", position), ("ticked_older", older))
+            for tick in _entries({"ticked_older": []} | tree, key, dict)
         ),
     )
 

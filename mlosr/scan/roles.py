@@ -10,7 +10,7 @@ from mlosr.io.table import Table
 Roles = Mapping[str, tuple[str, ...]]
 """The columns that were given to each option in `ROLE_OPTIONS`."""
 
-ROLE_OPTIONS = ("labels", "text", "ignore", "categorical", "numeric")
+ROLE_OPTIONS = ("labels", "text", "ignore", "categorical", "numeric", "date")
 
 
 def roles_in(options: ReadOptions) -> Roles:

@@ -49,7 +49,9 @@ class ScanMap:
         """Lays out a sample of the rows. The scan affects the sample, but not the coordinates."""
         n_new, n_labelled = len(scan.scores), len(pair.labelled.Y)
         new, labelled = _sample_of_batch(scan), sample_rows(n_labelled, _MOST_ROWS_OF_A_FILE)
-        places = _places(pair.labelled.X, pair.batch.X, np.append(n_labelled + new, labelled), encoder)
+        places = _places(
+            pair.compared.labelled.X, pair.compared.batch.X, np.append(n_labelled + new, labelled), encoder
+        )
         return cls(np.append(new, n_new + labelled), places, n_new, n_labelled)
 
     def around(self, row_id: int, count: int) -> Array:
@@ -63,7 +65,7 @@ class ScanMap:
         n_new = int((self.ids < self.n_new).sum())
         if len(self.ids) == self.n_new + self.n_labelled:
             return words
-        favour = ", those of candidates and leads first" if n_new < self.n_new else ""
+        favour = ", those of topics and leads first" if n_new < self.n_new else ""
         return (
             f"{words} Drawn are {len(self.ids) - n_new:,} of {self.n_labelled:,} labelled rows "
             f"and {n_new:,} of {self.n_new:,} new ones{favour}."
@@ -71,7 +73,7 @@ class ScanMap:
 
 
 def group_title(scan: Scan, number: int) -> str:
-    return f"Candidate {number}" if number <= len(scan.candidates) else f"Lead {number}"
+    return f"Topic {number}" if number <= len(scan.candidates) else f"Lead {number}"
 
 
 def map_data(row_map: ScanMap, scan: Scan, rate: float) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mlosr._core.checks import InputError
 from mlosr._core.wording import counted, listed
+from mlosr.data.row_text import label_names
 from mlosr.detection import summary
 from mlosr.scan import review_file, similar
 from mlosr.scan.cautions import cautions_of
@@ -35,7 +36,7 @@ class ReviewState:
         if not self.decisions.remembered:
             return {}
         groups = {number: group.rows for number, group in summary.groups(self.findings.scan).items()}
-        pair, encoder = self.pair, self.findings.encoder
+        pair, encoder = self.pair.compared, self.findings.encoder
         return similar.recognised(pair.labelled, pair.batch, encoder, self.decisions.remembered, groups)
 
     def statuses(self) -> dict[int, str]:
@@ -50,17 +51,15 @@ class ReviewState:
 
     def undecided(self) -> list[int]:
         statuses = self.statuses()
-        return [
-            number for number in summary.numbered(self.findings.scan)[0] if statuses[number] == "undecided"
-        ]
+        return [number for number in sorted(self.standing_out()) if statuses[number] == "undecided"]
+
+    def standing_out(self) -> list[int]:
+        """The topics that stand out, in the order in which they are shown."""
+        return [number for number, one in summary.ranked(self.findings.scan).items() if one.stands_out]
 
     def labels_by_row(self) -> dict[int, list[str]]:
         """The labels that were accepted for each row that has any, in the batch's order."""
-        labels: dict[int, list[str]] = {}
-        for label, rows in self.decisions.accepted().items():
-            for row in rows:
-                labels.setdefault(row, []).append(label)
-        return dict(sorted(labels.items()))
+        return _by_row(self.decisions.accepted())
 
     def annotated(self, rate: float) -> pd.DataFrame:
         """The user's own rows and columns, in their order, and then ours, renamed if a name is taken."""
@@ -75,8 +74,9 @@ class ReviewState:
     def kept_file(self) -> KeptFile:
         """The labelled file with the accepted rows added."""
         pair, accepted = self.pair, self.labels_by_row()
-        if not accepted:
-            raise InputError("No row is accepted yet. Accept a candidate first.")
+        older = _by_row(self.decisions.accepted_older())
+        if not (accepted or older):
+            raise InputError("No row is accepted yet. Accept a topic first.")
         if pair.batch_tags.error:
             raise InputError(pair.batch_tags.error)
         additions = []
@@ -84,10 +84,15 @@ class ReviewState:
             own = pair.batch_tags.of_rows[row]
             predicted = () if own else self.findings.predictions.beside(row, labels)
             additions.append(Addition(int(pair.batch_rows[row]), tuple(labels), predicted, own))
-        return with_rows_added(pair.labelled_file, pair.batch_file, additions)
+        names, Y = pair.labelled.label_names, pair.labelled.Y
+        relabelled = [
+            Addition(int(pair.labelled_rows[row]), tuple(labels), (), tuple(label_names(Y[row], names)))
+            for row, labels in older.items()
+        ]
+        return with_rows_added(pair.labelled_file, pair.batch_file, additions, relabelled)
 
     def review_file(self) -> bytes:
-        batch = self.pair.batch
+        batch = self.pair.compared.batch
         dismissed = tuple(
             DismissedGroup(batch.name, group.words, similar.examples_of(batch, group.rows))
             for group in self.decisions.groups
@@ -105,6 +110,8 @@ class ReviewState:
             decisions, said = batches.pop(pair.origin), f"Restored the review in {file_name}."
             for label in decisions.accepted():
                 spelled(label, pair.labelled_file, ())
+            if any(~row >= len(pair.labelled_rows) for row, _ in decisions.ticked):
+                raise InputError(f"{file_name} is damaged: it names a labelled row that the file lacks.")
         elif saved.origin.batch == pair.origin.batch:
             raise InputError(
                 f"{file_name} is a review of this batch against another labelled file. Use that file to go "
@@ -128,3 +135,11 @@ class ReviewState:
         if missing := [label for label in saved.decisions.accepted() if label not in known]:
             said += f" The labelled file lacks {listed(missing)}, accepted then: use the file that was kept."
         return said
+
+
+def _by_row(rows_of_labels: dict[str, list[int]]) -> dict[int, list[str]]:
+    labels: dict[int, list[str]] = {}
+    for label, rows in rows_of_labels.items():
+        for row in rows:
+            labels.setdefault(row, []).append(label)
+    return dict(sorted(labels.items()))

@@ -25,6 +25,14 @@ _FILE_OR_FOLDER = click.Path(path_type=Path)
 @click.option(
     "--blank-is-new", is_flag=True, help="With one file: the rows without a label are the new ones."
 )
+@click.option(
+    "--since", metavar="DATE", help="With one dated file: the rows from this date on are the new ones."
+)
+@click.option(
+    "--day-first/--no-day-first",
+    default=None,
+    help="Whether 01/02/2025 is in February, where the dates do not show it.",
+)
 @click.option("--new-sheet", metavar="NAME", help="The sheet of NEW, if it is a workbook.")
 @click.option(
     "--encoder", type=click.Choice(["minilm"]), help="Compare English texts by meaning as well as by words."
@@ -54,16 +62,25 @@ _FILE_OR_FOLDER = click.Path(path_type=Path)
 @click.option(
     "--dismiss", multiple=True, metavar="N,N", help="Say that these groups are no label. Repeatable."
 )
+@click.option(
+    "--with-older",
+    is_flag=True,
+    help="Also give each accepted label to the older labelled rows that look like its topic.",
+)
 @click.option("--save-review", type=_FILE, help="Write the decisions, as .json.")
 @click.option("--save-labelled", type=_FILE, help="Write LABELLED with the accepted rows added.")
 @click.option(
-    "--exit-code", is_flag=True, help="Exit with 3 if something new is neither accepted nor dismissed."
+    "--exit-code",
+    is_flag=True,
+    help="Exit with 3 if a topic that stands out is neither accepted nor dismissed.",
 )
 def scan(
     labelled: Path,
     new: Path | None,
     options: "ReadOptions",
     blank_is_new: bool,
+    since: str | None,
+    day_first: bool | None,
     new_sheet: str | None,
     encoder: str | None,
     false_alarm_rate: float,
@@ -74,25 +91,29 @@ def scan(
     saved_review: Path | None,
     accept: tuple[str, ...],
     dismiss: tuple[str, ...],
+    with_older: bool,
     save_review: Path | None,
     save_labelled: Path | None,
     exit_code: bool,
 ) -> None:
-    """Find the rows of NEW that have a label which LABELLED lacks.
+    """Find the topics in NEW that LABELLED lacks.
 
     LABELLED is a file of labelled rows, and NEW a file with the same features; or each is a folder or zip of
     pictures. The options for reading apply to both, except --sheet.
     """
     from mlosr.cli.scan import printing
+    from mlosr.detection import summary
     from mlosr.scan.check import hide_labels_in_turn
     from mlosr.scan.inputs import read_files
     from mlosr.scan.outputs import OutputPaths
     from mlosr.scan.report.values import needs_review
     from mlosr.scan.review import scan_files
 
-    if (new is None) != blank_is_new:
-        raise click.UsageError("Give either a second file or --blank-is-new.")
-    if blank_is_new and new_sheet is not None:
+    if (new is not None) + blank_is_new + (since is not None) != 1:
+        raise click.UsageError("Give either a second file or --blank-is-new or --since.")
+    if with_older and not accept:
+        raise click.UsageError("--with-older needs a topic to go by. Give --accept.")
+    if new is None and new_sheet is not None:
         raise click.UsageError("--new-sheet needs a second file. For the one file, use --sheet.")
     if save_labelled and not (accept or saved_review):
         raise click.UsageError("--save-labelled needs rows to add. Give --accept or --review.")
@@ -103,7 +124,7 @@ def scan(
     with progress_bar():
         files = read_files(labelled, new, options, new_sheet, saved_review)
         outputs.check([], files[0])
-        review = scan_files(*files, encoder=encoder, warn=False)
+        review = scan_files(*files, since=since, day_first=day_first, encoder=encoder, warn=False)
         printing.notes(review.state)
         if saved_review:
             echo(review.load(saved_review), err=True)
@@ -112,6 +133,8 @@ def scan(
                 review.dismiss(numbers)
             else:
                 review.accept(numbers, label)
+                for number in numbers if with_older else ():
+                    review.tick_older(summary.groups(review.scan)[number].older_rows, label)
         state = review.state
         written = review.save_all(**vars(outputs), false_alarm_rate=false_alarm_rate)
 
@@ -126,7 +149,7 @@ def scan(
     if not as_json:
         printing.next_step(state, is_kept=bool(save_labelled), is_remembered=bool(save_review))
     with progress_bar():
-        trials = hide_labels_in_turn(state.pair.labelled, encoder) if check else None
+        trials = hide_labels_in_turn(state.pair.compared.labelled, encoder) if check else None
     if as_json:
         printing.as_json(state, false_alarm_rate, trials)
     elif trials:

@@ -22,6 +22,8 @@ def notes(state: ReviewState) -> None:
                 echo(f"Note on {reading.data.name}: {with_flags(note)}", err=True)
     if state.findings.encoder and not pair.has_text:
         echo("Note: no feature is free text, so --encoder changes nothing.", err=True)
+    if said := pair.compared.sentence():
+        echo(f"Note: {said}", err=True)
     for way in state.findings.scan.approximations:
         echo(f"Note: approximated for size, with {way}.", err=True)
 
@@ -30,8 +32,11 @@ def result(state: ReviewState, rate: float) -> None:
     findings, scan = state.findings, state.findings.scan
     echo(f"{summary.headline(scan)} {summary.detail(scan)}")
     echo(f"{findings.flag_counts(rate)}.")
-    candidates, leads = summary.numbered(scan)
-    _list_groups("Candidate", candidates)
+    topics, leads = summary.ranked(scan), summary.numbered(scan)[1]
+    _list_groups("Topic", {number: one for number, one in topics.items() if one.stands_out})
+    if usual := {number: one for number, one in topics.items() if not one.stands_out}:
+        echo("\nUsual for this file, the least explained by the known labels first:")
+    _list_groups("Topic", usual)
     if scan.shifts:
         echo(f"\n{summary.SHIFTS}:")
     for shift in scan.shifts:
@@ -47,7 +52,7 @@ def result(state: ReviewState, rate: float) -> None:
 
 def next_step(state: ReviewState, *, is_kept: bool, is_remembered: bool) -> None:
     if undecided := state.undecided():
-        number = undecided[0]
+        number = next(number for number in state.standing_out() if number in undecided)
         echo(f"Next: read the rows in a --report, then --accept {number}=NAME or --dismiss {number}.")
     elif needs_review(state):
         echo("Next: read the most unusual rows in a --report.")
@@ -79,8 +84,14 @@ def as_json(state: ReviewState, rate: float, checked: list[HiddenLabelTrial] | N
 def _list_groups(kind: str, groups: dict[int, Candidate]) -> None:
     for number, group in groups.items():
         names = ", ".join(map(printable, group.top_features))
-        most_like = f"; most like {printable(group.nearest_label)}" if group.nearest_label else ""
-        echo(f"{kind} {number}, {len(group.rows):,} rows: {names} (p = {group.p_value:.2g}{most_like})")
+        facts = [f"p = {group.p_value:.2g}", *([f"since {group.since}"] if group.since else [])]
+        if label := summary.story_under(group):
+            facts.append(f"a new story under {printable(label)}")
+        elif group.nearest_label:
+            facts.append(f"most like {printable(group.nearest_label)}")
+        if group.older_rows:
+            facts.append(f"{counted(len(group.older_rows), 'older row')} like it")
+        echo(f"{kind} {number}, {len(group.rows):,} rows: {names} ({'; '.join(facts)})")
 
 
 def _statuses(state: ReviewState) -> list[str]:

@@ -12,7 +12,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.messages import Remedy
 from mlosr._core.wording import excerpt, listed
 from mlosr.io.cells import folded
-from mlosr.io.fields import EMPTY, NESTED
+from mlosr.io.fields import EMPTY, NESTED, UNUSED_ROLES
 from mlosr.io.inference.label_source import added_label_columns, source_column
 from mlosr.io.inference.labels import CHOOSE_LABELS, hold_tags, nothing_to_learn
 from mlosr.io.inference.tags import likely_tags
@@ -202,7 +202,7 @@ def _tag_score(table: Table, column: int) -> float:
     field = table.fields[column]
     is_named = bool(_LABEL_NAME.search(folded(table.names[column])))
     is_number = field.role == "number" or (table.is_declared and bool(field.numbers))
-    is_ignored = field.role == "ignored" and not (is_named and (field.role, field.why) == NESTED)
+    is_ignored = field.role in UNUSED_ROLES and not (is_named and (field.role, field.why) == NESTED)
     if is_ignored or (is_number and not is_named) or field.is_binary:
         return 0
     rows = [likely_tags(text) for text in field.texts.iloc[:: table.n_rows // 2000 + 1] if text]

@@ -10,7 +10,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.messages import Remedy
 from mlosr._core.wording import listed
 from mlosr.io.cells import as_text
-from mlosr.io.fields import ABRIDGED, EMPTY, IDENTIFIER, Field, Role, is_doubtfully_ignored
+from mlosr.io.fields import ABRIDGED, EMPTY, IDENTIFIER, UNUSED_ROLES, Field, Role, is_doubtfully_ignored
 from mlosr.io.inference.label_choice import label_columns
 from mlosr.io.inference.label_source import LABEL_SOURCE, added_label_columns, source_column
 from mlosr.io.inference.labels import hold_tags, nothing_to_learn
@@ -27,6 +27,7 @@ AS_LABELLED = "as in the labelled file"
 FEATURE_ROLES = ("number", "category", "text")
 ROLE_OPTIONS: dict[str, Role] = {
     "ignore": "ignored",
+    "date": "date",
     "text": "text",
     "categorical": "category",
     "numeric": "number",
@@ -77,7 +78,7 @@ def own_roles(
     roles = _with_default_roles(table, _beside_pictures(table, settled, notes) | settled, notes)
     features = {column: table.names[column] for column, (role, _) in roles.items() if role in FEATURE_ROLES}
     if not features:
-        ignored = [table.names[column] for column, (role, _) in roles.items() if role == "ignored"]
+        ignored = [table.names[column] for column, (role, _) in roles.items() if role in UNUSED_ROLES]
         raise InputError(
             f"{table.file_name} has no features once {listed(ignored)} is left out.", *_GIVE_A_ROLE
         )
@@ -163,7 +164,7 @@ def _with_default_roles(table: Table, settled: Roles, notes: Notes) -> Roles:
     }
     left_out: dict[tuple[str, bool], list[str]] = {}
     for column, (role, why) in roles.items():
-        if role == "ignored" and column not in settled:
+        if role in UNUSED_ROLES and column not in settled:
             name = table.names[column]
             is_doubtful = not _is_row_index(table, column) and is_doubtfully_ignored(
                 name, table.fields[column]

@@ -100,23 +100,26 @@ def _separators_in(name: str, labelled: Reading) -> list[str]:
     return [] if labelled.given.tag_separator else unusual
 
 
-def with_rows_added(labelled: Reading, new: Reading, additions: Sequence[Addition]) -> KeptFile:
+def with_rows_added(
+    labelled: Reading, new: Reading, additions: Sequence[Addition], relabelled: Sequence[Addition] = ()
+) -> KeptFile:
     """The labelled file and these rows. It is read back, and refused unless it gives just those.
 
-    If `new` is `labelled`, the rows are already there, and gain their labels in place.
+    If `new` is `labelled`, the rows are already there, and gain their labels in place. So do the
+    `relabelled` ones, which are rows of `labelled`.
     """
     notes = Notes()
     if not is_writable(labelled.table):
         _check_size_as_csv(labelled.table, len(additions))
     pictures = PictureCopies(labelled, new, [addition.row for addition in additions], notes)
-    edit, labels = _edit(labelled, new, additions, pictures, notes)
+    edit, labels = _edit(labelled, new, additions, relabelled, pictures, notes)
     content = edited_file(edit)
     if own := labelled.table.pictures:
         path = PurePosixPath(own.table_path)
         path = path.with_name(unpacked_name(path.name).stem + written_suffix(labelled.table, path.name))
         files = {name: read() for name, read in own.folder.files.items() if name != own.table_path}
         content = zipped(files | pictures.files | {str(path): content})
-    round_trip = RoundTrip(labelled, new, labels)
+    round_trip = RoundTrip(labelled, labels)
     if options := round_trip.options_needed(content, f"kept{suffix(labelled)}"):
         notes.add(
             "By default, the kept file is not read as the labelled file was.",
@@ -138,8 +141,13 @@ def _check_size_as_csv(table: Table, n_added: int) -> None:
 
 
 def _edit(
-    labelled: Reading, new: Reading, additions: Sequence[Addition], pictures: PictureCopies, notes: Notes
-) -> tuple[Edit, list[tuple[int, set[str]]]]:
+    labelled: Reading,
+    new: Reading,
+    additions: Sequence[Addition],
+    relabelled: Sequence[Addition],
+    pictures: PictureCopies,
+    notes: Notes,
+) -> tuple[Edit, list[tuple[Reading, int, set[str]]]]:
     """The change to the file, and each added row with its labels as they will be read."""
     table = labelled.table
     edit = Edit(table, notes, labelled.given.skip_rows or 0)
@@ -148,7 +156,9 @@ def _edit(
     verdicts = {
         edit.heading_of(at): "accept" for at, each in enumerate(labelled.columns) if each.why == VERDICT[1]
     }
-    additions = _in_one_spelling(additions, labelled)
+    parts = [(new, additions), (labelled, relabelled)]
+    files = [file for file, own in parts for _ in own]
+    additions = _in_one_spelling([*additions, *relabelled], labelled)
     kind = IndicatorCells if labelled.options.tag_separator is None else TagCells
     writer = kind(labelled, edit, list(dict.fromkeys(name for each in additions for name in each.labels)))
     for name, other in writer.read_as.items():
@@ -158,21 +168,34 @@ def _edit(
             )
     # Without a header, only this column tells what a new label was called.
     said_as = writer.read_as if table.naming == "name" else {}
-    rows = cells_of_rows(labelled, new, [addition.row for addition in additions], edit)
+    rows = [
+        cells
+        for file, own in parts
+        if own
+        for cells in cells_of_rows(labelled, file, [one.row for one in own], edit)
+    ]
     labels = []
-    for addition, cells in zip(additions, rows, strict=True):
-        labels.append((addition.row, {writer.read_as.get(name, name) for name in addition.labels}))
+    for file, addition, cells in zip(files, additions, rows, strict=True):
+        labels.append((file, addition.row, {writer.read_as.get(name, name) for name in addition.labels}))
         lines = []
         for part in [[name] for name in addition.labels] if is_long(labelled) else [addition.labels]:
-            origins = (addition.accepted, addition.own, addition.predicted)
+            origins = (addition.accepted, () if file is labelled else addition.own, addition.predicted)
             said = ([said_as.get(name, name) for name in names if name in part] for names in origins)
             lines.append(writer.cells(part) | verdicts | {source: source_text(*said)})
-        if new is labelled:
+        if file is labelled:
             row = int(labelled.rows[addition.row])
-            if verdicts and (tags := table.as_field(label_columns(labelled)[0]).texts.iloc[row]):
+            if column is not None:
+                earlier = table.fields[column].texts.iloc[row]
+                lines[0][source] = "; ".join(filter(None, [earlier, lines[0][source]]))
+            if (
+                verdicts
+                and not addition.own
+                and (tags := table.as_field(label_columns(labelled)[0]).texts.iloc[row])
+            ):
                 notes.add(f"{table.place(row)}: the accepted labels replace the rejected {tags!r}.")
             edit.change(row, lines.pop(0))
-        edit.added += [cells | pictures.cells(addition.row, edit) | line for line in lines]
+        picture = {} if file is labelled else pictures.cells(addition.row, edit)
+        edit.added += [cells | picture | line for line in lines]
     return edit, labels
 
 

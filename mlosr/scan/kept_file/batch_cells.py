@@ -18,6 +18,7 @@ from mlosr._core.arrays import dense
 from mlosr._core.wording import listed
 from mlosr.data.reading import Reading
 from mlosr.io.cells import BOOLEANS, as_text, to_number
+from mlosr.io.fields import UNUSED_ROLES
 from mlosr.io.inference.matching import match_columns
 from mlosr.io.notes import Notes
 from mlosr.io.writing.edit import Cells, Edit, vector_cell
@@ -53,7 +54,7 @@ def cells_of_rows(labelled: Reading, new: Reading, rows: list[int], edit: Edit) 
         example = _example(labelled, column)
         numbers = X.iloc[:, features[known.name]].tolist() if known.role == "number" else [None] * len(own)
         for cells, cell, number in zip(result, own, numbers, strict=True):
-            if known.role == "ignored" and type(example) in (int, float):
+            if known.role in UNUSED_ROLES and type(example) in (int, float):
                 cells[heading] = as_number(cell, new.options.decimal or ".")
             elif number is None:
                 cells[heading] = _like(cell, example)

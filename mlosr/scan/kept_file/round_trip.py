@@ -30,9 +30,8 @@ class RoundTrip:
     """The check that a kept file gives the labelled rows and the added ones when it is read."""
 
     labelled: Reading
-    new: Reading
-    additions: list[tuple[int, set[str]]]
-    """The rows of `new`, each with its labels."""
+    additions: list[tuple[Reading, int, set[str]]]
+    """Rows of a batch or of the labelled file, each with its labels."""
 
     def options_needed(self, content: bytes, file_name: str) -> dict[str, Any]:
         """The further options that the file needs to be read right. It is refused if none will do."""
@@ -62,7 +61,7 @@ class RoundTrip:
         """The options that leave the reader nothing to work out anew."""
         labelled, given = self.labelled, self._given
         settled = {name: getattr(labelled.options, name) for name in _FORM_OPTIONS}
-        if settled["tag_separator"] == NO_SEPARATOR and any(len(labels) > 1 for _, labels in self.additions):
+        if settled["tag_separator"] == NO_SEPARATOR and any(len(labels) > 1 for *_, labels in self.additions):
             del settled["tag_separator"]
         if labelled.table.pictures or unpack(content, file_name)[0].startswith(codecs.BOM_UTF8):
             settled["encoding"] = given.encoding and "utf-8"
@@ -104,13 +103,15 @@ class RoundTrip:
     @cached_property
     def _rows(self) -> list[tuple[int, set[str]]]:
         rows = _rows(self.labelled.data)
-        batch = _rows(with_rows(self.new.data, np.array([row for row, _ in self.additions], dtype=int)))
-        for (row, labels), (features, _) in zip(self.additions, batch, strict=True):
-            added = features, set(map(value_key, labels))
-            if self.new is self.labelled:
-                rows[row] = added
+        for file in dict.fromkeys(file for file, *_ in self.additions):
+            own = {row: set(map(value_key, labels)) for other, row, labels in self.additions if other is file}
+            if file is self.labelled:
+                rows = [(features, own.get(row, labels)) for row, (features, labels) in enumerate(rows)]
             else:
-                rows.append(added)
+                added = _rows(with_rows(file.data, np.array(list(own))))
+                rows += [
+                    (features, labels) for (features, _), labels in zip(added, own.values(), strict=True)
+                ]
         return rows
 
 

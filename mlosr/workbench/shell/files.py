@@ -16,6 +16,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from mlosr._core.checks import InputError
 from mlosr.data.reading import Reading, read_file
 from mlosr.experiment.uploads import are_allowed
+from mlosr.io.inference.roles import ROLE_OPTIONS
 from mlosr.io.options import ReadOptions
 from mlosr.workbench.shell import reviews
 from mlosr.workbench.shell.waiting import CACHE
@@ -67,7 +68,7 @@ class File:
 
     def set_role(self, column: str, option: str) -> None:
         """Moves a column to the list `option` of `ReadOptions`."""
-        roles = {name: getattr(self.options, name) for name in ("text", "ignore", "categorical", "numeric")}
+        roles = {name: getattr(self.options, name) for name in ROLE_OPTIONS}
         roles = {
             name: tuple(other for other in columns if other != column) for name, columns in roles.items()
         }
