@@ -33,9 +33,10 @@ class Backtest:
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A new topic: a group of batch rows that are alike, and unlike the training rows. It may deserve a label.
+    """A new topic: a group of batch rows that are alike, and unlike the training rows.
 
-    The attributes from `explained` on come from `scan_files`. `BatchDetector` leaves them None or empty.
+    Whether it deserves a label is your decision. The attributes from `explained` on come from `scan_files`,
+    and `BatchDetector` leaves them None or empty.
 
     Attributes
     ----------

@@ -25,7 +25,7 @@ def has_evidence(scan: Scan) -> bool:
 
 
 def is_new(scan: Scan) -> bool:
-    """Whether the batch is unusual. Where every period brings something, that takes a topic that stands out."""
+    """Whether the batch is unusual. Where every period brings something, a topic must stand out."""
     return any(one.stands_out for one in scan.candidates) if scan.drifts else has_evidence(scan)
 
 
@@ -60,7 +60,9 @@ def detail(scan: Scan) -> str:
 
 
 def ranked(scan: Scan) -> dict[int, Candidate]:
-    """The candidates by their numbers: those that stand out, then the rest, each the least explained first."""
+    """The candidates by their numbers: those that stand out, then the rest, the least explained first."""
+    if not scan.drifts:
+        return numbered(scan)[0]
     return dict(
         sorted(numbered(scan)[0].items(), key=lambda one: (not one[1].stands_out, one[1].explained or 0))
     )

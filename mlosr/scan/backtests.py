@@ -25,7 +25,7 @@ _FEWEST_DATES = 8
 _EXCESS_OF_A_SORTED_FILE = 0.7
 _FEWEST_ROWS_OF_A_GROUP = 6
 _LEVEL_OF_DRIFT = 0.01
-_MOST_EXPLAINED = 0.1
+_MOST_EXPLAINED = 0.1, 0.3
 _LARGEST_RATIO_OF_SIZES = 1.5
 
 
@@ -154,9 +154,9 @@ def _stands_out(candidate: Candidate, scan: Scan, past: Sequence[PastScan]) -> b
     groups = [(group, len(one.scan.scores)) for one in past for group in one.groups]
     if not (scan.drifts and groups):
         return True
-    # With few features the labels' means explain more of anything, so the limit follows the past.
-    limit = max(_MOST_EXPLAINED, min(group.explained or 0 for group, _ in groups) / 2)
-    n_batch = len(scan.scores)
+    # A broad topic overlaps more known labels, and with few features their means explain more of anything.
+    n_batch, least_before = len(scan.scores), min(group.explained or 0 for group, _ in groups)
+    limit = max(float(np.clip(len(candidate.rows) / n_batch, *_MOST_EXPLAINED)), least_before / 2)
     return (candidate.explained or 0) < limit and all(
         _strength(candidate) * min(1, _LARGEST_RATIO_OF_SIZES * n_rows / n_batch) > _strength(group)
         for group, n_rows in groups

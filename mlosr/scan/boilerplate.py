@@ -33,8 +33,10 @@ _DATE = re.compile(
     r"(?<![a-z\d])(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? )?(?:"
     rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?T?|{_YEAR}年(?:\d\d?月(?:\d\d?日)?)?|\d\d?月\d\d?日"
     rf"|\d\d?([-/.])\d\d?\1{_YEAR}|\d\d?/\d\d?/\d\d"
-    rf"|{_DAY}(?: of | de |[- ]){_MONTH}(?:,?(?: de |[- ]){_YEAR})?|{_MONTH} (?:{_DAY}\b(?:,? {_YEAR})?|{_YEAR})"
-    r"|\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?(?: ?(?:Z|UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?(?: ?[+-]\d\d:?\d\d)?"
+    rf"|{_DAY}(?: of | de |[- ]){_MONTH}(?:,?(?: de |[- ]){_YEAR})?"
+    rf"|{_MONTH} (?:{_DAY}\b(?:,? {_YEAR})?|{_YEAR})"
+    r"|\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?"
+    r"(?: ?(?:Z|UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?(?: ?[+-]\d\d:?\d\d)?"
     rf"|{_YEAR})(?:(?<=T)|(?![a-z\d]))",
     re.IGNORECASE,
 )
@@ -165,7 +167,7 @@ def _is_code(number: re.Match[str]) -> bool:
 
 
 def _without_templates(texts: list[str], n_labelled: int) -> list[str]:
-    """Drops each line that, digits aside, over 5% of either set's rows have, unless it is all that a row has."""
+    """Drops each line that, digits aside, over 5% of either set's rows have. A row keeps at least one."""
     shapes = [
         [" ".join(re.sub(r"\d+", "0", line).casefold().split()) for line in text.splitlines()]
         if "\n" in text

@@ -1,4 +1,4 @@
-"""What is known about a topic beyond its rows: how far the known labels explain it, and since when it is there."""
+"""How far the known labels explain a topic, which older rows look like it, and when it took off."""
 
 import datetime
 from dataclasses import replace
@@ -97,14 +97,14 @@ def take_off(dates: Array, is_member: Array) -> datetime.date:
 
 
 def timeline(dates: Array, is_member: Array) -> tuple[Period, ...]:
-    """The members' share in each day, week, month, quarter or year that has rows: the finest that make few."""
+    """The members' share in each period that has rows."""
     starts = period_starts(dates)
     table = pd.Series(is_member).groupby(starts).agg(["size", "mean"])
     return tuple(Period(start.date(), int(size), float(share)) for start, size, share in table.itertuples())
 
 
 def period_starts(dates: Array) -> pd.DatetimeIndex:
-    """The start of each date's period."""
+    """The start of each date's day, week, month, quarter or year: the finest that makes few periods."""
     for unit in "DWMQY":
         periods = pd.DatetimeIndex(dates).to_period(unit)
         if (periods.max() - periods.min()).n < _MOST_PERIODS:
