@@ -57,6 +57,8 @@ class Candidate:
         From 0 to 1: how much of what the rows have in common is a mix of the known labels.
     stands_out : bool or None
         Whether the topic is unusual for this file, judged by the labelled rows' own past. No lead is.
+    story_under : str or None
+        `nearest_label`, if the topic does not stand out and most of its rows probably have that label.
     older_rows : tuple of int
         Positions among the labelled rows of those that look like the topic, the most similar first.
     since : date or None
@@ -72,6 +74,7 @@ class Candidate:
     nearest_label: str | None = None
     explained: float | None = None
     stands_out: bool | None = None
+    story_under: str | None = None
     older_rows: tuple[int, ...] = ()
     since: datetime.date | None = None
     timeline: tuple[Period, ...] = ()

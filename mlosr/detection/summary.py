@@ -13,7 +13,6 @@ EVIDENCE_LEVEL = 0.05
 """A candidate, a shift or the evidence of a new label counts when its p-value is at most this."""
 
 _MOST_LINES_OF_A_KIND = 8
-_EXPLAINED_OF_A_STORY = 0.2
 
 SHIFTS = "Known labels whose share changed"
 LEADS = "Unconfirmed leads"
@@ -65,15 +64,6 @@ def ranked(scan: Scan) -> dict[int, Candidate]:
         return numbered(scan)[0]
     return dict(
         sorted(numbered(scan)[0].items(), key=lambda one: (not one[1].stands_out, one[1].explained or 0))
-    )
-
-
-def story_under(group: Candidate) -> str | None:
-    """The known label of which the group is probably just a new story."""
-    return (
-        group.nearest_label
-        if not group.stands_out and (group.explained or 0) >= _EXPLAINED_OF_A_STORY
-        else None
     )
 
 

@@ -25,7 +25,7 @@ _FEWEST_DATES = 8
 _EXCESS_OF_A_SORTED_FILE = 0.7
 _FEWEST_ROWS_OF_A_GROUP = 6
 _LEVEL_OF_DRIFT = 0.01
-_MOST_EXPLAINED = 0.1, 0.3
+_MOST_EXPLAINED = 0.1, 0.25
 _LARGEST_RATIO_OF_SIZES = 1.5
 
 
@@ -156,7 +156,7 @@ def _stands_out(candidate: Candidate, scan: Scan, past: Sequence[PastScan]) -> b
         return True
     # A broad topic overlaps more known labels, and with few features their means explain more of anything.
     n_batch, least_before = len(scan.scores), min(group.explained or 0 for group, _ in groups)
-    limit = max(float(np.clip(len(candidate.rows) / n_batch, *_MOST_EXPLAINED)), least_before / 2)
+    limit = max(float(np.clip(len(candidate.rows) / n_batch - 0.1, *_MOST_EXPLAINED)), least_before / 2)
     return (candidate.explained or 0) < limit and all(
         _strength(candidate) * min(1, _LARGEST_RATIO_OF_SIZES * n_rows / n_batch) > _strength(group)
         for group, n_rows in groups

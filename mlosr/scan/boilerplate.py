@@ -31,13 +31,13 @@ _MONTH = (
 _DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th|\.)?", r"(?:199\d|20[0-3]\d)"
 _DATE = re.compile(
     r"(?<![a-z\d])(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? )?(?:"
-    rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?T?|{_YEAR}年(?:\d\d?月(?:\d\d?日)?)?|\d\d?月\d\d?日"
+    rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?|{_YEAR}年(?:\d\d?月(?:\d\d?日)?)?|\d\d?月\d\d?日"
     rf"|\d\d?([-/.])\d\d?\1{_YEAR}|\d\d?/\d\d?/\d\d"
     rf"|{_DAY}(?: of | de |[- ]){_MONTH}(?:,?(?: de |[- ]){_YEAR})?"
     rf"|{_MONTH} (?:{_DAY}\b(?:,? {_YEAR})?|{_YEAR})"
     r"|\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b\.?)?"
     r"(?: ?(?:Z|UTC|GMT|[A-Z]{1,2}[SD]?T)\b)?(?: ?[+-]\d\d:?\d\d)?"
-    rf"|{_YEAR})(?:(?<=T)|(?![a-z\d]))",
+    rf"|{_YEAR})(?![a-z\d])",
     re.IGNORECASE,
 )
 _VERSION = re.compile(

@@ -1,5 +1,6 @@
 """What a scan finds in a pair of files, before anything is decided."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -98,12 +99,13 @@ def _scan(
     past = backtest(
         labelled, None if dates is None else dates[: len(labelled.Y)], is_added, X_new.shape[0], encoder
     )
-    scan = judged_by_the_past(scan, past)
+    predictions = predict_labels(labelled, analysis)
+    scan = _with_groups(judged_by_the_past(scan, past), lambda group: _with_story(group, predictions))
     if labelled is not whole:
         way = f"the {len(labelled.label_names):,} commonest of the {len(whole.label_names):,} labels"
         scan = replace(scan, approximations=(*scan.approximations, way))
     separating = separating_columns(labelled.X, X_new, labelled.feature_names)
-    return Findings(scan, predict_labels(labelled, analysis), separating, encoder)
+    return Findings(scan, predictions, separating, encoder)
 
 
 def _with_topics_described(analysis: Analysis, labelled: Dataset, dates: Array | None) -> Scan:
@@ -115,6 +117,15 @@ def _with_topics_described(analysis: Analysis, labelled: Dataset, dates: Array |
     def described(group: Candidate) -> Candidate:
         return with_history(replace(group, explained=space.explained(group.rows)), space, X, X_new, dates)
 
-    return replace(
-        scan, candidates=tuple(map(described, scan.candidates)), leads=tuple(map(described, scan.leads))
-    )
+    return _with_groups(scan, described)
+
+
+def _with_story(group: Candidate, predictions: Predictions) -> Candidate:
+    if group.stands_out or group.nearest_label is None:
+        return group
+    scores = predictions.scores[group.rows, predictions.label_names.index(group.nearest_label)]
+    return replace(group, story_under=group.nearest_label) if np.median(scores) > 0.5 else group
+
+
+def _with_groups(scan: Scan, change: Callable[[Candidate], Candidate]) -> Scan:
+    return replace(scan, candidates=tuple(map(change, scan.candidates)), leads=tuple(map(change, scan.leads)))

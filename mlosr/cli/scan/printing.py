@@ -85,7 +85,7 @@ def _list_groups(kind: str, groups: dict[int, Candidate]) -> None:
     for number, group in groups.items():
         names = ", ".join(map(printable, group.top_features))
         facts = [f"p = {group.p_value:.2g}", *([f"since {group.since}"] if group.since else [])]
-        if label := summary.story_under(group):
+        if label := group.story_under:
             facts.append(f"a new story under {printable(label)}")
         elif group.nearest_label:
             facts.append(f"most like {printable(group.nearest_label)}")

@@ -37,7 +37,7 @@ def as_dict(state: ReviewState, rate: float) -> dict[str, Any]:
             "nearest_label": group.nearest_label,
             "stands_out": group.stands_out,
             "explained": group.explained,
-            "story_under": summary.story_under(group),
+            "story_under": group.story_under,
             "since": _day(group.since),
             "timeline": [asdict(period) | {"start": _day(period.start)} for period in group.timeline],
             "older_rows": older(group.older_rows),
