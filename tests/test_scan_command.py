@@ -60,7 +60,7 @@ def test_a_topic_that_grew_is_named_and_not_called_new():
     output = scan("old.csv", "new.csv").stdout
     assert output.startswith("No evidence of anything new")
     assert "Known labels whose share changed:\nbilling grew from" in output
-    assert "Candidate" not in output
+    assert "Topic" not in output
 
 
 @pytest.mark.usefixtures("minilm_at_hand")
@@ -70,7 +70,7 @@ def test_the_encoder_finds_the_two_topics_and_names_them_by_words():
         for more in ([], ["--encoder", "minilm"])
     )
     assert by_meaning != by_words
-    assert "2 candidate labels" in by_meaning
+    assert "2 new topics" in by_meaning
     assert "rows: battery, " in by_meaning
     assert "meaning" not in by_meaning
 
@@ -140,7 +140,7 @@ def test_a_batch_like_the_labelled_rows_seldom_gives_evidence():
         shuffled[300:].to_csv("new.csv", index=False)
         result = scan("old.csv", "new.csv")
         assert "Warning" not in result.stderr
-        verdicts.append("No evidence" in result.stdout and "Candidate" not in result.stdout)
+        verdicts.append("No evidence" in result.stdout and "Topic" not in result.stdout)
     # A test at 5% is wrong in more than 3 of 20 with a chance of 1.6%.
     assert sum(verdicts) >= 17
 
@@ -184,7 +184,7 @@ def test_the_check_finds_the_users_own_labels_again():
         (["old.csv", "new.csv", "--accept", "1= "], "as in 1,3=battery"),
         (["old.csv", "new.csv", "--dismiss", "1-3"], "as in 2 or 2,4"),
         (["old.csv", "new.csv", "--accept", "1,2=a", "--dismiss", "2"], "Group 2 is named twice"),
-        (["old.csv", "new.csv", "--dismiss", "9", "-o", "out.csv"], "no candidate or lead 9"),
+        (["old.csv", "new.csv", "--dismiss", "9", "-o", "out.csv"], "no topic or lead 9"),
         (["old.csv", "new.csv", "--accept", "1=a", "--save-labelled", "a.xlsx"], "End its name in .csv"),
         (["old.csv", "new.csv", "--report", "out.pdf"], "End its name in .html"),
         (["old.csv", "new.csv", "--review", "old.csv"], "old.csv is not JSON"),

@@ -79,10 +79,14 @@ def judged_by_the_past(scan: Scan, past: Sequence[PastScan]) -> Scan:
     scan = replace(scan, candidates=tuple(candidates), leads=tuple(leads))
     if not scan.drifts:
         return scan
-    p_values = scan.p_values
+    p_values, is_unusual = scan.p_values, np.zeros(len(scan.scores), bool)
+    for candidate in scan.candidates:
+        is_unusual[candidate.rows] = candidate.stands_out
     for one in past[:2]:
         known = np.sort(one.scan.p_values)
-        p_values = np.maximum(p_values, np.searchsorted(known, scan.p_values, side="right") / len(known))
+        # A p-value can be below all of the past's merely because the scan has more rows to rank it among.
+        comparable = np.where(is_unusual, scan.p_values, np.maximum(scan.p_values, known[0]))
+        p_values = np.maximum(p_values, np.searchsorted(known, comparable, side="right") / len(known))
     bound = bound_new_share(p_values, len(past[0].scan.p_values))
     return replace(scan, p_values=p_values, min_new_share=min(scan.min_new_share or 0.0, bound))
 

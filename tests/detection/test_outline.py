@@ -21,7 +21,7 @@ def test_a_long_scan_is_cut_short_and_its_text_stays_text():
         scores=-P_VALUES, p_values=P_VALUES, evidence_p_value=0.005, candidates=(GROUP,) * 12, shifts=shifts
     )
     assert repr(GROUP) == r"<Candidate of 40 rows (p = 0.005): '<img src=x>', '\x1b[31m'>"
-    assert "12 candidate labels" in repr(scan)
+    assert "12 new topics" in repr(scan)
     assert "and 22 more" in repr(scan)
     assert len(repr(scan).splitlines()) == 20
     assert "&lt;img src=x&gt;" in scan._repr_html_()
@@ -32,4 +32,4 @@ def test_a_scan_that_was_pickled_without_the_later_fields_is_shown():
     group, scan = object.__new__(Candidate), object.__new__(Scan)
     vars(group).update(rows=np.arange(40), top_features=("battery",), profile=np.zeros(9))
     vars(scan).update(scores=-P_VALUES, p_values=P_VALUES, evidence_p_value=0.01, candidates=(group,))
-    assert repr(pickle.loads(pickle.dumps(scan))).endswith("Candidate 1, 40 rows: 'battery'")
+    assert repr(pickle.loads(pickle.dumps(scan))).endswith("Topic 1, 40 rows: 'battery'")

@@ -39,7 +39,7 @@ EVENING = [
 def test_a_date_is_read_in_any_spelling(text):
     assert to_date(text) == to_date(text, day_first=True) == datetime(2025, 1, 2, 21, 5)
     rows = [["when", "x", "tags"], [text, 0.5, "a"], [text.replace("05", "06"), 1.5, "b"]]
-    assert roles(read(as_csv(rows)))["when"] == "ignored"
+    assert roles(read(as_csv(rows)))["when"] == "date"
 
 
 @pytest.mark.parametrize(

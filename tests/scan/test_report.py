@@ -95,8 +95,8 @@ def test_the_report_says_it_all_without_scripts_and_fetches_nothing(scanned, tmp
         "Something is new",
         "300 new rows",
         "600 labelled rows",
-        "Candidate 1 Dismissed",
-        "Candidate 2 Accepted as “battery”",
+        "Topic 1 Dismissed",
+        "Topic 2 Accepted as “battery”",
         "Lead 3 Undecided",
         "billing grew from 20% to about 40%",
         "Too few rows.",
@@ -128,7 +128,7 @@ def test_the_workbook_has_the_rows_first_and_then_a_summary(scanned):
     assert sheets["Scan"][0].tolist() == ["id", *pd.read_csv(NEW)["id"]]
     summary = dict(sheets["Summary"].to_numpy().reshape(-1, 2))
     assert summary["Verdict"].startswith("Something is new")
-    assert "battery" in summary["Candidate 2"]
+    assert "battery" in summary["Topic 2"]
     assert summary["Changed label"] == "=1+1 grew from 20% to about 40%."
 
 

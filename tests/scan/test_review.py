@@ -83,7 +83,7 @@ def test_search_finds_the_rows_with_every_word(review):
 @pytest.mark.parametrize(
     ("step", "message"),
     [
-        (lambda review: review.accept([1, 9], "x"), "no candidate or lead 9. Use a number from 1 to 3"),
+        (lambda review: review.accept([1, 9], "x"), "no topic or lead 9. Use a number from 1 to 3"),
         (lambda review: review.accept(1, " "), "no name"),
         (lambda review: review.tick([0, 300], "x"), "300"),
         (lambda review: review.more_like("x"), "No rows are accepted as 'x'"),
