@@ -5,10 +5,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from mlosr import LSMM, SLAN, Features, MLkNN, load_dataset, open_set_split
+from mlosr.experiment.lsmm.run import run_lsmm
 from mlosr.experiment.settings.parameters import SWEEPABLE
 from mlosr.experiment.slan import run_slan
 from mlosr.experiment.sweep.run import Sweep
-from tests.app.driver import assert_finished, press, words
+from tests.app.driver import assert_finished, press, settings_of, words
 from tests.experiment import experiment
 
 pytestmark = pytest.mark.usefixtures("shared_fits")
@@ -72,13 +73,27 @@ def test_the_best_point_is_scored_again_on_splits_that_did_not_choose_it(visit):
     "settings",
     [
         {"sweep.x": "knn.n_neighbors", "sweep.y": "lsmm.n_components"},
-        {"split.unknown": ""},
-        {"sweep.y": "lsmm.alpha"},
+        {"sweep.y": "lsmm.alpha", "sweep.metric": "macro_auc"},
     ],
     ids=str,
 )
-def test_other_sweeps_finish(visit, settings):
-    assert_finished(visit("sweep", TINY | settings))
+def test_other_sweeps_finish_and_give_the_figure_on_the_visitors_split(visit, settings):
+    app = visit("sweep", TINY | settings)
+    assert_finished(app)
+    own = experiment(settings_of(app))
+    is_slan = own.settings["sweep.x"].startswith("slan.")
+    scores = run_slan(own).label_scores if is_slan else run_lsmm(own).decisions["mlknn", "learned"]
+    said = words(app.markdown).partition("Your setting, ")[2]
+    assert f"**{roc_auc_score(own.problem.split.Y_test, scores):.3f}** on your split" in said
+
+
+def test_with_no_label_hidden_a_sweep_of_auroc_has_only_the_estimate(visit):
+    app = visit("sweep", TINY | {"split.unknown": ""})
+    assert_finished(app)
+    sweep = Sweep.of(experiment(settings_of(app)))
+    best = max(sweep.estimate(point, "auroc") for point in sweep.points())
+    assert "on your split" not in words(app.markdown)
+    assert f"estimates **{best:.3f}** there" in words(app.markdown)
 
 
 def test_pinned_runs_show_what_differs_and_each_change(visit):

@@ -61,7 +61,7 @@ def test_a_bad_file_is_explained_and_can_be_corrected_or_replaced(visit):
     assert "mine.csv is empty" in words(app.error)
     app = give(app).selectbox(key="data_delimiter").set_value("|").run()
     assert app.error
-    assert_finished(app.button(key="failed_forget").click().run())
+    assert_shows_its_result(app.button(key="failed_forget").click().run(), "data")
 
 
 def test_a_host_can_turn_uploads_off(visit, monkeypatch):
@@ -71,6 +71,7 @@ def test_a_host_can_turn_uploads_off(visit, monkeypatch):
     assert not asked.file_uploader
     assert not scan.file_uploader
     assert_finished(scan)
+    assert "of 300 rows flagged" in words(scan.caption)
 
 
 @pytest.mark.parametrize("reading", ["labels=3", "path=1", "header", 'text=[["a"]]'])

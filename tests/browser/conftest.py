@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 import pytest
 
 from tests.browser import driver
@@ -6,6 +8,7 @@ from tests.conftest import unavailable
 # A test's page is gone before optimising its scripts, or collecting its garbage, has paid off.
 NO_OPTIMISING = "--no-opt --no-maglev"
 LARGE_HEAP = "--min-semi-space-size=64 --max-semi-space-size=64 --initial-old-space-size=512"
+ORIGINS_LOADED = "performance.getEntriesByType('resource').map(entry => new URL(entry.name).origin)"
 
 
 @pytest.fixture(scope="package")
@@ -35,4 +38,12 @@ def server(tmp_path_factory):
 
 @pytest.fixture
 def visit(tab, server):
-    return lambda path="", **options: driver.load(tab, f"{server}/{path}", **options)
+    """Opens a page from its own address. It must stay there, and load nothing from another host."""
+
+    def open_page(path="", **options):
+        page = driver.load(tab, f"{server}/{path}", **options)
+        assert urlsplit(page.url).path == f"/{urlsplit(path).path}"
+        assert set(page.evaluate(ORIGINS_LOADED)) == {server}
+        return page
+
+    return open_page

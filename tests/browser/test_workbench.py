@@ -4,24 +4,14 @@ import pytest
 
 from tests.browser import driver
 from tests.browser.driver import choose, go_to, nudge, press, problems, table, widget
-from tests.conftest import ROOT
-
-PATHS = [
-    path.stem.replace("overview", "").removesuffix("_rows")
-    for path in sorted((ROOT / "pages").glob("*.py"))
-    if path.stem != "learn"
-]
 
 
-@pytest.mark.parametrize("path", PATHS)
-def test_a_page_opens_from_its_own_address(visit, server, path):
+@pytest.mark.parametrize("path", ["compare", "scan"])
+def test_a_page_that_shows_no_experiment_keeps_it_in_its_address(visit, path):
     page = visit(f"{path}?v=1&data.name=discs&seed=7")
     assert not problems(page)
     assert widget(page, "answer").is_visible()
     assert "seed=7" in page.url
-    assert urlsplit(page.url).path == f"/{path}"
-    hosts = page.evaluate("performance.getEntriesByType('resource').map(entry => new URL(entry.name).origin)")
-    assert set(hosts) == {server}
 
 
 def test_the_keyboard_moves_the_table_and_the_lines_and_back_restores_them(visit):
@@ -37,11 +27,11 @@ def test_the_keyboard_moves_the_table_and_the_lines_and_back_restores_them(visit
     assert table(page, "recognition") == opening
 
     before, caught = lines(), table(page, "recognition")["Caught\u00a0↑"][0]
-    nudge(page, "slan.tau", -15)
+    nudge(page, "slan.tau", -5)
     assert len(before) == 6
     assert all(now > then for then, now in zip(before, lines(), strict=True))
     assert float(table(page, "recognition")["Caught\u00a0↑"][0]) < float(caught)
-    assert "slan.tau=0.65" in page.url
+    assert "slan.tau=0.75" in page.url
 
 
 def test_settings_survive_a_trip_and_a_lesson_and_give_the_same_numbers_on_a_fresh_server(tab, visit):
@@ -107,8 +97,8 @@ def test_a_control_that_pages_share_shows_its_setting_on_each(visit):
         return widget(page, name).locator("output").inner_text()
 
     page = visit(
-        "slan?data.name=stripes&data.rows=300&slan.tau=0.6&view.label=Stripes+at+90°&view.projection=tsne"
-        "&detect.method=vote&detect.false_alarms=0.2"
+        "slan?data.name=stripes&data.rows=100&slan.tau=0.6&view.label=Stripes+at+90°&view.projection=tsne"
+        "&lsmm.max_iter=1&detect.method=vote&detect.false_alarms=0.2"
     )
     go_to(page, "LSMM")
     assert widget(page, "view.label.shown").locator("input").input_value() == "Label: Stripes at 90°"
