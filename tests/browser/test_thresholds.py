@@ -12,7 +12,6 @@ from mlosr.experiment.detect import run_detectors
 from mlosr.experiment.slan import run_slan
 from mlosr.slan import vote
 from mlosr.workbench.shell import text
-from mlosr.workbench.slan import plots
 from tests.browser import driver
 from tests.browser.driver import table, widget
 from tests.experiment import experiment
@@ -42,7 +41,7 @@ def test_the_browser_counts_votes_as_python_does_where_rows_tie(tab, unknown_sha
     }
     function = """({Vote}, data) => data.taus.map(tau => new Vote(data).at(tau))
         .map(({votes, scores, chance}) => [[...votes], {...scores, curve: 0}, chance])"""
-    counted = call(tab, plots.FOLDER / "vote.js", function, data)
+    counted = call(tab, scripts.FOLDER / "slan" / "vote.js", function, data)
     for tau, (votes, scores, chance) in zip(taus, counted, strict=True):
         rho = vote.thresholds(training, Y, tau)
         ratios = vote.deciding_ratio(residuals, rho)
