@@ -17,7 +17,7 @@ from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.row_text import row_view_of, shortened
 from mlosr.detection import summary
-from mlosr.detection.pooling import pool
+from mlosr.detection.batch.features import pool
 from mlosr.detection.scan import Scan
 from mlosr.drawing.cards import Card, Deck
 from mlosr.drawing.scripts import packed

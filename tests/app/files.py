@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr.data.reading import read_file
 from mlosr.data.samples import tickets_file
 from mlosr.experiment import Experiment, uploads
 from mlosr.experiment.settings import Settings
+from mlosr.io.options import ReadOptions
 
 TICKETS = tickets_file("labelled").read_bytes()
 

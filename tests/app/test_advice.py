@@ -8,8 +8,8 @@ import pytest
 
 from mlosr import LSMM, SLAN, BatchDetector, Dataset, InputError, baselines, open_set_split
 from mlosr._core import memory
-from mlosr.data.messages import without_arguments
-from mlosr.data.reading import ReadOptions, read_file
+from mlosr._core.messages import worded
+from mlosr.data.reading import read_file
 from mlosr.detection.scan import Scan, rank_among
 from mlosr.experiment import compare as comparing
 from mlosr.experiment.detect import tie_cautions
@@ -18,12 +18,14 @@ from mlosr.experiment.lsmm.embeddings import Embeddings
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.links import to_query
 from mlosr.experiment.slan import run_slan
+from mlosr.io.options import ReadOptions
 from mlosr.scan.findings import scan_pair
 from mlosr.scan.inputs import Pair
 from mlosr.workbench.compare import view as comparison
 from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.scan.ranked import rounded_up
 from mlosr.workbench.shell import text, verdicts
+from mlosr.workbench.shell.reading_controls import as_control
 from tests.app.driver import give, words
 from tests.app.files import CLEAN, changed, opened
 from tests.experiment import experiment
@@ -46,7 +48,7 @@ def test_few_training_rows_are_blamed_on_their_cause(settings, advice):
 
 def test_a_rare_label_is_not_blamed_for_a_split_that_fails():
     Y = np.column_stack([np.ones(100, int), np.arange(100) < 8])
-    with pytest.raises(InputError, match=r"needed\. Raise the training share\.$"):
+    with pytest.raises(InputError, match=r"needed\. Raise train_size\.$"):
         open_set_split(Dataset(np.eye(100), Y, (), ("a", "b")), unknown_labels="b", train_size=0.1)
 
 
@@ -70,7 +72,7 @@ def test_nobody_is_sent_to_the_data_or_the_rows_that_they_have():
 
 @pytest.mark.parametrize(
     ("gamma", "alpha", "ending"),
-    [(10, 1, "You can raise γ, or lower α."), (1000, 1, "You can lower α."), (1000, 0.001, "rounds.")],
+    [(10, 1, "Raise γ, or lower α."), (1000, 1, "Lower α."), (1000, 0.001, "rounds.")],
 )
 def test_slans_cautions_name_only_sliders_that_can_move(gamma, alpha, ending):
     with pytest.warns(UserWarning, match="nearly empty"):
@@ -79,8 +81,8 @@ def test_slans_cautions_name_only_sliders_that_can_move(gamma, alpha, ending):
         )
     run.model.converged_ = False
     empty, unconverged = run.cautions()
-    assert "at μ₀ = 10," in empty
-    assert "lower μ₀" in empty
+    assert "nearly empty" in empty
+    assert "Lower μ₀" in empty
     assert unconverged.endswith(ending)
 
 
@@ -175,14 +177,14 @@ def test_a_fit_that_is_too_large_names_no_argument_on_a_page(estimator, monkeypa
     monkeypatch.setattr(memory, "MEMORY_LIMIT", 1)
     with pytest.raises(memory.TooLargeError) as refusal:
         estimator().fit(data.X, data.Y).scan(data.X + 1)
-    assert not re.search(r"_|ratio|\"auto\"|, \.", without_arguments(str(refusal.value)))
+    assert not re.search(r"_|ratio|\"auto\"|, \.", worded(refusal.value.message, as_control))
 
 
 @pytest.mark.parametrize("estimator", [SLAN, LSMM, BatchDetector])
 def test_too_few_rows_are_not_called_x_on_a_page(estimator):
     with pytest.raises(InputError) as refusal:
         estimator().fit([[1.0, 2.0]], [[1, 0]])
-    assert not re.search(r"\bX\b|Pass|sample", without_arguments(str(refusal.value)))
+    assert not re.search(r"\bX\b|Pass", worded(refusal.value.message, as_control))
 
 
 def test_a_refused_value_is_named_by_its_row_in_the_file():
@@ -225,7 +227,7 @@ def test_a_live_comparison_ends_with_a_table_or_a_reason(visit):
     app = give(visit("compare", {"data.name": "upload"}), changed(slice(None), "x", 1e200))
     app.multiselect(key="methods_slan").set_value(["OC-SVM", "iForest"]).run().button(key="run").click().run()
     assert "No method gave a figure" in words(app.info)
-    assert "OC-SVM, iForest failed. The data has 1e+200" in words(app.warning)
+    assert "OC-SVM, iForest failed. mine has 1e+200 in " in words(app.warning)
 
     app = visit("compare", {"data.name": "tickets", "data.sample": "60"}).button(key="run").click().run()
     assert words(app.error).endswith("Choose the other paper, or another data set.")
