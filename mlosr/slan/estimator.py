@@ -18,6 +18,7 @@ from mlosr.slan import vote
 from mlosr.slan.graph import reconstruct
 from mlosr.slan.plan import check_plan, describe, make_plan
 from mlosr.slan.solver import new_residuals, solve
+from mlosr.slan.sublabels import FullSubLabels
 
 
 class SLAN(MultiLabelClassifier):
@@ -175,10 +176,11 @@ class SLAN(MultiLabelClassifier):
             max_iter=self.max_iter,
             tol=self.tol,
         )
-        self._X, self._F, self._classifier = X.copy(), solution.F, solution.classifier
+        self._X, self._sublabels, self._classifier = X.copy(), solution.sublabels, solution.classifier
         self._mu0, self._dictionary_size = float(self.mu0), plan.dictionary_size
         self.approximations_ = describe(plan, X.shape[0], has_width=self.kernel == "rbf")
         self.classes_ = np.arange(Y.shape[1])
+        self._first_duplicates = _first_duplicates(Y)
         self.graph_ = solution.S
         self.training_residuals_ = solution.training_residuals
         self.thresholds_ = vote.thresholds(solution.training_residuals, Y, self.tau)
@@ -192,7 +194,8 @@ class SLAN(MultiLabelClassifier):
     def decision_function(self, X: Any) -> Array:
         """The known labels' scores o(x), of shape (n_rows, n_labels). A label is predicted from 0 up."""
         X = self._check_new_rows(X)
-        return predict(self._classifier, X)
+        # Labels on the very same training rows tie. Rounding would part them, and sway the ranking metrics.
+        return predict(self._classifier, X).take(self._first_duplicates, axis=1)
 
     def predict(self, X: Any) -> Array:
         """The known labels, as 0 and 1 in an array of shape (n_rows, n_labels) (Eq. 14)."""
@@ -209,7 +212,7 @@ class SLAN(MultiLabelClassifier):
     def residuals(self, X: Any) -> Array:
         """rₖ, of shape (n_rows, n_labels). Label k votes "unknown" where it exceeds `thresholds_[k]`."""
         X = self._check_new_rows(X)
-        return new_residuals(self._X, X, self._F, self._classifier, self._mu0, self._dictionary_size)
+        return new_residuals(self._X, X, self._sublabels, self._classifier, self._mu0, self._dictionary_size)
 
     def unknown_score(self, X: Any) -> Array:
         """A score for each row, higher for a more unknown one, and above 1 exactly where the vote flags it.
@@ -227,8 +230,11 @@ class SLAN(MultiLabelClassifier):
         return -self.unknown_score(X)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Release 0.1.0 kept no copy of the fitted μ₀.
-        super().__setstate__({"_mu0": state["mu0"]} | state if "_X" in state else state)
+        if "_F" in state:
+            # Earlier releases kept the sub-labels as a bare array, and 0.1.0 kept no copy of the fitted μ₀.
+            state = {"_mu0": state["mu0"], "_first_duplicates": state["classes_"]} | state
+            state["_sublabels"] = FullSubLabels(state.pop("_F"))
+        super().__setstate__(state)
 
     def _check_parameters(self) -> None:
         for name in ("alpha", "beta"):
@@ -244,8 +250,8 @@ class SLAN(MultiLabelClassifier):
 
 def sub_labels(slan: SLAN, X: Any, k: int) -> Array:
     """Each new row's sub-labels fₖ = sFₖ, over the labels other than k."""
-    F = slan._F  # noqa: SLF001 (a function of this module, to keep it out of SLAN's public methods)
-    return np.delete(slan.reconstruction_weights(X) @ F[:, k], k, axis=1)
+    F = slan._sublabels.of_label(k)  # noqa: SLF001 (this function is kept out of SLAN's public methods)
+    return np.delete(slan.reconstruction_weights(X) @ F, k, axis=1)
 
 
 def cautions(slan: SLAN) -> list[Warning]:
@@ -268,6 +274,12 @@ def cautions(slan: SLAN) -> list[Warning]:
             ConvergenceWarning(Message(f"SLAN did not converge in {slan.n_iter_} rounds.", *remedies))
         )
     return found
+
+
+def _first_duplicates(Y: Array) -> Array:
+    """For each label, the first that is on exactly the same rows."""
+    first: dict[bytes, int] = {}
+    return np.array([first.setdefault(column.tobytes(), k) for k, column in enumerate(Y.T)])
 
 
 def _check_enough_to_vote(Y: Array) -> None:
