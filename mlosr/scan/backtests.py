@@ -15,7 +15,7 @@ from mlosr.data.features import Features
 from mlosr.data.splits import take_rows
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.batch.scores import bound_new_share
-from mlosr.detection.scan import Backtest, Candidate, Scan
+from mlosr.detection.scan import Backtest, Candidate, Scan, rank_among
 from mlosr.scan.topics import FEWEST_ROWS_OF_A_LABEL, TopicSpace
 
 _FEWEST_ROWS_OF_A_PERIOD, _USUAL_ROWS_OF_A_PERIOD, _MOST_ROWS_OF_A_PERIOD = 40, 150, 800
@@ -79,16 +79,23 @@ def judged_by_the_past(scan: Scan, past: Sequence[PastScan]) -> Scan:
     scan = replace(scan, candidates=tuple(candidates), leads=tuple(leads))
     if not scan.drifts:
         return scan
-    p_values, is_unusual = scan.p_values, np.zeros(len(scan.scores), bool)
-    for candidate in scan.candidates:
-        is_unusual[candidate.rows] = candidate.stands_out
-    for one in past[:2]:
-        known = np.sort(one.scan.p_values)
-        # A p-value can be below all of the past's merely because the scan has more rows to rank it among.
-        comparable = np.where(is_unusual, scan.p_values, np.maximum(scan.p_values, known[0]))
-        p_values = np.maximum(p_values, np.searchsorted(known, comparable, side="right") / len(known))
+    p_values = np.maximum.reduce([scan.p_values, *(_calibrated(scan, one.scan.p_values) for one in past[:2])])
     bound = bound_new_share(p_values, len(past[0].scan.p_values))
     return replace(scan, p_values=p_values, min_new_share=min(scan.min_new_share or 0.0, bound))
+
+
+def _calibrated(scan: Scan, earlier: Array) -> Array:
+    """For each row, the share of an earlier period's rows whose p-value was as small.
+
+    Many of those may have had the least p-value that there is. Rows as extreme are told apart by their rank
+    in the batch, outside the topics that stand out.
+    """
+    known, is_usual = np.sort(earlier), np.ones(len(scan.scores), bool)
+    for candidate in scan.candidates:
+        is_usual[candidate.rows] = not candidate.stands_out
+    shares = np.searchsorted(known, np.maximum(scan.p_values, known[0]), side="right") / len(known)
+    in_batch = rank_among(scan.scores, scan.scores[is_usual])
+    return np.where(scan.p_values <= known[0], np.minimum(shares, in_batch), shares)
 
 
 def _in_time_order(labelled: Dataset, dates: Array | None) -> Array:
