@@ -15,7 +15,7 @@ def with_tags(cells):
 
 def test_each_column_gets_a_role_and_the_original_is_kept():
     reading = read(CLEAN)
-    assert list(roles(reading).values()) == ["ignored", "ignored", "text", "category", "number", "tags"]
+    assert list(roles(reading).values()) == ["ignored", "date", "text", "category", "number", "tags"]
     assert (reading.columns[0].why, reading.columns[4].n_gaps) == ("looks like an identifier", 1)
     assert reading.data.X["status"].dtype == "category"
     np.testing.assert_array_equal(reading.data.X["amount"], [1200.5, np.nan, -3.25, 40, 7.5])
@@ -29,8 +29,8 @@ def test_each_column_gets_a_role_and_the_original_is_kept():
         ("rank", range(1, 31), "ignored"),
         ("case", [f"T-{number}" for number in range(30)], "ignored"),
         ("customerId", [5, 9, 5, 7], "ignored"),
-        ("when", ["3 March 2024", "Mar 4, 2024", "04/03/2024 9:15 PM"], "ignored"),
-        ("created_at", [1_700_000_000, 1_700_000_500], "ignored"),
+        ("when", ["3 March 2024", "Mar 4, 2024", "04/03/2024 9:15 PM"], "date"),
+        ("created_at", [1_700_000_000, 1_700_000_500], "date"),
         ("votes", [number**2 for number in range(30)], "number"),
         ("paid", ["yes", "No", "yes"], "number"),
         ("postcode", ["01234", "99501", "01234"], "category"),
