@@ -17,7 +17,7 @@ from mlosr.lsmm.objective import Hyperparameters, Objective
 from mlosr.lsmm.pairs import Pairs
 from mlosr.lsmm.start import principal_axes, principal_start, random_start
 
-# With fewer projected values than this, a set of pairs is done before a thread would wake.
+# Below this many rows × rank, handing work to a thread costs more than the work.
 _FEWEST_CELLS_FOR_THREADS = 8000
 
 
@@ -47,7 +47,7 @@ def memory_needed(
     """Roughly the bytes that a fit holds at its peak."""
     corrections = 8 * q * n_groups * (n_axes or d) * rank
     optimiser = (2 * min(max_iter, HISTORY) + 10) * (8 * d * rank + corrections)
-    # Each pair is listed twice. The labels, groups and positions in the sets take 8 bytes each.
+    # A partner takes 4 bytes in `Pairs` and 4 in the objective. Labels, groups and row numbers take 8 each.
     pairs = m * q * (2 * 4 * n_partners + 8 * (3 + n_groups))
     per_thread = m * (row_bytes + 8 * (4 * rank + (n_axes or 0)))
     return optimiser + corrections + pairs + (n_threads() + 1) * per_thread

@@ -31,7 +31,7 @@ def principal_start(X: Matrix, pairs: Pairs, rank: int, margin: float) -> Array:
         for partner in partners.T:
             gaps.append(squared_norms(anchors - projected.take(partner, axis=0))[partner != NO_ROW])
     distances = np.concatenate(gaps)
-    # No scale moves duplicates apart, and rounding can leave them a hair above zero.
+    # Pairs of duplicate rows are left out, as their distance is 0, up to rounding, at any scale.
     distances = distances[distances > 1e-28 * np.median(squared_norms(projected))]
     return axes * (np.sqrt(margin) / np.sqrt(np.median(distances)) if distances.size else 1.0)
 

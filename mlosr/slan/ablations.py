@@ -16,7 +16,7 @@ _MAX_ROUNDS = 2000
 def zero_sublabels(Z: Array) -> SubLabels:
     """α = 0: nothing ties Fₖ to Z, and 0 is the smoothest that it can be."""
     identity = sparse.eye_array(len(Z), format="csr")
-    return LowRankSubLabels(np.zeros_like(Z), identity, sparse.csr_array(Z.T.shape), Z[:0])
+    return smaller_form(LowRankSubLabels(np.zeros_like(Z), identity, sparse.csr_array(Z.T.shape), Z[:0]))
 
 
 def interpolated_sublabels(S: sparse.csr_array, Y: Array, Z: Array, *, exact: bool) -> SubLabels:
@@ -25,12 +25,12 @@ def interpolated_sublabels(S: sparse.csr_array, Y: Array, Z: Array, *, exact: bo
     They take their limit as β falls to 0, the smoothest filling: T[P, P](Fₖ − Z)[P] = −(TZ)[P].
     """
     identity = sparse.eye_array(len(Z), format="csr")
-    misfit, solve = (identity - S).tocsc(), _solve_exactly if exact else _solve_iteratively
-    TZ = misfit.T @ (misfit @ Z) + JITTER * Z
+    M, solve = (identity - S).tocsc(), _solve_exactly if exact else _solve_iteratively
+    TZ = M.T @ (M @ Z) + JITTER * Z
     positives, corrections = sparse.csr_array(Y.T), []
     for k, P in enumerate(rows_by_label(positives)):
         report(_TASK)
-        corrections.append(solve(misfit[:, P], -TZ[P]) if len(P) else TZ[P])
+        corrections.append(solve(M[:, P], -TZ[P]) if len(P) else TZ[P])
         corrections[k][:, k] = 0
     return smaller_form(LowRankSubLabels(Z, identity, positives, np.vstack(corrections)))
 

@@ -21,7 +21,7 @@ class DirectSolver:
     """
 
     def __init__(self, S: sparse.csr_array, Y: Array, smoothness: float) -> None:
-        system = smoothness * misfit_gram(S)
+        system = smoothness * graph_penalty(S)
         system[np.diag_indices_from(system)] += smoothness * JITTER + 1
         self._M = invert_positive_definite(system, _TASK)
         self._positives = sparse.csr_array(Y.T)
@@ -34,7 +34,7 @@ class DirectSolver:
             self._factors.append(Factored(block, _TASK))
 
     def solve(self, Z: Array) -> Array:
-        """MZ on top of all the Rₖ."""
+        """MZ stacked on all the Rₖ, which together determine the Fₖ."""
         MZ = self._M @ Z
         corrections = (MZ - Z)[self._positives.indices]
         for k, R in enumerate(np.split(corrections, self._positives.indptr[1:-1])):
@@ -43,8 +43,11 @@ class DirectSolver:
             R[:, k] = 0
         return np.vstack([MZ, corrections])
 
-    def disagreement(self, Z: Array, solution: Array) -> Array:
-        """Σₖ Bₖ∘(Z − Fₖ). Outside column k, label k's term is N times Z with Rₖ added to the rows P."""
+    def coupling_gradient(self, Z: Array, solution: Array) -> Array:
+        """Σₖ Bₖ∘(Z − Fₖ), the gradient in Z of the term that α weighs.
+
+        Outside column k, label k's part is NZₖ, where Zₖ is Z with Rₖ added to the rows P.
+        """
         rows = self._positives.indices
         scatter = sparse.csc_array((np.ones(len(rows)), rows, np.arange(len(rows) + 1)), (len(Z), len(rows)))
         total = (Z.shape[1] - 1) * Z + scatter @ solution[len(Z) :]
@@ -57,10 +60,9 @@ class DirectSolver:
 
 
 @stage
-def misfit_gram(S: sparse.csr_array) -> Array:
-    """(I − S)ᵀ(I − S), which every α and β share."""
-    misfit = (sparse.eye_array(S.shape[0]) - S).T.tocsr()
-    return Kernel(None).matrix(misfit, "Linking rows through the graph")
+def graph_penalty(S: sparse.csr_array) -> Array:
+    """(I − S)ᵀ(I − S), the matrix of Eq. 6's graph term, which every α and β share."""
+    return Kernel(None).matrix((sparse.eye_array(S.shape[0]) - S).T.tocsr(), "Linking rows through the graph")
 
 
 @stage

@@ -22,11 +22,11 @@ class IterativeSolver:
     """
 
     def __init__(self, S: sparse.csr_array, Y: Array, smoothness: float, scale: float = 0) -> None:
-        misfit = (sparse.eye_array(S.shape[0]) - S).tocsr().astype(np.float32)
-        self._misfit, self._transposed = misfit, misfit.T.tocsr()
-        self._diagonal = misfit.multiply(misfit).sum(axis=0)[:, None]
+        M = (sparse.eye_array(S.shape[0]) - S).tocsr().astype(np.float32)
+        self._M, self._transposed = M, M.T.tocsr()
+        self._diagonal = M.multiply(M).sum(axis=0)[:, None]
         self._shifts = (JITTER + (1 - Y.T) / smoothness).astype(np.float32, order="C")
-        # The smoother the sub-labels, the larger the error that a given residual hides.
+        # A larger β/α conditions the system worse, so the same accuracy takes a smaller residual.
         self._tolerance = _TOLERANCE / min(max(smoothness, 1), 10)
         self._lacks, self._scale, self._n_solves = 1.0 - Y, scale, 0
 
@@ -52,8 +52,8 @@ class IterativeSolver:
             abandoned.set()
         return differences
 
-    def disagreement(self, _: Array, differences: Array) -> Array:
-        """Σₖ Bₖ∘(Z − Fₖ)."""
+    def coupling_gradient(self, _: Array, differences: Array) -> Array:
+        """Σₖ Bₖ∘(Z − Fₖ), the gradient in Z of the term that α weighs."""
         return -np.einsum("ik,ikj->ij", self._lacks, differences)
 
     def sublabels(self, Z: Array, differences: Array) -> FullSubLabels:
@@ -71,7 +71,7 @@ class IterativeSolver:
 
     def _apply(self, shift: Array, V: Array) -> Array:
         """(MᵀM + diag(shift))V for M = I − S."""
-        misfits, result = np.zeros_like(V), shift * V
-        add_product(self._misfit, V, misfits)
-        add_product(self._transposed, misfits, result)
+        MV, result = np.zeros_like(V), shift * V
+        add_product(self._M, V, MV)
+        add_product(self._transposed, MV, result)
         return result

@@ -73,7 +73,7 @@ def solve(
         image = ridge.errors(V) + gamma * V
         if solver is not None:
             solved.append((V, solver.solve(V)))
-            image += alpha * solver.disagreement(*solved[-1])
+            image += alpha * solver.coupling_gradient(*solved[-1])
         return image
 
     losses: list[float] = []
@@ -83,7 +83,7 @@ def solve(
         if solved:
             change = _scaled_to_step(*solved.pop(), Z - previous)
             solution = np.add(solution, change, out=solution) if losses else change
-            del change
+            del change  # It can be as large as all the sub-labels, and the next round makes another.
         previous = Z
         losses.append(0.5 * (gamma * signs.size - np.vdot(Z, target + residual)))
         converged = bool(np.linalg.norm(residual) <= tol * np.linalg.norm(target))

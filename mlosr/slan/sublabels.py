@@ -68,8 +68,8 @@ class LowRankSubLabels:
                 report(_TASK, rows.start / len(Z))
                 P, R = self._correction(k)
                 B = SM.take(P, axis=1)
-                gains = G @ (2 * R.T) + (B @ (R @ R.T) if len(P) < Z.shape[1] else B @ R @ R.T)
-                residuals[rows, k] += np.einsum("ij,ij->i", B, gains)
+                factor = G @ (2 * R.T) + (B @ (R @ R.T) if len(P) < Z.shape[1] else B @ R @ R.T)
+                residuals[rows, k] += np.einsum("ij,ij->i", B, factor)
         return np.maximum(residuals, 0)
 
     def _correction(self, k: int) -> tuple[Array, Array]:

@@ -40,7 +40,9 @@ def solve_on_working_sets(
         S = sparse.csr_array((n, m))
         for _ in range(_N_ROUNDS):
             unexplained = ((X[rows] - S @ X_train) / unit).astype(np.float32)
-            _renew(_correlations(split_screen or screen, unexplained), excluded, dictionaries, weights)
+            _update_dictionaries(
+                _correlations(split_screen or screen, unexplained), excluded, dictionaries, weights
+            )
             for part in row_blocks(n, _CACHED_CELLS // size**2):
                 _solve_each(*_grams(training, targets[part], dictionaries[part]), mu0 / 2, weights[part])
             owners, places = weights.nonzero()
@@ -115,14 +117,14 @@ def _sparse_grams(
 
 
 @compiled()
-def _renew(correlations: Array, excluded: Array, dictionaries: Array, weights: Array) -> None:
+def _update_dictionaries(correlations: Array, excluded: Array, dictionaries: Array, weights: Array) -> None:
     """Replaces the unused rows of each dictionary. `correlations` is indexed [training row, target]."""
     m, n = correlations.shape
     size = dictionaries.shape[1]
     for i in range(n):
         if excluded[i] >= 0:
             correlations[excluded[i], i] = 0
-    # The best of each of many groups are nearly the best overall, and far cheaper to find.
+    # Rows are dealt into groups. The groups' maxima are nearly the top rows, and far cheaper to find.
     n_groups = min(m, 4 * size)
     best, winners = np.full((n_groups, n), -1, np.float32), np.zeros((n_groups, n), np.int32)
     for j in range(m):

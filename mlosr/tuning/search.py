@@ -16,7 +16,7 @@ from mlosr._core.progress import reporting_as
 from mlosr.detection.repeats import as_rows
 from mlosr.detection.row_detector import final_step_and_rows
 from mlosr.tuning.grids import settings_to_try
-from mlosr.tuning.side_effects import Guard
+from mlosr.tuning.side_effects import SideEffectCheck
 from mlosr.tuning.trials import (
     MAX_ROWS,
     N_HIDDEN_LABELS,
@@ -135,7 +135,7 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
         )
         scores = score_settings(self.estimator, settings, X, trials)
         with reporting_as("Checking false alarms and the known labels", 1.0):
-            best, refused = self._choose_harmless(settings, scores, X, Y, trials)
+            best, refused = self._choose_without_side_effects(settings, scores, X, Y, trials)
         if self.refit:
             estimator = configured(self.estimator, settings[best])
             with reporting_as("Fitting the chosen setting to all training rows", 1.0):
@@ -155,18 +155,18 @@ class OpenSetSearchCV(MetaEstimatorMixin, BaseEstimator):
         self.best_score_ = float(self.cv_results_["mean_test_score"][best])
         return self
 
-    def _choose_harmless(
+    def _choose_without_side_effects(
         self, settings: list[dict[str, Any]], scores: Array, X: Any, Y: Array, trials: list[Trial]
     ) -> tuple[int, Array]:
         """The winner, and which settings were refused. One whose τ is lowered is replaced and scored anew."""
-        guard = Guard(self.estimator, X, Y, self.random_state)
+        check = SideEffectCheck(self.estimator, X, Y, self.random_state)
         refused, checked = np.zeros(len(settings), dtype=bool), {0}
         while (best := choose_setting(np.where(refused[:, None], scores[0], scores))) not in checked:
             checked.add(best)
-            if (harmless := guard.harmless(settings[best])) is None:
+            if (accepted := check.accepted(settings[best])) is None:
                 refused[best] = True
-            elif harmless != settings[best]:
-                settings[best], scores[best] = harmless, score_settings(self.estimator, [harmless], X, trials)
+            elif accepted != settings[best]:
+                settings[best], scores[best] = accepted, score_settings(self.estimator, [accepted], X, trials)
         return best, refused
 
     def score_samples(self, X: Any) -> Array:

@@ -41,7 +41,7 @@ class _HeldOut:
     """Changes to the setting, each with its flags: none at first, and then SLAN's τ falling."""
 
 
-class Guard:
+class SideEffectCheck:
     """Compares settings with the estimator's own, by cross-validation with no label hidden.
 
     The folds keep nearly all the rows, as a vote's false alarms depend on how many rows train.
@@ -52,7 +52,7 @@ class Guard:
         self._distinct, self._inverse = distinct_rows(X)
         self._fold_of = random_generator(random_state).permutation(len(self._distinct)) % _N_FOLDS
 
-    def harmless(self, setting: Mapping[str, Any]) -> dict[str, Any] | None:
+    def accepted(self, setting: Mapping[str, Any]) -> dict[str, Any] | None:
         """The setting, with SLAN's τ lowered until false alarms are no higher, or None if it does harm."""
         own, other = self._own, self._held_out(setting)
         if harms_classifier(own.classification, other.classification):

@@ -124,7 +124,7 @@ def score_settings(
             for row, setting in enumerate(settings):
                 with reporting_as(task, (column * len(settings) + row) / scores.size):
                     detector = configured(rest, setting)
-                    # Copies, as a step may work in place.
+                    # A pipeline's step may change its input in place, so each fit gets copies.
                     detector.fit(X_fitted.copy(), trial.Y_fitted.copy())
                     scores[row, column] = auroc(trial.is_unknown, unknown_scores(detector, X_scored.copy()))
     return scores

@@ -17,7 +17,7 @@ from mlosr._core.progress import listening
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.tuning.grids import settings_to_try
 from mlosr.tuning.search import choose_setting
-from mlosr.tuning.side_effects import Guard
+from mlosr.tuning.side_effects import SideEffectCheck
 from mlosr.tuning.trials import draw_trials, hidden_label_auroc
 
 GRID = {"mu0": [0.02, 0.5], "beta": [0.01, 1.0]}
@@ -142,7 +142,7 @@ def test_slans_tau_is_lowered_so_that_fresh_rows_raise_no_more_false_alarms():
     data = load_dataset("spectra", n_rows=1300)
     X, Y, fresh = data.X[:300], data.Y[:300], data.X[300:]
     own, setting = make_pipeline(SLAN()), {"slan__mu0": 0.002, "slan__beta": 0.002}
-    held = Guard(own, X, Y, 0).harmless(setting)
+    held = SideEffectCheck(own, X, Y, 0).accepted(setting)
     before, unguarded, after = (
         clone(own).set_params(**one).fit(X, Y)[-1].predict_unknown(fresh).mean()
         for one in ({}, setting, held)
@@ -160,7 +160,7 @@ def test_the_default_grid_lies_on_the_sliders_stops():
 
 
 def test_settings_share_stages_in_the_active_cache(monkeypatch):
-    monkeypatch.setattr(Guard, "harmless", lambda _, setting: setting)
+    monkeypatch.setattr(SideEffectCheck, "accepted", lambda _, setting: setting)
     with caching(cache := StageCache(10**8)):
         OpenSetSearchCV(SLAN(), GRID, n_hidden_labels=2, refit=False).fit(X, Y)
     # For each label: three values of μ₀, for the fitted rows and for the scored ones.
