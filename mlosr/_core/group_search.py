@@ -52,15 +52,16 @@ def _rank_by_group(
     indices: Array,
 ) -> None:
     n_listed, last = shortlists.shape[1], distances.shape[1] - 1
-    seen_by, order = np.full(len(references), -1), np.empty(n_listed + len(references), dtype=np.int64)
-    of_four_queries = np.empty((4, len(references)))
+    seen_by, measured = np.full(len(references), -1), np.empty(len(references))
+    everyone, order = np.arange(len(references)), np.empty(n_listed + len(references), dtype=np.int64)
     for i in range(start, stop):
         order[:n_listed] = shortlists[i]
-        measured = of_four_queries[(i - start) % 4]
-        if not exact:
-            _measure_listed(queries, references, groups, i, shortlists[i], measured)
-        elif (i - start) % 4 == 0:
-            _measure_all(queries, references, groups, i, of_four_queries)
+        for j in everyone if exact else order[:n_listed]:
+            query, reference, distance = queries[np.uint32(groups[j]), i], references[np.uint32(j)], 0.0
+            for column in range(len(query)):
+                difference = query[column] - reference[column]
+                distance += difference * difference
+            measured[j] = distance
         n_candidates, bound = n_listed, 0.0
         if exact:
             for j in order[:n_listed]:
@@ -81,30 +82,3 @@ def _rank_by_group(
                 place -= 1
             if place <= last:
                 found_distances[place], found[place] = distance, j
-
-
-@compiled(fastmath={"reassoc", "contract"})
-def _measure_listed(
-    queries: Array, references: Array, groups: Array, i: int, listed: Array, measured: Array
-) -> None:
-    for j in listed:
-        query, reference, distance = queries[np.uint32(groups[j]), i], references[np.uint32(j)], 0.0
-        for column in range(len(query)):
-            distance += (query[column] - reference[column]) ** 2
-        measured[j] = distance
-
-
-@compiled(fastmath={"reassoc", "contract"})
-def _measure_all(queries: Array, references: Array, groups: Array, first: int, measured: Array) -> None:
-    """The distances of four queries, from `first` on, which share each reading of a reference."""
-    i0, i1, i2, i3 = np.minimum(np.arange(first, first + 4), queries.shape[1] - 1).astype(np.uint32)
-    for j in range(len(references)):
-        group = np.uint32(groups[j])
-        d0 = d1 = d2 = d3 = 0.0
-        for column in range(references.shape[1]):
-            value = references[j, column]
-            d0 += (queries[group, i0, column] - value) ** 2
-            d1 += (queries[group, i1, column] - value) ** 2
-            d2 += (queries[group, i2, column] - value) ** 2
-            d3 += (queries[group, i3, column] - value) ** 2
-        measured[0, j], measured[1, j], measured[2, j], measured[3, j] = d0, d1, d2, d3
