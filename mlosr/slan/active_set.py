@@ -3,9 +3,6 @@
 With c = b − Gs, s minimises sᵀGs − 2bᵀs + 2λ‖s‖₁ when c is λ·sign(s) on the support and at most λ in
 size elsewhere. Each step raises the weight of a row that breaks that bound while holding c on the
 support. Unlike coordinate descent it is not slowed by near-parallel rows, which few features guarantee.
-
-The inverse of G on the support is kept as WᵀW, with W lower triangular. Products with W vectorise, where
-solving with Cholesky's factor would not.
 """
 
 import numpy as np
@@ -14,56 +11,88 @@ from mlosr._core.arrays import Array
 from mlosr._core.compiling import compiled
 
 _N_CANDIDATES = 32
-_PADDING = 8
-"""W's rows are filled with zeros up to a multiple of this, so that vector loops leave no remainder."""
-
-_OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-# Only compiled code calls the helpers, and leaving out their wrappers shortens the first start.
-_helper = compiled(**_OPTIONS, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_FAST_SUMS = {"reassoc", "contract"}
 
 
-@compiled(**_OPTIONS)
-def solve_lasso(G: Array, b: Array, bound: float, excluded: int, max_support: int) -> tuple[Array, Array]:
-    """The support and the weights of one lasso. `bound` is λ, and `excluded` a row not to use, or −1."""
-    m, room = len(b), max_support + _PADDING
-    support, s, signs = np.empty(room, np.int64), np.empty(room), np.empty(room)
-    W, column, direction = np.empty((room, room)), np.empty(room), np.empty(room)
-    usable, c, largest = np.empty(m), np.empty(m + _N_CANDIDATES), 0.0
+@compiled(fastmath=_FAST_SUMS, error_model="numpy")
+def solve_lasso(
+    G: Array, b: Array, bound: float, excluded: int, support: Array, s: Array, L: Array, work: Array
+) -> int:
+    """Solves one lasso into `support` and the weights `s`, and returns their number: at most len(s).
+
+    `bound` is λ and `excluded` a row that may not be used, or −1. L (len(s) square) and `work`
+    (4 × len(b) + 1) are scratch space; L holds the Cholesky factor of G on the support.
+    """
+    m = len(b)
+    c, signs, direction, usable = work[0], work[1], work[2], work[3]
+    largest = 0.0
     for j in range(m):
-        usable[j], largest = j != excluded, max(largest, abs(b[j]))
+        usable[j] = 1.0
+        largest = max(largest, abs(b[j]))
+    if excluded >= 0:
+        usable[excluded] = 0.0
     limit = bound * (1 + 1e-6) + 1e-12 * largest
-    # Computing c for all rows is the costly part, so each time it supplies candidates for several steps.
-    candidates, candidate_c = np.empty(_N_CANDIDATES, np.int64), np.empty(_N_CANDIDATES)
-    candidate_G, is_live = np.empty((room, _N_CANDIDATES)), np.empty(_N_CANDIDATES, np.bool_)
-    for place in range(_N_CANDIDATES):
-        candidates[place], is_live[place] = 0, False
-    size, in_order = np.int64(0), np.arange(room)
+    candidates = np.empty(_N_CANDIDATES, np.int64)
+    size = n_candidates = 0
 
-    for _ in range(50 * max_support + 100):
-        for place in range(_N_CANDIDATES):
-            candidate_c[place] = b[candidates[place]]
-        _subtract_rows(candidate_c, candidate_G, in_order, s, size)
-        chosen, violation = -1, limit
-        for place in range(_N_CANDIDATES):
-            is_live[place] &= abs(candidate_c[place]) > limit
-            if abs(candidate_c[place]) * is_live[place] > violation:
-                chosen, violation = place, abs(candidate_c[place])
-        if chosen < 0:
+    for _ in range(50 * len(s) + 100):
+        # Looking at all rows is the dear part, so one look supplies several steps.
+        entering, violation, n_kept = -1, limit, 0
+        for position in range(n_candidates):
+            j = candidates[position]
+            if usable[j]:
+                value = b[j]
+                for a in range(size):
+                    value -= G[np.uint64(j), np.uint64(support[a])] * s[a]
+                c[j] = value
+                if abs(value) > limit:
+                    candidates[n_kept] = j
+                    n_kept += 1
+                if abs(value) > violation:
+                    entering, violation = j, abs(value)
+        n_candidates = n_kept
+        if entering < 0:
             for j in range(m):
                 c[j] = b[j]
-            _subtract_rows(c, G, support, s, size)
-            if not _choose_candidates(c, usable, limit, candidates, is_live):
+            # Four rows at a time, so that c is read and written a quarter as often.
+            for a in range(0, size - 3, 4):
+                w0, w1, w2, w3 = s[a], s[a + 1], s[a + 2], s[a + 3]
+                g0, g1, g2, g3 = G[support[a]], G[support[a + 1]], G[support[a + 2]], G[support[a + 3]]
+                for j in range(m):
+                    c[j] -= w0 * g0[j] + w1 * g1[j] + w2 * g2[j] + w3 * g3[j]
+            for a in range(size - size % 4, size):
+                weight, row = s[a], G[support[a]]
+                for j in range(m):
+                    c[j] -= weight * row[j]
+            for first in range(min(m, _N_CANDIDATES)):
+                best, violation = -1, limit
+                for j in range(first, m, _N_CANDIDATES):
+                    if abs(c[j]) * usable[j] > violation:
+                        best, violation = j, abs(c[j])
+                if best >= 0:
+                    candidates[n_candidates] = best
+                    n_candidates += 1
+            if n_candidates == 0:
                 break
-            for a in range(size):
-                _gather(G[support[a]], candidates, candidate_G[a])
             continue
 
-        entering, sign = candidates[chosen], 1.0 if candidate_c[chosen] > 0 else -1.0
+        sign = 1.0 if c[entering] > 0 else -1.0
         excess, weight = violation - bound, 0.0
         while True:
-            for a in range(_padded(size)):
-                column[a] = candidate_G[a, chosen] if a < size else 0.0
-            pivot = G[entering, entering] - _apply_inverse(W, size, column, direction)
+            pivot = G[entering, entering]
+            for a in range(size):
+                value = G[entering, np.uint64(support[a])]
+                for e in range(a):
+                    value -= L[a, e] * direction[e]
+                direction[a] = value = value / L[a, a]
+                pivot -= value * value
+            for a in range(size):
+                L[size, a] = direction[a]
+            for a in range(size - 1, -1, -1):
+                last = np.uint64(a)
+                direction[last] = value = direction[last] / L[last, last]
+                for e in range(last):
+                    direction[e] -= value * L[last, e]
 
             # A row in the span of the support can only enter by pushing another out.
             independent = pivot > 1e-12 * G[entering, entering]
@@ -82,115 +111,27 @@ def solve_lasso(G: Array, b: Array, bound: float, excluded: int, max_support: in
                 break
             usable[support[leaving]] = 1.0
             size -= 1
-            for a in range(np.uint64(leaving), np.uint64(size)):
-                after = a + np.uint64(1)
-                support[a], s[a], signs[a] = support[after], s[after], signs[after]
-                for place in range(_N_CANDIDATES):
-                    candidate_G[a, place] = candidate_G[after, place]
-            _shrink_factor(W, np.int64(leaving), size, direction)
+            for a in range(leaving, size):
+                support[a], s[a], signs[a] = support[a + 1], s[a + 1], signs[a + 1]
+            _drop_from_factor(L, leaving, size)
 
-        support[size], s[size], signs[size] = entering, weight, sign
-        usable[entering], is_live[chosen] = 0.0, False
+        support[size], s[size], signs[size], usable[entering] = entering, weight, sign, 0.0
         size += 1
-        if stuck or size == max_support:
+        if stuck or size == len(s):
             break
-        _gather(G[entering], candidates, candidate_G[size - 1])
-        _grow_factor(W, size - 1, direction, pivot)
-    return support[:size], s[:size]
+        L[size - 1, size - 1] = np.sqrt(pivot)
+    return size
 
 
-@_helper
-def _subtract_rows(c: Array, G: Array, rows: Array, s: Array, size: int) -> None:
-    """c −= Σₐ sₐG[rowsₐ], four rows at a time, so that c is read and written a quarter as often."""
-    for a in range(0, size - 3, 4):
-        w0, w1, w2, w3 = s[a], s[a + 1], s[a + 2], s[a + 3]
-        i0, i1, i2, i3 = rows[a], rows[a + 1], rows[a + 2], rows[a + 3]
-        for j in range(G.shape[1]):
-            c[j] -= w0 * G[i0, j] + w1 * G[i1, j] + w2 * G[i2, j] + w3 * G[i3, j]
-    for a in range(size - size % 4, size):
-        weight, i = s[a], rows[a]
-        for j in range(G.shape[1]):
-            c[j] -= weight * G[i, j]
-
-
-@_helper
-def _choose_candidates(c: Array, usable: Array, limit: float, candidates: Array, is_live: Array) -> bool:
-    """Whether any usable row has |c| over the limit. Candidate p has the largest of rows p, p + 32, …"""
-    for j in range(len(usable)):
-        c[j] = abs(c[j]) * usable[j]
-    largest, found = np.empty(_N_CANDIDATES), False
-    for place in range(_N_CANDIDATES):
-        largest[place], c[len(usable) + place] = limit, 0.0
-    for first in range(0, len(usable), _N_CANDIDATES):
-        for place in range(_N_CANDIDATES):
-            value = c[np.uint64(first + place)]
-            candidates[place] = first + place if value > largest[place] else candidates[place]
-            largest[place] = max(value, largest[place])
-    for place in range(_N_CANDIDATES):
-        is_live[place] = largest[place] > limit
-        found |= largest[place] > limit
-    return found
-
-
-@_helper
-def _gather(row: Array, candidates: Array, gathered: Array) -> None:
-    for place in range(_N_CANDIDATES):
-        gathered[place] = row[np.uint64(candidates[place])]
-
-
-@_helper
-def _padded(length: int) -> int:
-    return (length + _PADDING - 1) // _PADDING * _PADDING
-
-
-@_helper
-def _apply_inverse(W: Array, size: int, g: Array, result: Array) -> float:
-    """Writes WᵀWg to `result`, and returns ‖Wg‖². It takes four of W's rows at a time."""
-    for e in range(_padded(size)):
-        result[e] = 0.0
-    total = 0.0
-    for a in range(0, size, 4):
-        y0 = y1 = y2 = y3 = 0.0
-        for e in range(_padded(a + 4)):
-            y0 += W[a, e] * g[e]
-            y1 += W[a + 1, e] * g[e]
-            y2 += W[a + 2, e] * g[e]
-            y3 += W[a + 3, e] * g[e]
-        for e in range(_padded(a + 4)):
-            result[e] += y0 * W[a, e] + y1 * W[a + 1, e] + y2 * W[a + 2, e] + y3 * W[a + 3, e]
-        total += y0 * y0 + y1 * y1 + y2 * y2 + y3 * y3
-    return total
-
-
-@_helper
-def _grow_factor(W: Array, a: int, direction: Array, pivot: float) -> None:
-    """Adds row a to W."""
-    if a % 4 == 0:
-        for e in range(_padded(a + 4)):
-            W[a, e] = W[a + 1, e] = W[a + 2, e] = W[a + 3, e] = 0.0
-    W[a, a] = scale = 1 / np.sqrt(pivot)
-    for e in range(a):
-        W[a, e] = -scale * direction[e]
-
-
-@_helper
-def _shrink_factor(W: Array, dropped: int, size: int, carried: Array) -> None:
-    """Removes a column of W. Givens rotations gather it in the row `carried`, which is then discarded."""
-    for e in range(size + 1):
-        carried[e] = W[dropped, e] if e <= dropped else 0.0
-    length = carried[dropped]
-    squares = length * length
+@compiled(error_model="numpy")
+def _drop_from_factor(L: Array, dropped: int, size: int) -> None:
+    """Removes a row of L, and rotates the columns until it is triangular again."""
     for a in range(dropped, size):
-        squares += W[a + 1, dropped] * W[a + 1, dropped]
-        previous, length = length, np.sqrt(squares)
-        cosine, sine = previous / length, W[a + 1, dropped] / length
-        below, row = W[a + 1], W[a]
         for e in range(a + 2):
-            kept = carried[e]
-            carried[e], below[e] = cosine * kept + sine * below[e], cosine * below[e] - sine * kept
-        for e in range(dropped):
-            row[e] = below[e]
-        for e in range(np.uint64(dropped), np.uint64(a + 1)):
-            row[e] = below[e + np.uint64(1)]
-    for e in range(size + 1):
-        W[size, e] = 0.0
+            L[a, e] = L[a + 1, e]
+    for a in range(dropped, size):
+        length = np.sqrt(L[a, a] ** 2 + L[a, a + 1] ** 2)
+        cosine, sine = L[a, a] / length, L[a, a + 1] / length
+        for e in range(a, size):
+            left, right = L[e, a], L[e, a + 1]
+            L[e, a], L[e, a + 1] = cosine * left + sine * right, cosine * right - sine * left

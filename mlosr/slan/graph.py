@@ -88,19 +88,14 @@ def _solve_exactly(
     """
 
     def solve(rows: slice) -> sparse.csr_array:
-        B = read_only(products(rows))
-        solutions = (
-            solve_lasso(G, b, mu0 / 2, own, max_support)
-            for b, own in zip(B, excluded[rows].tolist(), strict=True)
-        )
-        supports, weights = zip(*solutions, strict=True)
-        starts = np.cumsum([0, *map(len, supports)], dtype=np.int32)
-        return sparse.csr_array(
-            (np.concatenate(weights), np.concatenate(supports, dtype=np.int32), starts), B.shape
-        )
+        b = read_only(products(rows))
+        weights = np.zeros(b.shape)
+        support, s = np.empty(max_support, np.int64), np.empty(max_support)
+        L, work = np.empty((max_support, max_support)), np.empty((4, len(G) + 1))
+        for row, own in enumerate(excluded[rows].tolist()):
+            size = solve_lasso(G, b[row], mu0 / 2, own, support, s, L, work)
+            weights[row, support[:size]] = s[:size]
+        return sparse.csr_array(weights)
 
     with one_blas_thread():
-        S = sparse.vstack(map_in_threads(solve, row_blocks(len(excluded), block_size), task), format="csr")
-    S.eliminate_zeros()
-    S.sort_indices()
-    return S
+        return sparse.vstack(map_in_threads(solve, row_blocks(len(excluded), block_size), task), format="csr")

@@ -151,8 +151,10 @@ def _update_dictionaries(correlations: Array, excluded: Array, dictionaries: Arr
 
 @compiled()
 def _solve_each(G: Array, b: Array, bound: float, weights: Array) -> None:
+    size = b.shape[1]
+    support, s = np.empty(size, np.int64), np.empty(size)
+    L, work = np.empty((size, size)), np.empty((4, size + 1))
     weights[:] = 0
     for i in range(len(b)):
-        support, s = solve_lasso(G[i], b[i], bound, -1, b.shape[1])
-        for a in range(len(s)):
+        for a in range(solve_lasso(G[i], b[i], bound, -1, support, s, L, work)):
             weights[i, support[a]] = s[a]
