@@ -49,3 +49,18 @@ def test_a_bag_of_words_is_described_by_its_rarest_words_before_any_number():
     X = sparse.csr_array([[1.0, 1, 1, 1], [0, 1, 1, 0], [0, 0, 1, 0]])
     data = Dataset(X, np.ones((3, 1), int), ("000", "gas", "the", "zebra"), ("a",))
     assert describe_row(data, 0, "words") == "zebra, gas, the, 000"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "effect"),
+    [
+        (0.95, 0.55, "**hides**"),
+        (0.95, 0.9, "**partly hides**"),
+        (0.95, 0.92, "about as much"),
+        (0.55, 0.7, "brings out"),
+        (0.55, 0.4, "neither distance"),
+        (np.nan, np.nan, "no known rows"),
+    ],
+)
+def test_a_metric_is_said_to_hide_unknown_rows_only_if_they_stood_out(before, after, effect):
+    assert effect in sentences.unknown_rows(before, after)

@@ -121,3 +121,17 @@ def test_each_labels_gain_is_scikit_learns_and_the_largest_comes_first():
         expected = roc_auc_score(split.Y_test[known], run.decisions["mlknn", distance][known], average=None)
         assert [aucs[name][side] for name in split.known_labels] == pytest.approx(expected)
     assert (np.diff([after - before for before, after in aucs.values()]) <= 0).all()
+
+
+def test_each_panel_gives_the_auroc_of_distance_in_its_own_full_space():
+    spectra = experiment({"data.rows": 300, "lsmm.lambda1": 0.01, "lsmm.max_iter": 10})
+    problem, metric = spectra.problem, run_lsmm(spectra).metric
+
+    def expected(transform):
+        distances = np.sort(cdist(transform(problem.X_test), transform(problem.X_train)), axis=1)
+        return roc_auc_score(problem.split.is_unknown, distances[:, :5].mean(axis=1))
+
+    local = metric.components_ + metric.local_components_[2, 1]
+    for title, transform in (("Global", metric.transform), ("Local: rows with it", lambda X: X @ local.T)):
+        aurocs = Embeddings(problem, spectra.metric_learner, 2, "pca").distance_aurocs(title)
+        assert aurocs == pytest.approx((expected(np.asarray), expected(transform)), abs=1e-4)

@@ -5,13 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
 from mlosr._core.search import nearest
+from mlosr.baselines import KNNDistance
 from mlosr.experiment import Experiment
 from mlosr.experiment.lsmm.layouts import EmbeddingLayout, clearest_view, lay_out, shown_rows
 from mlosr.experiment.lsmm.run import distinct_maps, fitted_metric, maps_of
 from mlosr.experiment.problem import Problem
 from mlosr.lsmm.clusters import find_clusters
 from mlosr.methods import Method
+from mlosr.metrics import auroc
 
 _SHARES_OF_THE_FIT = (0, 1 / 16, 1 / 8, 1 / 4, 1 / 2)
 
@@ -52,6 +55,11 @@ class Embeddings:
         titles = maps_of(fitted_metric(self.problem, self.learner), self.label)
         return {"Euclidean": self.euclidean()} | {title: self.learned(title) for title in titles}
 
+    def distance_aurocs(self, title: str) -> tuple[float, float]:
+        """How far the unknown rows stand from the known, under Euclidean distance and a learned map."""
+        matrix = maps_of(fitted_metric(self.problem, self.learner), self.label)[title]
+        return _distance_auroc(self.problem, None), _distance_auroc(self.problem, matrix)
+
     def earlier_iterations(self) -> list[int]:
         """The iterations that the animation shows. They are densest at the start, where most changes."""
         if "max_iter" not in self.learner.arguments:
@@ -73,6 +81,15 @@ class Embeddings:
 
     def _lay_out(self, matrix: Array | None) -> EmbeddingLayout:
         return lay_out(self.problem, matrix, self.view, self.label if self.view == "label" else None)
+
+
+@stage
+def _distance_auroc(problem: Problem, matrix: Array | None) -> float:
+    """kNN distance's AUROC on all test rows, in the full space of a map. NaN if no row is unknown."""
+    training, test = problem.X_train, problem.X_test
+    if matrix is not None:
+        training, test = training @ matrix.T, test @ matrix.T
+    return auroc(problem.split.is_unknown, -KNNDistance().fit(training).score_samples(test))
 
 
 def colour_groups(

@@ -2,13 +2,21 @@
 // and a player moves the right-hand panel through its stops: Euclidean, some iterations, learned.
 import {drawMap} from "../../drawing/point_map.js";
 import {read, watch} from "../../drawing/shared.js";
-import {html} from "../../drawing/svg.js";
+import {html, svg} from "../../drawing/svg.js";
 import {followRange} from "../../drawing/touch.js";
 
 const GLIDE_MS = 700,
-    STOP_MS = 800;
+    STOP_MS = 800,
+    RING = 4.6;
 const wantsStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 const between = (from, to, share) => from.map((value, axis) => value + share * (to[axis] - value));
+
+// One path for all rings, as an element each would slow the animation.
+function rings(points, x, y) {
+    const arc = across => `a${RING},${RING} 0 1,0 ${across},0`;
+    const d = points.map(point => `M${x(point[0]) - RING},${y(point[1])}${arc(2 * RING)}${arc(-2 * RING)}`).join("");
+    return svg("path", {class: "rings", d});
+}
 
 export default function ({root, data, send}) {
     root.view ??= new View(root);
@@ -88,18 +96,19 @@ class View {
         if (this.glide || isAdvancing) this.frame = requestAnimationFrame(() => this.draw());
     }
 
-    // Neighbours belong to one metric, so between the two ends there are none to draw.
+    // Neighbours and the AUROC belong to one metric, so between the two ends there are none to draw.
     panelAt(side, place) {
         const panel = this.data.panels[place === 0 ? 0 : side];
         if (place === 0 || place === this.last) return panel;
         const stop = Math.floor(place),
             [from, to] = panel.frames.slice(stop);
         const rows = panel.rows.filter(row => !panel.linked.includes(row));
-        return {...panel, rows, linked: [], frames: [rows.map((_, i) => between(from[i], to[i], place - stop))]};
+        const frames = [rows.map((_, i) => between(from[i], to[i], place - stop))];
+        return {...panel, rows, linked: [], auroc: null, frames};
     }
 
     drawPanel(side, place, now) {
-        const {frames, linked, title, ...map} = this.panelAt(side, place),
+        const {frames, linked, title, unknown, auroc, ...map} = this.panelAt(side, place),
             element = this.panels[side];
         let points = frames.at(-1);
         const from = this.glide?.from[side];
@@ -108,8 +117,12 @@ class View {
             points = points.map((point, i) => between(from.get(map.rows[i]) ?? point, point, share));
         }
         element.places = new Map(map.rows.map((row, i) => [row, points[i]]));
+        const name = auroc ? `unknown: distance AUROC ${auroc}` : "unknown",
+            ringed = unknown.map(i => points[i]);
         drawMap(element, {
             ...map,
+            groups: [...map.groups, {name: unknown.length ? name : null, colour: "var(--unknown)", isOpen: true}],
+            under: (x, y) => rings(ringed, x, y),
             x: points.map(point => point[0]),
             y: points.map(point => point[1]),
             title: place < this.last ? this.stopName(place) : title,

@@ -1,5 +1,6 @@
 """The LSMM page's charts of labels and features, and the data of its animated panels."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -57,13 +58,20 @@ def panel(
     colours: dict[str, Array],
     colour_by: str,
     neighbours: Array,
+    distance_auroc: float,
 ) -> dict[str, Any]:
-    """A panel of glide.js: the test rows shown, and then the chosen row's training `neighbours`."""
+    """A panel of glide.js: the test rows shown, and then the chosen row's training `neighbours`.
+
+    Whatever the colours stand for, the unknown rows are ringed.
+    """
     split = embeddings.problem.split
     palette = _PALETTES.get(colour_by, style.CATEGORIES)
     groups: list[dict[str, Any]] = [
         {"name": name, "colour": colour} for name, colour in zip(colours, palette, strict=False)
     ]
+    if colour_by == "unknown":
+        # The ring's entry in the legend names them.
+        groups[-1]["name"] = None
     diamond = {"shape": "diamond", "size": 3.6, "opacity": 1}
     groups += [
         diamond | {"colour": style.NEUTRAL, "name": "neighbour" if len(neighbours) else None},
@@ -75,6 +83,8 @@ def panel(
         "axes": layouts[-1].axis_titles(),
         "rows": split.test_rows[embeddings.rows].tolist() + linked,
         "linked": linked,
+        "unknown": np.flatnonzero(split.is_unknown[embeddings.rows]).tolist(),
+        "auroc": None if math.isnan(distance_auroc) else f"{distance_auroc:.2f}",
         "groups": groups,
         "group": np.argmax(list(colours.values()), axis=0).tolist()
         + (len(colours) + split.Y_train[neighbours, embeddings.label]).tolist(),

@@ -52,6 +52,10 @@ def show(run: LsmmRun, experiment: Experiment, toolbar: DeltaGenerator) -> None:
         kind: np.empty(0, dtype=int) if chosen is None else found[kind][chosen]
         for kind in ("euclidean", "global" if title == GLOBAL else "local")
     }
+    has_unknown = problem.split.is_unknown.any()
+    with st.container():
+        if has_unknown:
+            st.markdown(sentences.unknown_rows(*embeddings.distance_aurocs(title)))
     _draw(run, experiment, embeddings, title, is_nearly_global, chosen, neighbours)
     with st.container(gap="xsmall"):
         if is_nearly_global:
@@ -62,6 +66,7 @@ def show(run: LsmmRun, experiment: Experiment, toolbar: DeltaGenerator) -> None:
         f"{text.sample(len(embeddings.rows), len(places), 'test row')}, "
         f"{_VIEWS[embeddings.learned(title).projection]}. Their labels only colour them. "
         + sentences.agreement(run.agreement(embeddings.label))
+        + (f" {sentences.DISTANCE_AUROC}" if has_unknown else "")
     )
     controls.control("view.colour")
 
@@ -107,11 +112,11 @@ def _draw(
     layouts = [embeddings.euclidean()], [embeddings.euclidean(), *earlier, embeddings.learned(title)]
     names = "Euclidean", f"{run.learner.title}, {'global ≈ local' if is_nearly_global else title.lower()}"
     colours = colour_groups(problem, embeddings.rows, colour_by, label, experiment.method("LSMM"))
-    agreement = run.agreement(label)
+    agreement, aurocs = run.agreement(label), embeddings.distance_aurocs(title)
     panels = []
-    for name, stops, (kind, rows) in zip(names, layouts, neighbours.items(), strict=True):
+    for name, stops, (kind, rows), auroc in zip(names, layouts, neighbours.items(), aurocs, strict=True):
         heading = name if math.isnan(agreement[kind]) else f"{name} · agreement {agreement[kind]:.0%}"
-        panels.append(panel(embeddings, stops, heading, colours, colour_by, rows))
+        panels.append(panel(embeddings, stops, heading, colours, colour_by, rows, auroc))
 
     def choose(row: int | None) -> None:
         state.assign({"view.row": None if row is None else row + 1})

@@ -9,6 +9,11 @@ from mlosr.methods import Method
 from mlosr.scoring import Scores
 
 METRIC_NAMES = {"euclidean": "Euclidean", "global": "global", "local": "local"}
+DISTANCE_AUROC = (
+    "Distance AUROC is how well the distance to the nearest training rows, in the full space, tells all the "
+    "unknown test rows from the known ones, where 0.5 is chance."
+)
+_CLEAR_CHANGE, _ABOVE_CHANCE = 0.05, 0.6
 
 
 def verdict(learner: str, before: Scores, after: Scores, settings: Settings) -> str:
@@ -31,6 +36,22 @@ def verdict(learner: str, before: Scores, after: Scores, settings: Settings) -> 
         elsewhere = "" if settings["data.name"] == "stripes" else ": try Stripes"
         hint = f" There is little to gain on this data{elsewhere}."
     return f"{learner} **{effect}** here. In place of Euclidean distance, it takes ML-kNN's {changes}.{hint}"
+
+
+def unknown_rows(before: float, after: float) -> str:
+    """What the learned metric does to the unknown rows, from kNN distance's AUROC without and with it."""
+    if math.isnan(before):
+        return "Every test row has an unknown label, so there are no known rows to set them against."
+    # They are judged as they are shown.
+    before, after = round(before, 2), round(after, 2)
+    if max(before, after) < _ABOVE_CHANCE:
+        return "The :orange[unknown rows] (ringed) **stand out under neither distance**."
+    if round(abs(after - before), 2) < _CLEAR_CHANGE:
+        return "The :orange[unknown rows] (ringed) **stand out about as much** under either distance."
+    effect = "brings out" if after > before else "hides" if after < _ABOVE_CHANCE else "partly hides"
+    return (
+        f"This metric, learned from the known labels alone, **{effect}** the :orange[unknown rows] (ringed)."
+    )
 
 
 def nearly_global(learner: Method) -> str:
