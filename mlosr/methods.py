@@ -161,6 +161,14 @@ _TABLE = (
         "COMMU, in our reading, weights the features and one direction for each label.",
     ),
     Method(
+        "RidgeMetric",
+        "RidgeMetric",
+        "metric learner",
+        baselines.RidgeMetric,
+        "RidgeMetric, a baseline of our own, compares rows by the labels that ridge regression predicts.",
+        protocols=("lsmm",),
+    ),
+    Method(
         "maxlogit", "MaxLogit", "detector", baselines.MaxLogit, "Flags a row when no known label scores high."
     ),
     Method(
@@ -219,6 +227,14 @@ _TABLE = (
         baselines.CREM,
         "Flags a row when a kernel classifier is unsure of even its three surest labels.",
         protocols=("slan",),
+    ),
+    Method(
+        "reconstruction",
+        "Reconstruction error",
+        "detector",
+        baselines.ReconstructionError,
+        "Flags a row that SLAN's lasso rebuilds poorly. This score is not the paper's.",
+        parameters=("slan.mu0",),
     ),
 )
 METHODS = {method.key: method for method in _TABLE}

@@ -23,6 +23,8 @@ from mlosr.baselines import (
     MuENLForest,
     MuENLPLR,
     PredictiveVariance,
+    ReconstructionError,
+    RidgeMetric,
 )
 from mlosr.lsmm.estimator import LSMM
 from mlosr.neighbors import BRkNN, MLkNN
@@ -93,6 +95,10 @@ class LenientMuENLPLR(ScoresClasses, MuENLPLR):
 
 
 class LenientCOMMU(TakesClasses, COMMU):
+    pass
+
+
+class LenientRidgeMetric(TakesClasses, RidgeMetric):
     pass
 
 
@@ -179,6 +185,8 @@ CHECKED = {
     "JointEnergy": (LenientJointEnergy(), {}),
     "PredictiveVariance": (PredictiveVariance(), {}),
     "KNNDistance": (KNNDistance(), {}),
+    "ReconstructionError": (ReconstructionError(), {}),
+    "RidgeMetric": (LenientRidgeMetric(), {}),
 }
 
 

@@ -9,7 +9,9 @@ from mlosr.baselines.lje import LJE
 from mlosr.baselines.lm import LM
 from mlosr.baselines.muenl_forest import MuENLForest
 from mlosr.baselines.muenl_plr import MuENLPLR
+from mlosr.baselines.reconstruction_error import ReconstructionError
 from mlosr.baselines.reliab import RELIAB
+from mlosr.baselines.ridge_metric import RidgeMetric
 from mlosr.baselines.row_scores import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance
 from mlosr.baselines.sence import SENCE
 from mlosr.baselines.wrap import WRAP
@@ -31,4 +33,6 @@ __all__ = [
     "MuENLForest",
     "MuENLPLR",
     "PredictiveVariance",
+    "ReconstructionError",
+    "RidgeMetric",
 ]

@@ -5,17 +5,18 @@ from scipy.spatial.distance import pdist
 from sklearn.exceptions import NotFittedError
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+from sklearn.linear_model import Lasso
 from sklearn.neighbors import NearestNeighbors
 
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.checks import InputError
-from mlosr.baselines import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance
+from mlosr.baselines import JointEnergy, KNNDistance, MaxLogit, PredictiveVariance, ReconstructionError
 from mlosr.slan.estimator import SLAN
 
 RANDOM = np.random.default_rng(0)
 X, X_NEW = RANDOM.normal(size=(60, 4)), 2 * RANDOM.normal(size=(25, 4))
 Y = (X[:, :3] > 0.5).astype(int)
-SCORES = [MaxLogit, JointEnergy, PredictiveVariance, KNNDistance]
+SCORES = [MaxLogit, JointEnergy, PredictiveVariance, KNNDistance, ReconstructionError]
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,9 @@ def expected():
     kernel = RBF(pdist(X).mean()) + ConstantKernel(1e6)
     process = GaussianProcessRegressor(kernel, alpha=0.1, optimizer=None).fit(X, 2 * Y - 1)
     outputs, deviations = process.predict(X_NEW, return_std=True)
+    lasso = Lasso(alpha=0.1 / (2 * X.shape[1]), fit_intercept=False, tol=1e-12, max_iter=10**6)
     return {
+        ReconstructionError: -np.sum((X_NEW - lasso.fit(X.T, X_NEW.T).coef_ @ X) ** 2, axis=1),
         MaxLogit: outputs.max(axis=1),
         JointEnergy: np.log1p(np.exp(outputs)).sum(axis=1),
         PredictiveVariance: -(deviations[:, 0] ** 2),
@@ -44,6 +47,15 @@ def test_the_kernel_scores_and_slan_share_one_inverse():
         for estimator in (MaxLogit, JointEnergy, PredictiveVariance, SLAN):
             estimator().fit(X, Y).score_samples(X_NEW)
     assert cache.computed["_core.ridge.prepare_ridge"] == 1
+
+
+def test_the_reconstruction_error_reuses_slans_weights():
+    cache = StageCache(10**8)
+    with caching(cache):
+        SLAN().fit(X, Y).score_samples(X_NEW)
+        solved = cache.computed["slan.graph.reconstruct"]
+        ReconstructionError().fit(X).score_samples(X_NEW)
+    assert cache.computed["slan.graph.reconstruct"] == solved == 2
 
 
 def test_with_few_training_rows_all_are_neighbours():
