@@ -1,7 +1,7 @@
 """Every detector on one split."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 from mlosr import metrics, scoring
 from mlosr._core.arrays import Array
-from mlosr._core.cache import stage
+from mlosr._core.cache import is_cached, stage
 from mlosr._core.checks import InputError
 from mlosr._core.memory import TooLargeError
 from mlosr._core.messages import prefixed
@@ -28,6 +28,19 @@ Value = TypeVar("Value")
 _LARGE_TIE = 0.05
 """A share of the rows, and the range of false-alarm rates that their tie passes over."""
 _NEAR_THE_RATE = 0.8
+_QUICKEST_FIRST = (
+    "knn",
+    "variance",
+    "maxlogit",
+    "jointenergy",
+    "iforest",
+    "reconstruction",
+    "ocsvm",
+    "crem",
+    "batch",
+    "muenlforest",
+)
+"""SLAN follows these, and then the user's own detectors, whose speed is not known."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +53,10 @@ class DetectRun:
     """The scans by the detector's key, the highest AUROC first."""
     false_alarm_rate: float
     cautions: list[str]
+    pending: tuple[str, ...]
+    """The detectors that have yet to run."""
+    is_too_large: bool
+    """Whether a detector was left out for the memory that it would need."""
 
     def flags(self, key: str) -> Array:
         return self.scans[key].flagged(self.false_alarm_rate)
@@ -84,21 +101,49 @@ class DetectRun:
 
 def run_detectors(experiment: Experiment) -> DetectRun:
     """Every detector's scan of the test rows. One that cannot run is left out, with a caution."""
+    *_, run = growing_runs(experiment)
+    return run
+
+
+def growing_runs(experiment: Experiment) -> Iterator[DetectRun]:
+    """The run of the detectors that are cached, and then with one more at a time, the quickest first."""
     problem, methods = experiment.problem, detectors()
     rate = experiment.settings["detect.false_alarms"]
+    cached = [key for key in methods if is_cached(_scan, *_scan_arguments(experiment, key), None)]
+    order = list(dict.fromkeys([*cached, *_QUICKEST_FIRST, *methods]))
     scans: dict[str, Scan] = {}
-    cautions: list[str] = []
-    for key, method in methods.items():
+    aurocs: dict[str, float] = {}
+    cautions: dict[str, list[str]] = {}
+    is_too_large = False
+
+    def so_far() -> DetectRun:
+        # In the table's order, so that the result does not depend on what was cached.
+        ranked = sorted((key for key in methods if key in scans), key=lambda key: -aurocs[key])
+        said = dict.fromkeys(caution for key in methods for caution in cautions.get(key, ()))
+        pending = tuple(order[len(cautions) :])
+        return DetectRun(
+            problem, methods, {key: scans[key] for key in ranked}, rate, list(said), pending, is_too_large
+        )
+
+    for key in order:
+        if key not in cached:
+            yield so_far()
+        title = methods[key].title
         try:
-            scans[key] = scan_rows(experiment, key)
-            cautions += [*scans[key].cautions, *tie_cautions(method.title, scans[key], rate)]
-        except TooLargeError:
-            raise
+            scans[key] = scan = scan_rows(experiment, key)
+            aurocs[key] = np.nan_to_num(metrics.auroc(problem.split.is_unknown, scan.scores))
+            cautions[key] = [*scan.cautions, *tie_cautions(title, scan, rate)]
         except InputError as error:
-            cautions.append(prefixed(f"{method.title} is left out. ", error.message))
-    auroc = {key: metrics.auroc(problem.split.is_unknown, scan.scores) for key, scan in scans.items()}
-    ranked = {key: scans[key] for key in sorted(scans, key=lambda key: -np.nan_to_num(auroc[key]))}
-    return DetectRun(problem, methods, ranked, rate, list(dict.fromkeys(cautions)))
+            cautions[key] = [prefixed(f"{title} is left out. ", error.message)]
+            is_too_large |= isinstance(error, TooLargeError)
+    yield so_far()
+
+
+def paired_aurocs(one: DetectRun, other: DetectRun) -> dict[str, tuple[float, float]]:
+    """The AUROCs of the detectors that have one in both runs, by title and in the first run's order."""
+    first, second = one.scores(), other.scores()
+    pairs = {key: (first[key]["auroc"], second[key]["auroc"]) for key in first if key in second}
+    return one.titled({key: pair for key, pair in pairs.items() if not math.isnan(pair[0])})
 
 
 def tie_cautions(title: str, scan: Scan, rate: float, kind: str = "test") -> list[str]:
@@ -122,9 +167,11 @@ def tie_cautions(title: str, scan: Scan, rate: float, kind: str = "test") -> lis
 
 def scan_rows(experiment: Experiment, key: str, X: Any = None) -> Scan:
     """One detector's scan of the rows X, by default the test rows."""
-    return _scan(
-        experiment.problem, detectors()[key].configured(experiment.settings), space_of(experiment), X
-    )
+    return _scan(*_scan_arguments(experiment, key), X)
+
+
+def _scan_arguments(experiment: Experiment, key: str) -> tuple[Problem, Method, Method | None]:
+    return experiment.problem, detectors()[key].configured(experiment.settings), space_of(experiment)
 
 
 def space_of(experiment: Experiment) -> Method | None:

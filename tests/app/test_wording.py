@@ -10,7 +10,9 @@ from mlosr.data.row_text import describe_row
 from mlosr.experiment.settings import Settings
 from mlosr.scoring import skipped_note
 from mlosr.workbench.compare import view as comparison
+from mlosr.workbench.detect.view import spaces
 from mlosr.workbench.lsmm.view import sentences
+from mlosr.workbench.slan.view import diagnosis
 
 
 @pytest.mark.parametrize(
@@ -64,3 +66,27 @@ def test_a_bag_of_words_is_described_by_its_rarest_words_before_any_number():
 )
 def test_a_metric_is_said_to_hide_unknown_rows_only_if_they_stood_out(before, after, effect):
     assert effect in sentences.unknown_rows(before, after)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        (diagnosis.repetition(0.8), "largely repeat"),
+        (diagnosis.repetition(-0.02), "no copies"),
+        (diagnosis.repetition(np.nan), "cannot be compared"),
+        (diagnosis.following(0.9, 0.96), "from known well"),
+        (diagnosis.following(-0.8, np.nan), "does not follow"),
+        (diagnosis.rival(1.0, 1.0), "about as well"),
+        (diagnosis.rival(0.49, 0.71), "does better"),
+        (diagnosis.rival(0.62, 0.57), "does worse"),
+        (diagnosis.rival(0.51, 0.58), "fails too"),
+        (spaces.effect([(1.0, 0.8), (0.9, 0.85), (0.4, 0.55)]), "harder to find"),
+        (spaces.effect([(0.7, 0.8), (0.9, 0.8)]), "mixed effect"),
+        (spaces.effect([(0.7, 0.72)]), "little difference"),
+        (spaces.effect([(0.4, 0.55)]), "No detector reaches"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_diagnosis_follows_its_figures(sentence, expected):
+    assert expected in sentence
+    assert "nan" not in sentence

@@ -5,7 +5,7 @@ import pytest
 
 from mlosr._core.cache import StageCache, caching
 from mlosr.experiment import problem
-from mlosr.experiment.detect import run_detectors
+from mlosr.experiment.detect import growing_runs, run_detectors
 from mlosr.experiment.inspect.explanation import reconstruct_row
 from mlosr.experiment.inspect.run import decide, rejected_region
 from mlosr.scan.check import hidden_label_of
@@ -46,6 +46,24 @@ def test_the_false_alarm_slider_refits_nothing(cache):
     after = run_detectors(experiment(SMALL | {"detect.false_alarms": 0.4}))
     assert all(after.flags(key).sum() > before.flags(key).sum() for key in before.scans)
     assert cache.computed == computed
+
+
+def test_detectors_come_one_at_a_time_and_cached_ones_at_once(cache):
+    runs = list(growing_runs(experiment(SMALL)))
+    assert [len(run.scans) for run in runs] == list(range(len(runs[0].methods) + 1))
+    assert all({*run.scans, *run.pending} == set(run.methods) for run in runs)
+    assert (list(runs[1].scans), runs[-2].pending) == (["knn"], ("slan",))
+    assert next(growing_runs(experiment(SMALL | {"slan.mu0": 0.2}))).pending == ("reconstruction", "slan")
+    (again,) = growing_runs(experiment(SMALL))
+    assert (list(again.scans), again.cautions) == (list(runs[-1].scans), runs[-1].cautions)
+
+
+def test_a_detector_that_is_too_large_does_not_take_the_others_with_it(cache, monkeypatch):
+    monkeypatch.setattr("mlosr.slan.plan.memory_needed", lambda *_: 1e12)
+    run = run_detectors(experiment(SMALL))
+    assert set(run.methods) - set(run.scans) == {"slan"}
+    assert run.is_too_large
+    assert any("SLAN is left out" in caution for caution in run.cautions)
 
 
 def test_the_table_is_ranked_and_the_groups_add_up(shared_fits):

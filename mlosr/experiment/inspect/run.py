@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mlosr._core.arrays import Array, sample_rows
+from mlosr._core.arrays import Array, Matrix, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.search import nearest
 from mlosr.experiment import Experiment
-from mlosr.experiment.detect import scan_rows, tie_cautions
+from mlosr.experiment.detect import scan_rows, space_of, tie_cautions
+from mlosr.experiment.lsmm.run import fitted_metric
 from mlosr.experiment.problem import Problem
 from mlosr.experiment.projection import MAX_POINTS, axis_titles, method_used, project
 from mlosr.experiment.slan import SlanRun, run_slan
-from mlosr.methods import detectors
+from mlosr.methods import Method, detectors
 from mlosr.slan import vote
 
 BATCH = "batch"
@@ -150,14 +151,28 @@ def is_planar(problem: Problem) -> bool:
     return isinstance(X, np.ndarray) and X.shape[1] == 2 and bool(np.isfinite(X).all())
 
 
+def space_for(experiment: Experiment, key: str) -> Method | None:
+    """The metric learner that this detector looks through, if any. SLAN's own vote has none."""
+    return None if key == VOTE else space_of(experiment)
+
+
+def rows_in_space(problem: Problem, space: Method | None) -> tuple[Matrix, Matrix]:
+    """The training and test rows, under the learner's global metric if there is one."""
+    if space is None:
+        return problem.X_train, problem.X_test
+    metric = fitted_metric(problem, space)
+    return metric.transform(problem.X_train), metric.transform(problem.X_test)
+
+
 @stage
-def map_rows(problem: Problem, method: str) -> RowMap:
+def map_rows(problem: Problem, method: str, space: Method | None = None) -> RowMap:
     everything = np.arange(len(problem.split.test_rows))
-    if is_planar(problem):
+    if is_planar(problem) and space is None:
         return RowMap(everything, problem.split.X_test, problem.data.feature_names)
-    is_slow = method_used(problem.X_test, method) == "tsne"
+    _, test = rows_in_space(problem, space)
+    is_slow = method_used(test, method) == "tsne"
     positions = sample_rows(len(everything), MAX_POINTS[method]) if is_slow else everything
-    X = problem.X_test[positions]
+    X = test[positions]
     return RowMap(positions, project(X, method), axis_titles(method_used(X, method)))
 
 

@@ -293,7 +293,12 @@ _TABLE = (
         "Picture",
         "",
         "roc",
-        {"roc": "ROC curves", "labels": "By hidden label", "candidates": "Candidate labels"},
+        {
+            "roc": "ROC curves and scores",
+            "labels": "By hidden label",
+            "spaces": "With and without LSMM",
+            "candidates": "Candidate labels",
+        },
     ),
     Choice(
         "view.inspect",
@@ -327,7 +332,13 @@ _TABLE = (
         "Picture",
         "",
         "label",
-        {"label": "One label", "labels": "All labels", "vote": "Vote and ROC", "convergence": "Convergence"},
+        {
+            "label": "One label",
+            "labels": "All labels",
+            "vote": "Vote and ROC",
+            "diagnosis": "Why",
+            "convergence": "Convergence",
+        },
     ),
     Choice(
         "view.lsmm",

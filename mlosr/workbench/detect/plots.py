@@ -1,9 +1,10 @@
-"""The numbers from which pictures.js draws, at any false-alarm rate."""
+"""The numbers from which pictures.js draws at any false-alarm rate, and the chart of the two spaces."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import plotly.graph_objects as go
 
 from mlosr.drawing.scripts import packed
 from mlosr.experiment.detect import DetectRun
@@ -32,3 +33,29 @@ def detectors_data(run: DetectRun) -> dict[str, Any]:
             {"name": name, "rows": np.flatnonzero(has).tolist()} for name, has in run.unknown_groups()
         ],
     }
+
+
+def spaces(aurocs: dict[str, tuple[float, float]]) -> go.Figure:
+    """Two bars for each detector: its AUROC on the features, and under LSMM's metric."""
+    looks = (("Features", style.NEUTRAL), ("LSMM's metric", style.ACCENT))
+    traces = [
+        {
+            "type": "bar",
+            "name": name,
+            "y": values,
+            "marker": {"color": colour},
+            "text": [f"{value:.2f}" for value in values],
+            "textposition": "outside",
+            "cliponaxis": False,
+            "hoverinfo": "skip",
+        }
+        for (name, colour), values in zip(looks, np.transpose(list(aurocs.values())), strict=True)
+    ]
+    chance = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 0.5, "y1": 0.5}
+    return style.figure(
+        traces,
+        400,
+        x=style.axis("Detector", **style.named_ticks(aurocs, 24)),
+        y=style.axis("AUROC", range=[0, 1.08]),
+        shapes=[chance | {"line": {"color": style.THRESHOLD, "dash": "dot"}}],
+    )

@@ -58,9 +58,9 @@ def working() -> Iterator[None]:
 
 
 @contextmanager
-def keeping_results() -> Iterator[None]:
+def keeping_results(remark: str = "No setting has changed yet.") -> Iterator[None]:
     """Marks work that does not invalidate the results on the page."""
-    token = _remark.set("No setting has changed yet.")
+    token = _remark.set(remark)
     try:
         yield
     finally:

@@ -12,7 +12,7 @@ from mlosr.experiment.inspect.run import Detections, Selection
 from mlosr.experiment.lsmm.run import run_lsmm
 from mlosr.experiment.slan import run_slan
 from mlosr.workbench.inspect import plots
-from mlosr.workbench.inspect.view import explanations, row_picker
+from mlosr.workbench.inspect.view import explanations, missed, row_picker
 from mlosr.workbench.shell import controls, display, live, text
 
 _MAP = Path(plots.__file__).with_name("map.js")
@@ -46,14 +46,16 @@ def show(experiment: Experiment) -> None:
             _map(experiment, key, detections, selection)
         with row_column.container(gap="xxsmall", key="row"):
             explanations.show_marked_row(experiment, key, detections, selection.position)
+            if detections.cell_of(selection.position) == "missed":
+                missed.show_findings(experiment, key, selection.position)
         _details(experiment, key, detections, selection)
 
 
 def _map(experiment: Experiment, key: str, detections: Detections, selection: Selection) -> None:
-    problem = experiment.problem
-    layout = run.map_rows(problem, experiment.settings["view.projection"])
+    problem, space = experiment.problem, run.space_for(experiment, key)
+    layout = run.map_rows(problem, experiment.settings["view.projection"], space)
     sample = layout.positions[sample_rows(len(layout.positions), run.MAX_DRAWN)]
-    region = run.rejected_region(experiment, key) if run.is_planar(problem) else None
+    region = run.rejected_region(experiment, key) if run.is_planar(problem) and not space else None
     drawn = np.isin(layout.positions, [*sample, selection.position])
     live.draw(
         _MAP,
@@ -62,8 +64,9 @@ def _map(experiment: Experiment, key: str, detections: Detections, selection: Se
         chosen=row_picker.choose_row,
         lassoed=row_picker.choose_lassoed,
     )
+    where = ", by LSMM's metric" if space else ""
     how_to_read = (
-        f"{text.sample(len(sample), len(detections.scores), 'test row')}. "
+        f"{text.sample(len(sample), len(detections.scores), 'test row')}{where}. "
         "Diamonds are flagged. Click a point, or draw around several."
     )
     if region:
@@ -71,7 +74,7 @@ def _map(experiment: Experiment, key: str, detections: Detections, selection: Se
         how_to_read += f" Shaded: where {shaded} flagged."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(how_to_read)
-        if not region:
+        if not run.is_planar(problem):
             controls.control("view.projection", label_visibility="collapsed")
     live.deck(live.cards_as_json(problem, problem.split.test_rows[sample]))
 
@@ -85,6 +88,9 @@ def _details(experiment: Experiment, key: str, detections: Detections, selection
             controls.label_menu(problem.split.known_labels, label)
     with st.container(gap="xsmall"):
         if view == "reasons":
+            with st.container(gap="xsmall"):
+                if detections.cell_of(position) == "missed":
+                    missed.show_nearest(experiment, key, position)
             row_picker.gallery(detections, selection)
             explanations.show_detector_details(experiment, key, position)
         elif view == "rebuilt":

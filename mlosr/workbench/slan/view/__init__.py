@@ -10,7 +10,7 @@ from mlosr.experiment.slan import SlanRun, run_slan
 from mlosr.workbench.figures import convergence
 from mlosr.workbench.shell import controls, display, live, pinning, slan_views, tuning, verdicts
 from mlosr.workbench.slan import plots
-from mlosr.workbench.slan.view import brush
+from mlosr.workbench.slan.view import brush, diagnosis
 
 _BRUSHING = "Drag across bars to list their rows."
 
@@ -65,6 +65,7 @@ def _verdict(run: SlanRun) -> None:
     if is_unknown.any() and not run.flagged.any():
         verdict += slan_views.NONE_FLAGGED
     display.answer(verdict)
+    diagnosis.offer(run)
     display.cautions([*run.problem.cautions(), *run.cautions()])
 
 
@@ -81,8 +82,8 @@ def _picture(run: SlanRun, label: int) -> brush.Brush | None:
         view = controls.tabs("view.slan")
         if view == "label":
             controls.label_menu(run.problem.split.known_labels, label)
-    if view == "convergence":
-        _convergence(run)
+    if view in ("convergence", diagnosis.VIEW):
+        (_convergence if view == "convergence" else diagnosis.show)(run)
         return None
     labels = {"label": [label], "labels": plots.commonest_voters(run), "vote": []}[view]
     brushed = brush.held(run, [*labels] or ["votes"])

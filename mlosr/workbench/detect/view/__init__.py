@@ -9,10 +9,11 @@ from mlosr import scoring
 from mlosr.data.row_text import describe_row
 from mlosr.detection.scan import Candidate, Scan
 from mlosr.experiment import Experiment
-from mlosr.experiment.detect import DetectRun, run_detectors
+from mlosr.experiment.detect import DetectRun
 from mlosr.experiment.problem import Problem
 from mlosr.scan.check import hidden_label_of
 from mlosr.workbench.detect import plots
+from mlosr.workbench.detect.view import progress, spaces
 from mlosr.workbench.figures import rows as row_plots
 from mlosr.workbench.shell import controls, display, live, row_views, scan_views, text, verdicts
 
@@ -29,14 +30,23 @@ def show(experiment: Experiment) -> None:
     with sliders:
         _controls()
     with results:
-        run = run_detectors(experiment)
+        space, view = experiment.settings["detect.space"], experiment.settings["view.detect"]
+        is_paired = view == "spaces" and experiment.problem.split.is_unknown.any()
+        wanted = list(dict.fromkeys([space, "features", "lsmm"])) if is_paired else [space]
+        varied = [experiment.varied({"detect.space": one}) for one in wanted]
+        runs = dict(zip(wanted, progress.next_runs(varied), strict=True))
+        run = runs[space]
         _verdict(run)
-        view = controls.tabs("view.detect")
+        _cautions(experiment, runs)
+        controls.tabs("view.detect")
         picture, table = st.columns([1, 1.35]) if view == "roc" else (st.container(), st.container())
         with picture.container(gap="xsmall"):
+            if is_paired:
+                spaces.show(runs["features"], runs["lsmm"])
             _picture(run, view)
-        with table:
-            _table(run)
+        if view == "roc":
+            with table:
+                _table(run)
         display.notes(display.approximations(run.approximations()))
         with st.expander("What the detectors do"):
             lines = (
@@ -44,6 +54,7 @@ def show(experiment: Experiment) -> None:
             )
             st.markdown("\n".join(lines))
         display.glossary(scoring.DETECTION_COLUMNS)
+    progress.rerun_if_unfinished(list(runs.values()))
 
 
 def _controls() -> None:
@@ -61,11 +72,26 @@ def _verdict(run: DetectRun) -> None:
     is_unknown, table = run.problem.split.is_unknown, run.titled(run.scores())
     if table:
         title, scores = next(iter(table.items()))
-        lead = "**Best here:** " if is_unknown.any() else ""
+        lead = f"**Best {'so far' if run.pending else 'here'}:** " if is_unknown.any() else ""
         display.answer(lead + verdicts.detection(text.plain(title), scores, is_unknown))
     else:
-        display.answer("No detector could run on this split.")
-    display.cautions([*run.problem.cautions(), *run.cautions])
+        display.answer(
+            "No detector has finished yet." if run.pending else "No detector could run on this split."
+        )
+
+
+def _cautions(experiment: Experiment, runs: dict[str, DetectRun]) -> None:
+    said = (caution for run in runs.values() for caution in run.cautions)
+    display.cautions([*experiment.problem.cautions(), *dict.fromkeys(said)])
+    with st.container():
+        if any(run.is_too_large for run in runs.values()):
+            half = len(experiment.source.data.Y) // 2
+            controls.set_button(f"Use a subsample of {half:,} rows", {"data.sample": half})
+        for space, run in runs.items():
+            if run.pending:
+                where = " under LSMM's metric" if space == "lsmm" else ""
+                titles = ", ".join(run.methods[key].title for key in run.pending)
+                st.caption(f":material/hourglass_top: Still to run{where}: {text.plain(titles)}.")
 
 
 def _table(run: DetectRun) -> None:
@@ -90,6 +116,8 @@ def _picture(run: DetectRun, view: str) -> None:
     live.draw(plots.SCRIPT, data, view if is_drawn else "outcome")
     if is_drawn:
         st.caption(_HOW_TO_READ[view])
+    elif view in ("labels", "spaces") and not run.problem.split.is_unknown.any():
+        st.caption("This picture needs test rows with an unknown label.")
 
 
 def _candidates(scan: Scan, problem: Problem) -> None:
