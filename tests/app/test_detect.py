@@ -35,7 +35,7 @@ def test_only_a_poor_verdict_leads_to_the_diagnosis(visit):
 
 
 def test_only_a_missed_row_is_said_to_look_known(visit):
-    query = SMALL | {"detect.method": "vote", "slan.tau": "0.3"}
+    query = {"data.name": "tickets", "detect.method": "vote"}
     for cell in ("missed", "passed"):
         said = words(visit("inspect_rows", query | {"view.cell": cell}).markdown)
-        assert ("What made it look known" in said) == ("weights for it sum to" in said) == (cell == "missed")
+        assert ("What made it look known" in said) == ("known test rows" in said) == (cell == "missed")

@@ -39,14 +39,15 @@ def show(experiment: Experiment) -> None:
         _verdict(run)
         _cautions(experiment, runs)
         controls.tabs("view.detect")
-        picture, table = st.columns([1, 1.35]) if view == "roc" else (st.container(), st.container())
+        picture, table = st.columns([1, 1.5]) if view == "roc" else (st.container(), st.container())
+        # The table is sent first, as the picture's script rewrites its figures by position.
+        if view == "roc":
+            with table:
+                _table(run)
         with picture.container(gap="xsmall"):
             if is_paired:
                 spaces.show(runs["features"], runs["lsmm"])
             _picture(run, view)
-        if view == "roc":
-            with table:
-                _table(run)
         display.notes(display.approximations(run.approximations()))
         with st.expander("What the detectors do"):
             lines = (

@@ -21,7 +21,9 @@ def next_runs(experiments: Sequence[Experiment]) -> list[DetectRun]:
     growing = [growing_runs(experiment) for experiment in experiments]
     runs = [next(steps) for steps in growing]
     deadline = time.monotonic() + _SECONDS_WORTH_A_DRAWING
-    with nullcontext() if drawn is None else waiting.keeping_results("Each is shown as it finishes."):
+    with (
+        nullcontext() if drawn is None else waiting.keeping_results("Each detector is shown as it finishes.")
+    ):
         for place, steps in enumerate(growing):
             for runs[place] in steps:
                 # A detector that fails is not cached, so running one is not always progress.

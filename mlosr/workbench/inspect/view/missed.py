@@ -1,7 +1,5 @@
 """What made a missed row look known."""
 
-import math
-
 import streamlit as st
 
 from mlosr.experiment import Experiment, vote_checks
@@ -11,23 +9,16 @@ from mlosr.experiment.slan import run_slan
 from mlosr.workbench.shell import row_views, text
 
 _N_NAMED = 3
+_LEAST_SHARE = 0.25
 
 
 def show_findings(experiment: Experiment, key: str, position: int) -> None:
     near = resemblance(experiment.problem, run.space_for(experiment, key), position)
-    findings = [_parts(experiment, key, position)]
-    if not math.isnan(near.share_farther):
-        findings.append(
-            f"It lies nearer to training rows than **{text.percent(near.share_farther)}** of the "
-            ":blue[known test rows] do."
-        )
-    if near.shared_labels:
-        counts = (f"{count} with :blue[{text.plain(name)}]" for name, count in near.shared_labels.items())
-        findings.append(
-            f"It has known labels too. Among its {len(near.distances)} nearest: {', '.join(counts)}."
-        )
+    findings = [_parts(experiment, key, position), _compared("Training rows lie nearer", near.share_farther)]
+    if shared := [f"{n} with :blue[{text.plain(name)}]" for name, n in near.shared_labels.items() if n]:
+        findings.append(f"Its {len(near.distances)} nearest share known labels with it: {', '.join(shared)}.")
     if key == run.VOTE:
-        findings.append(_weights(experiment, position))
+        findings += _lasso(experiment, position)
     if lines := [f"- {finding}" for finding in findings if finding]:
         st.markdown("\n".join(["**What made it look known**", *lines]))
 
@@ -36,7 +27,7 @@ def show_nearest(experiment: Experiment, key: str, position: int) -> None:
     problem, space = experiment.problem, run.space_for(experiment, key)
     near = resemblance(problem, space, position)
     distance = "LSMM's global metric" if space else "Euclidean distance"
-    st.subheader(f"The training rows that it resembles, by {distance}")
+    st.subheader(f"Its nearest training rows, by {distance}")
     row_views.show_rows(problem, near.training_rows, "resembled", figures=("Distance", near.distances))
 
 
@@ -55,15 +46,20 @@ def _parts(experiment: Experiment, key: str, position: int) -> str:
     return f"It would score higher if one of these were {change}: {', '.join(named)}."
 
 
-def _weights(experiment: Experiment, position: int) -> str:
+def _lasso(experiment: Experiment, position: int) -> list[str]:
     lasso = vote_checks.lasso_of(run_slan(experiment))
-    gap, error = (
-        share_of_known_above(experiment.problem, values, position) for values in (lasso.gaps, lasso.errors)
-    )
-    if math.isnan(gap):
-        return ""
-    return (
-        f"SLAN's weights for it sum to {lasso.weight_sums[position]:.2f}, which is nearer to 1 than for "
-        f"**{text.percent(gap)}** of the known test rows. They leave less of it over than for "
-        f"**{text.percent(error)}**."
-    )
+    measures = {
+        f"SLAN's weights for it sum to {lasso.weight_sums[position]:.2f}, nearer to 1": lasso.gaps,
+        "SLAN's reconstruction leaves less of it over": lasso.errors,
+    }
+    return [
+        _compared(finding, share_of_known_above(experiment.problem, values, position))
+        for finding, values in measures.items()
+    ]
+
+
+def _compared(finding: str, share: float) -> str:
+    """The finding, if it puts the row among the known rows and not at their edge."""
+    if share >= _LEAST_SHARE:
+        return f"{finding} than for **{text.percent(share)}** of the :blue[known test rows]."
+    return ""
