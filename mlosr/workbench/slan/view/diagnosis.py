@@ -7,9 +7,9 @@ import streamlit as st
 from mlosr.experiment import vote_checks
 from mlosr.experiment.slan import SlanRun
 from mlosr.metrics import auroc
+from mlosr.workbench.figures.diagnosis import MAX_POINTS, score_against
 from mlosr.workbench.shell import controls, display, text
 from mlosr.workbench.shell.verdicts import quality
-from mlosr.workbench.slan.diagnosis_plot import MAX_POINTS, score_against
 
 VIEW = "diagnosis"
 
