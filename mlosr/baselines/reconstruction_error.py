@@ -74,4 +74,6 @@ def squared_errors(X_train: Matrix, X_new: Matrix, S: sparse.csr_array) -> Array
     for rows in row_blocks(n, _CELLS_OF_A_BLOCK // d):
         report("Computing reconstruction errors", rows.start / n)
         errors[rows] = squared_norms(X_new[rows] - S[rows] @ X_train)
-    return errors
+    # Rows of unit length that nothing rebuilds must tie, and not be ranked by their rounding errors.
+    mantissas, exponents = np.frexp(errors)
+    return np.ldexp(mantissas.round(12), exponents)

@@ -7,6 +7,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from sklearn.linear_model import Lasso
 from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import normalize
 
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.checks import InputError
@@ -56,6 +57,10 @@ def test_the_reconstruction_error_reuses_slans_weights():
         solved = cache.computed["slan.graph.reconstruct"]
         ReconstructionError().fit(X).score_samples(X_NEW)
     assert cache.computed["slan.graph.reconstruct"] == solved == 2
+
+
+def test_unit_rows_that_nothing_rebuilds_have_equal_errors():
+    assert set(ReconstructionError(mu0=10).fit(normalize(X)).score_samples(normalize(X_NEW))) == {-1}
 
 
 def test_with_few_training_rows_all_are_neighbours():
