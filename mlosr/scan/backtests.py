@@ -68,13 +68,15 @@ def backtest(
     return list(scans())
 
 
-def judged_by_the_past(scan: Scan, past: Sequence[PastScan]) -> Scan:
+def judged_by_the_past(scan: Scan, past: Sequence[PastScan], batch_dates: Array | None) -> Scan:
     """The scan with its flags calibrated, and with each candidate marked as standing out or not.
 
     If the past brought nothing beyond chance, as in a shuffled file, all stand out and no p-value changes.
     """
     scan = replace(scan, backtests=tuple(one.summary for one in reversed(past)), drifts=_drifts(past))
-    candidates = (replace(one, stands_out=_stands_out(one, scan, past)) for one in scan.candidates)
+    candidates = (
+        replace(one, stands_out=_stands_out(one, scan, past, batch_dates)) for one in scan.candidates
+    )
     leads = (replace(one, stands_out=False) for one in scan.leads)
     scan = replace(scan, candidates=tuple(candidates), leads=tuple(leads))
     if not scan.drifts:
@@ -160,7 +162,7 @@ def _drifts(past: Sequence[PastScan]) -> bool:
     )
 
 
-def _stands_out(candidate: Candidate, scan: Scan, past: Sequence[PastScan]) -> bool:
+def _stands_out(candidate: Candidate, scan: Scan, past: Sequence[PastScan], dates: Array | None) -> bool:
     """Whether the known labels explain little of it, and it is stronger than any group of the past."""
     groups = [(group, len(one.scan.scores)) for one in past for group in one.groups]
     if not (scan.drifts and groups):
@@ -168,10 +170,20 @@ def _stands_out(candidate: Candidate, scan: Scan, past: Sequence[PastScan]) -> b
     # A broad topic overlaps more known labels, and with few features their means explain more of anything.
     n_batch, least_before = len(scan.scores), min(group.explained or 0 for group, _ in groups)
     limit = max(float(np.clip(len(candidate.rows) / n_batch - 0.1, *_MOST_EXPLAINED)), least_before / 2)
+    strength = _strength(candidate) / (2 if _is_burst(candidate, dates) else 1)
     return (candidate.explained or 0) < limit and all(
-        _strength(candidate) * min(1, _LARGEST_RATIO_OF_SIZES * n_rows / n_batch) > _strength(group)
+        strength * min(1, _LARGEST_RATIO_OF_SIZES * n_rows / n_batch) > _strength(group)
         for group, n_rows in groups
     )
+
+
+def _is_burst(group: Candidate, dates: Array | None) -> bool:
+    """Whether most of the group came within a third of the batch, and was over before its last tenth."""
+    if dates is None or np.isnat(dates).any():
+        return False
+    ranks = stats.rankdata(dates.astype(np.int64), "max") / len(dates)
+    start, end = np.quantile(ranks[group.rows], [0.1, 0.9])
+    return bool(end - start < 1 / 3 and end < 0.9)
 
 
 def _strength(group: Candidate) -> float:

@@ -100,7 +100,10 @@ def _scan(
         labelled, None if dates is None else dates[: len(labelled.Y)], is_added, X_new.shape[0], encoder
     )
     predictions = predict_labels(labelled, analysis)
-    scan = _with_groups(judged_by_the_past(scan, past), lambda group: _with_story(group, predictions))
+    scan = _with_groups(
+        judged_by_the_past(scan, past, None if dates is None else dates[len(labelled.Y) :]),
+        lambda group: _with_story(group, predictions),
+    )
     if labelled is not whole:
         way = f"the {len(labelled.label_names):,} commonest of the {len(whole.label_names):,} labels"
         scan = replace(scan, approximations=(*scan.approximations, way))

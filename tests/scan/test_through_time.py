@@ -9,8 +9,9 @@ import pytest
 from click.testing import CliRunner
 from scipy import optimize
 
-from mlosr import BatchDetector, Features, InputError, load_dataset, scan_files
+from mlosr import BatchDetector, Candidate, Features, InputError, load_dataset, scan_files
 from mlosr.cli import main
+from mlosr.scan.backtests import _is_burst
 from mlosr.scan.topics import TopicSpace
 from tests.scan.tickets import BATTERY, TOPICS, tickets, written
 
@@ -175,3 +176,11 @@ def test_on_a_real_link_blog_language_models_stand_out(shared):
     assert datetime.date(2022, 6, 1) <= first.since <= datetime.date(2022, 8, 31)
     assert any("mastodon" in topic.top_features for topic in scan.candidates)
     assert not any(name.isdigit() and len(name) == 4 for one in scan.candidates for name in one.top_features)
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"), [(range(20, 40), True), (range(80, 100), False), (range(0, 80, 4), False)]
+)
+def test_a_burst_is_short_and_over(rows, expected):
+    dates = pd.date_range(CUT, periods=100).to_numpy()
+    assert _is_burst(Candidate(np.array(rows), (), np.zeros(1)), dates) is expected
