@@ -35,7 +35,7 @@ def optimiser() -> Iterator[dict[str, str]]:
 
 def support_vector_machine() -> Iterator[dict[str, str]]:
     """SVC solves our problem. LinearSVC also penalises the intercept, and often stops at its last round."""
-    for name in ("emotions", "scene"):
+    for name in ("emotions", "yeast"):
         peers = {"SVC": SVC(kernel="linear"), "LinearSVC": LinearSVC(loss="hinge", random_state=0)}
         patches = {
             title: patch.object(linear_svm, "linear_svm", _svm_of(svm)) for title, svm in peers.items()
