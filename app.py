@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from mlosr.workbench.shell import frame, warm_up
+from mlosr.workbench.shell import frame, looking_ahead, warm_up
 
 PAGES = Path(__file__).resolve().parent / "pages"
 
@@ -34,4 +34,4 @@ def main() -> None:
 
 
 # With a plain script, a direct link to a page would skip this file on a fresh server.
-app = st.App(main, lifespan=warm_up.in_background)
+app = st.App(main, lifespan=warm_up.in_background, routes=[looking_ahead.ROUTE])

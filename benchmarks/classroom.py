@@ -26,8 +26,8 @@ from mlosr.experiment.lsmm.run import run_lsmm
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.links import from_query
 from mlosr.experiment.slan import run_slan
+from mlosr.frames import verdicts
 from mlosr.workbench.lsmm.view import sentences
-from mlosr.workbench.shell import verdicts
 from tests.browser import driver
 
 _THINKING_SECONDS = (2, 8)
@@ -84,8 +84,9 @@ class Visitor:
         request.rerun_script.page_name, request.rerun_script.query_string = self.page, self.query
         for name, value in change.items():
             widget = request.rerun_script.widget_states.widgets.add(id=self.widget_ids[name])
-            if name == "slan.tau":
-                widget.json_value = json.dumps({"released": {"value": {"value": value, "turn": time.time()}}})
+            if name.startswith("slan."):
+                released = {"values": {name: value}, "turn": time.time()}
+                widget.json_value = json.dumps({"released": {"value": released}})
             elif name == "knn.n_neighbors":
                 widget.double_array_value.data.append(value)
             else:
@@ -110,7 +111,9 @@ class Visitor:
         elif element.HasField("slider"):
             self.widget_ids[element.slider.id.rpartition("-")[2]] = element.slider.id
         elif element.bidi_component.id.endswith("slan.tau.live"):
-            self.widget_ids["slan.tau"] = element.bidi_component.id
+            self.widget_ids |= dict.fromkeys(_MOVES["slan"], element.bidi_component.id)
+        elif element.bidi_component.id.endswith("-answer"):
+            self.answer = json.loads(element.bidi_component.json)["frame"]["answer"]
         elif element.HasField("exception") or (
             element.HasField("alert") and element.alert.format == element.alert.ERROR
         ):

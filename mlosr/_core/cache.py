@@ -7,7 +7,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -24,29 +24,71 @@ Key = tuple[str, str]
 WAITING = "Waiting for the same computation, already under way"
 
 
-class StageCache:
-    """A thread-safe store of the stages' results, which drops the least recently used first."""
+class Entry(NamedTuple):
+    result: Any
+    n_bytes: int
+    owner: str | None
+
+
+class _Store:
+    """Results with their sizes and owners, within a byte limit. The least recently used go first."""
 
     def __init__(self, max_bytes: int) -> None:
-        self.max_bytes = max_bytes
-        self.n_bytes = 0
+        self.max_bytes, self.n_bytes = max_bytes, 0
+        self.entries: OrderedDict[Key, Entry] = OrderedDict()
+
+    def add(self, key: Key, entry: Entry) -> None:
+        if entry.n_bytes <= self.max_bytes:
+            self.entries[key] = entry
+            self.n_bytes += entry.n_bytes
+            while self.n_bytes > self.max_bytes:
+                self.pop(next(iter(self.entries)))
+
+    def pop(self, key: Key) -> Entry:
+        self.n_bytes -= self.entries[key].n_bytes
+        return self.entries.pop(key)
+
+    def use(self, key: Key) -> Any:
+        self.entries.move_to_end(key)
+        return self.entries[key].result
+
+
+class StageCache:
+    """A thread-safe store of the stages' results, which drops the least recently used first.
+
+    Results that are computed ahead have `ahead_bytes` of their own, so they push out none that was asked for.
+    """
+
+    def __init__(self, max_bytes: int, ahead_bytes: int = 0) -> None:
         self.computed: Counter[str] = Counter()
         """How many times each stage has run to its end."""
-        self._entries: OrderedDict[Key, tuple[Any, int, str | None]] = OrderedDict()
+        self._asked, self._ahead = _Store(max_bytes), _Store(ahead_bytes)
         self._running: dict[Key, threading.Event] = {}
         self._lock = threading.RLock()
         self._computing_items = threading.RLock()
 
-    def get(self, key: Key, compute: Callable[[], Result], owner: str | None = None) -> Result:
+    @property
+    def max_bytes(self) -> int:
+        return self._asked.max_bytes
+
+    @property
+    def n_bytes(self) -> int:
+        return self._asked.n_bytes + self._ahead.n_bytes
+
+    def get(
+        self, key: Key, compute: Callable[[], Result], owner: str | None = None, ahead: bool = False
+    ) -> Result:
         """The result stored under `key`, computed first if there is none.
 
         One caller computes a key while the others wait, and take over if it fails or is cancelled.
         """
         while True:
             with self._lock:
-                if key in self._entries:
-                    self._entries.move_to_end(key)
-                    return self._entries[key][0]
+                if key in self._ahead.entries and not ahead:
+                    self._asked.add(key, self._ahead.pop(key))
+                for store in (self._asked, self._ahead):
+                    if key in store.entries:
+                        return store.use(key)
                 finished = self._running.get(key)
                 if finished is None:
                     finished = self._running[key] = threading.Event()
@@ -55,7 +97,7 @@ class StageCache:
                 report(WAITING)
         try:
             result = compute()
-            self._store(key, result, owner)
+            self._store(key, result, owner, ahead)
             return result
         finally:
             with self._lock:
@@ -69,9 +111,7 @@ class StageCache:
         # One caller computes at a time, so that no two do the same work.
         with self._computing_items:
             with self._lock:
-                found = {key: self._entries[key][0] for key in items if key in self._entries}
-                for key in found:
-                    self._entries.move_to_end(key)
+                found = {key: self._asked.use(key) for key in items if key in self._asked.entries}
             if missing := [key for key in items if key not in found]:
                 for key, result in zip(missing, compute([items[key] for key in missing]), strict=True):
                     self._store(key, result, owner)
@@ -80,45 +120,49 @@ class StageCache:
 
     def __contains__(self, key: Key) -> bool:
         with self._lock:
-            return key in self._entries
+            return key in self._asked.entries or key in self._ahead.entries
 
     def discard(self, owner: str) -> None:
         """Drops the results that were computed for this owner."""
         with self._lock:
-            for key in [key for key, entry in self._entries.items() if entry[2] == owner]:
-                self.n_bytes -= self._entries.pop(key)[1]
+            for store in (self._asked, self._ahead):
+                for key in [key for key, entry in store.entries.items() if entry.owner == owner]:
+                    store.pop(key)
 
-    def _store(self, key: Key, result: object, owner: str | None) -> None:
-        size = _freeze_and_measure(result, set())
+    def _store(self, key: Key, result: object, owner: str | None, ahead: bool = False) -> None:
+        entry = Entry(result, _freeze_and_measure(result, set()), owner)
         with self._lock:
             self.computed[key[0]] += 1
-            if size > self.max_bytes:
-                return
-            self._entries[key] = (result, size, owner)
-            self.n_bytes += size
-            while self.n_bytes > self.max_bytes:
-                _, (_, freed, _) = self._entries.popitem(last=False)
-                self.n_bytes -= freed
+            (self._ahead if ahead else self._asked).add(key, entry)
 
 
-_active: ContextVar[tuple[StageCache | None, str | None]] = ContextVar("stage_cache", default=(None, None))
+_active: ContextVar[tuple[StageCache | None, str | None, bool]] = ContextVar(
+    "stage_cache", default=(None, None, False)
+)
 
 
 @contextmanager
-def caching(cache: StageCache | None, owner: str | None = None) -> Iterator[None]:
-    """Makes `cache` the one that stages use inside the block. None turns caching off."""
-    token = _active.set((cache, owner))
+def caching(cache: StageCache | None, owner: str | None = None, *, ahead: bool = False) -> Iterator[None]:
+    """Makes `cache` the one that stages use inside the block. None turns caching off.
+
+    `ahead` marks work that nobody has asked for yet.
+    """
+    token = _active.set((cache, owner, ahead))
     try:
         yield
     finally:
         _active.reset(token)
 
 
+def active_owner() -> str | None:
+    return _active.get()[1]
+
+
 @contextmanager
 def sharing_stages(max_bytes: int) -> Iterator[None]:
     """Runs the block with the active cache or, if there is none, with a temporary one of that size."""
-    cache, owner = _active.get()
-    with caching(cache or StageCache(max_bytes), owner):
+    cache, owner, ahead = _active.get()
+    with caching(cache or StageCache(max_bytes), owner, ahead=ahead):
         yield
 
 
@@ -131,10 +175,10 @@ def stage(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 
     @functools.wraps(function)
     def cached(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        cache, owner = _active.get()
+        cache, owner, ahead = _active.get()
         if cache is None:
             return function(*args, **kwargs)
-        return cache.get(_key(function, args, kwargs), lambda: function(*args, **kwargs), owner)
+        return cache.get(_key(function, args, kwargs), lambda: function(*args, **kwargs), owner, ahead)
 
     return cached
 
@@ -150,14 +194,14 @@ def cached_each(
     An owner's results are in the active cache, and leave it with the owner's others. The rest stay in the
     process, whether or not a cache is active.
     """
-    cache, owner = _active.get()
+    cache, owner, _ = _active.get()
     store = cache if cache is not None and owner is not None else _OWNERLESS_ITEMS
     return store.get_each({(name, digest(item)): item for item in items}, compute, owner)
 
 
 def is_cached(function: Callable[Arguments, Any], *args: Arguments.args, **kwargs: Arguments.kwargs) -> bool:
     """Whether the result of this call of a stage is in the cache."""
-    cache, _ = _active.get()
+    cache, *_ = _active.get()
     return cache is not None and _key(function, args, kwargs) in cache
 
 

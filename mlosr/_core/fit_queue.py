@@ -49,6 +49,7 @@ class FitQueue:
     def __init__(self, n_cores: int, max_bytes: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._n_cores, self._max_bytes, self._clock = n_cores, max_bytes, clock
         self._jobs: list[Job] = []
+        self._borrowers: set[Job] = set()
         self._changed = threading.Condition()
 
     def wait_for_turn(self, job: Job, while_waiting: Callable[[int], None]) -> None:
@@ -78,9 +79,21 @@ class FitQueue:
                     self._changed.notify_all()
             return place
 
+    def borrow(self, job: Job) -> bool:
+        """Whether work that nobody waits for may start or go on. It holds up no job that asks for a turn.
+
+        One fit can use every core, so a core is idle only while the queue is empty.
+        """
+        with self._changed:
+            if self._jobs or len(self._borrowers - {job}) >= self._n_cores:
+                return False
+            self._borrowers.add(job)
+            return True
+
     def leave(self, job: Job) -> None:
         """Frees the job's core and memory. It may ask again later."""
         with self._changed:
+            self._borrowers.discard(job)
             if job in self._jobs:
                 self._jobs.remove(job)
                 job.is_running, job.reserved_bytes = False, 0

@@ -1,118 +1,152 @@
-// Histograms of known and unknown rows against a threshold, which can be dragged, over bins that can be brushed.
-import {percent} from "./figures.js";
-import {read} from "./shared.js";
-import {asPercent, axes, bold, clamp, line, linearScale, logScale, range, svg, text} from "./svg.js";
-import {isDragging, isTap} from "./touch.js";
+// Histograms of known and unknown rows against a threshold.
+import {percent} from "./formats.js";
+import {asPercent, axes, bold, clamp, legend, line, linearScale, logScale, range, svg, text} from "./svg.js";
 
 const COLOURS = {training: "var(--neutral)", known: "var(--known)", unknown: "var(--unknown)"};
-const GRIP = 12;
+const NAMES = {training: "training rows with the label", known: "known", unknown: "unknown"};
+// An axis is this much wider than the rows on each side, so that they have room to move.
+const MARGIN = 0.2;
 
-// `groups` holds sorted values by role. The bins are equal on a log scale, and those at the ends are open.
-export function logBins(groups, nBins, including) {
-    const all = Float64Array.from(Object.values(groups).flatMap(values => [...values])).sort();
-    const at = share => Math.max(1e-12, all[Math.round(share * (all.length - 1))]);
-    const high = Math.max(at(0.998), ...including),
-        low = Math.min(Math.max(at(0.005), high * 1e-6), ...including);
-    const step = ((1.44 * high) / low) ** (1 / nBins);
-    return binned(
-        groups,
-        range(0, nBins + 1).map(place => (low / 1.2) * step ** place),
-        logScale,
-    );
-}
+const sum = counts => counts.reduce((total, count) => total + count, 0);
 
-export const countBins = (groups, highest) =>
-    binned(
-        groups,
-        range(0, highest + 2).map(count => count - 0.5),
-        linearScale,
-    );
-
-function binned(groups, edges, makeScale) {
-    const filled = Object.entries(groups).filter(([, values]) => values.length);
-    const shares = filled.map(([, values]) => {
-        const upTo = [0, ...edges.slice(1, -1).map(edge => countUpTo(values, edge)), values.length];
-        return upTo.slice(1).map((count, bin) => (count - upTo[bin]) / values.length);
+// The first and last narrow bin of a histogram of `_log_histogram` (frames/slan), without its thin tails.
+function extentOf({first, counts}) {
+    const groups = Object.values(counts),
+        total = sum(groups.map(sum));
+    let seen = 0;
+    const upTo = range(0, Math.max(...groups.map(group => group.length))).map(bin => {
+        seen += sum(groups.map(group => group[bin] ?? 0));
+        return seen / total;
     });
-    return {edges, makeScale, groups: filled.map(([role, values], place) => ({role, values, shares: shares[place]}))};
+    return [0.005, 0.998].map(share => first + upTo.findIndex(reached => reached >= share));
 }
 
-function countUpTo(sorted, limit) {
-    let [low, high] = [0, sorted.length];
-    while (low < high) {
-        const middle = (low + high) >> 1;
-        if (sorted[middle] <= limit) low = middle + 1;
-        else high = middle;
-    }
-    return low;
+function spanOf(histograms, including = []) {
+    const ends = [...histograms.flatMap(extentOf), ...including.map(one => histograms[0].perDecade * Math.log10(one))];
+    return [Math.floor(Math.min(...ends)) - 1, Math.ceil(Math.max(...ends))];
 }
 
-// Each group's share on one side of the threshold, as coloured words.
-export const sharesBeside = (groups, threshold, isAbove, isNamed = true) =>
-    groups.map(({role, values}, place) => {
-        const below = countUpTo(values, threshold),
-            share = (isAbove ? values.length - below : below) / values.length;
-        return [place ? " · " : "", bold(COLOURS[role], percent(share) + (isNamed ? ` of ${role}` : ""))];
+// An axis that holds these histograms and values: `nBins` bins of `width` narrow ones, after the narrow bin `start`.
+export function logAxis(histograms, mostBins, including) {
+    const [low, high] = spanOf(histograms, including),
+        wanted = Math.max(24, (1 + 2 * MARGIN) * (high - low));
+    const width = Math.ceil(wanted / mostBins),
+        nBins = Math.ceil(wanted / width);
+    return {start: Math.round((low + high - nBins * width) / 2), width, nBins};
+}
+
+// Whether an axis and its `top` still hold these histograms, and do not dwarf them.
+export function suits({axis, top}, histograms) {
+    const [low, high] = spanOf(histograms),
+        length = axis.width * axis.nBins;
+    const peak = tallest(histograms.map(one => logBins(one, axis)));
+    const isInside = low >= axis.start && high <= axis.start + length && peak <= top;
+    return isInside && 4 * Math.max(24, high - low) > length && 4 * peak > top;
+}
+
+// The histogram on an axis. The bins at its ends are open.
+export function logBins({perDecade, first, counts}, {start, width, nBins}) {
+    const merged = narrow => {
+        const wide = Array(nBins).fill(0);
+        for (const [bin, count] of narrow.entries()) {
+            wide[clamp(Math.floor((first + bin - start - 1) / width), 0, nBins - 1)] += count;
+        }
+        return wide;
+    };
+    const edges = range(0, nBins + 1).map(place => 10 ** ((start + place * width) / perDecade));
+    return binned(counts, merged, edges, logScale);
+}
+
+// `counts` holds, by role, the number of rows at 0, 1, 2 and so on.
+export function countBins(counts) {
+    const edges = range(0, counts.known.length + 1).map(count => count - 0.5);
+    return binned(counts, same => same, edges, linearScale);
+}
+
+function binned(counts, merged, edges, makeScale) {
+    const groups = Object.entries(counts).map(([role, own]) => {
+        const size = sum(own);
+        return {role, size, shares: merged(own).map(count => count / size)};
     });
+    return {edges, makeScale, groups: groups.filter(group => group.size)};
+}
 
-// A panel has `bins`, `box`, its axes `x` and `y`, and may have a `threshold` and a `brush` ([low, high]).
-// This adds its `scale`, for `listen`.
+export const tallest = allBins => Math.max(...allBins.flatMap(bins => bins.groups.flatMap(group => group.shares)));
+
+const tested = bins => bins.groups.filter(group => group.role !== "training");
+
+// The shares of the known and the unknown rows that lie above the threshold, as coloured words.
+export const sharesAbove = ({bins, above}, isNamed = true) =>
+    tested(bins).map(({role, size}, place) => [
+        place ? " · " : "",
+        bold(COLOURS[role], percent(above[role] / size) + (isNamed ? ` of ${role}` : "")),
+    ]);
+
+const lookOf = role => ({
+    stroke: COLOURS[role],
+    "stroke-width": 2,
+    "fill-opacity": 0.35,
+    ...(role === "training" ? {fill: "none", "stroke-dasharray": "3 3"} : {fill: COLOURS[role]}),
+});
+const EARLIER = {class: "earlier", fill: "none", "stroke-width": 1.5, "stroke-dasharray": "7 3"};
+
+// A panel has `bins`, `box` and its axes `x` and `y`. It may have a `top` for y, a `threshold` with the rows `above`
+// it, a `brush` ([low, high]), and an `earlier` run's `title`, `bins` and `threshold`. This adds its `scale`.
 export function histogram(panel) {
-    const {
-        bins: {edges, groups, makeScale},
-        box,
-        threshold,
-        brush,
-    } = panel;
-    const x = makeScale([edges[0], edges.at(-1)], [box.left, box.right]);
+    const {bins, box, threshold, brush, earlier} = panel,
+        {edges} = bins;
+    const x = bins.makeScale([edges[0], edges.at(-1)], [box.left, box.right]);
     panel.scale = x;
-    const y = linearScale([0, 1.05 * Math.max(...groups.flatMap(group => group.shares))], [box.bottom, box.top]);
+    const top = panel.top ?? 1.05 * tallest([bins]),
+        y = linearScale([0, top], [box.bottom, box.top]);
     const outline = shares =>
         line(
             edges.flatMap(edge => [x(edge), x(edge)]),
-            [0, ...shares.flatMap(share => [share, share]), 0].map(y),
+            [0, ...shares.flatMap(share => [share, share]), 0].map(share => y(Math.min(top, share))),
         );
+    const upright = (value, look) => {
+        const place = placeOf(panel, value);
+        return value != null && svg("line", {x1: place, x2: place, y1: box.top, y2: box.bottom, ...look});
+    };
     const [from, to] = brush ? [brush[0] ?? edges[0], brush[1] ?? edges.at(-1)].map(edge => placeOf(panel, edge)) : [];
-    const place = threshold == null ? null : placeOf(panel, threshold);
     return [
         axes(box, {...panel.x, scale: x}, {...panel.y, scale: panel.y.isBare ? null : y, format: asPercent}),
         brush && svg("rect", {class: "brush", x: from, y: box.top, width: to - from, height: box.bottom - box.top}),
-        groups.map(({role, shares}) =>
-            svg("path", {
-                d: outline(shares),
-                stroke: COLOURS[role],
-                "stroke-width": 2,
-                "fill-opacity": 0.35,
-                ...(role === "training" ? {fill: "none", "stroke-dasharray": "3 3"} : {fill: COLOURS[role]}),
-            }),
-        ),
-        place !== null && svg("line", {class: "threshold", x1: place, x2: place, y1: box.top, y2: box.bottom}),
+        bins.groups.map(({role, shares}) => svg("path", {class: `bars-${role}`, d: outline(shares), ...lookOf(role)})),
+        earlier && [
+            tested(earlier.bins).map(({role, shares}) => svg("path", {d: outline(shares), stroke: COLOURS[role], ...EARLIER})),
+            upright(earlier.threshold, {stroke: "var(--threshold)", ...EARLIER}),
+        ],
+        upright(threshold, {class: "threshold"}),
     ];
 }
 
-const placeOf = ({scale, box}, value) => clamp(scale(value), box.left, box.right);
+export const placeOf = ({scale, box}, value) => clamp(scale(value), box.left, box.right);
 
-// One histogram that fills the picture, under the shares on each side. `verb` is what a side does: "votes".
-export function largeHistogram(canvas, panel, verb, mark) {
-    const isNarrow = canvas.width < 720,
-        {groups} = panel.bins;
-    const box = {left: 56, right: canvas.width - 8, top: isNarrow ? 84 : 58, bottom: canvas.height - 40};
+// The key to a panel's marks. Given a name, the threshold is in it too.
+export function keyOf({bins, earlier}, area, thresholdName) {
+    const box = look => (x, y) => svg("rect", {x: x - 7, y: y - 6, width: 14, height: 12, ...look});
+    const upright = (x, y) => svg("line", {class: "threshold", x1: x, x2: x, y1: y - 7, y2: y + 7});
+    const entries = [
+        ...bins.groups.map(({role}) => ({name: NAMES[role], symbol: box(lookOf(role))})),
+        earlier && {name: earlier.title.toLowerCase(), symbol: box({...EARLIER, stroke: "currentColor"})},
+        thresholdName && {name: thresholdName, symbol: upright},
+    ];
+    return legend(entries.filter(Boolean), area, (entry, x, y) => entry.symbol(x, y));
+}
+
+// One histogram that fills the picture, under its key and the shares above the threshold, which are `called` so.
+export function largeHistogram(canvas, panel, called, mark) {
+    const key = keyOf(panel, {left: canvas.width < 480 ? 0 : 56, right: canvas.width, top: 12});
+    const box = {left: 56, right: canvas.width - 8, top: key.bottom + 38, bottom: canvas.height - 40};
     panel.box = box;
     panel.y = {title: "Share of the group"};
-    const drawn = histogram(panel);
+    const drawn = [key.entries, histogram(panel)];
     if (panel.threshold == null) return drawn;
-    const place = placeOf(panel, panel.threshold),
-        [left, down] = isNarrow ? [0, 30] : [box.left, 0];
+    const place = placeOf(panel, panel.threshold);
     return [
         drawn,
-        svg(
-            "g",
-            {class: "shares", "font-size": isNarrow ? 13 : null},
-            text(left, 12, "start", `◀ ${verb} known`),
-            text(left, 29, "start", sharesBeside(groups, panel.threshold, false)),
-            text(box.right, 12 + down, "end", `${verb} unknown ▶`),
-            text(box.right, 29 + down, "end", sharesBeside(groups, panel.threshold, true)),
-        ),
+        svg("g", {class: "shares"}, text(box.right, key.bottom + 12, "end", `${called} ▶ `, sharesAbove(panel))),
         text(clamp(place, box.left + 50, box.right - 50), box.top - 8, "middle", bold("var(--threshold)", mark)),
         panel.valueAt &&
             svg(
@@ -122,53 +156,4 @@ export function largeHistogram(canvas, panel, verb, mark) {
                 svg("path", {d: "M-9,0l6,-5v10zM9,0l-6,-5v10z"}),
             ),
     ];
-}
-
-// Dragging a panel's line moves the slider `setting` to the panel's `valueAt(threshold)`. Dragging elsewhere
-// brushes bins: `onBrush(panel, [low, high], isDone)` is told of them, with null for an open end.
-export function listen(root, canvas, panels, setting, onBrush) {
-    const {element} = canvas;
-    const under = event => {
-        const [x, y] = canvas.at(event);
-        const panel = panels.find(
-            ({box}) => x > box.left - GRIP && x < box.right + GRIP && y > box.top - 24 && y < box.bottom,
-        );
-        const isLine = panel?.valueAt && Math.abs(x - placeOf(panel, panel.threshold)) < GRIP;
-        return isLine || (panel && onBrush) ? {id: panel.id, from: x, isLine, pressed: event} : null;
-    };
-    const follow = (event, isDone) => {
-        const panel = panels.find(one => one.id === root.drag.id),
-            {edges} = panel.bins;
-        const valueAt = x => panel.scale.invert(clamp(x, panel.box.left, panel.box.right));
-        const [x] = canvas.at(event);
-        if (root.drag.isLine) {
-            root.drag.hasMoved ||= x !== root.drag.from;
-            if (root.drag.hasMoved) read(`${setting} slider`).move(panel.valueAt(valueAt(x)));
-            if (root.drag.hasMoved && isDone) read(`${setting} slider`).release();
-        } else {
-            const inner = edges.slice(1, -1);
-            const [low, high] = [Math.min(x, root.drag.from), Math.max(x, root.drag.from)].map(valueAt);
-            const span = [inner.findLast(edge => edge < low) ?? null, inner.find(edge => edge >= high) ?? null];
-            onBrush(panel, span, isDone);
-        }
-        if (isDone) root.drag = null;
-    };
-    element.onpointerdown = event => {
-        root.drag = under(event);
-        element.setPointerCapture(event.pointerId);
-    };
-    element.onpointermove = event => {
-        const target = root.drag ?? under(event);
-        element.style.cursor = target ? (target.isLine ? "ew-resize" : "crosshair") : null;
-        if (root.drag && isDragging(root.drag, event)) follow(event, false);
-    };
-    element.onpointerup = event => {
-        const {drag} = root;
-        if (drag && (isDragging(drag, event) || (!drag.isLine && isTap(drag.pressed, event)))) follow(event, true);
-        root.drag = null;
-    };
-    element.onpointercancel = () => {
-        if (root.drag?.hasMoved) read(`${setting} slider`).release();
-        root.drag = null;
-    };
 }

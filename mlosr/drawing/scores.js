@@ -1,5 +1,6 @@
 // The detection metrics of metrics.py and scoring.py. A test holds them equal.
-import {figure, fixed, percent, rewrite} from "./figures.js";
+import {figure, fixed, percent} from "./formats.js";
+import {rewrite} from "./figures.js";
 
 export const mean = (count, total) => (total ? count / total : NaN);
 
@@ -44,12 +45,15 @@ export function chanceScores(isUnknown, flagged) {
     const share = isUnknown.filter(Boolean).length / isUnknown.length;
     const harmonicMean = (precision, recall) => mean(2 * precision * recall, precision + recall);
     const expected = {
+        auroc: 0.5,
+        aupr: share,
+        fpr_at_95_tpr: 0.95,
         detection_rate: flagged,
         false_alarm_rate: flagged,
         f_unknown: harmonicMean(share, flagged),
         f_known: harmonicMean(1 - share, 1 - flagged),
     };
-    const never = flagScores(isUnknown, () => false);
+    const never = {...rankingScores(isUnknown, new Float64Array(isUnknown.length)), ...flagScores(isUnknown, () => false)};
     return Object.fromEntries(
         Object.entries(expected).map(([name, value]) => [name, Number.isNaN(never[name]) ? NaN : value]),
     );

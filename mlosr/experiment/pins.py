@@ -50,6 +50,19 @@ def reopen(text: str, method: Method, beside: Experiment) -> Pin:
     return make_pin(experiment, experiment.metric_learner if method.kind == "metric learner" else method)
 
 
+def last_comparable(
+    texts: Sequence[str], beside: Experiment, method: Method
+) -> tuple[str, Experiment] | None:
+    """The last of these pins that is on the same rows and features as `beside`, and its experiment."""
+    rows = (beside.settings | {"data.reading": ()}).only("data", "split", "features", "seed")
+    for text in reversed(texts):
+        settings, mistakes = from_query(parse_qs(text, keep_blank_values=True))
+        if not mistakes and settings.only("data", "split", "features", "seed") == rows:
+            own = ("lsmm", "knn", "metric") if method.kind == "metric learner" else ("slan",)
+            return text, beside.varied({name: settings[name] for name in settings if name.startswith(own)})
+    return None
+
+
 def differing_settings(pins: Sequence[Pin]) -> dict[str, list[str]]:
     names = [name for name in pins[0].settings if len({pin.settings[name] for pin in pins}) > 1]
     return {name: [_shown(pin.settings[name]) for pin in pins] for name in names}

@@ -1,7 +1,6 @@
 """SLAN on one split."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -9,7 +8,6 @@ from sklearn.exceptions import ConvergenceWarning
 from mlosr import scoring
 from mlosr._core.arrays import Array
 from mlosr._core.messages import Message
-from mlosr.drawing.scripts import packed
 from mlosr.experiment import Experiment
 from mlosr.experiment.problem import Problem
 from mlosr.experiment.settings.kinds import Number
@@ -110,19 +108,3 @@ def run_slan(experiment: Experiment) -> SlanRun:
     label_scores, residuals = model.decision_function(problem.X_test), model.residuals(problem.X_test)
     ratios = vote.deciding_ratio(residuals, model.thresholds_)
     return SlanRun(problem, model, label_scores, label_scores >= 0, residuals, ratios, ratios > 1)
-
-
-def vote_data(run: SlanRun) -> dict[str, Any]:
-    """What vote.js needs to count the votes at every stop of τ's slider."""
-    split, model = run.problem.split, run.model
-    taus = np.union1d(np.arange(101) / 100, model.tau)
-    training = model.training_residuals_
-    return {
-        "labels": split.known_labels,
-        "isUnknown": split.is_unknown.astype(int).tolist(),
-        "residuals": packed(run.residuals),
-        "training": [packed(training[has_label == 1, k]) for k, has_label in enumerate(split.Y_train.T)],
-        "tau": model.tau,
-        "taus": taus.tolist(),
-        "thresholds": packed(vote.thresholds(training, split.Y_train, taus)),
-    }

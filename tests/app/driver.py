@@ -1,5 +1,6 @@
 """Using a page without a browser, and reading what it shows."""
 
+import json
 import re
 import warnings
 
@@ -29,12 +30,26 @@ def words(elements):
     return " ".join(re.sub(r"\\(.)|\u2060", r"\1", element.value) for element in elements)
 
 
+def sent(app, key):
+    """The data of the drawing with this key."""
+    return next(
+        json.loads(one.proto.json) for one in app.get("bidi_component") if one.proto.id.endswith(f"-{key}")
+    )
+
+
+def said(app):
+    """The page's Markdown, after the answer that its frame holds, if it has one."""
+    drawn = [one for one in app.get("bidi_component") if one.proto.id.endswith("-answer")]
+    answer = re.sub(r"\\(.)|\u2060", r"\1", sent(app, "answer")["frame"]["answer"]) if drawn else ""
+    return f"{answer} {words(app.markdown)}".strip()
+
+
 def assert_finished(app):
     assert not app.error
     tables = [str(table.value) for table in app.table]
     tables += [html.proto.body for html in app.get("html") if "data-matrix=" in html.proto.body]
     assert app.get("plotly_chart") or tables or app.get("bidi_component")
-    assert not any(re.search(r"\bnan\b", text) for text in [words(app.markdown), *tables])
+    assert not any(re.search(r"\bnan\b", text) for text in [said(app), *tables])
 
 
 def press(app, label):
@@ -65,7 +80,7 @@ def assert_shows_its_result(app, page):
     with caching(CACHE), warnings.catch_warnings(action="ignore", category=UserWarning):
         experiment = Experiment.open(settings_of(app), file and Upload(file.name, file.last_reading))
         expected = _leading_figure(experiment, page)
-    assert expected in words(app.markdown) + " ".join(table.value.to_csv() for table in app.table)
+    assert expected in said(app) + " ".join(table.value.to_csv() for table in app.table)
 
 
 def _leading_figure(experiment, page):

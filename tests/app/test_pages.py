@@ -10,7 +10,7 @@ from mlosr.experiment.inspect import run as inspection
 from mlosr.experiment.settings.kinds import Choice, Number
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.workbench.learn.view import LESSONS
-from tests.app.driver import PAGES, assert_finished, assert_shows_its_result, press, words
+from tests.app.driver import PAGES, assert_finished, assert_shows_its_result, press, sent, words
 from tests.conftest import ROOT
 
 SMALL = {"data.rows": "200"}
@@ -178,8 +178,10 @@ def test_mistakes_in_the_address_are_named_until_a_setting_changes(visit):
     app = visit("slan", {"slan.tau": "high", "split.unknown": "Gone", "slan.beta": "0.37"})
     assert "slan.tau is 'high'" in words(app.warning)
     assert "no label 'Gone'" in words(app.warning)
-    assert app.select_slider(key="slan.beta").value == 0.37
-    assert not app.select_slider(key="slan.mu0").set_value(0.5).run().warning
+    beta = sent(app, "slan.tau.live")["sliders"][3]
+    assert beta["value"] == 0.37
+    assert {0.2, 0.37, 0.5} < set(beta["stops"])
+    assert not press(app, "Reset to the paper's values").warning
 
 
 def test_another_data_set_opens_on_its_own_split(visit):
@@ -198,7 +200,7 @@ def test_the_papers_protocol_gives_its_table_1(visit, catalogue_at_hand):
 
 def test_buttons_set_the_papers_values(visit):
     app = press(visit("slan", {**SMALL, "slan.gamma": "1"}), "Reset to the paper's values")
-    assert app.select_slider(key="slan.gamma").value == 10
+    assert sent(app, "answer")["values"]["slan.gamma"] == 10
     app = press(visit("lsmm", SMALL), "Paper preset")
     assert [app.session_state[f"lsmm.{name}"] for name in ("init", "n_components", "max_iter")] == [
         "random",

@@ -106,8 +106,7 @@ def settle(page):
 
 
 def widget(page, name):
-    key = f".st-key-{name.replace('.', '-')}"
-    return page.locator(f"{key}, {key}-live")
+    return page.locator(f".st-key-{name.replace('.', '-')}, [data-setting='{name}']")
 
 
 def nudge(page, name, steps):

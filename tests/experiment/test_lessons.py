@@ -38,7 +38,10 @@ def show(monkeypatch):
     monkeypatch.setattr(f"{shell}.display.answer", answers.append)
     monkeypatch.setattr(f"{shell}.display.equation", lambda *texts: notes.extend(texts))
     monkeypatch.setattr(f"{shell}.live.draw", lambda script, data, key: pictures.append(data))
-    monkeypatch.setattr(f"{shell}.slan_views.send_votes", lambda run: None)
+    monkeypatch.setattr(
+        f"{shell}.live.send_frames",
+        lambda frames, *_, frame=None, **__: answers.append((frame or frames.present())["answer"]),
+    )
     monkeypatch.setattr("streamlit.caption", notes.append)
 
     def draw(name, **controls):

@@ -130,19 +130,25 @@ _TABLE = (
     Number(
         "slan.tau",
         "τ: share above ρₖ",
-        "The share of training rows with label k that lie above its threshold ρₖ. Higher flags more rows.",
+        "Higher moves each threshold ρₖ to the left, so more rows are caught and more are wrongly flagged. "
+        "The bars stay where they are.",
         0.8,
         0,
         1,
         0.01,
     ),
     Number(
-        "slan.mu0", "μ₀: graph sparsity", "Higher rebuilds each row from fewer training rows.", 0.1, 1e-3, 10
+        "slan.mu0",
+        "μ₀: graph sparsity",
+        "Higher rebuilds each row from fewer training rows. Towards the top end the two colours merge.",
+        0.1,
+        1e-3,
+        10,
     ),
     Number(
         "slan.alpha",
         "α: sub-labels follow labels",
-        "How closely the sub-labels Fₖ follow the soft labels Z.",
+        "Much lower slides the bars of known rows right, into the unknown ones. Higher moves little.",
         0.1,
         1e-3,
         1e3,
@@ -150,7 +156,7 @@ _TABLE = (
     Number(
         "slan.beta",
         "β: sub-labels follow graph",
-        "How closely the sub-labels Fₖ follow the graph S.",
+        "Much higher slides the bars of known rows right, until the two colours merge. Lower moves little.",
         0.1,
         1e-3,
         1e3,
@@ -158,16 +164,24 @@ _TABLE = (
     Number(
         "slan.gamma",
         "γ: trust in given labels",
-        "How closely the soft labels Z follow the given labels Y.",
+        "Lower shrinks every residual, so the bars and ρₖ slide left together. Higher moves little.",
         10.0,
         1e-3,
         1e3,
     ),
-    Number("slan.mu1", "μ₁: classifier penalty", "Higher makes the classifier smoother.", 0.1, 1e-3, 1e3),
+    Number(
+        "slan.mu1",
+        "μ₁: classifier penalty",
+        "Much higher blurs the classifier's guess, so the two colours draw together.",
+        0.1,
+        1e-3,
+        1e3,
+    ),
     Number(
         "slan.kernel_width",
         "σ: kernel width",
-        "The RBF kernel's width, in units of the mean distance between training rows.",
+        "Too narrow or too wide, and the classifier guesses badly, so the ROC curve tends to sink. "
+        "1 is the mean distance between training rows.",
         1.0,
         0.1,
         10,

@@ -1,5 +1,5 @@
 // The Detect page at the slider's live false-alarm rate: its verdict, its table, and a picture if it has one.
-import {percent} from "../../drawing/figures.js";
+import {percent} from "../../drawing/formats.js";
 import {drawRoc} from "../../drawing/roc.js";
 import {chanceScores, flagScores, rankingScores, rewriteScores, rewriteVerdict} from "../../drawing/scores.js";
 import {read, watch} from "../../drawing/shared.js";

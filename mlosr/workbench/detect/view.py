@@ -11,10 +11,11 @@ from mlosr.detection.scan import Candidate, Scan
 from mlosr.experiment import Experiment
 from mlosr.experiment.detect import DetectRun, run_detectors
 from mlosr.experiment.problem import Problem
+from mlosr.frames import verdicts
 from mlosr.scan.check import hidden_label_of
 from mlosr.workbench.detect import plots
 from mlosr.workbench.figures import rows as row_plots
-from mlosr.workbench.shell import controls, display, live, row_views, scan_views, text, verdicts
+from mlosr.workbench.shell import controls, display, live, row_views, scan_views, text
 
 _N_TYPICAL, _N_PHOTOGRAPHS = 2, 8
 _HOW_TO_READ = {
@@ -62,7 +63,7 @@ def _verdict(run: DetectRun) -> None:
     if table:
         title, scores = next(iter(table.items()))
         lead = "**Best here:** " if is_unknown.any() else ""
-        display.answer(lead + verdicts.detection(text.plain(title), scores, is_unknown))
+        display.answer(lead + verdicts.detection(title, scores, is_unknown))
     else:
         display.answer("No detector could run on this split.")
     display.cautions([*run.problem.cautions(), *run.cautions])

@@ -6,8 +6,9 @@ from mlosr._core.wording import counted
 from mlosr.experiment import Experiment
 from mlosr.experiment.overview import STARTING_POINTS
 from mlosr.experiment.slan import run_slan
+from mlosr.frames import verdicts
 from mlosr.workbench.overview import plots
-from mlosr.workbench.shell import controls, display, examples, slan_views, text, verdicts
+from mlosr.workbench.shell import controls, display, examples, slan_views, text
 
 
 def show(experiment: Experiment) -> None:
@@ -54,11 +55,9 @@ def _present_result(experiment: Experiment) -> None:
     hidden = counted(len(split.unknown_labels), "label")
     st.header(f"Now: SLAN on {text.plain(experiment.source.title)}, with {hidden} hidden")
     display.answer(verdicts.detection("SLAN", run.recognition(), split.is_unknown))
-    slan_views.send_votes(run)
-    slan_views.picture(
-        "score",
+    slan_views.score_picture(
+        run,
         "Test rows to the right of the dashed line are flagged. The less the two colours overlap, the higher "
         "the AUROC: 1 is perfect, and 0.5 is guessing.",
-        key="score",
         height="15rem",
     )

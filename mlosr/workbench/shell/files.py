@@ -17,7 +17,7 @@ from mlosr._core.checks import InputError
 from mlosr.data.reading import Reading, read_file
 from mlosr.experiment.uploads import are_allowed
 from mlosr.io.options import ReadOptions
-from mlosr.workbench.shell import reviews
+from mlosr.workbench.shell import looking_ahead, reviews
 from mlosr.workbench.shell.waiting import CACHE
 
 LABELLED, NEW = "labelled", "new"
@@ -87,6 +87,7 @@ def hold(slot: str, file: File | None) -> None:
     """Puts a file in the slot, and frees the one that was there with all that was computed from it."""
     if discarded := held(slot):
         discarded.clear()
+        looking_ahead.withdraw()
         CACHE.discard(_session_name())
         reviews.forget_uploads()
     st.session_state[f"_file_{slot}"] = file

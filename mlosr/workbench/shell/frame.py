@@ -12,6 +12,7 @@ from mlosr._core.memory import TooLargeError
 from mlosr.drawing import scripts
 from mlosr.experiment import Experiment
 from mlosr.experiment.settings.parameters import UPLOAD
+from mlosr.frames import FOLDER
 from mlosr.workbench.shell import (
     controls,
     data_choices,
@@ -39,7 +40,7 @@ def run(sections: dict[str, list[Page]]) -> None:
     # Pages say a model's cautions in their own words; the console need not repeat them.
     warnings.filterwarnings("ignore", category=UserWarning, module=r"mlosr\.|sklearn\.pipeline")
     st.html(Path(__file__).with_name("style.css"))
-    st.html(f"<style>{scripts.style_sheet(*_STYLES_OF_PAGES)}</style>")
+    st.html(f"<style>{scripts.style_sheet(FOLDER / 'style.css', *_STYLES_OF_PAGES)}</style>")
     _mark_menu(sections, page)
     _add_scripts()
     state.read_address()

@@ -1,7 +1,8 @@
 """Mounting the scripts of `drawing` on a page, and receiving their events."""
 
 import json
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,10 @@ from mlosr._core.cache import stage
 from mlosr.drawing import scripts
 from mlosr.drawing.cards import Card
 from mlosr.experiment.problem import Problem
-from mlosr.experiment.settings.kinds import Number
 from mlosr.experiment.settings.parameters import PARAMETERS
-from mlosr.workbench.shell import state
+from mlosr.frames import FOLDER, Frame, Frames
+from mlosr.frames.sliders import slider_data
+from mlosr.workbench.shell import looking_ahead, state
 
 _MOUNT = """
 import draw from "{address}";
@@ -37,26 +39,35 @@ def draw(script: Path, data: Any, key: str, **handlers: Callable[[Any], None]) -
 
 def slider(name: str) -> None:
     """A slider that the page's drawings follow while it is dragged. They watch it by the setting's name."""
-    parameter, key = PARAMETERS[name], f"{name}.live"
-    assert isinstance(parameter, Number)
+    sliders([name])
+
+
+def sliders(names: Sequence[str], highest: Mapping[str, int] | None = None, *, docks: bool = False) -> None:
+    """Such sliders, one under another. A value past its `highest` shows as that end.
+
+    Those that the page's frames depend on look ahead. If they `dock`, a phone keeps one of them in view.
+    """
+    key, ends = f"{names[0]}.live", highest or {}
+    values = {name: min(st.session_state[name], ends.get(name, math.inf)) for name in names}
     last = st.session_state.get(key, {}).get("released")
     data = {
-        "name": name,
-        "title": parameter.title,
-        "meaning": parameter.meaning,
-        "min": parameter.low,
-        "max": parameter.high,
-        "step": parameter.step,
-        "isShare": name.endswith("false_alarms"),
-        "value": st.session_state[name],
+        "sliders": [slider_data(name, value, ends.get(name)) for name, value in values.items()],
+        "docks": docks,
         "turn": last and last["value"]["turn"],
     }
-    draw(
-        scripts.FOLDER / "slider.js",
-        data,
-        key,
-        released=lambda sent: state.assign({name: parameter.check(sent["value"])}),
-    )
+
+    def assign(sent: dict[str, Any]) -> None:
+        moved = sent["values"]
+        state.assign({name: PARAMETERS[name].check(moved[name]) for name in names if name in moved})
+
+    draw(FOLDER / "sliders.js", data, key, released=assign)
+
+
+def send_frames(
+    frames: Frames, script: Path = FOLDER / "open.js", *, frame: Frame | None = None, **more: Any
+) -> None:
+    """Sends the present frame, lets the browser ask for the others, and draws the answer of the one shown."""
+    draw(script, frames.data(frame) | {"token": looking_ahead.offer(frames)} | more, "answer")
 
 
 def gallery(

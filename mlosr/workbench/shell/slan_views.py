@@ -5,25 +5,17 @@ from typing import Any
 
 import streamlit as st
 
-from mlosr import scoring
-from mlosr.drawing import scripts
-from mlosr.experiment.slan import SlanRun, vote_data
-from mlosr.workbench.shell import live, verdicts
+from mlosr.experiment.slan import SlanRun
+from mlosr.frames import FOLDER, Frames
+from mlosr.frames.slan import score_data, vote_data
+from mlosr.workbench.shell import live
 
-_FOLDER = scripts.FOLDER / "slan"
-NONE_FLAGGED = " No row gets enough votes: the Detect page has other methods."
+SCRIPTS = FOLDER / "slan"
 
 
-def send_votes(run: SlanRun, *, follows_tau: bool = False) -> None:
-    """Sends the browser the run's votes, once a page, so that the verdict and table can follow τ."""
-    data = {
-        "vote": vote_data(run),
-        "followsTau": follows_tau,
-        "columns": list(scoring.DETECTION_COLUMNS),
-        "qualities": verdicts.QUALITIES,
-        "ifNoneFlagged": NONE_FLAGGED,
-    }
-    live.draw(_FOLDER / "outcome.js", data, "outcome")
+def send_frames(frames: Frames, run: SlanRun, tau: str = "slan.tau", **more: Any) -> None:
+    """Sends the frames with the run's votes, from which the browser makes those of the slider `tau`."""
+    live.send_frames(frames, SCRIPTS / "open.js", vote=vote_data(run), tau=tau, **more)
 
 
 def picture(
@@ -32,20 +24,24 @@ def picture(
     key: str,
     *,
     labels: Sequence[int] = (),
-    setting: str | None = None,
     height: str | None = None,
     brush: Any = None,
     on_brush: Callable[[Any], None] | None = None,
 ) -> None:
-    """One of the views of pictures.js. It follows, and its lines move, the live slider named by `setting`."""
+    """One of the views of pictures.js. It follows the sliders, and its lines move that of τ."""
     data = {
         "view": view,
         "description": how_to_read,
         "labels": labels,
-        "setting": setting,
         "height": height,
         "brush": brush,
         "canBrush": on_brush is not None,
     }
-    live.draw(_FOLDER / "pictures.js", data, key, **({"brushed": on_brush} if on_brush else {}))
+    live.draw(SCRIPTS / "pictures.js", data, key, **({"brushed": on_brush} if on_brush else {}))
+    st.caption(how_to_read)
+
+
+def score_picture(run: SlanRun, how_to_read: str, height: str) -> None:
+    """The histogram of SLAN's score, which stands still."""
+    live.draw(SCRIPTS / "score.js", score_data(run) | {"description": how_to_read, "height": height}, "score")
     st.caption(how_to_read)

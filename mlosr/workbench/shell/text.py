@@ -1,32 +1,17 @@
 """Figures and names as Markdown."""
 
-import math
-import re
-
 from mlosr._core.messages import worded
 from mlosr._core.wording import counted
 from mlosr.experiment.settings import Settings
+from mlosr.frames.text import figure, percent, plain
 from mlosr.workbench.shell.reading_controls import as_control
 
-
-def plain(text: str) -> str:
-    """Text from the data or the address, kept from being read as Markdown, HTML, a link or an emoji."""
-    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
-    # Addresses are made into links even when escaped, unless something invisible breaks them.
-    return re.sub(r"(\\:(?=\\/|\w+\\:)|\\@|(?<=www)\\\.)", "\\1\u2060", escaped, flags=re.IGNORECASE)
+__all__ = ["beside", "figure", "message", "percent", "plain", "sample", "thinning"]
 
 
 def message(text: str) -> str:
     """An error or a caution, in the app's terms and as plain text."""
     return plain(worded(text, as_control))
-
-
-def percent(share: float) -> str:
-    """A whole percentage, which is 0% only for none and 100% only for all."""
-    shown = f"{share:.0%}"
-    if shown == "0%" and share > 0:
-        return "under 1%"
-    return "over 99%" if shown == "100%" and share < 1 else shown
 
 
 def beside(value: float, threshold: float, decimals: int, *, as_percent: bool = False) -> str:
@@ -36,10 +21,6 @@ def beside(value: float, threshold: float, decimals: int, *, as_percent: bool = 
         if (rounded > threshold) == (value > threshold) and (rounded or not as_percent):
             break
     return f"{rounded:.{places}{'%' if as_percent else 'f'}}"
-
-
-def figure(value: float) -> str:
-    return "–" if math.isnan(value) else f"{value:.3f}"
 
 
 def sample(shown: int, total: int, noun: str) -> str:

@@ -1,5 +1,7 @@
 """Tune for me: the button, the work, and the summary with its Undo."""
 
+from typing import Any
+
 import streamlit as st
 
 from mlosr._core.checks import InputError
@@ -63,6 +65,13 @@ def summary(experiment: Experiment, method: Method) -> None:
         heading.button("Close", on_click=_forget, args=(method,))
 
 
+def values_before(experiment: Experiment, method: Method) -> dict[str, Any]:
+    """The settings that tuning has moved, as they were, for as long as its summary is shown."""
+    identity, outcome = st.session_state.get(_key(method), (None, None))
+    is_shown = isinstance(outcome, Tuning) and identity == _identity(experiment, method)
+    return outcome.before.moved if is_shown else {}
+
+
 def _what_moved(tuning: Tuning, method: Method) -> str:
     held = (
         "the known labels and the vote's false alarms" if method.kind == "detector" else "the other metrics"
@@ -91,7 +100,7 @@ def _refusals(tuning: Tuning, method: Method) -> str:
 
 
 def _changes(tuning: Tuning, method: Method) -> list[dict[str, str]]:
-    """A row for each slider that moved, for the estimate, and for each score on the test rows."""
+    """A row for each slider that moved, the estimate, and each test score that the page's table lacks."""
     before, after, columns = tuning.before, tuning.after, columns_of(method)
     tuned = TUNED_METRICS[method.key]
     rows = [
@@ -101,8 +110,8 @@ def _changes(tuning: Tuning, method: Method) -> list[dict[str, str]]:
     rows.append(_change(columns[tuned], "estimated on training rows", before.estimate, after.estimate))
     rows += [
         _change(columns[name], "on test rows", before.test_scores[name], after.test_scores[name])
-        for name in dict.fromkeys([tuned, "detection_rate", "false_alarm_rate", *GUARDED_METRICS])
-        if name in columns
+        for name in GUARDED_METRICS
+        if method.kind == "detector"
     ]
     return [dict(zip(("What", "Before", "After", "Change"), row, strict=True)) for row in rows]
 
@@ -122,4 +131,5 @@ def _key(method: Method) -> str:
 
 
 def _identity(experiment: Experiment, method: Method) -> str:
-    return digest((experiment.source, relevant_settings(experiment.settings, method)))
+    # τ only moves the thresholds of a fit, so trying it leaves the summary and its Undo in place.
+    return digest((experiment.source, relevant_settings(experiment.settings | {"slan.tau": None}, method)))

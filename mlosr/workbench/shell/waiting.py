@@ -17,7 +17,9 @@ from mlosr._core.progress import Listener, listening
 from mlosr._core.threads import n_threads
 from mlosr.workbench.shell.text import message, plain
 
-CACHE = StageCache(max_bytes=int(os.environ.get("MLOSR_CACHE_MB", "1000")) * 10**6)
+_CACHE_BYTES = int(os.environ.get("MLOSR_CACHE_MB", "1000")) * 10**6
+
+CACHE = StageCache(max_bytes=_CACHE_BYTES, ahead_bytes=_CACHE_BYTES // 4)
 """The cache that all visitors share. A result is found only by the content that it was computed from."""
 
 QUEUE = FitQueue(n_threads(), max_bytes=int(os.environ.get("MLOSR_FITS_MB", "4000")) * 10**6)

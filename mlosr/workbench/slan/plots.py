@@ -1,4 +1,4 @@
-"""The labels that SLAN's page draws, and one row's votes."""
+"""One row's votes."""
 
 import numpy as np
 import plotly.graph_objects as go
@@ -6,13 +6,6 @@ import plotly.graph_objects as go
 from mlosr.experiment.slan import SlanRun
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.style import Spec
-
-MAX_SMALL_MULTIPLES = 60
-
-
-def commonest_voters(run: SlanRun) -> list[int]:
-    counts = run.problem.split.Y_train.sum(axis=0)[run.voters]
-    return sorted(run.voters[np.argsort(-counts, kind="stable")[:MAX_SMALL_MULTIPLES]].tolist())
 
 
 def row_votes(run: SlanRun, position: int) -> go.Figure:

@@ -1,5 +1,5 @@
 // The share of the unknown digits that is caught, by the known ones beside them, each bar under an example.
-import {percent} from "../../../drawing/figures.js";
+import {percent} from "../../../drawing/formats.js";
 import {asPercent, bold, linearScale, svg, text} from "../../../drawing/svg.js";
 import {bars, drawing, plotIn, whole} from "./panels.js";
 

@@ -1,5 +1,4 @@
 // One row's two opinions of its labels, and every label's vote on it at the slider's live τ.
-import {rewrite} from "../../../drawing/figures.js";
 import {read} from "../../../drawing/shared.js";
 import {line, logScale, svg} from "../../../drawing/svg.js";
 import {bars, divide, drawing, key, namedAxes, plotIn, whole, withheld} from "./panels.js";
@@ -38,14 +37,10 @@ function opinions(area, {others, z, f}) {
     ];
 }
 
-function votes(area, vote, {position, k, isShown}) {
+function votes(area, vote, {position, isShown}) {
     if (!isShown) return withheld(area);
-    const now = vote.at(read(TAU) ?? vote.tau),
-        count = vote.labels.length;
-    const residuals = [...vote.residuals.subarray(position * count, (position + 1) * count)];
-    const roles = residuals.map((residual, label) => (residual > now.rho[label] ? "unknown" : "known"));
-    const verdict = now.deciding[position] > 1 ? "flagged" : "passed";
-    rewriteAnswer(roles[k], `${now.votes[position]} of ${count}`, verdict);
+    const [rho, residuals] = [vote.rhoAt(read(TAU)), vote.residualsOf(position)];
+    const roles = residuals.map((residual, label) => (residual > rho[label] ? "unknown" : "known"));
 
     const {entries, bottom} = key(
         [
@@ -66,16 +61,9 @@ function votes(area, vote, {position, k, isShown}) {
             "g",
             {class: "votes"},
             residuals.map((residual, label) => [
-                dash(x(label), y(now.rho[label]), 16),
+                dash(x(label), y(rho[label]), 16),
                 dot(roles[label])(x(label), y(residual)),
             ]),
         ),
     ];
-}
-
-function rewriteAnswer(...words) {
-    const sentence = document.querySelector(".st-key-answer p");
-    // The next lesson's answer can be on the page before this picture is removed.
-    if (!sentence?.textContent.includes("labels vote unknown")) return;
-    for (const [place, element] of sentence.querySelectorAll("strong").entries()) rewrite(element, words[place]);
 }

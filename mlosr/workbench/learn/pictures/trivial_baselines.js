@@ -1,5 +1,5 @@
 // SLAN beside two detectors that ignore the data, under each of two metrics.
-import {fixed} from "../../../drawing/figures.js";
+import {fixed} from "../../../drawing/formats.js";
 import {bars, divide, drawing, heading, plotIn, whole} from "./panels.js";
 
 export default drawing((canvas, {names, metrics}) =>

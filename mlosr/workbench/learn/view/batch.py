@@ -7,9 +7,10 @@ from mlosr.experiment.detect import scan_rows
 from mlosr.experiment.inspect.run import decide
 from mlosr.experiment.learn.run import grown_batch
 from mlosr.experiment.settings import Settings
+from mlosr.frames import verdicts
 from mlosr.workbench.learn import plots
 from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
-from mlosr.workbench.shell import display, text, verdicts
+from mlosr.workbench.shell import display, text
 
 _DETECTORS = {"Batch detector": "batch", "SLAN": "slan"}
 _WHY = {

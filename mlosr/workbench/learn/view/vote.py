@@ -1,10 +1,15 @@
 """Sub-labels, residuals, thresholds and the vote."""
 
+from dataclasses import replace
+
+from mlosr._core.digest import digest
 from mlosr.experiment import Experiment
 from mlosr.experiment.learn.run import example_row
 from mlosr.experiment.slan import run_slan
+from mlosr.frames.slan import slan_frames
+from mlosr.frames.text import filled
 from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
+from mlosr.workbench.learn.view.lesson import Lesson, picture
 from mlosr.workbench.shell import display, live, row_views, slan_views
 
 _TAU = "learn.tau"
@@ -16,16 +21,33 @@ def draw(experiment: Experiment) -> None:
     position, k = example_row(problem, settings["learn.row"]), problem.label_index(label)
     residual, rho = run.residuals[position, k], run.model.thresholds_[k]
     row = f"this spectrum of {row_views.markdown_labels(problem, problem.split.test_rows[position])}"
-    # opinions.js rewrites the bold words, by their places, while τ is dragged.
-    is_shown = answer(
-        settings,
-        f"Here are two opinions of {row}. Are they far enough apart for the label {label} to vote unknown? "
-        f"Will the row get the {run.votes_needed} votes that flag it?",
-        f"For {row}, the label {label} votes **{'unknown' if residual > rho else 'known'}**. In all, "
-        f"**{run.votes[position]} of {len(run.voters)}** labels vote unknown and {run.votes_needed} are "
-        f"needed, so the row is **{'flagged' if run.flagged[position] else 'passed'}**.",
+    is_shown = not settings["learn.hide"]
+    template = (
+        f"For {row}, the label {label} votes **{{vote}}**. In all, **{{count}} of {len(run.voters)}** labels "
+        f"vote unknown and {run.votes_needed} are needed, so the row is **{{outcome}}**."
+        if is_shown
+        else f"Here are two opinions of {row}. Are they far enough apart for the label {label} to vote "
+        f"unknown? Will the row get the {run.votes_needed} votes that flag it?"
     )
-    slan_views.send_votes(run)
+    words = {
+        "vote": "unknown" if residual > rho else "known",
+        "count": str(run.votes[position]),
+        "outcome": "flagged" if run.flagged[position] else "passed",
+    }
+    frames = slan_frames(experiment)
+    slan_views.send_frames(
+        replace(
+            frames,
+            key=digest((frames.key, template)),
+            values={_TAU: settings[_TAU]},
+            stops={_TAU: frames.stops["slan.tau"]},
+            headline="",
+        ),
+        run,
+        _TAU,
+        frame=frames.present() | {"answer": filled(template, words)},
+        row={"position": position, "k": k, "template": template},
+    )
     gap = f" = {residual:.3g}" if is_shown else ""
     picture(
         "opinions",
@@ -39,7 +61,6 @@ def draw(experiment: Experiment) -> None:
         "Drag the line to move τ.",
         "lesson_picture_residuals",
         labels=[k],
-        setting=_TAU,
         height="100%",
     )
     if is_shown:

@@ -7,12 +7,13 @@ from mlosr._core.wording import counted
 from mlosr.experiment import Experiment
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.slan import SlanRun, run_slan
+from mlosr.frames import verdicts as verdicts
+from mlosr.frames.slan import MOST_PANELS, commonest_voters, photographs, slan_frames, sliders_in_use
 from mlosr.workbench.figures import convergence
-from mlosr.workbench.shell import controls, display, live, pinning, slan_views, tuning, verdicts
-from mlosr.workbench.slan import plots
+from mlosr.workbench.shell import controls, display, live, pinning, slan_views, tuning
 from mlosr.workbench.slan.view import brush
 
-_BRUSHING = "Drag across bars to list their rows."
+_BRUSHING = "Drag across bars, or use the arrow keys, to list their rows."
 
 
 def show(experiment: Experiment) -> None:
@@ -24,23 +25,15 @@ def show(experiment: Experiment) -> None:
         _controls(experiment)
     with results:
         tuning.summary(experiment, slan)
-        run = run_slan(experiment)
-        _verdict(run)
-        slan_views.send_votes(run, follows_tau=True)
-        main, side = st.columns([2.4, 1])
+        run, frames = run_slan(experiment), slan_frames(experiment)
+        earlier = pinning.earlier_run(experiment, slan, lambda other: slan_frames(other).present())
+        slan_views.send_frames(frames, run, earlier=earlier)
+        display.cautions([*run.problem.cautions(), *run.cautions()])
+        main, side = st.columns([2.2, 1])
         with main.container(gap="xsmall"):
             brushed = _picture(run, run.problem.label_index(experiment.settings["view.label"]))
         with side.container(gap="xsmall"):
-            _recognition(run)
-            if brushed:
-                brush.show_rows(run, brushed)
-            elif run.problem.split.is_unknown.any():
-                how_to_read = (
-                    "Nearer the top left is better; chance, with as many flags, lies on the diagonal."
-                )
-                slan_views.picture(
-                    "roc", how_to_read, "roc", setting="slan.tau", height="max(14rem, 100vh - 33rem)"
-                )
+            _beside_the_picture(run, brushed)
         display.notes(display.approximations(run.model.approximations_))
         with st.expander("How well it predicts the known labels"):
             _classification(run)
@@ -50,29 +43,24 @@ def show(experiment: Experiment) -> None:
 
 
 def _controls(experiment: Experiment) -> None:
-    live.slider("slan.tau")
-    for name in ("mu0", "alpha", "beta", "gamma", "mu1"):
-        controls.control(f"slan.{name}")
-    controls.control("slan.kernel_width", disabled=experiment.settings["slan.kernel"] == "linear")
+    live.sliders(sliders_in_use(experiment.settings), docks=True)
     controls.control("slan.kernel", label_visibility="collapsed", width="stretch")
     controls.set_button("Reset to the paper's values", Settings().section("slan"), width="stretch")
     pinning.pin_button(experiment, experiment.method("slan"))
 
 
-def _verdict(run: SlanRun) -> None:
-    is_unknown = run.problem.split.is_unknown
-    verdict = verdicts.detection("SLAN", run.recognition(), is_unknown)
-    if is_unknown.any() and not run.flagged.any():
-        verdict += slan_views.NONE_FLAGGED
-    display.answer(verdict)
-    display.cautions([*run.problem.cautions(), *run.cautions()])
-
-
-def _recognition(run: SlanRun) -> None:
-    table = {name.partition(",")[0]: scores for name, scores in run.recognition_table().items()}
-    display.metric_table(
-        "Recognition", table, scoring.DETECTION_COLUMNS, "recognition", list(table)[1:], narrow=True
-    )
+def _beside_the_picture(run: SlanRun, brushed: brush.Brush | None) -> None:
+    problem = run.problem
+    with st.container():
+        if len(shown := photographs(problem)) and not brushed:
+            live.deck(live.cards_as_json(problem, problem.split.test_rows[shown]))
+            live.draw(slan_views.SCRIPTS / "photographs.js", {}, "photographs")
+    live.draw(slan_views.SCRIPTS / "recognition.js", {}, "table_recognition")
+    if brushed:
+        brush.show_rows(run, brushed)
+    elif problem.split.is_unknown.any():
+        how_to_read = "Nearer the top left is better; chance, with as many flags, lies on the diagonal."
+        slan_views.picture("roc", how_to_read, "roc", height="max(14rem, 100vh - 33rem)")
 
 
 def _picture(run: SlanRun, label: int) -> brush.Brush | None:
@@ -84,14 +72,13 @@ def _picture(run: SlanRun, label: int) -> brush.Brush | None:
     if view == "convergence":
         _convergence(run)
         return None
-    labels = {"label": [label], "labels": plots.commonest_voters(run), "vote": []}[view]
+    labels = {"label": [label], "labels": commonest_voters(run.problem), "vote": []}[view]
     brushed = brush.held(run, [*labels] or ["votes"])
     slan_views.picture(
         view,
         f"{_how_to_read(run, view, label)} {_BRUSHING}",
         "residuals",
         labels=labels,
-        setting="slan.tau",
         brush=brushed,
         on_brush=brush.brush_handler(run),
     )
@@ -105,14 +92,14 @@ def _how_to_read(run: SlanRun, view: str, label: int) -> str:
         )
     if view == "labels":
         which = "each label that votes"
-        if len(run.voters) > plots.MAX_SMALL_MULTIPLES:
-            which = f"the {plots.MAX_SMALL_MULTIPLES} commonest of the {len(run.voters)} labels that vote"
+        if len(run.voters) > MOST_PANELS:
+            which = f"the {MOST_PANELS} commonest of the {len(run.voters)} labels that vote"
         return f"A panel for {which}. A good one has :blue[known] left of its ρₖ and :orange[unknown] right."
     if label not in run.voters:
         return "No training row has this label, so it has no ρₖ and does not vote."
     return (
-        "A residual is the gap between two guesses at a row's labels. Filled: :blue[known] and "
-        ":orange[unknown] test rows. Dotted: the training rows that set ρₖ. Drag the line to move it."
+        "A residual is the gap between two guesses at a row's labels. The training rows with the label "
+        "set ρₖ. Drag the line to move it."
     )
 
 
