@@ -114,7 +114,9 @@ export function histogram(panel) {
         brush && svg("rect", {class: "brush", x: from, y: box.top, width: to - from, height: box.bottom - box.top}),
         bins.groups.map(({role, shares}) => svg("path", {class: `bars-${role}`, d: outline(shares), ...lookOf(role)})),
         earlier && [
-            tested(earlier.bins).map(({role, shares}) => svg("path", {d: outline(shares), stroke: COLOURS[role], ...EARLIER})),
+            tested(earlier.bins).map(({role, shares}) =>
+                svg("path", {d: outline(shares), stroke: COLOURS[role], ...EARLIER}),
+            ),
             upright(earlier.threshold, {stroke: "var(--threshold)", ...EARLIER}),
         ],
         upright(threshold, {class: "threshold"}),

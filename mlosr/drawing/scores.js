@@ -1,6 +1,7 @@
 // The detection metrics of metrics.py and scoring.py. A test holds them equal.
-import {figure, fixed, percent} from "./formats.js";
+
 import {rewrite} from "./figures.js";
+import {figure, fixed, percent} from "./formats.js";
 
 export const mean = (count, total) => (total ? count / total : NaN);
 
@@ -53,7 +54,10 @@ export function chanceScores(isUnknown, flagged) {
         f_unknown: harmonicMean(share, flagged),
         f_known: harmonicMean(1 - share, 1 - flagged),
     };
-    const never = {...rankingScores(isUnknown, new Float64Array(isUnknown.length)), ...flagScores(isUnknown, () => false)};
+    const never = {
+        ...rankingScores(isUnknown, new Float64Array(isUnknown.length)),
+        ...flagScores(isUnknown, () => false),
+    };
     return Object.fromEntries(
         Object.entries(expected).map(([name, value]) => [name, Number.isNaN(never[name]) ? NaN : value]),
     );

@@ -23,7 +23,16 @@ export function drawTable(root, {corner, columns, rows, narrow}) {
     );
     const byMetric = [[corner, ...titles], ...cells];
     const [head, ...lines] = narrow ? byMetric : byMetric[0].map((_, place) => byMetric.map(line => line[place]));
-    const line = (tag, parts) => html("tr", {}, parts.map(part => html(tag, {}, part)));
-    const body = html("tbody", {}, lines.map(parts => line("td", parts)));
+    const line = (tag, parts) =>
+        html(
+            "tr",
+            {},
+            parts.map(part => html(tag, {}, part)),
+        );
+    const body = html(
+        "tbody",
+        {},
+        lines.map(parts => line("td", parts)),
+    );
     root.replaceChildren(html("div", {class: "scores"}, html("table", {}, html("thead", {}, line("th", head)), body)));
 }

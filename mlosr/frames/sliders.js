@@ -139,7 +139,10 @@ class Slider {
         const pieces = headlines.map((headline, place) => {
             if (!Number.isFinite(headline)) return "";
             const ends = [Number.isFinite(headlines[place - 1]) ? place - 1 : place, place];
-            return line(ends.map(end => x(this.placeOf(this.stops[end])) || 0), ends.map(end => y(headlines[end])));
+            return line(
+                ends.map(end => x(this.placeOf(this.stops[end])) || 0),
+                ends.map(end => y(headlines[end])),
+            );
         });
         this.curve.setAttribute("d", pieces.join(""));
     }

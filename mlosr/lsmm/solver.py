@@ -17,7 +17,7 @@ from mlosr.lsmm.objective import Hyperparameters, Objective
 from mlosr.lsmm.pairs import Pairs
 from mlosr.lsmm.start import principal_axes, principal_start, random_start
 
-# With fewer projected values than this, a set of pairs is done before a thread would wake.
+# Below this many rows × rank, handing work to a thread costs more than the work.
 _FEWEST_CELLS_FOR_THREADS = 8000
 
 
@@ -45,12 +45,12 @@ def memory_needed(
     max_iter: int,
 ) -> float:
     """Roughly the bytes that a fit holds at its peak."""
-    optimiser = 8 * (2 * min(max_iter, HISTORY) + 10) * (d + q * n_groups * (n_axes or d)) * rank
-    fitted_maps = 8 * q * n_groups * d * rank
-    # Each pair is listed twice. The labels, groups and positions in the sets take 8 bytes each.
+    corrections = 8 * q * n_groups * (n_axes or d) * rank
+    optimiser = (2 * min(max_iter, HISTORY) + 10) * (8 * d * rank + corrections)
+    # A partner takes 4 bytes in `Pairs` and 4 in the objective. Labels, groups and row numbers take 8 each.
     pairs = m * q * (2 * 4 * n_partners + 8 * (3 + n_groups))
     per_thread = m * (row_bytes + 8 * (4 * rank + (n_axes or 0)))
-    return optimiser + fitted_maps + pairs + (n_threads() + 1) * per_thread
+    return optimiser + corrections + pairs + (n_threads() + 1) * per_thread
 
 
 @stage

@@ -32,7 +32,7 @@ def reconstruct(
     task = f"Rebuilding each {which} row from training rows"
     if dictionary_size is not None:
         return solve_on_working_sets(X_train, X_new, mu0, dictionary_size, task)
-    G = read_only(Kernel(None).matrix(X_train, f"Preparing to rebuild the {which} rows"))
+    G = read_only(gram_matrix(X_train))
     m, d = X_train.shape
     n = m if X_new is None else X_new.shape[0]
     own = np.arange(m) if X_new is None else np.full(n, -1)
@@ -47,7 +47,7 @@ def reconstruct(
             targets = dense(X_new[rows])
             return (split.products(targets) if split else X_train @ targets.T).T
 
-        return _solve_exactly(G, products, own, mu0, max_support, min(32, 2_000_000 // d), task)
+        return _solve_exactly(G, products, own, mu0, max_support, min(128, 2_000_000 // max(m, d)), task)
 
     admm, parts = Admm(G, mu0), []
     for rows in row_blocks(n, min(1_000_000 // m, 3_000_000_000 // (m * d))):
@@ -56,6 +56,12 @@ def reconstruct(
             sparse.csr_array(admm.solve(b, own[rows] if X_new is None else None, task, rows.start / n))
         )
     return sparse.vstack(parts, format="csr")
+
+
+@stage
+def gram_matrix(X: Matrix) -> Array:
+    """XXᵀ, which every μ₀ and every batch of new rows share."""
+    return Kernel(None).matrix(X, "Preparing to rebuild the rows")
 
 
 def _has_dense_solutions(G: Array, mu0: float, max_support: int) -> bool:
@@ -82,14 +88,19 @@ def _solve_exactly(
     """
 
     def solve(rows: slice) -> sparse.csr_array:
-        b = read_only(products(rows))
-        weights = np.zeros(b.shape)
-        support, s = np.empty(max_support, np.int64), np.empty(max_support)
-        L, work = np.empty((max_support, max_support)), np.empty((4, len(G) + 1))
-        for row, own in enumerate(excluded[rows].tolist()):
-            size = solve_lasso(G, b[row], mu0 / 2, own, support, s, L, work)
-            weights[row, support[:size]] = s[:size]
-        return sparse.csr_array(weights)
+        B = read_only(products(rows))
+        solutions = (
+            solve_lasso(G, b, mu0 / 2, own, max_support)
+            for b, own in zip(B, excluded[rows].tolist(), strict=True)
+        )
+        supports, weights = zip(*solutions, strict=True)
+        starts = np.cumsum([0, *map(len, supports)], dtype=np.int32)
+        return sparse.csr_array(
+            (np.concatenate(weights), np.concatenate(supports, dtype=np.int32), starts), B.shape
+        )
 
     with one_blas_thread():
-        return sparse.vstack(map_in_threads(solve, row_blocks(len(excluded), block_size), task), format="csr")
+        S = sparse.vstack(map_in_threads(solve, row_blocks(len(excluded), block_size), task), format="csr")
+    S.eliminate_zeros()
+    S.sort_indices()
+    return S

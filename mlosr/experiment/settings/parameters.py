@@ -307,7 +307,12 @@ _TABLE = (
         "Picture",
         "",
         "roc",
-        {"roc": "ROC curves", "labels": "By hidden label", "candidates": "Candidate labels"},
+        {
+            "roc": "ROC curves and scores",
+            "labels": "By hidden label",
+            "spaces": "With and without LSMM",
+            "candidates": "Candidate labels",
+        },
     ),
     Choice(
         "view.inspect",
@@ -341,7 +346,13 @@ _TABLE = (
         "Picture",
         "",
         "label",
-        {"label": "One label", "labels": "All labels", "vote": "Vote and ROC", "convergence": "Convergence"},
+        {
+            "label": "One label",
+            "labels": "All labels",
+            "vote": "Vote and ROC",
+            "diagnosis": "Why",
+            "convergence": "Convergence",
+        },
     ),
     Choice(
         "view.lsmm",

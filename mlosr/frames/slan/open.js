@@ -18,5 +18,9 @@ export default function ({root, data}) {
 function rowAnswer({position, k, template}, vote, {rho, needed}) {
     const says = vote.residualsOf(position).map((residual, label) => residual > rho[label]);
     const count = says.filter(Boolean).length;
-    return filled(template, {vote: says[k] ? "unknown" : "known", count, outcome: count >= needed ? "flagged" : "passed"});
+    return filled(template, {
+        vote: says[k] ? "unknown" : "known",
+        count,
+        outcome: count >= needed ? "flagged" : "passed",
+    });
 }

@@ -1,6 +1,16 @@
 // SLAN's pictures of the frame shown: one label's residuals, all labels', the votes or the ROC curve.
 import {listen} from "../../drawing/brush.js";
-import {countBins, histogram, keyOf, largeHistogram, logAxis, logBins, sharesAbove, suits, tallest} from "../../drawing/histogram.js";
+import {
+    countBins,
+    histogram,
+    keyOf,
+    largeHistogram,
+    logAxis,
+    logBins,
+    sharesAbove,
+    suits,
+    tallest,
+} from "../../drawing/histogram.js";
 import {drawRoc} from "../../drawing/roc.js";
 import {read} from "../../drawing/shared.js";
 import {bold, picture, range, shortened, text} from "../../drawing/svg.js";
@@ -18,7 +28,8 @@ export default function ({root, data, send}) {
         if (data.labels.some(k => !frame.histograms[k])) return;
         const {earlier, tau} = frames.data;
         if (data.view === "roc") return roc(root, frame, earlier);
-        root.style.minHeight = data.view === "labels" ? `${(grid(root, data).nRows * PANEL.height + 30) / 15}rem` : null;
+        root.style.minHeight =
+            data.view === "labels" ? `${(grid(root, data).nRows * PANEL.height + 30) / 15}rem` : null;
         const canvas = picture(root, data.description),
             panels = [];
         const panel = (id, more) => panels[panels.push({id, brush: brush?.id === id && brush.range, ...more}) - 1];
@@ -114,7 +125,12 @@ function votes({canvas, frame, frames, earlier, panel}) {
         canvas,
         panel("votes", {
             bins,
-            top: heldAxes(frames, "votes", top => top >= peak, () => Math.min(1.02, 1.5 * peak)),
+            top: heldAxes(
+                frames,
+                "votes",
+                top => top >= peak,
+                () => Math.min(1.02, 1.5 * peak),
+            ),
             earlier: before && {title: earlier.title, bins: before},
             threshold: frame.needed - 0.5,
             above: {known: flagged(frame.votes.known), unknown: flagged(frame.votes.unknown)},

@@ -7,11 +7,10 @@ from mlosr._core.wording import counted
 from mlosr.experiment import Experiment
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.slan import SlanRun, run_slan
-from mlosr.frames import verdicts as verdicts
 from mlosr.frames.slan import MOST_PANELS, commonest_voters, photographs, slan_frames, sliders_in_use
 from mlosr.workbench.figures import convergence
 from mlosr.workbench.shell import controls, display, live, pinning, slan_views, tuning
-from mlosr.workbench.slan.view import brush
+from mlosr.workbench.slan.view import brush, diagnosis
 
 _BRUSHING = "Drag across bars, or use the arrow keys, to list their rows."
 
@@ -28,6 +27,7 @@ def show(experiment: Experiment) -> None:
         run, frames = run_slan(experiment), slan_frames(experiment)
         earlier = pinning.earlier_run(experiment, slan, lambda other: slan_frames(other).present())
         slan_views.send_frames(frames, run, earlier=earlier)
+        diagnosis.offer(run)
         display.cautions([*run.problem.cautions(), *run.cautions()])
         main, side = st.columns([2.2, 1])
         with main.container(gap="xsmall"):
@@ -69,8 +69,8 @@ def _picture(run: SlanRun, label: int) -> brush.Brush | None:
         view = controls.tabs("view.slan")
         if view == "label":
             controls.label_menu(run.problem.split.known_labels, label)
-    if view == "convergence":
-        _convergence(run)
+    if view in ("convergence", diagnosis.VIEW):
+        (_convergence if view == "convergence" else diagnosis.show)(run)
         return None
     labels = {"label": [label], "labels": commonest_voters(run.problem), "vote": []}[view]
     brushed = brush.held(run, [*labels] or ["votes"])
