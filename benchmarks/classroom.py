@@ -27,7 +27,7 @@ from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.links import from_query
 from mlosr.experiment.slan import run_slan
 from mlosr.frames import verdicts
-from mlosr.workbench.lsmm.view import sentences
+from mlosr.frames.lsmm import sentences
 from tests.browser import driver
 
 _THINKING_SECONDS = (2, 8)

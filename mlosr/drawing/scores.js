@@ -1,7 +1,5 @@
 // The detection metrics of metrics.py and scoring.py. A test holds them equal.
 
-import {rewrite} from "./figures.js";
-import {figure, fixed, percent} from "./formats.js";
 
 export const mean = (count, total) => (total ? count / total : NaN);
 
@@ -61,22 +59,4 @@ export function chanceScores(isUnknown, flagged) {
     return Object.fromEntries(
         Object.entries(expected).map(([name, value]) => [name, Number.isNaN(never[name]) ? NaN : value]),
     );
-}
-
-// `cellOf` finds the cell of the metric at a place in `columns`.
-export function rewriteScores(columns, scores, cellOf) {
-    for (const [place, name] of columns.entries()) if (name in scores) rewrite(cellOf(place), figure(scores[name]));
-}
-
-// The sentence of verdicts.detection. `qualities` are its words for an AUROC, each with its lower bound.
-export function rewriteVerdict(scores, qualities, suffix = "") {
-    const sentence = document.querySelector(".st-key-answer p");
-    if (!sentence) return;
-    const emphasised = [...sentence.querySelectorAll("strong")];
-    if (Number.isNaN(scores.detection_rate)) return rewrite(emphasised.at(-1), percent(scores.false_alarm_rate));
-    const auroc = fixed(scores.auroc, 2);
-    const [, quality] = qualities.find(([floor]) => auroc >= floor);
-    const words = [percent(scores.detection_rate), percent(scores.false_alarm_rate), quality];
-    for (const [place, element] of emphasised.slice(-3).entries()) rewrite(element, words[place]);
-    sentence.lastChild.nodeValue = ` (AUROC\u00a0${auroc}).${suffix}`;
 }

@@ -9,9 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from mlosr.experiment.problem import Problem
 from mlosr.scoring import MetricColumn, Scores
 
 FOLDER = Path(__file__).parent
+
+_LARGE_TRAINING_ROWS, _LARGE_CELLS = 3000, 300_000
 
 Frame = dict[str, Any]
 """JSON values. `answer` is its sentence in Markdown, and `headline` its number on the sliders' curves."""
@@ -37,7 +40,7 @@ class Frames:
     shared: dict[str, Any] = field(default_factory=dict)
     """What all the frames have in common."""
     is_large: bool = False
-    """Whether frames cost too much to be made before they are asked for."""
+    """Whether looking ahead is off."""
 
     def present(self) -> Frame:
         return self.make(self.values)
@@ -55,6 +58,14 @@ class Frames:
             "shared": self.shared,
             "isLarge": self.is_large,
         }
+
+
+def is_large(problem: Problem) -> bool:
+    """Whether fits on this problem are too costly to be made before they are asked for."""
+    split = problem.split
+    return (
+        len(split.train_rows) > _LARGE_TRAINING_ROWS or split.Y_train.size + split.Y_test.size > _LARGE_CELLS
+    )
 
 
 def number(value: float) -> float | None:

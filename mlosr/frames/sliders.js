@@ -101,7 +101,7 @@ class Slider {
         // A finger leaves whenever it lifts, so there the slider goes on until it loses the focus.
         this.element.onpointerleave = event => event.pointerType !== "touch" && leave();
         // A drag that ends where it began fires no change.
-        this.element.onpointerup = letGo;
+        this.element.onpointerup = this.element.onpointercancel = letGo;
     }
 
     update({value, stops, step, isShare}) {

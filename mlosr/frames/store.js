@@ -49,7 +49,6 @@ export function follow(root, kind, draw, alsoWatched = []) {
 class Frames {
     // Each entry has `values` and their `frame`, which is null if there is none.
     entries = new Map();
-    // What the drawings keep from frame to frame, such as their axes.
     held = new Map();
 
     open(root, data, source, derive) {
@@ -75,6 +74,14 @@ class Frames {
     // Whether the sliders stand where the server last drew them, and none is in the hand.
     get isAtRest() {
         return !read("held slider") && keyOf(this.values) === keyOf(this.data.values);
+    }
+
+    // Axes stay as they are from frame to frame. They are chosen anew only once the sliders have come to rest
+    // on a frame that they no longer suit.
+    hold(name, isSuited, choose) {
+        const held = this.held.get(name);
+        if (!held || (this.isAtRest && !isSuited(held))) this.held.set(name, choose());
+        return this.held.get(name);
     }
 
     find(values) {

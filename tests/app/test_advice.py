@@ -19,11 +19,11 @@ from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.links import to_query
 from mlosr.experiment.slan import run_slan
 from mlosr.frames import verdicts
+from mlosr.frames.lsmm import sentences
 from mlosr.io.options import ReadOptions
 from mlosr.scan.findings import scan_pair
 from mlosr.scan.inputs import Pair
 from mlosr.workbench.compare import view as comparison
-from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.scan.ranked import rounded_up
 from mlosr.workbench.shell import text
 from mlosr.workbench.shell.reading_controls import as_control

@@ -8,10 +8,10 @@ from scipy import sparse
 from mlosr import Dataset
 from mlosr.data.row_text import describe_row
 from mlosr.experiment.settings import Settings
+from mlosr.frames.lsmm import sentences
 from mlosr.scoring import skipped_note
 from mlosr.workbench.compare import view as comparison
 from mlosr.workbench.detect.view import spaces
-from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.slan.view import diagnosis
 
 

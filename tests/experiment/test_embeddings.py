@@ -66,7 +66,7 @@ def test_no_test_label_moves_a_point_or_chooses_the_view(view):
     one, other = (Embeddings(each, STRIPES.metric_learner, 0, view).panels() for each in (problem, flipped))
     for title, layout in one.items():
         np.testing.assert_array_equal(layout.test, other[title].test)
-    assert clearest_view(problem, np.eye(6), 0) == clearest_view(flipped, np.eye(6), 0)
+    assert clearest_view(problem, 0) == clearest_view(flipped, 0)
 
 
 @pytest.mark.parametrize("n_labels", [1, 2])

@@ -15,6 +15,7 @@ from mlosr.experiment.settings.links import from_query
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.experiment.slan import run_slan
 from mlosr.workbench.learn.view import LESSONS
+from mlosr.workbench.learn.view.lesson import draw as draw_lesson
 from tests.experiment import experiment
 
 pytestmark = pytest.mark.usefixtures("shared_fits")
@@ -38,21 +39,23 @@ def show(monkeypatch):
     monkeypatch.setattr(f"{shell}.display.answer", answers.append)
     monkeypatch.setattr(f"{shell}.display.equation", lambda *texts: notes.extend(texts))
     monkeypatch.setattr(f"{shell}.live.draw", lambda script, data, key: pictures.append(data))
-    monkeypatch.setattr(
-        f"{shell}.live.send_frames",
-        lambda frames, *_, frame=None, **__: answers.append((frame or frames.present())["answer"]),
-    )
+    monkeypatch.setattr(f"{shell}.live.remark", lambda *_: None)
     monkeypatch.setattr("streamlit.caption", notes.append)
+
+    def send_frames(frames, *_, frame, **__):
+        answers.append(frame["answer"])
+        if "picture" in frame:
+            pictures.append(frame["picture"])
+            notes.append(frame["caption"])
+
+    monkeypatch.setattr(f"{shell}.live.send_frames", send_frames)
 
     def draw(name, **controls):
         for drawn in (answers, notes, pictures):
             drawn.clear()
         lesson = LESSONS[name]
         settings = lesson.settings(Settings({f"learn.{key}": value for key, value in controls.items()}))
-        if lesson.draw_alone:
-            lesson.draw_alone(settings)
-        else:
-            lesson.draw(Experiment.open(settings))
+        draw_lesson(lesson, settings)
         return SimpleNamespace(
             words=" ".join(answers + notes),
             figures=[float(figure) for figure in re.findall(r"\*\*(\d[\d.]*)", answers[0])],

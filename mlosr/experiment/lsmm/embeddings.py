@@ -10,7 +10,7 @@ from mlosr._core.search import nearest
 from mlosr.baselines import KNNDistance
 from mlosr.experiment import Experiment
 from mlosr.experiment.lsmm.layouts import EmbeddingLayout, clearest_view, lay_out, shown_rows
-from mlosr.experiment.lsmm.run import distinct_maps, fitted_metric, maps_of
+from mlosr.experiment.lsmm.run import fitted_metric, maps_of
 from mlosr.experiment.problem import Problem
 from mlosr.lsmm.clusters import find_clusters
 from mlosr.methods import Method
@@ -35,8 +35,7 @@ class Embeddings:
         if view == "auto" and settings["view.projection"] == "tsne":
             view = "tsne"
         elif view == "auto":
-            *_, matrix = distinct_maps(problem, learner, label).values()
-            view = clearest_view(problem, matrix, label)
+            view = clearest_view(problem, label)
         return cls(problem, learner, label, view)
 
     @property

@@ -29,7 +29,7 @@ class EmbeddingLayout:
 
     def axis_titles(self) -> tuple[str, str]:
         if self.projection == "label":
-            return "Towards the label", "Across it: what else differs most"
+            return "Without the label → with it", "Other differences between rows"
         return axis_titles(self.projection)
 
     def aligned_to(self, other: "EmbeddingLayout") -> "EmbeddingLayout":
@@ -89,16 +89,15 @@ def _leading_orthogonal(columns: Array, unit: Array) -> Array:
     return directions[:, 0] if sizes[0] > _NEGLIGIBLE * np.linalg.norm(columns) else np.zeros_like(unit)
 
 
-def clearest_view(problem: Problem, matrix: Array, label: int) -> str:
-    """The view, "pca" or "label", that sorts the training rows better, before and after the map."""
-    lead = (_gain_over_pca(problem, None, label) + _gain_over_pca(problem, matrix, label)) / 2
-    return "label" if lead > _LEAD_NEEDED else "pca"
+def clearest_view(problem: Problem, label: int) -> str:
+    """The view, "pca" or "label", that sorts the training rows better. No slider of a metric changes it."""
+    return "label" if _gain_over_pca(problem, label) > _LEAD_NEEDED else "pca"
 
 
 @stage
-def _gain_over_pca(problem: Problem, matrix: Array | None, label: int) -> float:
+def _gain_over_pca(problem: Problem, label: int) -> float:
     """The gain over PCA in how often neighbours in the plane agree on the label."""
-    X, Y = problem.X_train if matrix is None else problem.X_train @ matrix.T, problem.split.Y_train
+    X, Y = problem.X_train, problem.split.Y_train
     axes, rows = label_axes(X, Y, label), sample_rows(len(Y), _ROWS_JUDGED)
     has_label = Y[rows, label] == 1
     if not axes.any() or has_label.all() or not has_label.any():

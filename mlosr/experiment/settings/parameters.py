@@ -204,7 +204,8 @@ _TABLE = (
     Number(
         "lsmm.lambda1",
         "λ₁: penalty on local metrics",
-        "High leaves one global metric; low lets each label have its own.",
+        "Lower lets each label have its own metrics, so the right-hand panel can sort the colours further. "
+        "High leaves one global metric, and then nothing moves.",
         100.0,
         1e-3,
         1e4,
@@ -212,7 +213,7 @@ _TABLE = (
     Number(
         "lsmm.lambda2",
         "λ₂: penalty on global metric",
-        "Higher shrinks the metric that all labels share.",
+        "Higher leaves the shared metric fewer directions, so the right-hand panel flattens.",
         0.001,
         1e-5,
         10,
@@ -251,11 +252,19 @@ _TABLE = (
         50,
         1,
     ),
-    Number("lsmm.n_clusters", "C: clusters", "The number of k-means clusters.", 3, 1, 8, 1),
+    Number(
+        "lsmm.n_clusters",
+        "C: clusters",
+        "Each k-means cluster gets a metric of its own. More of them move the points only at a low λ₁.",
+        3,
+        1,
+        8,
+        1,
+    ),
     Number(
         "lsmm.n_components",
         "Rank",
-        "The dimensions that a metric keeps, at most the number of features.",
+        "The dimensions that a metric keeps. Too few, and the colours mix; at 1 the points fall on a line.",
         32,
         1,
         100_000,
@@ -264,7 +273,7 @@ _TABLE = (
     Number(
         "lsmm.max_iter",
         "Iterations",
-        "Steps of the solver. 0 shows the metric that it starts from.",
+        "0 shows the metric that the solver starts from. Then rows that share labels draw together.",
         40,
         0,
         300,
@@ -284,7 +293,15 @@ _TABLE = (
         "LSMM",
         lambda: {key: key for key in of_kind("metric learner")},
     ),
-    Number("knn.n_neighbors", "K: neighbours", "The training rows that vote on each label.", 10, 1, 50, 1),
+    Number(
+        "knn.n_neighbors",
+        "K: neighbours",
+        "How many training rows vote on each label. The scores change, and no point moves.",
+        10,
+        1,
+        50,
+        1,
+    ),
     Number(
         "detect.false_alarms",
         "False alarms I accept",
@@ -510,9 +527,27 @@ _LESSON_TABLE = (
         {"weave": "Weave", "fields": "Fields", "columns": "Columns"},
     ),
     _for_lessons("false_alarms", "detect.false_alarms", title="a: false alarms I accept"),
-    _for_lessons("mu0", "slan.mu0", high=2),
-    _for_lessons("tau", "slan.tau"),
-    _for_lessons("lambda1", "lsmm.lambda1", default=0.01, high=100),
-    _for_lessons("iteration", "lsmm.max_iter", title="Iteration", default=20, high=20),
+    _for_lessons(
+        "mu0",
+        "slan.mu0",
+        high=2,
+        meaning="Higher rebuilds a row from fewer others, and leaves more of it over.",
+    ),
+    _for_lessons("tau", "slan.tau", meaning="Higher lowers every threshold ρₖ, so more rows are flagged."),
+    _for_lessons(
+        "lambda1",
+        "lsmm.lambda1",
+        default=0.01,
+        high=100,
+        meaning="Higher makes all the ellipses take one shape.",
+    ),
+    _for_lessons(
+        "iteration",
+        "lsmm.max_iter",
+        title="Iteration",
+        default=20,
+        high=20,
+        meaning="With each step the margins stretch to take in targets and shut out imposters.",
+    ),
 )
 PARAMETERS |= {parameter.name: parameter for parameter in (*_STUDY_TABLE, *_LESSON_TABLE)}

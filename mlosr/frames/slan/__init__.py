@@ -14,7 +14,7 @@ from mlosr.experiment import Experiment
 from mlosr.experiment.problem import Problem
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.slan import SlanRun, run_slan
-from mlosr.frames import Frame, Frames, number, numbers, sliders, table_columns, verdicts
+from mlosr.frames import Frame, Frames, is_large, number, numbers, sliders, table_columns, verdicts
 from mlosr.slan import vote
 
 MOST_PANELS = 60
@@ -24,7 +24,6 @@ _NONE_FLAGGED = " No row gets enough votes: the Detect page has other methods."
 _BINS_A_DECADE = 64
 _MOST_ROC_POINTS = 200
 _MOST_PHOTOGRAPHS = {"unknown": 40, "known": 80}
-_LARGE_TRAINING_ROWS, _LARGE_CELLS = 3000, 300_000
 
 
 def slan_frames(experiment: Experiment) -> Frames:
@@ -61,13 +60,6 @@ def slan_frames(experiment: Experiment) -> Frames:
 def sliders_in_use(settings: Settings) -> list[str]:
     has_width = settings["slan.kernel"] == "rbf"
     return [f"slan.{name}" for name in _SLIDERS if has_width or name != "kernel_width"]
-
-
-def is_large(problem: Problem) -> bool:
-    split = problem.split
-    return (
-        len(split.train_rows) > _LARGE_TRAINING_ROWS or split.Y_train.size + split.Y_test.size > _LARGE_CELLS
-    )
 
 
 def commonest_voters(problem: Problem) -> list[int]:

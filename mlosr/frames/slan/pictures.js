@@ -50,21 +50,11 @@ function roc(root, frame, earlier) {
     drawRoc(root, [before, curveOf(frame, {name: "SLAN", colour: "var(--accent)"})].filter(Boolean));
 }
 
-// A panel's axes stay as they are from frame to frame. They are chosen anew only once the sliders have come to
-// rest on a frame that they no longer suit.
-function heldAxes(frames, key, isSuited, choose) {
-    const held = frames.held.get(key);
-    if (!held || (frames.isAtRest && !isSuited(held))) frames.held.set(key, choose());
-    return frames.held.get(key);
-}
-
 function residualPanel({frame, frames, earlier, panel}, k, nBins) {
     const [own, before] = [frame.histograms[k], earlier?.frame.histograms[k]],
         both = [own, before].filter(Boolean);
     const rho = Number.isFinite(frame.rho[k]) ? frame.rho[k] : null;
-    const {axis, top} = heldAxes(
-        frames,
-        `${k} ${nBins}`,
+    const {axis, top} = frames.hold(`${k} ${nBins}`,
         held => suits(held, both),
         () => {
             const axis = logAxis(both, nBins);
@@ -125,9 +115,7 @@ function votes({canvas, frame, frames, earlier, panel}) {
         canvas,
         panel("votes", {
             bins,
-            top: heldAxes(
-                frames,
-                "votes",
+            top: frames.hold("votes",
                 top => top >= peak,
                 () => Math.min(1.02, 1.5 * peak),
             ),

@@ -1,43 +1,17 @@
-// The Detect page at the slider's live false-alarm rate: its verdict, its table, and a picture if it has one.
+// The Detect page's pictures, of the detectors as verdict.js scores them.
 import {percent} from "../../drawing/formats.js";
 import {drawRoc} from "../../drawing/roc.js";
-import {chanceScores, flagScores, rankingScores, rewriteScores, rewriteVerdict} from "../../drawing/scores.js";
 import {read, watch} from "../../drawing/shared.js";
-import {picture, shortened, svg, text, unpack} from "../../drawing/svg.js";
-
-const RATE = "detect.false_alarms";
-const CONTESTED = ["detection_rate", "f_unknown", "f_known"];
+import {picture, shortened, svg, text} from "../../drawing/svg.js";
 
 export default function ({root, data}) {
-    const {isUnknown, columns, view} = data;
-    const ranked = data.detectors.map(one => ({
-        ...one,
-        pValues: unpack(one.pValues),
-        ...rankingScores(isUnknown, unpack(one.scores)),
-    }));
-    root.classList.toggle("tall", !!view);
-    watch(root, [RATE], () => {
-        const rate = read(RATE) ?? data.rate;
-        const detectors = ranked.map(one => ({...one, ...flagScores(isUnknown, row => one.pValues[row] <= rate)}));
-        rewriteVerdict(detectors[0], data.qualities);
-        rewriteTable(columns, detectors, chanceScores(isUnknown, rate));
-        if (view === "roc") drawRoc(root, detectors);
-        if (view === "labels") drawCaught(root, detectors, data.groups, rate);
+    root.classList.add("tall");
+    watch(root, ["detectors"], () => {
+        if (!read("detectors")) return;
+        const {detectors, groups, rate} = read("detectors");
+        if (data.view === "roc") drawRoc(root, detectors);
+        else drawCaught(root, detectors, groups, rate);
     });
-}
-
-function rewriteTable(columns, detectors, chance) {
-    const lines = document.querySelectorAll(".st-key-table_detectors tbody tr");
-    const cell = (line, place) => lines[line]?.children[1 + place];
-    for (const [line, scores] of [...detectors, chance].entries())
-        rewriteScores(columns, scores, place => cell(line, place));
-    for (const name of detectors.length > 1 ? CONTESTED : []) {
-        const cells = detectors.map((_, line) => cell(line, columns.indexOf(name))).filter(Boolean);
-        const best = Math.max(...cells.map(one => +one.textContent || 0));
-        cells.forEach(one => {
-            one.dataset.best = +one.textContent === best;
-        });
-    }
 }
 
 function drawCaught(root, detectors, groups, rate) {

@@ -1,4 +1,4 @@
-"""The numbers from which pictures.js draws at any false-alarm rate, and the chart of the two spaces."""
+"""The numbers from which verdict.js scores at any false-alarm rate, and the chart of the two spaces."""
 
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from mlosr.drawing.scripts import packed
 from mlosr.experiment.detect import DetectRun
 from mlosr.workbench.figures import style
 
-SCRIPT = Path(__file__).with_name("pictures.js")
+FOLDER = Path(__file__).parent
 
 
 def detectors_data(run: DetectRun) -> dict[str, Any]:
@@ -20,6 +20,7 @@ def detectors_data(run: DetectRun) -> dict[str, Any]:
             "name": run.methods[key].title,
             "colour": style.CATEGORIES[places[key] % n_colours],
             "dashed": places[key] >= n_colours,
+            "seesBatch": run.methods[key].sees_batch,
             "scores": packed(scan.scores),
             "pValues": packed(scan.p_values),
         }

@@ -14,7 +14,7 @@ THRESHOLD = colours.THRESHOLD
 NEUTRAL = colours.NEUTRAL
 ACCENT = colours.ACCENT
 ROLES = {"known": KNOWN, "unknown": UNKNOWN, "training": NEUTRAL}
-CATEGORIES = (ACCENT, "#8E6BD9", "#D4B106", "#56B4E9", "#D55E00", "#CC79A7", "#7A9A01", "#8C613C")
+CATEGORIES = colours.CATEGORIES
 PERCENT_TICKS = ".4~%"
 """For an axis of any range: as many decimals as a tick has, so that no two read alike."""
 

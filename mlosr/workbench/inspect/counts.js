@@ -1,5 +1,4 @@
-// The confusion table as four buttons. It follows the slider, and keeps the page's answer in step.
-import {rewrite} from "../../drawing/figures.js";
+// The confusion table as four buttons. It follows the slider.
 import {watch} from "../../drawing/shared.js";
 import {html, unpack} from "../../drawing/svg.js";
 import {CELLS, cellOf, levelOf} from "./outcomes.js";
@@ -29,7 +28,5 @@ export default function ({root, data, send}) {
             button.setAttribute("aria-pressed", button.name === data.cell);
             button.onclick = () => send("chosen", button.name);
         }
-        const [, ...inBold] = document.querySelectorAll(".st-key-answer strong");
-        for (const [place, words] of data.verdicts[cells[data.position]].entries()) rewrite(inBold[place], words);
     });
 }

@@ -17,14 +17,6 @@ from mlosr.experiment.problem import Problem
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.rows import gallery
 
-VERDICTS = {
-    "caught": ("caught", "flagged"),
-    "missed": ("missed", "not flagged"),
-    "false_alarm": ("a false alarm", "flagged"),
-    "passed": ("passed", "not flagged"),
-}
-"""The words of the answer that depend on the slider, for each cell of the confusion table."""
-
 _LARGEST_GAIN = 4
 _N_BARS = 6
 _FAINTEST_MARK = 0.2
@@ -32,9 +24,16 @@ _FAINTEST_MARK = 0.2
 
 def counts(detections: Detections, selection: Selection) -> dict[str, Any]:
     """The data of counts.js."""
-    return _outcomes(detections, selection, slice(None)) | {
-        "position": selection.position,
-        "verdicts": VERDICTS,
+    return _outcomes(detections, selection, slice(None))
+
+
+def verdict(detections: Detections, selection: Selection, if_flagged: str, if_not: str) -> dict[str, Any]:
+    """The data of verdict.js, given the answer for each side of the threshold."""
+    position = selection.position
+    return _outcomes(detections, selection, slice(position, position + 1)) | {
+        "frame": {"answer": if_flagged if detections.flagged[position] else if_not},
+        "ifFlagged": if_flagged,
+        "ifNot": if_not,
     }
 
 

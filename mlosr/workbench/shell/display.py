@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mlosr.scoring import MetricColumn, Scores
-from mlosr.workbench.shell import text
+from mlosr.workbench.shell import text, waiting
 
 
 def controls_and_results() -> tuple[DeltaGenerator, DeltaGenerator]:
@@ -24,7 +24,7 @@ def fold(title: str, key: str, **options: Any) -> DeltaGenerator:
 
     In a closed popover, a widget misses the values that it is given, and sends its old one back.
     """
-    popover = st.popover(title, key=key, on_change="rerun", **options)
+    popover = st.popover(title, key=key, on_change=waiting.keep_fit, **options)
     hidden = st.container(key=f"closed_{key}")
     return popover if popover.open else hidden
 
@@ -81,19 +81,11 @@ def metric_table(
     baselines: Collection[str] = (),
     *,
     mark_best: bool = True,
-    badges: Mapping[str, str] | None = None,
-    narrow: bool = False,
 ) -> None:
-    """A table of scores. Baselines are grey, and where other rows compete the best of a column is bold.
-
-    A `narrow` table has a line for each metric.
-    """
+    """A table of scores. Baselines are grey, and where other rows compete the best of a column is bold."""
     cells = [
         {corner: f":gray[{text.plain(name)}]" if name in baselines else text.plain(name)} for name in rows
     ]
-    for cell, name in zip(cells, rows, strict=True):
-        if badges and name in badges:
-            cell[corner] += f" :violet-badge[{badges[name]}]"
     for metric, column in columns.items():
         rivals = [
             row[metric] for name, row in rows.items() if name not in baselines and not math.isnan(row[metric])
@@ -107,11 +99,6 @@ def metric_table(
             cell[heading(column)] = (
                 f":gray[{shown}]" if name in baselines else f"**{shown}**" if is_best else shown
             )
-    if narrow:
-        cells = [
-            {corner: title} | {cell[corner]: cell[title] for cell in cells}
-            for title in map(heading, columns.values())
-        ]
     table(cells, key)
 
 

@@ -70,6 +70,11 @@ def send_frames(
     draw(script, frames.data(frame) | {"token": looking_ahead.offer(frames)} | more, "answer")
 
 
+def remark(frames: Frames, field: str) -> None:
+    """A further sentence of the frame shown."""
+    draw(FOLDER / "remark.js", {"kind": frames.kind, "field": field}, field)
+
+
 def gallery(
     cards: Sequence[Card],
     key: str,

@@ -11,7 +11,7 @@ from mlosr.detection.scan import Candidate, Scan
 from mlosr.experiment import Experiment
 from mlosr.experiment.detect import DetectRun
 from mlosr.experiment.problem import Problem
-from mlosr.frames import verdicts
+from mlosr.frames import numbers, table_columns, verdicts
 from mlosr.scan.check import hidden_label_of
 from mlosr.workbench.detect import plots
 from mlosr.workbench.detect.view import progress, spaces
@@ -41,8 +41,7 @@ def show(experiment: Experiment) -> None:
         _cautions(experiment, runs)
         controls.tabs("view.detect")
         picture, table = st.columns([1, 1.5]) if view == "roc" else (st.container(), st.container())
-        # The table is sent first, as the picture's script rewrites its figures by position.
-        if view == "roc":
+        if view == "roc" and run.scans:
             with table:
                 _table(run)
         with picture.container(gap="xsmall"):
@@ -75,7 +74,12 @@ def _verdict(run: DetectRun) -> None:
     if table:
         title, scores = next(iter(table.items()))
         lead = f"**Best {'so far' if run.pending else 'here'}:** " if is_unknown.any() else ""
-        display.answer(lead + verdicts.detection(title, scores, is_unknown))
+        words = {
+            "frame": {"answer": lead + verdicts.detection(title, scores, is_unknown)},
+            "template": lead + verdicts.template(title, is_unknown),
+            "qualities": verdicts.QUALITIES,
+        }
+        live.draw(plots.FOLDER / "verdict.js", plots.detectors_data(run) | words, "answer")
     else:
         display.answer(
             "No detector has finished yet." if run.pending else "No detector could run on this split."
@@ -97,11 +101,9 @@ def _cautions(experiment: Experiment, runs: dict[str, DetectRun]) -> None:
 
 
 def _table(run: DetectRun) -> None:
-    table, trivial = run.titled(run.scores()), run.trivial_answers()
-    badges = {method.title: "sees all rows" for method in run.methods.values() if method.sees_batch}
-    display.metric_table(
-        "Detector", table | trivial, scoring.DETECTION_COLUMNS, "detectors", trivial, badges=badges
-    )
+    trivial = [{"title": title, "scores": numbers(scores)} for title, scores in run.trivial_answers().items()]
+    data = {"columns": table_columns(scoring.DETECTION_COLUMNS), "trivial": trivial}
+    live.draw(plots.FOLDER / "table.js", data, "table_detectors")
 
 
 def _picture(run: DetectRun, view: str) -> None:
@@ -109,14 +111,8 @@ def _picture(run: DetectRun, view: str) -> None:
         _candidates(run.scans["batch"], run.problem)
     if not run.scans:
         return
-    is_drawn = view in _HOW_TO_READ and run.problem.split.is_unknown.any()
-    data = plots.detectors_data(run) | {
-        "view": view if is_drawn else None,
-        "columns": list(scoring.DETECTION_COLUMNS),
-        "qualities": verdicts.QUALITIES,
-    }
-    live.draw(plots.SCRIPT, data, view if is_drawn else "outcome")
-    if is_drawn:
+    if view in _HOW_TO_READ and run.problem.split.is_unknown.any():
+        live.draw(plots.FOLDER / "pictures.js", {"view": view}, view)
         st.caption(_HOW_TO_READ[view])
     elif view in ("labels", "spaces") and not run.problem.split.is_unknown.any():
         st.caption("This picture needs test rows with an unknown label.")

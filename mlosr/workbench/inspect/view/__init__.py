@@ -38,7 +38,8 @@ def show(experiment: Experiment) -> None:
             selection = row_picker.pick(detections, settings["view.cell"], settings["view.row"])
 
     with results:
-        display.answer(_outcome(titles[key], detections, selection.position))
+        answers = (_outcome(titles[key], detections, selection.position, flag) for flag in (True, False))
+        live.draw(_MAP.with_name("verdict.js"), plots.verdict(detections, selection, *answers), "answer")
         missing = f"There is no detector {wanted!r} on this server. Choose another."
         display.cautions(detections.cautions if key == wanted else [missing, *detections.cautions])
         map_column, row_column = st.columns([1.8, 1])
@@ -102,11 +103,14 @@ def _details(experiment: Experiment, key: str, detections: Detections, selection
             explanations.show_neighbours(run_lsmm(experiment), position, label)
 
 
-def _outcome(detector: str, detections: Detections, position: int) -> str:
-    """The answer. During a drag, counts.js rewrites what is in bold, so the rest holds at any level."""
+def _outcome(detector: str, detections: Detections, position: int, is_flagged: bool) -> str:
+    """The answer at any level of the slider that flags the row, or at any that does not."""
     problem, flagged_from = detections.problem, detections.flagged_from[position]
-    outcome, action = plots.VERDICTS[detections.cell_of(position)]
     is_unknown = problem.split.is_unknown[position]
+    if is_flagged:
+        outcome, action = "caught" if is_unknown else "a false alarm", "flagged"
+    else:
+        outcome, action = "missed" if is_unknown else "passed", "not flagged"
     labels = ":orange[an unknown label]" if is_unknown else ":blue[only known labels]"
     if detections.p_values is not None:
         share = text.beside(flagged_from, detections.level, 1, as_percent=True)

@@ -1,6 +1,6 @@
 // The same rows under LSMM-SE and LSMM-CL. A row of each group is drawn with its margin, target and imposter.
 import {axes, bold, line, linearScale, svg, text} from "../../../drawing/svg.js";
-import {divide, drawing, key, middle, whole} from "./panels.js";
+import {divide, framed, key, middle, whole} from "./panels.js";
 
 const PADDING = 0.6;
 
@@ -23,7 +23,7 @@ const imposter = (x, y) =>
     });
 const crowded = (cx, cy) => svg("circle", {cx, cy, r: 9, fill: "var(--unknown)", "fill-opacity": 0.4});
 
-export default drawing((canvas, data) => {
+export default framed((canvas, data) => {
     const {entries, bottom} = key(
         [
             {name: "has the label", symbol: row(true)},

@@ -1,11 +1,11 @@
 // The share of the unknown digits that is caught, by the known ones beside them, each bar under an example.
 import {percent} from "../../../drawing/formats.js";
 import {asPercent, bold, linearScale, svg, text} from "../../../drawing/svg.js";
-import {bars, drawing, plotIn, whole} from "./panels.js";
+import {bars, framed, plotIn, whole} from "./panels.js";
 
 const TOP = 1.09;
 
-export default drawing((canvas, {groups, rate}) => {
+export default framed((canvas, {groups, rate}) => {
     const box = plotIn(whole(canvas)),
         step = (box.right - box.left) / groups.length;
     const [nLines, nColumns] = [groups[0].pixels.length, groups[0].pixels[0].length];

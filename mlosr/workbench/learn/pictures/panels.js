@@ -1,5 +1,6 @@
 // What the lessons' pictures share: panels side by side, and bar charts.
 import {watch} from "../../../drawing/shared.js";
+import {follow} from "../../../frames/store.js";
 import {axes, bold, legend, linearScale, picture, range, svg, text} from "../../../drawing/svg.js";
 
 // A script that fills its root with `draw(canvas, data)`, anew when its size or a `watched` value changes.
@@ -9,6 +10,15 @@ export const drawing =
         watch(root, watched, () => {
             const canvas = picture(root, data.description);
             canvas.show(draw(canvas, data));
+        });
+
+// Such a script for the `picture` of the frame shown. `draw` also gets the frames, to hold its axes still.
+export const framed =
+    draw =>
+    ({root, data}) =>
+        follow(root, data.kind, (frame, frames) => {
+            const canvas = picture(root, frame.caption.replace(/:\w+\[(.*?)\]/g, "$1"));
+            canvas.show(draw(canvas, frame.picture, frames));
         });
 
 export const whole = ({width, height}) => ({left: 0, right: width, top: 0, bottom: height});

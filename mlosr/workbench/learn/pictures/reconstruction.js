@@ -1,6 +1,6 @@
 // A spectrum as the sum of what is rebuilt and what is left over, on one scale, above the weights.
-import {axes, line, linearScale, svg} from "../../../drawing/svg.js";
-import {divide, drawing, heading, plotIn, whole, withheld} from "./panels.js";
+import {axes, clamp, line, linearScale, svg} from "../../../drawing/svg.js";
+import {divide, framed, heading, plotIn, whole, withheld} from "./panels.js";
 
 const CURVES = [
     ["row", "The row x", "accent"],
@@ -8,11 +8,11 @@ const CURVES = [
     ["leftOver", "+ left over", "unknown"],
 ];
 
-export default drawing((canvas, data) => {
+export default framed((canvas, data, frames) => {
     const area = whole(canvas),
         cut = (canvas.width < 520 ? 0.75 : 0.6) * canvas.height;
     const curves = divide({...area, bottom: cut}, 3).map((part, place) => curve(plotIn(part), data, ...CURVES[place]));
-    return [curves, weights(plotIn({...area, top: cut}, 8), data)];
+    return [curves, weights(plotIn({...area, top: cut}, 8), data, frames)];
 });
 
 function curve(box, data, name, title, role) {
@@ -36,14 +36,15 @@ function curve(box, data, name, title, role) {
     ];
 }
 
-function weights(box, {weights, nTraining}) {
-    const reach = Math.ceil(Math.max(1, ...(weights ?? []).map(([, weight]) => Math.abs(weight))));
+function weights(box, {weights, nTraining}, frames) {
+    const needed = Math.ceil(Math.max(1, ...(weights ?? []).map(([, weight]) => Math.abs(weight))));
+    const reach = frames.hold("weights", held => held === needed, () => needed);
     const x = linearScale([0, nTraining + 1], [box.left, box.right]);
     const y = linearScale([-reach, reach], [box.bottom, box.top]);
     const ticks = [-reach, 0, reach];
     const stem = ([row, weight]) =>
         svg("path", {
-            d: line([x(row), x(row)], [y(0), y(weight)]),
+            d: line([x(row), x(row)], [y(0), y(clamp(weight, -reach, reach))]),
             stroke: "var(--known)",
             "stroke-width": 4,
         });

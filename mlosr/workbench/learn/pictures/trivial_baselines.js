@@ -1,8 +1,8 @@
 // SLAN beside two detectors that ignore the data, under each of two metrics.
 import {fixed} from "../../../drawing/formats.js";
-import {bars, divide, drawing, heading, plotIn, whole} from "./panels.js";
+import {bars, divide, framed, heading, plotIn, whole} from "./panels.js";
 
-export default drawing((canvas, {names, metrics}) =>
+export default framed((canvas, {names, metrics}) =>
     divide(whole(canvas), metrics.length).map((area, place) => panel(plotIn(area), names, metrics[place])),
 );
 

@@ -1,5 +1,4 @@
 // The Playground. A drag is answered from precomputed outputs; a brush stroke goes to the server for a refit.
-import {rewrite} from "../../../drawing/figures.js";
 import {read, share, watch} from "../../../drawing/shared.js";
 import {clamp, html, linearScale, picture, range} from "../../../drawing/svg.js";
 import {answers} from "./answers.js";
@@ -192,11 +191,9 @@ function draw(root, state) {
     if (vote) recount(data.rows, vote);
 }
 
-// Keeps the sentence above the plane in step with τ's slider.
+// The flagged rows of each kind, for verdict.js.
 function recount(rows, vote) {
-    const kinds = [rows.filter(isUnknown), rows.filter(row => !isUnknown(row))].filter(kind => kind.length);
-    const figures = document.querySelectorAll(".st-key-playground_verdict .st-key-answer strong");
-    if (figures.length !== kinds.length) return;
-    const counts = kinds.map(kind => kind.filter(row => vote(row).isFlagged).length);
-    for (const [place, count] of counts.entries()) rewrite(figures[place], `${count}`);
+    const flagged = rows.filter(row => vote(row).isFlagged),
+        unknown = flagged.filter(isUnknown).length;
+    share("playground counts", {unknown, known: flagged.length - unknown});
 }

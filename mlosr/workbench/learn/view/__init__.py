@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from mlosr.experiment import Experiment
+from mlosr.experiment import Experiment as Experiment
 from mlosr.experiment.settings import Settings
 from mlosr.workbench.learn.view import batch, by_hand, f_measure, metrics, mixed, playground, rebuild, vote
-from mlosr.workbench.learn.view.lesson import style
-from mlosr.workbench.shell import controls, display, examples, state
+from mlosr.workbench.learn.view.lesson import draw, sliders_of, style
+from mlosr.workbench.shell import controls, display, examples, live, state
 
 LESSONS = {
     "mixed": mixed.LESSON,
@@ -45,9 +45,12 @@ def show(settings: Settings) -> None:
     sliders, results = display.controls_and_results()
     with sliders:
         lesson.extra_controls()
+        if followed := sliders_of(lesson):
+            live.sliders(followed, docks=True)
         for name in lesson.controls:
-            controls.stacked(name)
-            st.space("xxsmall")
+            if name not in followed:
+                controls.stacked(name)
+                st.space("xxsmall")
         # The lesson's own button may have moved a slider.
         chosen = lesson.settings(state.current())
         is_hidden = settings["learn.hide"] and not is_revealed
@@ -63,11 +66,7 @@ def show(settings: Settings) -> None:
         if number < len(LESSONS):
             st.button("Next lesson", on_click=_begin, args=(list(LESSONS)[number],), width="stretch")
     with results.container(key="lesson", gap="xsmall"):
-        shown = chosen | {"learn.hide": is_hidden}
-        if lesson.draw_alone:
-            lesson.draw_alone(shown)
-        else:
-            lesson.draw(Experiment.open(shown))
+        draw(lesson, chosen | {"learn.hide": is_hidden})
     lesson.afterwards()
 
 

@@ -3,9 +3,11 @@
 from mlosr.experiment import Experiment
 from mlosr.experiment.inspect.run import decide
 from mlosr.experiment.learn.run import by_known_count
+from mlosr.experiment.settings import Settings
+from mlosr.frames import Frame
 from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
-from mlosr.workbench.shell import controls, display, text
+from mlosr.workbench.learn.view.lesson import Lesson, LessonFrames
+from mlosr.workbench.shell import controls, text
 
 _RULES = {
     "maxlogit": (
@@ -25,30 +27,31 @@ _RULES = {
 }
 
 
-def draw(experiment: Experiment) -> None:
+def frame(chosen: Settings) -> Frame:
+    experiment = Experiment.open(chosen)
     settings, problem = experiment.settings, experiment.problem
     method, rate = settings["detect.method"], settings["detect.false_alarms"]
     groups, title = by_known_count(decide(experiment, method)), controls.words("learn.detector", method)
     alone, in_company = groups[0], groups[-1]
     given = f"The model has never seen a :orange[{' or a '.join(problem.split.unknown_labels)}]."
     beside = f"{in_company.n_known} :blue[known] digits beside it"
-    is_shown = answer(
-        settings,
-        f"{given} How often will {title} catch one that stands alone, and how often one with {beside}?",
+    is_shown = not settings["learn.hide"]
+    guess = f"{given} How often will {title} catch one that stands alone, and how often one with {beside}?"
+    result = (
         f"{given} {title} catches **{text.percent(alone.caught)}** of the pictures in which one stands "
-        f"alone, and **{text.percent(in_company.caught)}** of those with {beside}.",
+        f"alone, and **{text.percent(in_company.caught)}** of those with {beside}."
     )
-    picture(
-        "masking",
-        plots.masking(problem, groups, rate, is_shown),
-        "Each bar is for pictures like the one above it. Guessing would reach the dashed line.",
-    )
-    if is_shown:
-        score, meaning = _RULES[method]
-        display.equation(
+    score, meaning = _RULES[method]
+    return {
+        "answer": result if is_shown else guess,
+        "headline": in_company.caught,
+        "picture": plots.masking(problem, groups, rate, is_shown),
+        "caption": "Each bar is for pictures like the one above it. Guessing would reach the dashed line.",
+        "equation": (
             rf"\text{{score}}(x) = {score}, \qquad \text{{false alarms }} \boxed{{a = {100 * rate:.0f}\%}}",
             f"{meaning}. A row is flagged above the score that about the share $a$ of known pictures exceed.",
-        )
+        ),
+    }
 
 
 LESSON = Lesson(
@@ -63,5 +66,5 @@ LESSON = Lesson(
     page=("detect", "Detect"),
     to_try="Accept more false alarms. "
     "Do the two right-hand bars ever beat guessing? Then switch to kNN distance.",
-    draw=draw,
+    frames=LessonFrames(frame, "masking", "the share of test rows caught beside known digits"),
 )

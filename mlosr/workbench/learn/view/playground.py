@@ -12,8 +12,9 @@ from mlosr.experiment.learn import playground as run
 from mlosr.experiment.learn.painted_rows import KNOWN_LABELS, UNKNOWN_BIT, from_text, to_text
 from mlosr.experiment.learn.presets import PRESETS
 from mlosr.experiment.settings import Settings
+from mlosr.frames.text import filled
 from mlosr.workbench.learn.playground import plots
-from mlosr.workbench.learn.view.lesson import Lesson, answer, style
+from mlosr.workbench.learn.view.lesson import Lesson, style
 from mlosr.workbench.shell import controls, display, live, state
 
 _PLANE = "lesson_picture_playground"
@@ -33,7 +34,14 @@ def draw(settings: Settings) -> None:
     with st.container(key="playground_verdict", gap="xxsmall"):
         if training.can_vote:
             grid_outputs = run.grid_outputs(training, tau=settings["learn.tau"], mu0=settings["learn.mu0"])
-            if answer(settings, _GUESS, verdict(rows, grid_outputs)):
+            if settings["learn.hide"]:
+                display.answer(_GUESS)
+            else:
+                words = {
+                    "frame": {"answer": verdict(rows, grid_outputs)},
+                    "template": _template(rows, grid_outputs),
+                }
+                live.draw(plots.FOLDER / "verdict.js", words | {"tau": settings["learn.tau"]}, "answer")
                 data["reconstruction"] = plots.reconstruction_weights(rows, grid_outputs)
                 data["votes"] = plots.votes(training, grid_outputs)
         else:
@@ -53,14 +61,18 @@ def draw(settings: Settings) -> None:
 
 
 def verdict(rows: Array, grid_outputs: run.GridOutputs) -> str:
-    """The two figures in bold are kept in step with τ's slider by playground.js."""
     is_unknown, flagged = rows[:, 2] >= UNKNOWN_BIT, grid_outputs.flags(rows[:, :2])
-    known = (
-        f"**{flagged[~is_unknown].sum()}** of the {(~is_unknown).sum()} :blue[known] rows it was fitted on"
-    )
+    counts = {"known": str(flagged[~is_unknown].sum()), "unknown": str(flagged[is_unknown].sum())}
+    return filled(_template(rows, grid_outputs), counts)
+
+
+def _template(rows: Array, grid_outputs: run.GridOutputs) -> str:
+    """The verdict, with fields for the two counts that τ changes."""
+    is_unknown = rows[:, 2] >= UNKNOWN_BIT
+    known = f"**{{known}}** of the {(~is_unknown).sum()} :blue[known] rows it was fitted on"
     if is_unknown.any():
         unknown = counted(int(is_unknown.sum()), ":orange[unknown] row")
-        sentence = f"SLAN flags **{flagged[is_unknown].sum()}** of the {unknown}, and {known}."
+        sentence = f"SLAN flags **{{unknown}}** of the {unknown}, and {known}."
     else:
         sentence = f"SLAN flags {known}. No row is :orange[unknown]."
     if not grid_outputs.model.graph_.nnz:

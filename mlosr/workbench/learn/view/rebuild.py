@@ -4,9 +4,10 @@ from mlosr.experiment import Experiment
 from mlosr.experiment.inspect.explanation import Reconstruction, reconstruct_row
 from mlosr.experiment.learn.run import example_row
 from mlosr.experiment.settings import Settings
+from mlosr.frames import Frame
 from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
-from mlosr.workbench.shell import display, row_views, text
+from mlosr.workbench.learn.view.lesson import Lesson, LessonFrames
+from mlosr.workbench.shell import row_views, text
 
 _LOWEST_PEAK = 0.25
 """The share of the row's height from which what is left over counts as a peak."""
@@ -23,7 +24,8 @@ def lesson_settings(chosen: Settings) -> dict[str, object]:
     }
 
 
-def draw(experiment: Experiment) -> None:
+def frame(chosen: Settings) -> Frame:
+    experiment = Experiment.open(chosen)
     settings, problem = experiment.settings, experiment.problem
     parts = reconstruct_row(experiment, example_row(problem, settings["learn.row"]), drawn=True)
     given = (
@@ -31,29 +33,29 @@ def draw(experiment: Experiment) -> None:
         f"This one holds {row_views.markdown_labels(problem, settings['view.row'] - 1)}."
     )
     training = f"of the {len(problem.split.train_rows)} training rows"
-    is_shown = answer(
-        settings,
-        f"{given} How many {training} will rebuild it, and which peaks, if any, will be left over?",
+    is_shown = not settings["learn.hide"]
+    guess = f"{given} How many {training} will rebuild it, and which peaks, if any, will be left over?"
+    result = (
         f"{given} It is rebuilt from **{len(parts.training_rows)}** {training}, "
-        f"and **{text.percent(parts.left_over_share)}** of its squared length is left over.",
+        f"and **{text.percent(parts.left_over_share)}** of its squared length is left over."
     )
     found = (
         _what_is_left(parts, settings["learn.row"])
         if is_shown
         else "Training rows hold known compounds only."
     )
-    picture(
-        "reconstruction",
-        plots.reconstruction(problem, parts, is_shown),
-        f"{found} Each bar is a training row in use.",
-    )
-    if is_shown:
-        display.equation(
+    return {
+        "answer": result if is_shown else guess,
+        "headline": float(parts.left_over_share),
+        "picture": plots.reconstruction(problem, parts, is_shown),
+        "caption": f"{found} Each bar is a training row in use.",
+        "equation": (
             r"\min_s\ \lVert x - \textstyle\sum_j s_j x_j \rVert^2 + "
             rf"\boxed{{\mu_0 = {settings['slan.mu0']:g}}} \sum_j \lvert s_j \rvert",
             "The first term is what is left of row $x$ after adding up training rows $x_j$ with weights "
             r"$s_j$. The second charges $\mu_0$ for every unit of weight, which drives most weights to 0.",
-        )
+        ),
+    }
 
 
 def _what_is_left(parts: Reconstruction, kind: str) -> str:
@@ -73,5 +75,5 @@ LESSON = Lesson(
     page=("inspect_rows", "Inspect"),
     to_try="On the mixed row, raise μ₀ until only a few rows are used. Then lower it all the way. "
     "Where do the unknown peaks go?",
-    draw=draw,
+    frames=LessonFrames(frame, "reconstruction", "the share left over"),
 )

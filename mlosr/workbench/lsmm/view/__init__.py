@@ -7,17 +7,20 @@ from mlosr._core.wording import counted
 from mlosr.experiment import Experiment
 from mlosr.experiment.lsmm import features
 from mlosr.experiment.lsmm.run import LsmmRun, preset, run_lsmm
-from mlosr.experiment.settings import Settings
+from mlosr.experiment.settings import Settings as Settings
+from mlosr.experiment.settings.kinds import Number
+from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.frames import FOLDER, Frames
+from mlosr.frames.lsmm import FOLDED, frame_of, highest, lsmm_frames, sentences, sliders_in_use
 from mlosr.workbench.figures import convergence
 from mlosr.workbench.lsmm import plots
-from mlosr.workbench.lsmm.view import maps, previews, sentences
-from mlosr.workbench.shell import controls, display, pinning, tuning
+from mlosr.workbench.lsmm.view import maps, previews
+from mlosr.workbench.shell import controls, display, live, pinning, tuning
 
 _PRESETS = {
     "fast": "Principal axes, rank 32, 40 iterations.",
     "paper": "Random start, full rank, 200 iterations.",
 }
-_FOLDED = ("lsmm.alpha", "lsmm.gamma", "lsmm.n_targets", "lsmm.n_imposters", "lsmm.init")
 
 
 def show(experiment: Experiment) -> None:
@@ -31,9 +34,9 @@ def show(experiment: Experiment) -> None:
     with results:
         tuning.summary(experiment, experiment.metric_learner)
         step = previews.next_step(experiment)
-        run = run_lsmm(step)
-        _scores(run, experiment.settings, previews.notes(experiment, step))
-        _picture(run, step)
+        run, frames = run_lsmm(step), lsmm_frames(step)
+        _scores(run, experiment, frames, previews.notes(experiment, step))
+        _picture(run, step, frames)
         _other_scores(run, experiment.settings["view.rows"])
     if wants_tuning:
         tuning.work(experiment, experiment.metric_learner)
@@ -41,23 +44,15 @@ def show(experiment: Experiment) -> None:
 
 
 def _controls(experiment: Experiment) -> None:
-    settings, learner = experiment.settings, experiment.metric_learner
-    n_features = experiment.problem.X_train.shape[1]
-    placed_below = ("lsmm.n_clusters", "lsmm.n_components", "lsmm.max_iter", *_FOLDED)
+    learner = experiment.metric_learner
     for name in learner.parameters:
-        if name not in placed_below:
+        if name not in FOLDED and not isinstance(PARAMETERS[name], Number):
             controls.control(name, width="stretch")
-    if learner.arguments.get("partition") == "cluster" or settings["view.colour"] == "cluster":
-        controls.control("lsmm.n_clusters")
-    controls.control("knn.n_neighbors")
-    if "lsmm.n_components" in learner.parameters:
-        controls.slider_up_to("lsmm.n_components", n_features)
-    if "lsmm.max_iter" in learner.parameters:
-        controls.control("lsmm.max_iter")
-    if folded := [name for name in _FOLDED if name in learner.parameters]:
+    live.sliders(sliders_in_use(experiment), highest(experiment), docks=True)
+    if folded := [name for name in FOLDED if name in learner.parameters]:
         with display.fold("More parameters", "more_parameters", width="stretch"):
             if learner.key == "LSMM":
-                _presets(n_features)
+                _presets(experiment.problem.X_train.shape[1])
             for name in folded:
                 controls.control(name)
     pinning.pin_button(experiment, learner)
@@ -71,14 +66,18 @@ def _presets(n_features: int) -> None:
             )
 
 
-def _scores(run: LsmmRun, settings: Settings, notes: list[str]) -> None:
-    which_rows = settings["view.rows"]
-    before, after = run.scores("euclidean", which_rows), run.scores("learned", which_rows)
-    display.answer(sentences.verdict(run.learner.title, before, after, settings))
+def _scores(run: LsmmRun, experiment: Experiment, frames: Frames, notes: list[str]) -> None:
+    settings = experiment.settings
+    earlier = pinning.earlier_run(experiment, run.learner, lambda other: frame_of(other, with_maps=False))
+    before, after = (run.scores(distance, settings["view.rows"]) for distance in ("euclidean", "learned"))
+    with st.container(horizontal=True, vertical_alignment="center", key="verdict"):
+        live.send_frames(frames, earlier=earlier)
+        if sentences.has_little_to_gain(before, after) and settings["data.name"] != "stripes":
+            hint = "Opens data on which Euclidean distance does badly."
+            controls.set_button("Try Stripes", {"data.name": "stripes"}, help=hint, type="primary")
     display.cautions(run.problem.cautions())
     display.notes([*notes, *display.approximations(run.learned.approximations_)])
-    rows = {run.title("mlknn", "euclidean"): before, run.title("mlknn", "learned"): after}
-    display.metric_table("Classifier", rows, scoring.CLASSIFICATION_COLUMNS, "classification")
+    live.draw(FOLDER / "lsmm" / "classification.js", {}, "table_classification")
 
 
 def _other_scores(run: LsmmRun, which_rows: str) -> None:
@@ -93,7 +92,7 @@ def _other_scores(run: LsmmRun, which_rows: str) -> None:
     display.glossary(scoring.CLASSIFICATION_COLUMNS)
 
 
-def _picture(run: LsmmRun, experiment: Experiment) -> None:
+def _picture(run: LsmmRun, experiment: Experiment, frames: Frames) -> None:
     label = run.problem.label_index(experiment.settings["view.label"])
     toolbar = st.container(horizontal=True, gap="xsmall", key="lsmm_toolbar")
     with toolbar:
@@ -102,7 +101,7 @@ def _picture(run: LsmmRun, experiment: Experiment) -> None:
             controls.label_menu(run.problem.split.known_labels, label)
     with st.container(gap="xsmall"):
         if view == "embeddings":
-            maps.show(run, experiment, toolbar)
+            maps.show(experiment, frames, toolbar)
         elif view == "gains":
             aucs = run.auc_by_label(experiment.settings["view.rows"])
             display.chart(plots.gains(aucs), sentences.gains(aucs), "gains")
@@ -119,7 +118,13 @@ def _features(run: LsmmRun, label: int) -> None:
             f" Meaning, which has no bars, holds {shares['Euclidean']:.0%} of the Euclidean spread "
             f"and {shares['Global']:.0%} under the global metric."
         )
-    display.chart(plots.top_features(*features.top_features(run, label)), how_to_read, "features")
+    names, by_title = features.top_features(run, label)
+    label_name = run.problem.split.known_labels[label]
+    by_name = {
+        title if title == "Euclidean" else sentences.metric_name(title, label_name): values
+        for title, values in by_title.items()
+    }
+    display.chart(plots.top_features(names, by_name), how_to_read, "features")
 
 
 def _convergence(run: LsmmRun) -> None:

@@ -3,8 +3,9 @@
 import math
 
 from mlosr._core.wording import counted
-from mlosr.experiment.lsmm.run import lower_lambda1s
+from mlosr.experiment.lsmm.run import GLOBAL, lower_lambda1s
 from mlosr.experiment.settings import Settings
+from mlosr.frames.text import plain
 from mlosr.methods import Method
 from mlosr.scoring import Scores
 
@@ -13,6 +14,8 @@ DISTANCE_AUROC = (
     "Distance AUROC is how well the distance to the nearest training rows, in the full space, tells all the "
     "unknown test rows from the known ones, where 0.5 is chance."
 )
+_TITLES = {"macro_auc": "macro AUC", "average_precision": "average precision"}
+_CLEAR_GAIN = 0.02
 _CLEAR_CHANGE, _ABOVE_CHANCE = 0.05, 0.6
 
 
@@ -21,21 +24,47 @@ def verdict(learner: str, before: Scores, after: Scores, settings: Settings) -> 
     if math.isnan(after["macro_auc"]):
         remedy = "Score all test rows" if settings["view.rows"] == "known" else "Use data with more rows"
         return f"No known label is both present and absent among the rows scored. {remedy}."
-    titles = {"macro_auc": "macro AUC", "average_precision": "average precision"}
-    measured = [name for name in titles if not math.isnan(after[name])]
-    gains, loses = (any(sign * (after[name] - before[name]) >= 0.02 for name in measured) for sign in (1, -1))
+    measured = [name for name in _TITLES if not math.isnan(after[name])]
+    gains, loses = (
+        any(sign * (after[name] - before[name]) >= _CLEAR_GAIN for name in measured) for sign in (1, -1)
+    )
     if gains:
         effect = "has a mixed effect" if loses else "helps"
     else:
         effect = "hurts" if loses else "makes little difference"
+    # A small change against the verdict would read as its contradiction.
+    sign = gains - loses
+    against = [name for name in measured if sign * (after[name] - before[name]) < 0]
     changes = " and ".join(
-        f"{titles[name]} from {before[name]:.3f} to **{after[name]:.3f}**" for name in measured
+        f"{_TITLES[name]} from {before[name]:.3f} to **{after[name]:.3f}**"
+        for name in measured
+        if name not in against
     )
-    hint = ""
-    if before["macro_auc"] > 0.98 and not gains:
-        elsewhere = "" if settings["data.name"] == "stripes" else ": try Stripes"
-        hint = f" There is little to gain on this data{elsewhere}."
-    return f"{learner} **{effect}** here. In place of Euclidean distance, it takes ML-kNN's {changes}.{hint}"
+    changes += "".join(f", while {_TITLES[name]} stays near {after[name]:.2f}" for name in against)
+    hint = " There is little to gain on this data." if has_little_to_gain(before, after) else ""
+    return (
+        f"{plain(learner)} **{effect}** here. "
+        f"In place of Euclidean distance, it takes ML-kNN's {changes}.{hint}"
+    )
+
+
+def has_little_to_gain(before: Scores, after: Scores) -> bool:
+    """Whether Euclidean distance is all but perfect, and the learned metric no clear gain."""
+    return before["macro_auc"] > 0.98 and not any(
+        after[name] - before[name] >= _CLEAR_GAIN for name in _TITLES
+    )
+
+
+def metric_name(title: str, label: str) -> str:
+    """The words for a learned map of this label. Its title is how links name it."""
+    if title == GLOBAL:
+        return "global metric"
+    group = title.partition(": ")[2]
+    return (
+        f"metric for {group.removesuffix(' it')} {label}"
+        if group.endswith(" it")
+        else f"metric for {group or label}"
+    )
 
 
 def unknown_rows(before: float, after: float) -> str:
@@ -57,12 +86,14 @@ def unknown_rows(before: float, after: float) -> str:
 def nearly_global(learner: Method) -> str:
     """The note that a label's local metrics nearly equal the global one, with any remedy."""
     if learner.arguments.get("max_iter") == 0:
-        return "With no iterations, the local metrics are the global one. Raise Iterations to part them."
+        return (
+            "With no iterations, the local metrics are the global one. Raise Iterations to let them differ."
+        )
     alike = "this label's local metrics all but equal the global one, so only that is drawn"
     if learner.key != "LSMM":
         return f"Here {alike}."
     if lower_lambda1s(learner):
-        return f"At this λ₁, {alike}. Lower it to part them."
+        return f"At this λ₁, {alike}. Lower it to let them differ."
     return f"Even at the lowest λ₁, {alike}."
 
 
@@ -78,7 +109,7 @@ def agreement(shares: dict[str, float]) -> str:
 
 def gains(aucs: dict[str, tuple[float, float]]) -> str:
     changes = [after - before for before, after in aucs.values()]
-    n_gaining, n_losing = (sum(sign * change >= 0.02 for change in changes) for sign in (1, -1))
+    n_gaining, n_losing = (sum(sign * change >= _CLEAR_GAIN for change in changes) for sign in (1, -1))
     return (
         "Each label's AUC under Euclidean distance → under the learned metric. "
         f"Of {counted(len(aucs), 'label')}, it rises by 0.02 or more for {n_gaining}, "
