@@ -15,6 +15,8 @@ EVIDENCE_LEVEL = 0.05
 _MOST_LINES_OF_A_KIND = 8
 
 SHIFTS = "Known labels whose share changed"
+USUAL = "Topics that are usual for this file"
+ABOUT_USUAL = "Earlier periods brought topics like these. The least explained by the known labels come first."
 LEADS = "Unconfirmed leads"
 ABOUT_LEADS = "Chance makes groups like these too, so read their rows before you believe them."
 
@@ -39,7 +41,7 @@ def detail(scan: Scan) -> str:
     if not has_evidence(scan):
         return f"(p = {scan.evidence_p_value:.2g}). {_other_difference(scan)}"
     n_rows = f"of {len(scan.scores):,} rows"
-    unusual = [one for one in scan.candidates if one.stands_out is not False]
+    unusual = standing_out(scan).values()
     size = f"on {sum(len(one.rows) for one in unusual):,} {n_rows}"
     if scan.drifts:
         topics = counted(len(scan.candidates), "new topic") if scan.candidates else "no clear new topic"
@@ -47,14 +49,14 @@ def detail(scan: Scan) -> str:
         verdict = (
             f" {len(unusual)} {verb} out, {size}." if unusual else " None stands out." * bool(scan.candidates)
         )
-        return f"({topics}, where {_earlier(scan)}).{verdict}"
+        return f"({topics}, where {earlier_periods(scan)}).{verdict}"
     if scan.candidates:
         found = f"{counted(len(scan.candidates), 'new topic')}, {size}."
     else:
         share = scan.min_new_share or 0
         found = "no one group of rows is clear enough to be a topic."
         found += f" At least {share:.0%} of the batch is new." if share >= 0.005 else ""
-    earlier = f" {_earlier(scan).capitalize()}." if scan.backtests else ""
+    earlier = f" {earlier_periods(scan).capitalize()}." if scan.backtests else ""
     return f"(p <= {scan.evidence_p_value:.2g}): {found}{earlier}"
 
 
@@ -65,6 +67,16 @@ def ranked(scan: Scan) -> dict[int, Candidate]:
     return dict(
         sorted(numbered(scan)[0].items(), key=lambda one: (not one[1].stands_out, one[1].explained or 0))
     )
+
+
+def standing_out(scan: Scan) -> dict[int, Candidate]:
+    """The topics that stand out, as `ranked` has them. All do, if they were not judged by the past."""
+    return {number: one for number, one in ranked(scan).items() if one.stands_out is not False}
+
+
+def usual(scan: Scan) -> dict[int, Candidate]:
+    """The other topics, as `ranked` has them."""
+    return {number: one for number, one in ranked(scan).items() if one.stands_out is False}
 
 
 def numbered(scan: Scan) -> tuple[dict[int, Candidate], dict[int, Candidate]]:
@@ -80,7 +92,7 @@ def groups(scan: Scan) -> dict[int, Candidate]:
 def change(shift: Shift) -> str:
     verb = "grew" if shift.batch_share > shift.training_share else "shrank"
     about = "" if shift.is_counted else "about "
-    return f"{verb} from {_percentage(shift.training_share)} to {about}{_percentage(shift.batch_share)}"
+    return f"{verb} from {percentage(shift.training_share)} to {about}{percentage(shift.batch_share)}"
 
 
 def outline(scan: Scan) -> list[str]:
@@ -107,7 +119,8 @@ def group_outline(group: Candidate) -> str:
     return f"{said}: {listed(group.top_features[:4])}" if group.top_features else said
 
 
-def _earlier(scan: Scan) -> str:
+def earlier_periods(scan: Scan) -> str:
+    """Such as "2 earlier periods brought 3 and 1"."""
     *others, last = (str(one.n_topics) for one in scan.backtests)
     counts = f"{', '.join(others)} and {last}" if others else last
     brought = counts if any(one.n_topics for one in scan.backtests) else "none"
@@ -127,5 +140,5 @@ def _other_difference(scan: Scan) -> str:
     return "A label on fewer than about 20 rows is often missed."
 
 
-def _percentage(share: float) -> str:
+def percentage(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.1 else f"{share:.0%}"

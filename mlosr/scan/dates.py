@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mlosr._core.arrays import Array
+from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr._core.messages import Remedy
 from mlosr._core.wording import counted, excerpt, listed
@@ -20,6 +21,7 @@ from mlosr.io.inference.roles import CHOSEN
 
 _DAY_AND_MONTH = re.compile(r"[^\W\d]*\W*(\d\d?)([-/.]) ?(\d\d?)\2")
 _LEAST_SHARE_DATED = 0.5
+_SUGGESTED_SHARE, _MOST_SUGGESTED_ROWS = 0.2, 800
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,17 @@ class RowDates:
     """Why a file's dates could not be used."""
 
 
+@dataclass(frozen=True, eq=False)
+class Cuts:
+    """The days of one file that have rows, and where it can be cut. Days are datetime64."""
+
+    days: Array
+    n_rows: Array
+    earliest: np.datetime64
+    """The first day with enough labelled rows before it."""
+    suggested: np.datetime64
+
+
 def date_columns(file: Reading) -> list[str]:
     """The column that the user gave as the date, or else all that look like dates."""
     dated = [column for column in file.columns if column.role == "date"]
@@ -55,9 +68,8 @@ def read_dates(files: Sequence[Reading], day_first: bool | None) -> Dates:
         raise InputError(f"{file_name} has {found}.", Remedy("name one with {}", date=names[:1] or None))
     columns = [_texts(file, names[0]) for file in files]
     distinct = list(dict.fromkeys(text for column in columns for text in column))
-    if day_first is None:
-        day_first = _is_day_first(distinct, f"{excerpt(names[0])} in {file_name}")
-    read = {text: _moment(text, day_first) for text in reporting(distinct)}
+    day_first = _is_day_first(distinct, f"{excerpt(names[0])} in {file_name}", day_first)
+    read = dict(zip(distinct, _moments(distinct, day_first), strict=True))
     dates = tuple(np.array([read[text] for text in column], dtype="datetime64[s]") for column in columns)
     if np.isnat(dates[0]).mean() > _LEAST_SHARE_DATED:
         example = columns[0][int(np.isnat(dates[0]).argmax())]
@@ -84,9 +96,36 @@ def is_later(file: Reading, since: object, day_first: bool | None) -> Array:
     return later
 
 
+def cuts_of(file: Reading, day_first: bool | None) -> Cuts:
+    (dates,) = read_dates([file], day_first).of_files
+    days, is_dated = dates.astype("datetime64[D]"), ~np.isnat(dates)
+    days, labelled = days[is_dated], np.sort(days[is_dated & file.data.Y.any(axis=1)])
+    if len(labelled) < MIN_TRAINING_ROWS or labelled[MIN_TRAINING_ROWS - 1] == days.max():
+        raise InputError(
+            f"{file.table.file_name} cannot be cut at a date, as it has under {MIN_TRAINING_ROWS} labelled "
+            f"rows before its last day, {days.max()}."
+        )
+    earliest = labelled[MIN_TRAINING_ROWS - 1] + 1
+    return Cuts(*np.unique(days, return_counts=True), earliest, max(_first_cut(days, labelled[-1]), earliest))
+
+
+def _first_cut(days: Array, last_labelled: np.datetime64) -> np.datetime64:
+    """Where the tags end, if enough rows follow. Otherwise a round date before about the last fifth."""
+    wanted = max(1, min(int(_SUGGESTED_SHARE * len(days)), _MOST_SUGGESTED_ROWS))
+    if len(unlabelled := days[days > last_labelled]) >= wanted / 4:
+        return unlabelled.min()
+    exact = np.sort(days)[-wanted]
+    for unit in "YM":
+        starts = (exact.astype(f"datetime64[{unit}]") + np.arange(2)).astype("datetime64[D]")
+        for start in starts:
+            if wanted / 1.5 <= np.sum(days >= start) <= 1.5 * wanted:
+                return start
+    return exact
+
+
 def _read_cut(since: object, day_first: bool | None) -> np.datetime64:
     text = as_text(since)
-    moment = _moment(text, _is_day_first([text], "The cut") if day_first is None else day_first)
+    moment = _moment(text, _is_day_first([text], "The cut", day_first))
     if moment is None:
         raise InputError(f"{excerpt(text)} is no date.", Remedy("write it like {}", since="2025-03-31"))
     return np.datetime64(moment, "s")
@@ -98,7 +137,7 @@ def _texts(file: Reading, name: str) -> list[str]:
     return file.table.as_field(column).texts_at(file.rows).tolist()
 
 
-def _is_day_first(texts: Iterable[str], place: str) -> bool:
+def _is_day_first(texts: Iterable[str], place: str, given: bool | None) -> bool:
     pairs = {
         match.string: (int(match[1]), int(match[3])) for match in map(_DAY_AND_MONTH.match, texts) if match
     }
@@ -108,6 +147,13 @@ def _is_day_first(texts: Iterable[str], place: str) -> bool:
             f"{place} has both {excerpt(first[0])} and {excerpt(second[0])}.",
             "write all the dates in one order",
         )
+    if given is not None:
+        if against := second if given else first:
+            raise InputError(
+                f"{place} has the {'month' if given else 'day'} first, as in {excerpt(against[0])}.",
+                Remedy("use {}", day_first=not given),
+            )
+        return given
     unclear = [text for text, (one, other) in pairs.items() if one != other]
     if unclear and not (first or second):
         raise InputError(
@@ -116,6 +162,11 @@ def _is_day_first(texts: Iterable[str], place: str) -> bool:
             Remedy("{}", day_first=False),
         )
     return bool(first)
+
+
+@stage
+def _moments(texts: list[str], day_first: bool) -> Array:
+    return np.array([_moment(text, day_first) for text in reporting(texts)], dtype="datetime64[s]")
 
 
 def _moment(text: str, day_first: bool) -> datetime.datetime | None:

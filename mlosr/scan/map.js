@@ -1,4 +1,4 @@
-// Labelled and new rows, with the candidates and leads named (see row_map.py). The flags follow the slider.
+// Labelled and new rows, with the topics and leads named (see row_map.py). The flags follow the slider.
 // The ticked rows of `data.chosenGroup` are marked, or `data.chosenRow`.
 // A click sends "group", or "row" for a row that is in none.
 import {boundsOf, drawMap} from "../drawing/point_map.js";

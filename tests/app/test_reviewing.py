@@ -73,7 +73,7 @@ def asks_before_leaving(app):
 
 def test_each_decision_shows_in_the_table_and_on_the_map_and_can_be_undone(visit):
     app = name(visit("scan"), "scam")
-    assert "decide on Candidate 2" in words(app.markdown)
+    assert "decide on Topic 2" in words(app.markdown)
     press(choose(app, 2), "dismiss")
     assert statuses(app) == ["scam", "dismissed"]
     assert [group["words"] for group in drawn(app, "map")["groups"][:2]] == ["1: ✓ scam", "2: dismissed"]
@@ -182,7 +182,7 @@ def test_a_review_file_is_restored_recalled_or_refused(visit):
     assert sorted(statuses(app)) == ["dismissed before", "undecided"]
 
 
-def test_the_rows_of_a_candidate_begin_with_the_columns_that_mark_it(visit):
+def test_the_rows_of_a_topic_begin_with_the_columns_that_mark_it(visit):
     random = np.random.default_rng(0)
     old, new = (pd.DataFrame(random.normal(size=(n, 20))).add_prefix("gene") for n in (200, 150))
     old["tags"] = np.where(old["gene0"] > 0, "up", "down")

@@ -72,7 +72,7 @@ def test_a_host_can_turn_uploads_off(visit, monkeypatch):
     assert not asked.file_uploader
     assert not scan.file_uploader
     assert_finished(scan)
-    assert "of 300 rows flagged" in words(scan.caption)
+    assert "of 300 rows" in words(scan.markdown)
 
 
 @pytest.mark.parametrize("reading", ["labels=3", "path=1", "header", 'text=[["a"]]'])

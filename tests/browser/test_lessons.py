@@ -159,7 +159,7 @@ def playground(page):
 
 
 def candidates(page):
-    assert {row[3].split()[0] for row in table(page, "candidates").values()} == {"Galdine", "Hexorin"}
+    assert {row[3].split()[0] for row in table(page, "topics").values()} == {"Galdine", "Hexorin"}
 
 
 EFFECTS = {
@@ -176,7 +176,7 @@ EFFECTS = {
     "Lesson 5, with a high λ₁": one_shape_for_all,
     "Lesson 6": the_batch_adds,
     "Lesson 6, with a label that grew": a_label_that_grew,
-    "Candidate labels": candidates,
+    "New topics": candidates,
     "Lesson 7": by_hand,
     "Lesson 8": playground,
 }

@@ -9,7 +9,7 @@ LIVE = "**b** <i>i</i> [a](http://example.invalid)"
 
 def test_a_new_user_scans_two_files(visit):
     page = visit("scan")
-    assert "battery" in str(table(page, "candidates"))
+    assert "battery" in str(table(page, "topics"))
     press(page, "Scan your own files")
     driver.upload(page, "labelled", "old.csv", tickets_file("labelled").read_bytes())
     driver.upload(page, "new", "new.csv", tickets_file("new").read_bytes())
@@ -18,7 +18,7 @@ def test_a_new_user_scans_two_files(visit):
     assert "status" in page.get_by_test_id("stAlertContentWarning").inner_text()
     press(page, "Leave it out")
     assert page.get_by_test_id("stAlertContentWarning").count() == 0
-    found = table(page, "candidates")
+    found = table(page, "topics")
     assert "battery" in str(found)
 
     press(page, "Take it away")
@@ -38,7 +38,7 @@ def test_a_new_user_scans_two_files(visit):
     page.keyboard.press("Escape")
     assert "SLAN" in driver.widget(page, "answer").inner_text()
     go_to(page, "Scan")
-    assert table(page, "candidates") == found
+    assert table(page, "topics") == found
 
 
 def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
@@ -62,7 +62,8 @@ def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
         page.get_by_role("slider").evaluate(drag, rate)
         n_flagged = (found["p_value"] <= rate).sum()
         assert driver.widget(page, "flag_counts").inner_text() == (
-            f"{n_flagged} of 300 rows flagged, about {300 * rate:.0f} expected by chance"
+            f"A flag only asks for a look. This rate flags {n_flagged}, "
+            f"and would flag about {300 * rate:.0f} by chance."
         )
         assert drawing.locator("svg > .points").last.get_attribute("d").count("M") == n_flagged
     assert "false_alarms" not in page.url

@@ -44,14 +44,14 @@ def test_a_label_that_is_named_in_one_month_is_known_in_the_next(catalogue_at_ha
     driver.upload(page, "labelled", old.name, old.read_bytes())
     driver.upload(page, "new", new.name, new.read_bytes())
     page.keyboard.press("Escape")
-    assert list(table(page, "candidates")) == ["1", "2"]
+    assert list(table(page, "topics")) == ["1", "2"]
     assert not asks_before_leaving(page)
 
     page.get_by_label("The label's name").fill(NAME)
     press(page, "Accept")
-    press(page, "Candidate 2")
+    press(page, "Topic 2")
     choose(page, "scan_existing_label", "Merge with identity")
-    assert [line[-1] for line in table(page, "candidates").values()] == [NAME, NAME]
+    assert [line[-1] for line in table(page, "topics").values()] == [NAME, NAME]
     assert f"2: ✓ {NAME}" in driver.widget(page, "map").text_content()
 
     # Several clicks before the server can answer one, a change of mind among them, and then the keyboard.
@@ -81,10 +81,10 @@ def test_a_label_that_is_named_in_one_month_is_known_in_the_next(catalogue_at_ha
 
     press(page, "Files")
     driver.upload(page, "new", "june.csv", csv(second.drop(columns="tags")))
-    assert table(page, "candidates")
+    assert table(page, "topics")
     driver.upload(page, "labelled", "kept.csv", kept)
     page.keyboard.press("Escape")
-    assert not table(page, "candidates")
+    assert not table(page, "topics")
     press(page, "Take it away")
     predicted = pd.read_csv(download(page, "Batch (CSV)"))["predicted_labels"].fillna("")
     is_predicted = predicted.str.contains(NAME, regex=False).to_numpy()

@@ -293,7 +293,7 @@ _TABLE = (
         "Picture",
         "",
         "roc",
-        {"roc": "ROC curves", "labels": "By hidden label", "candidates": "Candidate labels"},
+        {"roc": "ROC curves", "labels": "By hidden label", "candidates": "New topics"},
     ),
     Choice(
         "view.inspect",

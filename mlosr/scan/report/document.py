@@ -1,7 +1,7 @@
 """The report: one HTML file that fetches nothing. Only its map needs scripts."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from mlosr._core.wording import counted, listed
-from mlosr.data.row_text import shortened
+from mlosr.data.row_text import describe_row, label_names, row_view_of, shortened
 from mlosr.detection import summary
 from mlosr.drawing import scripts
 from mlosr.scan.inputs import Pair
-from mlosr.scan.report import words
+from mlosr.scan.report import charts, words
 from mlosr.scan.report.markup import Markup, json_script, table, tag
 from mlosr.scan.report.values import as_dict
 from mlosr.scan.report.words import Values
@@ -24,7 +24,7 @@ _FOLDER = Path(__file__).parent
 _FETCH_NOTHING = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline' data:"
 )
-_ROWS_OF_A_CANDIDATE, _ROWS_OF_A_LEAD = 6, 3
+_ROWS_OF_A_TOPIC, _FEW_ROWS = 6, 3
 _MOST_NAMES = 30
 _LONGEST_FEATURE = 60
 
@@ -44,7 +44,8 @@ def as_html(state: ReviewState, rate: float) -> bytes:
         "body",
         tag("p", title, class_="aside"),
         _verdict(state, values),
-        _candidates(state, values),
+        _topics(state, values),
+        _usual_topics(state, values),
         _shifts(state),
         _section("The batch's own tags", tag("p", said))
         if (said := state.pair.batch_tags.sentence())
@@ -68,53 +69,75 @@ def _bullets(items: list[Any]) -> Markup | None:
 
 def _verdict(state: ReviewState, values: Values) -> Markup:
     cautions = _bullets(values["cautions"])
-    overview = [
-        (
-            tag("a", f"Candidate {group['number']}", href=f"#group-{group['number']}"),
-            f"{len(group['rows']):,}",
-            _features(state.pair, group["top_features"][:4]),
-            words.status(group),
-        )
-        for group in values["candidates"]
-    ]
+    pair, scan = state.pair, state.findings.scan
     return tag(
         "header",
-        tag("h1", summary.headline(state.findings.scan)),
-        tag("p", words.compared(values), " ", tag("b", words.finding(values))),
+        tag("h1", summary.headline(scan)),
+        tag("p", words.compared(values, pair.since), " ", tag("b", words.finding(scan))),
         cautions and tag("div", tag("b", "Read with caution"), cautions, class_="cautions"),
-        table(["Group", "Rows", "Set apart by", "Decision"], overview) if overview else None,
+        _overview(pair, _described(values, summary.standing_out(scan))),
         _bullets([words.acceptance(accepted) for accepted in values["accepted"]]),
-        tag("p", words.strength(values), class_="aside"),
+        tag("p", words.strength(scan), class_="aside"),
     )
 
 
-def _candidates(state: ReviewState, values: Values) -> Markup | None:
-    if groups := values["candidates"]:
-        return _section("Candidates", (_group(state, group, _ROWS_OF_A_CANDIDATE) for group in groups))
+def _described(values: Values, numbers: Iterable[int]) -> list[Values]:
+    return [values["candidates"][number - 1] for number in numbers]
+
+
+def _overview(pair: Pair, topics: list[Values]) -> Markup | None:
+    is_dated = any(topic["since"] for topic in topics)
+    lines = [
+        (
+            tag("a", f"Topic {topic['number']}", href=f"#group-{topic['number']}"),
+            f"{len(topic['rows']):,}",
+            _features(pair, topic["top_features"][:4]),
+            *[topic["since"]] * is_dated,
+            words.status(topic),
+        )
+        for topic in topics
+    ]
+    return (
+        table(["Topic", "Rows", "Set apart by", *["Since"] * is_dated, "Decision"], lines) if lines else None
+    )
+
+
+def _topics(state: ReviewState, values: Values) -> Markup | None:
+    scan = state.findings.scan
+    if topics := _described(values, summary.standing_out(scan)):
+        heading = "Topics that stand out" if scan.drifts else "New topics"
+        return _section(heading, (_group(state, topic, _ROWS_OF_A_TOPIC) for topic in topics))
     if not values["something_is_new"]:
         return None
-    rows = np.argsort(-state.findings.scan.scores, kind="stable")[: 2 * _ROWS_OF_A_CANDIDATE]
+    rows = np.argsort(-scan.scores, kind="stable")[: 2 * _ROWS_OF_A_TOPIC]
     return _section("The most unusual rows", _rows(state.pair, rows.tolist()))
+
+
+def _usual_topics(state: ReviewState, values: Values) -> Markup | None:
+    if not (topics := _described(values, summary.usual(state.findings.scan))):
+        return None
+    groups = (_group(state, topic, _FEW_ROWS) for topic in topics)
+    return _section(summary.USUAL, tag("p", summary.ABOUT_USUAL), groups)
 
 
 def _leads(state: ReviewState, values: Values) -> Markup | None:
     if not values["leads"]:
         return None
-    groups = (_group(state, group, _ROWS_OF_A_LEAD) for group in values["leads"])
+    groups = (_group(state, group, _FEW_ROWS) for group in values["leads"])
     return _section(summary.LEADS, tag("p", summary.ABOUT_LEADS), groups)
 
 
 def _group(state: ReviewState, group: Values, n_shown: int) -> Markup:
     scan, number = state.findings.scan, group["number"]
-    rows = summary.groups(scan)[number].rows.tolist()
+    found = summary.groups(scan)[number]
+    rows = found.rows.tolist()
     kept = [row for row in rows if row not in state.decisions.unticked]
     facts = [f"{counted(len(rows), 'row')} (p = {group['p_value']:.2g})."]
     if len(kept) < len(rows):
         facts.append(f"The review took out {len(rows) - len(kept):,}.")
     if group["top_features"]:
         facts.append(f"Set apart by: {_features(state.pair, group['top_features'])}.")
-    if group["nearest_label"]:
-        facts.append(f"The nearest known label is “{group['nearest_label']}”.")
+    facts.append(words.history(group))
     return tag(
         "article",
         tag(
@@ -124,7 +147,9 @@ def _group(state: ReviewState, group: Values, n_shown: int) -> Markup:
             tag("span", words.status(group), class_=group["status"]),
         ),
         tag("p", " ".join(facts)),
+        charts.timeline(found) if found.since else None,
         _rows(state.pair, kept[:n_shown], "Typical rows", group["top_features"]) if kept else None,
+        _older_rows(state.pair, found.older_rows[:_FEW_ROWS]) if number <= len(scan.candidates) else None,
         id=f"group-{number}",
     )
 
@@ -154,12 +179,26 @@ def _rows(pair: Pair, rows: list[int], heading: str = "Content", distinctive: Se
     return tag("div", figures, class_="pictures")
 
 
+def _older_rows(pair: Pair, rows: Sequence[int]) -> Markup | None:
+    """Labelled rows under their numbers in the file, with their labels and any dates."""
+    lines, data, dates = [], pair.labelled, pair.dates.values
+    for row in rows:
+        day = "" if dates is None or np.isnat(dates[row]) else f", {dates[row].astype('datetime64[D]')}"
+        text = shortened(pair.labelled_texts[row], 320) if pair.labelled_texts else None
+        content = (
+            pair.labelled_file.picture_name(pair.labelled_rows[row])
+            or text
+            or describe_row(data, row, row_view_of(data), 8)
+        )
+        labels = tag("span", ", ".join(label_names(data.Y[row], data.label_names)), class_="aside")
+        lines.append((f"{pair.labelled_rows[row] + 1}{day}", (content, " ", labels)))
+    return table(["Labelled row", "The older rows most like it"], lines) if lines else None
+
+
 def _shifts(state: ReviewState) -> Markup | None:
-    changes = [
-        (tag("b", shift.label), f" {summary.change(shift)} of the rows (p = {shift.p_value:.2g}).")
-        for shift in state.findings.scan.shifts
-    ]
-    return _section(summary.SHIFTS, _bullets(changes)) if changes else None
+    if not (shifts := state.findings.scan.shifts):
+        return None
+    return _section(summary.SHIFTS, tag("p", charts.ABOUT_SHIFTS, class_="aside"), charts.shifts(shifts))
 
 
 def _map(state: ReviewState, values: Values) -> Markup:
@@ -191,6 +230,8 @@ def _data(pair: Pair, values: Values) -> Markup:
         facts.append(f"Rows were compared by {counted(len(features), 'column')}: {listed(features)}.")
         if left_out := [column.name for column in pair.labelled_file.columns if column.role == "ignored"]:
             facts.append(f"Columns that were left out: {listed(left_out, _MOST_NAMES)}.")
+    if said := pair.compared.sentence():
+        facts.append(said)
     if accuracy := values["prediction_accuracy"]:
         facts.append(f"The scan also predicts each new row's known labels. {accuracy}")
     return _section("What was compared", _bullets(facts))

@@ -33,12 +33,14 @@ def _with_numbers(annotated: pd.DataFrame, batch: Reading) -> pd.DataFrame:
 def _summary(state: ReviewState, rate: float) -> list[tuple[str, str]]:
     values, scan = as_dict(state, rate), state.findings.scan
     sentences = [
-        ("Verdict", f"{summary.headline(scan)}. {words.finding(values)}"),
-        ("Evidence", words.strength(values)),
-        ("Compared", words.compared(values)),
+        ("Verdict", f"{summary.headline(scan)}. {words.finding(scan)}"),
+        ("Evidence", words.strength(scan)),
+        ("Compared", words.compared(values, state.pair.since)),
+        ("Set aside", state.pair.compared.sentence()),
         *(("Caution", caution) for caution in values["cautions"]),
         *(("Accepted", words.acceptance(accepted)) for accepted in values["accepted"]),
-        *(_group("Candidate", group) for group in values["candidates"]),
+        *(_group("Topic", values["candidates"][number - 1]) for number in summary.standing_out(scan)),
+        *(_group("Usual topic", values["candidates"][number - 1]) for number in summary.usual(scan)),
         *(_group("Unconfirmed lead", group) for group in values["leads"]),
         *(("Changed label", f"{shift.label} {summary.change(shift)}.") for shift in scan.shifts),
         ("The batch's own tags", state.pair.batch_tags.sentence()),
@@ -51,7 +53,8 @@ def _summary(state: ReviewState, rate: float) -> list[tuple[str, str]]:
 
 def _group(kind: str, group: words.Values) -> tuple[str, str]:
     features = ", ".join(shortened(feature, _LONGEST_FEATURE) for feature in group["top_features"])
+    size = f"{len(group['rows']):,} rows (p = {group['p_value']:.2g})"
     return (
         f"{kind} {group['number']}",
-        f"{words.status(group)}. {len(group['rows']):,} rows (p = {group['p_value']:.2g}): {features}",
+        f"{words.status(group)}. {size}: {features}. {words.history(group)}".strip(),
     )

@@ -96,14 +96,14 @@ def _candidates(scan: Scan, problem: Problem) -> None:
     """Shows the batch detector's answers beside the hidden labels that they turned out to be."""
     cells = partial(_cells, problem)
     st.markdown(scan_views.verdict(scan))
-    scan_views.show_candidates(scan, cells)
-    scan_views.show_shifts_and_leads(scan, cells)
+    scan_views.show_groups(scan, cells)
+    scan_views.show_shifts(scan)
     st.caption("All this is found without the hidden labels, which are looked up afterwards.")
     if scan.candidates and problem.row_view in row_views.DRAWN_VIEWS:
         _candidate_gallery(scan, problem)
     elif problem.row_view == "photo":
         for number, candidate in enumerate(scan.candidates, start=1):
-            st.markdown(f"**Typical rows of candidate {number}**")
+            st.markdown(f"**Typical rows of topic {number}**")
             typical = problem.split.test_rows[candidate.rows[:_N_PHOTOGRAPHS]]
             row_views.show_rows(problem, typical, f"candidate_{number}")
 
@@ -111,9 +111,10 @@ def _candidates(scan: Scan, problem: Problem) -> None:
 def _cells(problem: Problem, group: Candidate) -> dict[str, str]:
     label, share = hidden_label_of(group, problem.split)
     cells = {
+        "Most like": scan_views.nearest_label(group),
         "Turned out to be": f":orange[{text.plain(label)}] ({share:.0%})"
         if label
-        else ":gray[no one hidden label]"
+        else ":gray[no one hidden label]",
     }
     if problem.row_view not in ("picture", "photo"):
         cells["Marked by"] = scan_views.names(group)
@@ -132,10 +133,8 @@ def _candidate_gallery(scan: Scan, problem: Problem) -> None:
         rows = problem.data.X[typical]
         pictures += [candidate.profile * np.abs(rows).max() / np.abs(candidate.profile).max(), *rows]
         titles += [
-            f"<b>What marks candidate {number}</b>",
+            f"<b>What marks topic {number}</b>",
             *(row_views.plotly_title(problem, row) for row in typical),
         ]
     figure = row_plots.gallery(np.array(pictures), titles, problem.row_view, 1 + _N_TYPICAL)
-    display.chart(
-        figure, "For each candidate: what sets it apart, and its most typical rows.", "candidate_rows"
-    )
+    display.chart(figure, "For each topic: what sets it apart, and its most typical rows.", "candidate_rows")

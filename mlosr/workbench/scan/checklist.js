@@ -24,7 +24,7 @@ export default function ({root, data, send}) {
             html(
                 "div",
                 {class: `gallery of-${kind}`},
-                cards.map(card => cardOf(card, data.ticked && card.row < data.nNew)),
+                cards.map(card => cardOf(card, data.ticked && card.row < data.nTickable)),
             ),
             html(
                 "div",

@@ -1,6 +1,6 @@
-// The sentence of `Findings.flag_counts`, which follows the slider.
+// How many rows the slider flags. It is kept quiet, as the headline says how much is new.
 import {read, watch} from "../../drawing/shared.js";
-import {html, unpack} from "../../drawing/svg.js";
+import {unpack} from "../../drawing/svg.js";
 
 const RATE = "detect.false_alarms";
 
@@ -13,9 +13,8 @@ export default function ({root, data}) {
     watch(root, [RATE], () => {
         const rate = read(RATE) ?? data.rate;
         const nFlagged = sum(data.counts.filter((_, place) => pValues[place] <= rate));
-        root.replaceChildren(
-            html("b", {class: "unknown"}, `${whole(nFlagged)} of ${whole(nRows)} rows flagged`),
-            `, about ${whole(rate * nRows)} expected by chance`,
-        );
+        root.textContent =
+            `A flag only asks for a look. This rate flags ${whole(nFlagged)}, ` +
+            `and would flag about ${whole(rate * nRows)} by chance.`;
     });
 }

@@ -55,7 +55,7 @@ def _format_controls(file: File, key: str, labelled: bool) -> None:
                     format_func=words.__getitem__,
                     placeholder="Guess",
                     width=150,
-                    **_showing(
+                    **showing(
                         f"{key}_{option}",
                         value,
                         lambda picked, option=option: file.correct(**{option: picked}),
@@ -76,7 +76,7 @@ def _role_controls(file: File, key: str, reading: Reading | None) -> None:
         accept_new_options=not columns,
         select_all=False,
         wrap=True,
-        **_showing(f"{key}_labels", labels, lambda picked: file.correct(labels=tuple(picked) or None)),
+        **showing(f"{key}_labels", labels, lambda picked: file.correct(labels=tuple(picked) or None)),
     )
     if features:
         name = middle.selectbox(COLUMN_MENU, features, key=f"{key}_column")
@@ -85,7 +85,7 @@ def _role_controls(file: File, key: str, reading: Reading | None) -> None:
             "as",
             OPTION_OF_ROLE,
             index=None,
-            **_showing(
+            **showing(
                 f"{key}_role",
                 role,
                 lambda picked: file.set_role(name, OPTION_OF_ROLE[picked]) if picked else None,
@@ -108,6 +108,7 @@ def _tables(reading: Reading, labelled: bool) -> None:
         right.dataframe(counts.sort_values("Rows", ascending=False), hide_index=True, height=215)
 
 
-def _showing(key: str, value: Any, adopt: Callable[..., object]) -> dict[str, Any]:
+def showing(key: str, value: Any, adopt: Callable[..., object]) -> dict[str, Any]:
+    """The arguments of a widget that shows a value held elsewhere, and calls `adopt` with a new one."""
     state.assign({key: value})
     return {"key": key, "on_change": lambda: adopt(st.session_state[key])}

@@ -27,10 +27,15 @@ FORMAT_MENUS: dict[str, tuple[str, Mapping[Any, str]]] = {
 SHEET_MENU = "Sheet"
 LABELS_MENU = "Label columns, or one column of tags"
 COLUMN_MENU = "Read the column"
+DATE_MENU, ORDER_MENU, CUT_BOX = "Date column", "Order in dates", "New from"
+DATE_ORDERS = {True: "Day first", False: "Month first"}
 
 
 def as_control(option: str, value: Any) -> str | None:
     """The control that sets an option to this value, if the app has one."""
+    # Only a scan of a file with several columns of dates proposes one, and then the page has this menu.
+    if option == "date" and value:
+        return f"“{DATE_MENU}”"
     if option in ROLE_OPTIONS:
         return f"“{COLUMN_MENU} {listed(value) if value else '…'} as {ROLE_OPTIONS[option]}”"
     if option in FORMAT_MENUS:
@@ -40,6 +45,10 @@ def as_control(option: str, value: Any) -> str | None:
         choice = f"“{words[value]}”" if value is not None else ""
     elif option in ("sheet", "new_sheet"):
         title, choice = SHEET_MENU, value and f"“{value}”"
+    elif option == "day_first":
+        title, choice = ORDER_MENU, "" if value is None else f"“{DATE_ORDERS[value]}”"
+    elif option == "since":
+        title, choice = CUT_BOX, ""
     elif option == "labels":
         title, choice = LABELS_MENU, value and listed(value)
     elif option == "n_labels" and value:

@@ -1,5 +1,6 @@
 """A visitor's decisions on scanned batches, and the warnings before any are lost."""
 
+import datetime
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,8 @@ class ReviewHistory:
     """The undo history of one review, and which of its states have been saved."""
 
     history: list[Decisions] = field(default_factory=lambda: [Decisions()])
+    since: datetime.date | None = None
+    """The cut, if the rows are those of one dated file."""
     _saved: list[Decisions] = field(default_factory=lambda: [Decisions()])
 
     def mark_saved(self, decisions: Decisions) -> None:
@@ -25,11 +28,22 @@ class ReviewHistory:
         return self.history[-1].on_this_batch() in self._saved
 
 
+@dataclass
+class DateChoices:
+    """What the visitor has said about the dates of the uploads."""
+
+    day_first: bool | None = None
+    since: datetime.date | None = None
+    is_cut: bool = False
+    """Whether to scan one file at the cut, rather than wait for a second."""
+
+
 @dataclass(eq=False)
 class SessionReviews:
     """What the session holds for the sample files, or for the uploads."""
 
     reviews: dict[tuple[str, str], ReviewHistory] = field(default_factory=dict)
+    dates: DateChoices = field(default_factory=DateChoices)
     page: Any = None
     """The Scan page's own state."""
 

@@ -12,21 +12,22 @@ from mlosr.experiment.settings import Settings
 from mlosr.io.formats.picture import COLOUR_LIMITS
 from mlosr.scan.inputs import Pair
 from mlosr.scan.row_map import ScanMap
-from mlosr.workbench.scan.view import deciding, exports, inputs, results, rows
+from mlosr.workbench.scan.view import dates, deciding, exports, inputs, results, rows
 from mlosr.workbench.scan.view.session import TOP_ROWS, ScanSession, scanned
-from mlosr.workbench.shell import display, live, scan_views
+from mlosr.workbench.shell import display, live, scan_views, text
 from mlosr.workbench.shell.waiting import showing_errors
 
 
 def show(settings: Settings) -> None:
     line = st.container(key="invitation" if inputs.using_samples() else None)
     badge = " :gray-badge[synthetic sample]" if inputs.using_samples() else ""
-    st.title(f"Scan: is there anything new in my batch?{badge}")
+    heading = st.container(key="heading", horizontal=True, vertical_alignment="center")
+    heading.title(f"Scan: is there anything new in my batch?{badge}", width="content")
     top, previews, check = st.container(gap="xsmall"), st.container(), st.container()
 
     session = None
     with top:
-        if files := inputs.readings():
+        if files := inputs.readings(heading):
             with line:
                 encoder, end_of_line = inputs.folded_choices(*files)
             with showing_errors():
@@ -49,32 +50,46 @@ def _findings(session: ScanSession, rate: float) -> None:
         session.choose(TOP_ROWS)
     statuses = session.review.state.statuses()
     display.answer(scan_views.verdict(scan))
-    display.cautions(session.review.cautions)
-    if file := inputs.labelled_file():
-        results.offer_other_roles(pair, findings, file)
-    display.notes(_limits_of_features(pair))
-    left, right = st.columns([3, 2], gap="medium")
+    with st.container(key="scan_cautions", gap="xxsmall"):
+        _cautions(session)
+    left, right = st.columns(2, gap="medium")
     picture, review = left.container(gap="xxsmall"), right.container(gap="xsmall", key="review")
     with review:
         deciding.show_groups(session, statuses)
-        display.notes([pair.batch_tags.sentence()] if pair.batch_tags.n_tagged else [])
         deciding.show_controls(session, statuses)
     drawn = ScanMap.of(pair, scan, findings.encoder)
     with picture:
         _threshold(scan, rate)
         rows.show_map(session, drawn, rate, statuses)
+        display.notes([note for note in _notes(pair, scan) if note])
     with review:
+        rows.show_timeline(session)
         rows.show_cards(session, drawn, statuses)
-    display.notes(display.approximations(scan.approximations))
+    scan_views.show_shifts(scan)
     decided = {number: status for number, status in statuses.items() if status != "undecided"}
     results.ranked_rows(pair, findings, rate, decided | session.names())
 
 
-def _limits_of_features(pair: Pair) -> list[str]:
+def _cautions(session: ScanSession) -> None:
+    pair = session.pair
+    dates.offer_earlier_cuts(session.progress)
+    if (file := inputs.labelled_file()) and (cautions := session.review.cautions):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.warning("  \n".join(map(text.message, cautions)), icon=":material/warning:")
+            results.offer_other_roles(pair, session.findings, file)
+            if pair.dates.refusal:
+                dates.show_menus(file, pair.dates.refusal)
+
+
+def _notes(pair: Pair, scan: Scan) -> list[str]:
     pictures = pair.labelled_file.table.pictures
-    if pictures is None or pictures.embedding:
-        return []
-    return [f"The features were computed from the pictures. {COLOUR_LIMITS}"]
+    is_from_pixels = pictures is not None and not pictures.embedding
+    return [
+        pair.compared.sentence(),
+        pair.batch_tags.sentence(),
+        f"The features were computed from the pictures. {COLOUR_LIMITS}" if is_from_pixels else "",
+        *display.approximations(scan.approximations),
+    ]
 
 
 def _threshold(scan: Scan, rate: float) -> None:

@@ -1,11 +1,13 @@
 """The groups beside the map, and the controls that decide on the chosen one."""
 
+import base64
 from collections.abc import Mapping
 
 import streamlit as st
 
 from mlosr.detection import summary
 from mlosr.detection.scan import Candidate
+from mlosr.scan.report import charts
 from mlosr.scan.row_map import group_title
 from mlosr.workbench.scan.view.session import SEARCH, TOP_ROWS, ScanSession, step
 from mlosr.workbench.shell import scan_views, state, text
@@ -16,22 +18,38 @@ _CHOICE, _NAME, _EXISTING = "scan_choice", "scan_name", "scan_existing_label"
 def show_groups(session: ScanSession, statuses: Mapping[int, str]) -> None:
     scan, names = session.findings.scan, session.names()
     numbers = {id(group): number for number, group in summary.groups(scan).items()}
+    is_dated = any(group.since for group in summary.groups(scan).values())
 
     def cells(group: Candidate) -> dict[str, str]:
         number = numbers[id(group)]
         status = (
             f":green[**{text.plain(names[number])}**]" if number in names else f":gray[{statuses[number]}]"
         )
-        return {"Marked by": scan_views.names(group, 3), "Status": status}
+        since = {"Since": _since(group)} if is_dated else {}
+        return {"Marked by": _marked_by(group), **since, "Status": status}
 
-    scan_views.show_candidates(scan, cells)
-    scan_views.show_shifts_and_leads(scan, cells)
+    scan_views.show_groups(scan, cells)
+
+
+def _marked_by(group: Candidate) -> str:
+    names = scan_views.names(group, 3)
+    if group.story_under:
+        return f"{names} :gray[a new story under] {scan_views.nearest_label(group)}"
+    return f"{names} :gray[most like] {scan_views.nearest_label(group)}" if group.nearest_label else names
+
+
+def _since(group: Candidate) -> str:
+    if not group.since:
+        return ""
+    line = base64.b64encode(charts.sparkline(group, "48", "16").encode()).decode()
+    return f"![](data:image/svg+xml;base64,{line}) {group.since}"
 
 
 def choices(session: ScanSession) -> list[int | str]:
     names = session.names().values()
     without_group = [label for label in session.review.accepted if label not in names]
-    return [*summary.groups(session.findings.scan), *without_group, TOP_ROWS]
+    scan = session.findings.scan
+    return [*summary.ranked(scan), *summary.numbered(scan)[1], *without_group, TOP_ROWS]
 
 
 def show_controls(session: ScanSession, statuses: Mapping[int, str]) -> None:
@@ -79,7 +97,7 @@ def show_controls(session: ScanSession, statuses: Mapping[int, str]) -> None:
 
 def _next_step(session: ScanSession, statuses: Mapping[int, str]) -> str:
     scan = session.findings.scan
-    undecided = [number for number in summary.numbered(scan)[0] if statuses[number] == "undecided"]
+    undecided = [number for number in summary.standing_out(scan) if statuses[number] == "undecided"]
     if session.group and statuses[session.group] == "undecided":
         return "**Next:** read these rows. If they share a label, name it; if not, dismiss them."
     if undecided:
@@ -88,7 +106,9 @@ def _next_step(session: ScanSession, statuses: Mapping[int, str]) -> str:
         return "**Next:** download your work, under “Take it away”."
     if session.review.accepted:
         return "**Next:** scan your next batch against the labelled file with these rows added."
-    return "No candidate awaits a decision."
+    if any(statuses[number] == "undecided" for number in summary.usual(scan)):
+        return "The topics that are left are usual for this file. Choose one to read it."
+    return "No topic awaits a decision."
 
 
 def _name_box(session: ScanSession) -> None:

@@ -8,6 +8,7 @@ from mlosr.experiment.uploads import are_allowed
 from mlosr.io.spreadsheets import to_csv
 from mlosr.scan import report
 from mlosr.scan.decisions import Decisions
+from mlosr.scan.inputs import Pair
 from mlosr.scan.review_file import from_json
 from mlosr.scan.state import ReviewState
 from mlosr.workbench.scan.view import inputs
@@ -25,7 +26,7 @@ def show(session: ScanSession, rate: float) -> None:
         folder = st.popover("Take it away", icon=":material/download:", key="scan_away", on_change="rerun")
     if not folder.open:
         return
-    state, name = session.review.state, session.pair.batch.name
+    state, name = session.review.state, _stem(session.pair)
     with folder, st.container(width=420, gap="xsmall"):
         with showing_errors():
             _kept_file(session)
@@ -43,16 +44,23 @@ def show(session: ScanSession, rate: float) -> None:
             _review_box(session)
 
 
+def _stem(pair: Pair) -> str:
+    """How the downloads' names begin. A review is restored only at the same cut, so they say which."""
+    return f"{pair.batch.name}-since-{pair.since}" if pair.since else pair.batch.name
+
+
 def _kept_file(session: ScanSession) -> None:
     state = session.review.state
-    if not (n_rows := len(state.labels_by_row())):
+    n_rows, n_older = len(state.labels_by_row()), len(set().union(*session.review.accepted_older.values()))
+    if not (n_rows or n_older):
         st.caption("Once you accept rows, your labelled file is here with them added.")
         return
     kept = state.kept_file
+    older = f" and {counted(n_older, 'older row')}" if n_older else ""
     # Only the review file holds a dismissal.
     holds_all = all(group.label is not None for group in state.decisions.groups)
     st.download_button(
-        f"Labelled file, with {counted(n_rows, 'accepted row')}",
+        f"Labelled file, with {counted(n_rows, 'accepted row')}{older}",
         kept.content,
         f"{session.pair.labelled.name}-kept{kept.suffix}",
         on_click=step(_mark_saved) if holds_all else "ignore",
@@ -68,7 +76,7 @@ def _mark_saved(session: ScanSession, decisions: Decisions) -> None:
 
 
 def _results(state: ReviewState, rate: float) -> None:
-    name = state.pair.batch.name
+    name = _stem(state.pair)
     page, csv, excel = st.columns(3, gap="xsmall")
     with page:
         downloads.button("Report (HTML)", f"{name}-report.html", lambda: report.as_html(state, rate))

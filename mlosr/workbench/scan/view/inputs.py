@@ -1,5 +1,7 @@
 """The files of the Scan page: the visitor's own, or else the sample tickets."""
 
+import datetime
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -9,7 +11,9 @@ from mlosr.data.reading import Reading
 from mlosr.data.samples import tickets_file
 from mlosr.experiment.uploads import are_allowed
 from mlosr.io.options import ReadOptions
+from mlosr.scan.dates import date_columns, is_later
 from mlosr.scan.inputs import Pair
+from mlosr.workbench.scan.view import dates
 from mlosr.workbench.shell import display, file_preview, files, reviews, text, uploaded_data
 from mlosr.workbench.shell.encoder import encoder_switch
 from mlosr.workbench.shell.files import LABELLED, NEW, File
@@ -18,7 +22,9 @@ from mlosr.workbench.shell.waiting import show_error
 _BLANK_IS_NEW = "blank_is_new"
 
 
-def folded_choices(labelled: Reading, new: Reading | None) -> tuple[str | None, DeltaGenerator]:
+def folded_choices(
+    labelled: Reading, new: Reading | None, since: datetime.date | None
+) -> tuple[str | None, DeltaGenerator]:
     """The files and the meaning switch, behind a line that sums them up.
 
     Returns the encoder, and the end of that line.
@@ -28,7 +34,7 @@ def folded_choices(labelled: Reading, new: Reading | None) -> tuple[str | None, 
     with fold:
         _boxes(st.container(gap="xsmall"))
         encoder = encoder_switch() if labelled.has_text else None
-    summary.markdown(_summary(labelled, new, encoder))
+    summary.markdown(_summary(labelled, new, since, encoder))
     return encoder, end
 
 
@@ -53,9 +59,12 @@ def _boxes(slots: DeltaGenerator) -> None:
         st.button("Back to the sample tickets", on_click=_forget_files, disabled=is_locked)
 
 
-def _summary(old: Reading, batch: Reading | None, encoder: str | None) -> str:
-    n_labelled = len(old.data.Y) if batch else int(old.data.Y.any(axis=1).sum())
-    n_new = len(batch.data.Y) if batch else len(old.data.Y) - n_labelled
+def _summary(old: Reading, batch: Reading | None, since: datetime.date | None, encoder: str | None) -> str:
+    if batch:
+        n_labelled, n_new = len(old.data.Y), len(batch.data.Y)
+    else:
+        is_new = is_later(old, since, dates.chosen().day_first) if since else ~old.data.Y.any(axis=1)
+        n_labelled, n_new = int((~is_new).sum()), int(is_new.sum())
     new, labelled = counted(n_new, "new row"), counted(n_labelled, "labelled row")
     if using_samples():
         words = f"Invented support tickets: {new} against {labelled}"
@@ -85,8 +94,8 @@ def new_file() -> File | None:
     )
 
 
-def readings() -> tuple[Reading, Reading | None] | None:
-    """The files to scan. If a file is missing or cannot be read, says what to do instead."""
+def readings(heading: DeltaGenerator) -> tuple[Reading, Reading | None, datetime.date | None] | None:
+    """The files to scan, and the cut through a single one. If they are not ready, says what to do instead."""
     old, new = labelled_file(), new_file()
     if old is None:
         st.info("Now add your labelled file.")
@@ -96,11 +105,33 @@ def readings() -> tuple[Reading, Reading | None] | None:
         return None
     if new is not None:
         batch = _read(new, labelled)
-        return (labelled, batch) if batch else None
+        return (labelled, batch, None) if batch else None
     if st.session_state.get(_BLANK_IS_NEW):
-        return labelled, None
-    st.info("Now add your new file, or say below that blank tags mark the new rows.")
-    return None
+        return labelled, None, None
+    if not date_columns(labelled):
+        st.info("Now add your new file, or say below that blank tags mark the new rows.")
+        return None
+    since = _cut(old, labelled, heading)
+    return (labelled, None, since) if since else None
+
+
+def _cut(file: File, labelled: Reading, heading: DeltaGenerator) -> datetime.date | None:
+    """The cut through a dated file, once the visitor has asked to scan from it."""
+    is_cut = dates.chosen().is_cut
+    if not is_cut:
+        st.info("Cut this file at a date, add your new file, or say below that blank tags mark the new rows.")
+    refusal = st.container()
+    with heading if is_cut else st.container(horizontal=True, vertical_alignment="bottom"):
+        try:
+            since = dates.show_cut(labelled)
+        except InputError as error:
+            refusal.warning(text.message(error.message), icon=":material/warning:")
+            dates.show_menus(file, error.message)
+            return None
+        dates.show_menus(file)
+        if not is_cut:
+            dates.start_button()
+    return since if is_cut else None
 
 
 def previews(pair: Pair | None) -> None:
@@ -109,6 +140,10 @@ def previews(pair: Pair | None) -> None:
             with st.expander(f"How {text.plain(file.name)} was read", expanded=pair is None):
                 scanned = (pair.labelled_file if slot == LABELLED else pair.batch_file) if pair else None
                 file_preview.show(file, slot, labelled=slot == LABELLED, reading=scanned)
+                # Otherwise the menus stand beside the cut, or beside the caution that asks for them.
+                if slot == LABELLED and pair and not (pair.since or pair.dates.refusal):
+                    with st.container(horizontal=True):
+                        dates.show_menus(file)
 
 
 def _read(file: File, like: Reading | None) -> Reading | None:

@@ -24,7 +24,7 @@ def offer_other_roles(pair: Pair, findings: Findings, file: File) -> None:
         for column, option in options.items():
             file.set_role(column, option)
 
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, width="content", gap="xsmall"):
         if columns := findings.separating:
             words = f"Leave {'it' if len(columns) == 1 else 'them'} out"
             st.button(words, type="primary", on_click=assign, args=(dict.fromkeys(columns, "ignore"),))
@@ -39,7 +39,7 @@ def ranked_rows(pair: Pair, findings: Findings, rate: float, statuses: Mapping[i
     is_cut = len(findings.scan.scores) > ranked.MOST_ROWS
     cut = f" These are the top {ranked.MOST_ROWS}; the download has all." if is_cut else ""
     st.caption(
-        f"{findings.flag_counts(rate)}. The most suspicious come first. "
+        "The most suspicious come first. "
         f"A p-value is the share of labelled rows that score as high.{cut} "
         f"{text.plain(findings.predictions.accuracy())}"
     )
@@ -55,7 +55,7 @@ def how_well(pair: Pair, encoder: str | None) -> None:
     trials = check.hide_labels_in_turn(pair.labelled, encoder)
     precision = np.mean([trial.top_precision for trial in trials])
     st.markdown(
-        f"**{sum(trial.found for trial in trials)} of {len(trials)}** hidden labels came out as a candidate. "
+        f"**{sum(trial.found for trial in trials)} of {len(trials)}** hidden labels came out as a topic. "
         f"On average, **{precision:.0%}** of the top {check.TOP} rows had the hidden label."
     )
     cells = [
@@ -73,5 +73,5 @@ def how_well(pair: Pair, encoder: str | None) -> None:
     display.table(cells, key="check")
     st.caption(
         f"On at most {check.MAX_ROWS:,} labelled rows. A label on under about 20 rows of a batch often "
-        "fails to come out as a candidate, even if its rows rank high."
+        "fails to come out as a topic, even if its rows rank high."
     )

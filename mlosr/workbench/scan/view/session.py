@@ -3,6 +3,7 @@
 A callback looks the `ScanSession` up. As an argument, it would keep an upload alive after it is replaced.
 """
 
+import datetime
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -31,13 +32,14 @@ class ScanSession:
     """A review, and the rows of it that the visitor is looking at."""
 
     review: Review
-    source: tuple[Reading, Reading | None, str | None]
-    """The two readings and the encoder that were scanned."""
+    source: tuple[object, ...]
+    """The readings and options that were scanned."""
     progress: reviews.ReviewHistory
     choice: int | str
     """A group's number, `TOP_ROWS`, or an accepted label that no group of this scan has."""
     clicked_row: int | None = None
     suggested: list[int] = field(default_factory=list)
+    shows_older: bool = False
     page: int = 0
     free_label: str | None = None
     """The label that rows are ticked for outside a group."""
@@ -79,12 +81,26 @@ class ScanSession:
     def choose(self, choice: int | str | None) -> None:
         if choice is not None:
             self.choice = choice
-        self.clicked_row, self.suggested, self.page = None, [], 0
+        self.clicked_row, self.suggested, self.shows_older, self.page = None, [], False, 0
         state.assign({SEARCH: ""})
 
     def click(self, row: int) -> None:
         self.choose(TOP_ROWS)
         self.clicked_row = row
+
+    def older_rows(self) -> list[int]:
+        """The labelled rows that look like the chosen group, and any others that were given its label."""
+        alike = summary.groups(self.findings.scan)[self.group].older_rows if self.group else ()
+        has_label = self.group or isinstance(self.choice, str)
+        ticked = self.review.accepted_older.get(self.label or "", []) if has_label else []
+        return list(dict.fromkeys([*alike, *ticked]))
+
+    def show_older(self) -> None:
+        self.choose(None)
+        self.shows_older = True
+
+    def tick_all_older(self) -> None:
+        self.review.tick_older(self.older_rows(), self.label or "")
 
     def turn_to(self, page: int) -> None:
         self.page = page
@@ -112,6 +128,7 @@ class ScanSession:
     def suggest(self) -> None:
         """Finds similar rows, and stores them so that their order stays fixed while they are ticked."""
         state.assign({SEARCH: ""})
+        self.shows_older = False
         self.suggested, self.page = self.review.more_like(self.label or "", _N_SUGGESTED), 0
 
     def apply_ticks(self) -> None:
@@ -119,24 +136,33 @@ class ScanSession:
         sent = st.session_state.get(CHECKLIST, {}).get("ticks")
         for tick in sent["value"] if sent else ():
             if tick["review"] == self.name and tick["turn"] > st.session_state.get(HEARD, 0):
-                if tick["isTicked"]:
-                    self.review.tick(tick["row"], tick["label"])
-                elif tick["label"] is None or tick["label"] in self.review.accepted:
-                    self.review.untick(tick["row"], tick["label"])
+                self._tick(tick["row"], tick["label"], tick["isTicked"])
                 st.session_state[HEARD] = tick["turn"]
+
+    def _tick(self, row_id: int, label: str | None, is_ticked: bool) -> None:
+        if (older := row_id - len(self.pair.batch_rows)) >= 0:
+            (self.review.tick_older if is_ticked else self.review.untick_older)(older, label or "")
+        elif is_ticked:
+            self.review.tick(row_id, label)
+        elif label is None or label in self.review.accepted:
+            self.review.untick(row_id, label)
 
 
 def held() -> ScanSession | None:
     return _reviews().page
 
 
-def scanned(labelled: Reading, new: Reading | None, encoder: str | None) -> ScanSession:
+def scanned(
+    labelled: Reading, new: Reading | None, since: datetime.date | None, encoder: str | None
+) -> ScanSession:
     """The session for these files. A rescan with other groups keeps the decisions, but not the selection."""
-    session, source = held(), (labelled, new, encoder)
+    day_first = _reviews().dates.day_first
+    session, source = held(), (labelled, new, since, day_first, encoder)
     if session is None or session.source != source:
-        fresh = scan_files(labelled, new, encoder=encoder, warn=False).state
+        fresh = scan_files(labelled, new, since=since, day_first=day_first, encoder=encoder, warn=False).state
         progress = _reviews().progress(fresh.pair.origin)
-        first = 1 if fresh.findings.scan.candidates else TOP_ROWS
+        progress.since = since
+        first = next(iter(summary.standing_out(fresh.findings.scan)), TOP_ROWS)
         review = Review(fresh.pair, fresh.findings, progress.history)
         loading = session.loading if session and session.progress is progress else None
         session = _reviews().page = ScanSession(review, source, progress, first, loading=loading)
