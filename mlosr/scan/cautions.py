@@ -23,10 +23,18 @@ def cautions_of(pair: Pair, findings: Findings) -> list[str]:
             "Unless that marks a new label, it spoils this result."
         )
         said.append(Message(cause, Remedy("leave it out with {}", ignore=[columns[0]])))
-    if pair.dates.refusal:
-        said.append(pair.dates.refusal)
+    if caution := pair.dates.caution(is_cut=pair.since is not None):
+        said.append(caution)
     if error := pair.batch_tags.error:
         said.append(prefixed("The batch's own tags were not read, so no row of it can be kept yet. ", error))
     for file in dict.fromkeys([pair.labelled_file, pair.batch_file]):
-        said += [prefixed(f"On reading {file.table.file_name}: ", warning) for warning in file.warnings]
+        warnings = (warning for warning in file.warnings if not _doubts_the_cut_column(warning, pair))
+        said += [prefixed(f"On reading {file.table.file_name}: ", warning) for warning in warnings]
     return [*said, *findings.scan.cautions]
+
+
+def _doubts_the_cut_column(warning: str, pair: Pair) -> bool:
+    """Dates that are written as numbers might be mere numbers, but not once the file is cut at one."""
+    return pair.since is not None and warning.startswith(
+        f"Left out {listed([pair.dates.column or ''])}, as it"
+    )

@@ -31,6 +31,8 @@ class Dates:
     column: str
     of_files: tuple[Array, ...]
     """For each file, its rows' datetime64 values, with NaT where there is none."""
+    unread: tuple[str, ...]
+    """The cells that are not blank, and yet name no day."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,16 @@ class RowDates:
     values: Array | None = None
     refusal: str = ""
     """Why a file's dates could not be used."""
+    unread: tuple[str, ...] = ()
+
+    def caution(self, *, is_cut: bool) -> str:
+        if not self.unread:
+            return self.refusal
+        fate = "counts as earlier if it has a tag" if is_cut else "is left out of the timelines"
+        return (
+            f"{excerpt(self.column or '')} names no day in {counted(len(self.unread), 'row')}, as in "
+            f"{excerpt(self.unread[0])}. A row without a date {fate}."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +90,8 @@ def read_dates(files: Sequence[Reading], day_first: bool | None) -> Dates:
             "write the dates like 2025-03-31",
             Remedy("name another column with {}", date=None),
         )
-    return Dates(names[0], dates)
+    unread = (text for column in columns for text in column if text.strip() and np.isnat(read[text]))
+    return Dates(names[0], dates, tuple(unread))
 
 
 def is_later(file: Reading, since: object, day_first: bool | None) -> Array:
@@ -166,7 +179,10 @@ def _is_day_first(texts: Iterable[str], place: str, given: bool | None) -> bool:
 
 @stage
 def _moments(texts: list[str], day_first: bool) -> Array:
-    return np.array([_moment(text, day_first) for text in reporting(texts)], dtype="datetime64[s]")
+    moments = (_moment(text, day_first) for text in reporting(texts))
+    # Databases write the first or the last year that there is for "never".
+    real = [one if one and datetime.MINYEAR < one.year < datetime.MAXYEAR else None for one in moments]
+    return np.array(real, dtype="datetime64[s]")
 
 
 def _moment(text: str, day_first: bool) -> datetime.datetime | None:

@@ -121,7 +121,7 @@ class Pair:
                 refusal=prefixed("The rows were taken in the files' order, without dates. ", error.message)
             )
         old, new = found.of_files[0][self.labelled_rows], found.of_files[-1][self.batch_rows]
-        return RowDates(found.column, np.concatenate([old, new]))
+        return RowDates(found.column, np.concatenate([old, new]), unread=found.unread)
 
     @cached_property
     def is_added(self) -> Array:

@@ -132,6 +132,8 @@ class ReviewState:
             f"dismissed applies to this one: {counted(len(saved.all_dismissed()), 'group')}."
         )
         known = self.pair.labelled.label_names
+        if self.pair.since is not None and saved.origin.batch_name == self.pair.batch.name:
+            said += " If it is of this file, cut that at the same date to restore it."
         if missing := [label for label in saved.decisions.accepted() if label not in known]:
             said += f" The labelled file lacks {listed(missing)}, accepted then: use the file that was kept."
         return said

@@ -1,8 +1,10 @@
 import pandas as pd
+from playwright.sync_api import expect
 
 from mlosr.data.samples import tickets_file
 from tests.browser import driver
 from tests.browser.driver import choose, download, go_to, press, problems, table
+from tests.scan.tickets import with_batteries
 
 LIVE = "**b** <i>i</i> [a](http://example.invalid)"
 
@@ -89,6 +91,44 @@ def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
         == drawing.locator(".tip b").inner_text()
         == f"Labelled row {uncovered - 299}"
     )
+
+
+def test_the_cut_follows_the_mouse_the_keys_and_a_finger(visit):
+    page, rows = visit("scan"), with_batteries()
+    press(page, "Scan your own files")
+    driver.upload(page, "labelled", "all.csv", rows.to_csv(index=False).encode())
+    chart, days = driver.widget(page, "cut"), pd.date_range("2024-08-04", "2025-03-06")
+    bars = chart.locator(".bars").bounding_box()
+
+    def place(day):
+        return bars["x"] + bars["width"] * days.get_loc(day) / (len(days) - 1), bars["y"] + bars["height"] / 2
+
+    def wait_for_cut(day):
+        expect(chart).to_contain_text(f"{(rows['date'] >= day).sum()} rows from {day} on")
+        expect(driver.widget(page, "scan_since").locator("input")).to_have_value(day, timeout=120_000)
+        driver.settle(page)
+
+    with driver.finger(page) as swipe:
+        swipe(*place("2025-02-01"), across=place("2024-11-01")[0] - place("2025-02-01")[0])
+    wait_for_cut("2024-11-01")
+    page.mouse.move(*place("2024-11-01"))
+    page.mouse.down()
+    page.mouse.move(*place("2024-12-30"), steps=3)
+    page.mouse.up()
+    wait_for_cut("2024-12-30")
+    for _ in range(2):
+        chart.get_by_role("slider").press("ArrowRight")
+    wait_for_cut("2025-01-01")
+    press(page, "Scan from this date")
+    assert "85 new rows" in driver.widget(page, "summary").inner_text()
+
+    page.get_by_label("The label's name").fill("power")
+    press(page, "Accept")
+    press(page, "older row")
+    driver.widget(page, "scan_cards").get_by_role("checkbox").first.check()
+    driver.settle(page)
+    press(page, "Take it away")
+    assert pd.read_csv(download(page, "and 1 older row"))["tags"][150:153].str.contains("power").sum() == 1
 
 
 def test_text_in_a_file_stays_text_on_every_page(visit):

@@ -13,11 +13,12 @@ import pytest
 
 from mlosr import InputError, Review, load_dataset, scan_files
 from mlosr.data.samples import tickets_file
-from mlosr.detection.scan import Shift
+from mlosr.detection.scan import Backtest, Shift
 from mlosr.scan import report
 from mlosr.scan.decisions import Decisions
 from tests.io.pictures import album, colours_of, folder_of
 from tests.scan.marked_up_files import LABEL, MARKUP, marked_up_review
+from tests.scan.tickets import with_batteries, written
 
 OLD, NEW = tickets_file("labelled"), tickets_file("new")
 
@@ -149,3 +150,40 @@ def test_the_users_text_stays_text(tmp_path):
     workbook = openpyxl.load_workbook(io.BytesIO(report.workbook(review.state, 0.1)))
     assert "f" not in {cell.data_type for sheet in workbook for row in sheet for cell in row}
     assert review.to_dict()["accepted"][0]["label"] == LABEL
+
+
+def test_a_dated_topic_has_its_line_its_day_and_only_its_own_older_rows(tmp_path):
+    rows = with_batteries()
+    review = scan_files(written(tmp_path, "all", rows), since="2025-01-01")
+    (topic,) = review.scan.candidates
+    review.tick_older(topic.older_rows[0], "power")
+    page = Page(report.as_html(review.state, 0.1))
+    for expected in ["from 2025-01-01 on", "It took off on 2025-02-10", "1 older row accepted"]:
+        assert expected in page.text
+    assert [row for row in range(153) if rows["text"][row] in page.text] == sorted(topic.older_rows)
+    line = next(own["d"] for _, own in page.tags if "L" in own.get("d", ""))
+    heights = [100 - float(point.split(",")[1]) for point in line.partition("L")[2].split()]
+    shares = [period.share for period in topic.timeline]
+    assert heights == pytest.approx([100 * share / max(shares) for share in shares], abs=0.1)
+
+
+@pytest.mark.parametrize("stands_out", [True, False])
+def test_topics_that_are_usual_come_last_and_do_not_count_as_new(scanned, stands_out):
+    scam, battery = scanned.findings.scan.candidates
+    topics = (replace(scam, stands_out=False, story_under="export"), replace(battery, stands_out=stands_out))
+    state = review_of(
+        scanned, candidates=topics, drifts=True, backtests=(Backtest(None, None, 150, 3),)
+    ).state
+    said = Page(report.as_html(state, 0.1)).text
+    verdict = (
+        f"1 stands out, on {len(battery.rows)} of the 300 new rows." if stands_out else "None stands out."
+    )
+    assert f"The batch has 2 new topics. 1 earlier period brought 3. {verdict}" in said
+    assert ("Something is new" in said) == stands_out
+    assert (said.index("Topic 2 Undecided") < said.index("usual for this file", 300)) == stands_out
+    assert "a new story under “export”" in said
+    assert "seem to be enough" not in said
+    sheet = pd.read_excel(io.BytesIO(report.workbook(state, 0.1)), "Summary", header=None, engine="calamine")
+    summary = dict(sheet.to_numpy())
+    assert summary["Verdict"].endswith(verdict)
+    assert "a new story under “export”" in summary["Usual topic 1"]

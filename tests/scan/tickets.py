@@ -31,6 +31,13 @@ def tickets(n_rows, start, seed, words=None):
     return pd.DataFrame({"date": pd.date_range(start, periods=n_rows), "text": texts, "tags": tags})
 
 
+def with_batteries():
+    """150 tickets of 2024 and three early ones on batteries, then 60 of 2025 and 25 on batteries."""
+    older, later = tickets(3, "2024-10-01", 3, BATTERY), tickets(25, "2025-02-10", 2, BATTERY)
+    parts = [tickets(150, "2024-08-04", 0), older.assign(tags="crash"), tickets(60, "2025-01-01", 1), later]
+    return pd.concat(parts, ignore_index=True)
+
+
 def written(folder, name, table):
     table.to_csv(folder / f"{name}.csv", index=False)
     return folder / f"{name}.csv"

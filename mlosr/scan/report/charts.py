@@ -51,6 +51,7 @@ def timeline(group: Candidate) -> Markup:
         height="56",
         fill="currentColor",
         font_size="12",
+        overflow="visible",
     )
 
 

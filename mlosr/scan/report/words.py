@@ -13,8 +13,8 @@ METHOD = (
     "shares can explain is set aside. New rows that are still unusual, and alike, form a group. A group's "
     "p-value says how often a batch with no new label would show one as striking: at 0.05 or less it can be "
     "a topic, and otherwise it is only a lead. Where earlier periods of the labelled rows brought topics "
-    "too, one stands out only if it is stronger than those, and little like the known labels. Whether a topic "
-    "deserves a label is for a person to decide. A label on fewer than about 20 rows is often missed."
+    "too, one stands out only if it is stronger than those, and little like the known labels. A person "
+    "decides whether a topic deserves a label. A label on fewer than about 20 rows is often missed."
 )
 
 
@@ -87,7 +87,8 @@ def status(group: Values) -> str:
 def acceptance(accepted: Values) -> str:
     kind = "new" if accepted["is_new"] else "known"
     older = f" and {counted(n_older, 'older row')}" if (n_older := len(accepted["older_rows"])) else ""
-    return f"{counted(len(accepted['rows']), 'row')}{older} accepted under the {kind} label “{accepted['label']}”."
+    rows = counted(len(accepted["rows"]), "row")
+    return f"{rows}{older} accepted under the {kind} label “{accepted['label']}”."
 
 
 def flags(values: Values) -> str:

@@ -33,9 +33,10 @@ def show_groups(session: ScanSession, statuses: Mapping[int, str]) -> None:
 
 def _marked_by(group: Candidate) -> str:
     names = scan_views.names(group, 3)
-    if group.story_under:
-        return f"{names} :gray[a new story under] {scan_views.nearest_label(group)}"
-    return f"{names} :gray[most like] {scan_views.nearest_label(group)}" if group.nearest_label else names
+    if not group.nearest_label:
+        return names
+    relation = "a new story under" if group.story_under else "most like"
+    return f"{names} :gray[· {relation}] {scan_views.nearest_label(group)}"
 
 
 def _since(group: Candidate) -> str:

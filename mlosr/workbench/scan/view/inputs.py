@@ -54,6 +54,8 @@ def _boxes(slots: DeltaGenerator) -> None:
     if not st.session_state.get(_BLANK_IS_NEW):
         with slots.container(gap="xsmall"):
             _slot(NEW, "2\\. Your new file", is_locked)
+    if using_samples():
+        st.caption("One file is enough if it has dates.")
     st.toggle("One file: blank tags mean new rows", key=_BLANK_IS_NEW, persist_state="session")
     if not using_samples():
         st.button("Back to the sample tickets", on_click=_forget_files, disabled=is_locked)
