@@ -16,7 +16,10 @@ _MOST_LINES_OF_A_KIND = 8
 
 SHIFTS = "Known labels whose share changed"
 USUAL = "Topics that are usual for this file"
-ABOUT_USUAL = "Earlier periods brought topics like these. The least explained by the known labels come first."
+ABOUT_USUAL = (
+    "These are no stronger than what earlier periods brought, or the known labels partly explain them. "
+    "The least explained come first."
+)
 LEADS = "Unconfirmed leads"
 ABOUT_LEADS = "Chance makes groups like these too, so read their rows before you believe them."
 

@@ -179,5 +179,5 @@ def _named_group(row_map: ScanMap, scan: Scan, number: int) -> dict[str, Any]:
         "rows": row_map.ids[is_member].tolist(),
         "x": clump[:, 0].mean(),
         "y": clump[:, 1].max(),
-        **({"colour": "var(--neutral)"} if number in summary.usual(scan) else {}),
+        **({"colour": "var(--neutral)"} if scan.drifts and not group.stands_out else {}),
     }

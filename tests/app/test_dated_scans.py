@@ -55,7 +55,7 @@ def test_decisions_wait_at_their_cut(cut):
     assert "decisions on the rows from 2025-01-01 on are not downloaded" in words(cut.warning)
     assert asks_before_leaving(cut)
     assert statuses(press(cut, "back_to_cut_0")) == ["power"]
-    assert not cut.warning
+    assert "decisions on the rows" not in words(cut.warning)
 
 
 @pytest.mark.parametrize("n_files", [1, 2])

@@ -105,7 +105,8 @@ def test_the_cut_follows_the_mouse_the_keys_and_a_finger(visit):
 
     def wait_for_cut(day):
         expect(chart).to_contain_text(f"{(rows['date'] >= day).sum()} rows from {day} on")
-        expect(driver.widget(page, "scan_since").locator("input")).to_have_value(day, timeout=120_000)
+        typed = driver.widget(page, "scan_since").get_by_role("spinbutton")
+        expect(typed).to_have_text(day.split("-"), timeout=120_000)
         driver.settle(page)
 
     with driver.finger(page) as swipe:

@@ -13,7 +13,7 @@ YEAR = tickets(365, "2025-01-01", 0)
 
 
 def read(rows):
-    return read_file(rows.to_csv(index=False).encode(), "all.csv", ReadOptions(labels=("tags",)))
+    return read_file(rows.to_csv(index=False).encode(), "all.csv", ReadOptions(), guess=True)
 
 
 @pytest.mark.parametrize(

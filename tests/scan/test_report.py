@@ -176,14 +176,16 @@ def test_topics_that_are_usual_come_last_and_do_not_count_as_new(scanned, stands
     ).state
     said = Page(report.as_html(state, 0.1)).text
     verdict = (
-        f"1 stands out, on {len(battery.rows)} of the 300 new rows." if stands_out else "None stands out."
+        f"Of these, 1 stands out, on {len(battery.rows)} of the 300 new rows."
+        if stands_out
+        else "None stands out."
     )
-    assert f"The batch has 2 new topics. 1 earlier period brought 3. {verdict}" in said
+    assert f"The batch has 2 new topics, where 1 earlier period brought 3. {verdict}" in said
     assert ("Something is new" in said) == stands_out
     assert (said.index("Topic 2 Undecided") < said.index("usual for this file", 300)) == stands_out
     assert "a new story under “export”" in said
     assert "seem to be enough" not in said
     sheet = pd.read_excel(io.BytesIO(report.workbook(state, 0.1)), "Summary", header=None, engine="calamine")
-    summary = dict(sheet.to_numpy())
+    summary = dict(sheet.to_numpy().reshape(-1, 2))
     assert summary["Verdict"].endswith(verdict)
     assert "a new story under “export”" in summary["Usual topic 1"]

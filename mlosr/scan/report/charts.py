@@ -37,14 +37,19 @@ def sparkline(group: Candidate, width: str, height: str) -> Markup:
 
 def timeline(group: Candidate) -> Markup:
     """The sparkline with its dates and its scale."""
-    first, last = group.timeline[0].start, group.timeline[-1].start
+    starts = [str(period.start) for period in group.timeline]
+    # A year or a month goes by its own name, not by its first day.
+    for _ in range(2):
+        if all(start.endswith("-01") for start in starts):
+            starts = [start.removesuffix("-01") for start in starts]
+    first, last = starts[0], starts[-1]
     scale = f"Share of rows, 0 to {summary.percentage(_peak(group))}"
     return tag(
         "svg",
         sparkline(group, "100%", "40"),
-        tag("text", str(first), y="53"),
+        tag("text", first, y="53"),
         tag("text", scale, x="50%", y="53", text_anchor="middle"),
-        tag("text", str(last), x="100%", y="53", text_anchor="end"),
+        tag("text", last, x="100%", y="53", text_anchor="end"),
         role="img",
         aria_label=f"{scale}, from {first} to {last}. It took off on {group.since}.",
         width="100%",

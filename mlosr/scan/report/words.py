@@ -42,8 +42,9 @@ def finding(scan: Scan) -> str:
     size = f"on {sum(len(one.rows) for one in unusual):,} of the {len(scan.scores):,} new rows"
     if not scan.drifts:
         return f"The batch has {topics}, {size}.{earlier}"
-    verdict = f"{len(unusual)} {'stands' if len(unusual) == 1 else 'stand'} out, {size}."
-    return f"The batch has {topics}.{earlier} {verdict if unusual else 'None stands out.'}"
+    verdict = f"Of these, {len(unusual)} {'stands' if len(unusual) == 1 else 'stand'} out, {size}."
+    found = f"The batch has {topics}, where {summary.earlier_periods(scan)}."
+    return f"{found} {verdict if unusual else 'None stands out.'}"
 
 
 def strength(scan: Scan) -> str:

@@ -58,12 +58,18 @@ export default function ({root, data, send}) {
     };
     const release = () => {
         clearTimeout(root.timer);
-        root.timer = setTimeout(() => {
-            root.isMoving = false;
-            send("cut", dateOf(input.valueAsNumber));
-        }, PAUSE_MS);
+        root.timer = setTimeout(
+            () => {
+                root.isMoving = false;
+                send("cut", dateOf(input.valueAsNumber));
+            },
+            root.isByKeys ? PAUSE_MS : 0,
+        );
     };
     followRange(input, move, release);
+    root.onkeydown = root.onpointerdown = event => {
+        root.isByKeys = event.type === "keydown";
+    };
     // A drag that ends where it began fires no change.
     root.onpointerup = () => root.isMoving && release();
     show(root.isMoving ? input.valueAsNumber : data.cut);
