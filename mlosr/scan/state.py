@@ -50,12 +50,8 @@ class ReviewState:
         return statuses
 
     def undecided(self) -> list[int]:
-        statuses = self.statuses()
-        return [number for number in sorted(self.standing_out()) if statuses[number] == "undecided"]
-
-    def standing_out(self) -> list[int]:
-        """The topics that stand out, in the order in which they are shown."""
-        return [number for number, one in summary.ranked(self.findings.scan).items() if one.stands_out]
+        statuses, topics = self.statuses(), summary.standing_out(self.findings.scan)
+        return [number for number in sorted(topics) if statuses[number] == "undecided"]
 
     def labels_by_row(self) -> dict[int, list[str]]:
         """The labels that were accepted for each row that has any, in the batch's order."""

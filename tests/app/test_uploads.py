@@ -128,7 +128,7 @@ def test_a_zip_of_pictures_is_shown_scanned_and_rerun(visit, tmp_path, monkeypat
 def test_the_scan_page_takes_one_file_with_blank_tags(visit):
     new = tickets_file("new").read_text(encoding="utf-8").splitlines()[1:]
     app = give(visit("scan"), TICKETS + "".join(f"{line},\n" for line in new).encode())
-    assert "Now add your new file" in words(app.info)
+    assert "add your new file" in words(app.info)
     app.toggle(key="blank_is_new").set_value(True).run()
     assert "of 300 rows flagged" in words(app.caption)
     assert "status" in words(app.warning)

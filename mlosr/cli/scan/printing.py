@@ -32,9 +32,9 @@ def result(state: ReviewState, rate: float) -> None:
     findings, scan = state.findings, state.findings.scan
     echo(f"{summary.headline(scan)} {summary.detail(scan)}")
     echo(f"{findings.flag_counts(rate)}.")
-    topics, leads = summary.ranked(scan), summary.numbered(scan)[1]
-    _list_groups("Topic", {number: one for number, one in topics.items() if one.stands_out})
-    if usual := {number: one for number, one in topics.items() if not one.stands_out}:
+    leads = summary.numbered(scan)[1]
+    _list_groups("Topic", summary.standing_out(scan))
+    if usual := summary.usual(scan):
         echo("\nUsual for this file, the least explained by the known labels first:")
     _list_groups("Topic", usual)
     if scan.shifts:
@@ -52,7 +52,7 @@ def result(state: ReviewState, rate: float) -> None:
 
 def next_step(state: ReviewState, *, is_kept: bool, is_remembered: bool) -> None:
     if undecided := state.undecided():
-        number = next(number for number in state.standing_out() if number in undecided)
+        number = next(number for number in summary.standing_out(state.findings.scan) if number in undecided)
         echo(f"Next: read the rows in a --report, then --accept {number}=NAME or --dismiss {number}.")
     elif needs_review(state):
         echo("Next: read the most unusual rows in a --report.")

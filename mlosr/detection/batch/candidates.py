@@ -130,7 +130,7 @@ def find_groups(
     is_free, weights, p_value = np.ones(len(in_batch), bool), np.ones(len(in_batch)), 0.0
     probabilities, margin = shares.probabilities(), shares.margin()
     for search in range(_MOST_SEARCHES):
-        report("Looking for candidate labels", search / _MOST_SEARCHES)
+        report("Looking for new topics", search / _MOST_SEARCHES)
         of_rows = np.where(is_free, row_evidence(in_batch, probabilities, margin), 0).astype(np.float32)
         of_regions = regions.members @ of_rows + regions.log_priors
         p_value = max(p_value, test.p_value_of(special.logsumexp(of_regions)))

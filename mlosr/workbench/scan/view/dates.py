@@ -24,8 +24,8 @@ def chosen() -> reviews.DateChoices:
 def show_cut(file: Reading) -> datetime.date:
     """The file's rows over time with the cut, which is returned."""
     cuts = cuts_of(file, chosen().day_first)
-    earliest, last = cuts.earliest.item(), cuts.days[-1].item()
-    since = min(max(chosen().since or cuts.suggested.item(), earliest), last)
+    earliest, suggested, last = np.array([cuts.earliest, cuts.suggested, cuts.days[-1]]).tolist()
+    since = min(max(chosen().since or suggested, earliest), last)
     data = {
         "days": cuts.days.astype(int).tolist(),
         "counts": cuts.n_rows.tolist(),
