@@ -111,7 +111,8 @@ def test_a_zip_of_pictures_is_shown_scanned_and_rerun(visit, tmp_path, monkeypat
     settings = settings_of(app)
     app.switch_page(str(ROOT / "pages" / "scan.py")).run()
     give(app, zip_of(album(["red", "green"] * 10, 1, table=False)), "new.zip", box=1)
-    assert "of 20 rows flagged" in words(app.caption)
+    assert "20 new rows" in words(app.markdown)
+    assert_finished(app)
 
     monkeypatch.chdir(folder_of({"mine.zip": zip_of(files), "settings.json": to_json(settings)}, tmp_path))
     upload = uploads.Upload("mine.zip", read_file(zip_of(files), "mine.zip", ReadOptions(), guess=True))
@@ -130,7 +131,8 @@ def test_the_scan_page_takes_one_file_with_blank_tags(visit):
     app = give(visit("scan"), TICKETS + "".join(f"{line},\n" for line in new).encode())
     assert "add your new file" in words(app.info)
     app.toggle(key="blank_is_new").set_value(True).run()
-    assert "of 300 rows flagged" in words(app.caption)
+    assert "300 new rows" in words(app.markdown)
+    assert_finished(app)
     assert "status" in words(app.warning)
 
 
