@@ -83,7 +83,7 @@ class Decisions:
 
     def holds(self, other: "Decisions") -> bool:
         """Whether these decisions include all that `other` made on the same batch."""
-        return all(mine >= theirs for mine, theirs in zip(self.facts(), other.facts(), strict=True))
+        return self.facts() >= other.facts()
 
     def split_among(self, groups: Sequence[Sequence[int]]) -> "Decisions":
         """A copy in which a decision that covers several of these groups is split into one for each."""
@@ -146,11 +146,12 @@ class Decisions:
         )
         return replace(self, unticked=self.unticked | own, ticked=ticked)
 
-    def facts(self) -> tuple[set[tuple[int, str]], set[int], frozenset[int]]:
-        """The rows with their accepted labels, the dismissed rows, and the unticked ones."""
-        accepted = {(row, label) for label, rows in self.accepted().items() for row in rows}
-        accepted.update(self.ticked)
-        return accepted, {row for one in self.groups if one.label is None for row in one.rows}, self.unticked
+    def facts(self) -> set[tuple[str, int, str | None]]:
+        """Each row with its accepted label or, if it was dismissed, with None; and the unticked rows."""
+        labelled = [(row, label) for label, rows in self.accepted().items() for row in rows]
+        dismissed = [(row, None) for one in self.groups if one.label is None for row in one.rows]
+        decided = {("decided", row, label) for row, label in (*labelled, *self.ticked, *dismissed)}
+        return {*decided, *(("unticked", row, None) for row in self.unticked)}
 
     def _rows_of_groups(self, label: str) -> set[int]:
         return {row for group in self.groups if group.label == label for row in group.rows}
