@@ -1,15 +1,17 @@
 import pandas as pd
+from playwright.sync_api import expect
 
 from mlosr.data.samples import tickets_file
 from tests.browser import driver
 from tests.browser.driver import choose, download, go_to, press, problems, table
+from tests.scan.tickets import with_batteries
 
 LIVE = "**b** <i>i</i> [a](http://example.invalid)"
 
 
 def test_a_new_user_scans_two_files(visit):
     page = visit("scan")
-    assert "battery" in str(table(page, "candidates"))
+    assert "battery" in str(table(page, "topics"))
     press(page, "Scan your own files")
     driver.upload(page, "labelled", "old.csv", tickets_file("labelled").read_bytes())
     driver.upload(page, "new", "new.csv", tickets_file("new").read_bytes())
@@ -18,7 +20,7 @@ def test_a_new_user_scans_two_files(visit):
     assert "status" in page.get_by_test_id("stAlertContentWarning").inner_text()
     press(page, "Leave it out")
     assert page.get_by_test_id("stAlertContentWarning").count() == 0
-    found = table(page, "candidates")
+    found = table(page, "topics")
     assert "battery" in str(found)
 
     press(page, "Take it away")
@@ -38,7 +40,7 @@ def test_a_new_user_scans_two_files(visit):
     page.keyboard.press("Escape")
     assert "SLAN" in driver.widget(page, "answer").inner_text()
     go_to(page, "Scan")
-    assert table(page, "candidates") == found
+    assert table(page, "topics") == found
 
 
 def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
@@ -62,7 +64,8 @@ def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
         page.get_by_role("slider").evaluate(drag, rate)
         n_flagged = (found["p_value"] <= rate).sum()
         assert driver.widget(page, "flag_counts").inner_text() == (
-            f"{n_flagged} of 300 rows flagged, about {300 * rate:.0f} expected by chance"
+            f"A flag only asks for a look. This rate flags {n_flagged}, "
+            f"and would flag about {300 * rate:.0f} by chance."
         )
         assert drawing.locator("svg > .points").last.get_attribute("d").count("M") == n_flagged
     assert "false_alarms" not in page.url
@@ -88,6 +91,45 @@ def test_the_map_follows_the_slider_and_leads_to_the_rows(visit):
         == drawing.locator(".tip b").inner_text()
         == f"Labelled row {uncovered - 299}"
     )
+
+
+def test_the_cut_follows_the_mouse_the_keys_and_a_finger(visit):
+    page, rows = visit("scan"), with_batteries()
+    press(page, "Scan your own files")
+    driver.upload(page, "labelled", "all.csv", rows.to_csv(index=False).encode())
+    chart, days = driver.widget(page, "cut"), pd.date_range("2024-08-04", "2025-03-06")
+    bars = chart.locator(".bars").bounding_box()
+
+    def place(day):
+        return bars["x"] + bars["width"] * days.get_loc(day) / (len(days) - 1), bars["y"] + bars["height"] / 2
+
+    def wait_for_cut(day):
+        expect(chart).to_contain_text(f"{(rows['date'] >= day).sum()} rows from {day} on")
+        typed = driver.widget(page, "scan_since").get_by_role("spinbutton")
+        expect(typed).to_have_text(day.split("-"), timeout=120_000)
+        driver.settle(page)
+
+    with driver.finger(page) as swipe:
+        swipe(*place("2025-02-01"), across=place("2024-11-01")[0] - place("2025-02-01")[0])
+    wait_for_cut("2024-11-01")
+    page.mouse.move(*place("2024-11-01"))
+    page.mouse.down()
+    page.mouse.move(*place("2024-12-30"), steps=3)
+    page.mouse.up()
+    wait_for_cut("2024-12-30")
+    for _ in range(2):
+        chart.get_by_role("slider").press("ArrowRight")
+    wait_for_cut("2025-01-01")
+    press(page, "Scan from this date")
+    assert "85 new rows" in driver.widget(page, "summary").inner_text()
+
+    page.get_by_label("The label's name").fill("power")
+    press(page, "Accept")
+    press(page, "older row")
+    driver.widget(page, "scan_cards").get_by_role("checkbox").first.check()
+    driver.settle(page)
+    press(page, "Take it away")
+    assert pd.read_csv(download(page, "and 1 older row"))["tags"][150:153].str.contains("power").sum() == 1
 
 
 def test_text_in_a_file_stays_text_on_every_page(visit):

@@ -328,7 +328,7 @@ _TABLE = (
             "roc": "ROC curves and scores",
             "labels": "By hidden label",
             "spaces": "With and without LSMM",
-            "candidates": "Candidate labels",
+            "candidates": "New topics",
         },
     ),
     Choice(
