@@ -20,6 +20,7 @@ from benchmarks import (
 PARTS = {
     "baselines": [slan_speed.against_baseline, lsmm_speed.against_baseline],
     "waits": [waits.frame_rates, waits.on_built_in_sets, waits.on_arts, waits.playground, waits.start_up],
+    "ahead": [waits.looking_ahead],
     "class": [classroom.sixty_visitors, classroom.beside_a_heavy_job],
     "cancelling": [large_data.cancelling],
     "large": [large_data.growth],

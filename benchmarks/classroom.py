@@ -52,7 +52,7 @@ class Visitor:
     first_wait: float = 0
     answer: str = ""
     query: str = ""
-    widget_ids: dict[str, str] = field(default_factory=dict)
+    sliders_id: str = ""
 
     def attend(self, address: str, until: float) -> None:
         chance = random.Random(self.settings["seed"])
@@ -83,14 +83,9 @@ class Visitor:
         request = BackMsg()
         request.rerun_script.page_name, request.rerun_script.query_string = self.page, self.query
         for name, value in change.items():
-            widget = request.rerun_script.widget_states.widgets.add(id=self.widget_ids[name])
-            if name.startswith("slan."):
-                released = {"values": {name: value}, "turn": time.time()}
-                widget.json_value = json.dumps({"released": {"value": released}})
-            elif name == "knn.n_neighbors":
-                widget.double_array_value.data.append(value)
-            else:
-                widget.string_array_value.data.append(f"{value:g}")
+            widget = request.rerun_script.widget_states.widgets.add(id=self.sliders_id)
+            released = {"values": {name: value}, "turn": time.time()}
+            widget.json_value = json.dumps({"released": {"value": released}})
         socket.send(request.SerializeToString())
         while True:
             message = ForwardMsg.FromString(socket.recv(timeout=120))
@@ -108,18 +103,14 @@ class Visitor:
         element = message.delta.new_element
         if message.HasField("page_info_changed"):
             self.query = message.page_info_changed.query_string
-        elif element.HasField("slider"):
-            self.widget_ids[element.slider.id.rpartition("-")[2]] = element.slider.id
-        elif element.bidi_component.id.endswith("slan.tau.live"):
-            self.widget_ids |= dict.fromkeys(_MOVES["slan"], element.bidi_component.id)
+        elif element.bidi_component.id.endswith(".live"):
+            self.sliders_id = element.bidi_component.id
         elif element.bidi_component.id.endswith("-answer"):
             self.answer = json.loads(element.bidi_component.json)["frame"]["answer"]
         elif element.HasField("exception") or (
             element.HasField("alert") and element.alert.format == element.alert.ERROR
         ):
             self.faults.append(str(element))
-        elif element.markdown.body.startswith(("SLAN catches", "LSMM **")):
-            self.answer = element.markdown.body
 
 
 def _connected(address: str) -> ClientConnection:
@@ -134,11 +125,11 @@ def _warm_server() -> Iterator[tuple[str, psutil.Process]]:
     with driver.serve() as (address, server):
         process = psutil.Process(server.pid)
         Visitor("slan", Settings({"seed": 999})).attend(address, until=0)
-        _wait_until_idle(process)
+        wait_until_idle(process)
         yield address, process
 
 
-def _wait_until_idle(process: psutil.Process) -> None:
+def wait_until_idle(process: psutil.Process) -> None:
     while process.cpu_percent(0.5) > 10:
         pass
 
@@ -217,7 +208,7 @@ def beside_a_heavy_job() -> list[dict[str, str]]:
                 time.sleep(5)
                 beside = total_wait(address, seed)
             left = time.perf_counter()
-            _wait_until_idle(server)
+            wait_until_idle(server)
             rows.append(
                 {
                     "What": f"Six fits beside /{page}?{query}",

@@ -1,10 +1,17 @@
-"""What a person sees in Chromium: frames during a drag, and the wait from a release to the last redraw."""
+"""What a person sees in Chromium: frames during a drag, and the wait from a release to the last redraw.
 
+`python -m benchmarks.waits [SET ...]` measures looking ahead alone, on these data sets or the built-in ones.
+"""
+
+import sys
 import time
+from collections.abc import Iterator, Sequence
 from statistics import median
 
+import psutil
 from playwright.sync_api import Page
 
+from benchmarks.classroom import wait_until_idle
 from mlosr.data.builtin import BUILT_IN
 from mlosr.experiment.learn.presets import PRESETS
 from tests.browser import driver
@@ -57,6 +64,92 @@ _COUNT_FRAMES = """() => {
             drawnAt.add(document.timeline.currentTime);
     }).observe(document.body, {subtree: true, childList: true});
 }"""
+
+
+# Each slider's page, and its goals in seconds: for two stops on each side, and for all stops.
+AHEAD = {
+    "slan.beta": ("slan", 1, 3),
+    "slan.gamma": ("slan", 1, 3),
+    "slan.mu1": ("slan", 1, 3),
+    "slan.kernel_width": ("slan", 1, 3),
+    "slan.mu0": ("slan", 3, 8),
+    "lsmm.lambda1": ("lsmm", 3, None),
+}
+_PATIENCE_SECONDS = 20
+_TIME_STOPS = """(slider, [patience, wantsAll]) => {
+    window.stopsReady = new Promise(resolve => slider.addEventListener("pointerenter", () => {
+        const start = performance.now(), place = slider.querySelector("input").valueAsNumber, seconds = {};
+        const timer = setInterval(() => {
+            const ready = slider.dataset.ready, waited = (performance.now() - start) / 1000;
+            if (!ready.slice(Math.max(0, place - 2), place + 3).includes("0")) seconds.near ??= waited;
+            if (!ready.includes("0")) seconds.all = waited;
+            if (waited < patience && !((wantsAll ? "all" : "near") in seconds)) return;
+            clearInterval(timer);
+            resolve(seconds);
+        }, 20);
+    }, {once: true}));
+}"""
+
+
+def looking_ahead(names: Sequence[str] = tuple(BUILT_IN)) -> Iterator[dict[str, str]]:
+    """The seconds from the pointer's arrival until a slider's stops are ready, and a drag over them."""
+    with driver.serve() as (address, server), driver.chromium() as browser:
+        page = browser.new_page()
+        # The first visit waits for the solvers to be compiled.
+        driver.load(page, f"{address}/lsmm?data.rows=100")
+        wait_until_idle(psutil.Process(server.pid))
+        for name in names:
+            query = _ARTS if name == "arts" else f"data.name={name}"
+            for slider, (path, near_goal, all_goal) in AHEAD.items():
+                if not page.url.startswith(f"{address}/{path}?") or slider == next(iter(AHEAD)):
+                    driver.load(page, f"{address}/{path}?{query}")
+                yield from _look_ahead(page, slider, f"{slider} on {name}", near_goal, all_goal)
+
+
+def _look_ahead(
+    page: Page, name: str, what: str, near_goal: float, all_goal: float | None
+) -> Iterator[dict[str, str]]:
+    slider = driver.widget(page, name)
+    page.mouse.move(0, 0)
+    slider.evaluate(_TIME_STOPS, [_PATIENCE_SECONDS, all_goal is not None])
+    slider.hover()
+    seconds = page.evaluate("stopsReady")
+    goals = {"near": near_goal} | ({"all": all_goal} if all_goal else {})
+    yield {
+        "What": f"{what}: two stops on each side{'; all stops' if all_goal else ''}",
+        "Goal": "; ".join(f"{goal:g} s" for goal in goals.values()),
+        "Measured": "; ".join(
+            f"{seconds[part]:.1f} s" if part in seconds else f"over {_PATIENCE_SECONDS} s" for part in goals
+        ),
+    }
+    if name in ("slan.mu0", "lsmm.lambda1") and "near" in seconds:
+        yield {
+            "What": f"{what}: a drag over ready stops",
+            "Goal": "50 frames/s",
+            "Measured": _shuttle(page, name),
+        }
+
+
+def _shuttle(page: Page, name: str) -> str:
+    """The frames drawn a second while a slider goes to and fro over its nearest stops, a stop a frame."""
+    page.evaluate(_COUNT_FRAMES)
+    moments = (
+        driver.widget(page, name)
+        .get_by_role("slider")
+        .evaluate(
+            """async input => {
+            const start = input.valueAsNumber;
+            for (let step = 1; step <= 80; step++) {
+                input.value = start + [0, 1, 2, 1, 0, -1, -2, -1][step % 8];
+                input.dispatchEvent(new Event("input"));
+                await new Promise(requestAnimationFrame);
+            }
+            input.dispatchEvent(new PointerEvent("pointerup", {bubbles: true}));
+            return [...drawnAt];
+        }"""
+        )
+    )
+    return f"{1000 * (len(moments) - 1) / (moments[-1] - moments[0]):.0f}"
 
 
 def drag(page: Page, name: str) -> float:
@@ -184,3 +277,8 @@ def start_up() -> list[dict[str, str]]:
                 seconds.append(time.perf_counter() - started)
                 page.close()
     return [{"What": "Server start to first result", "Goal": "6 s", "Measured": f"{median(seconds):.1f} s"}]
+
+
+if __name__ == "__main__":
+    for row in looking_ahead(sys.argv[1:] or tuple(BUILT_IN)):
+        print(f"| {row['What']} | {row['Goal']} | {row['Measured']} |", flush=True)

@@ -1,6 +1,5 @@
 // The detection metrics of metrics.py and scoring.py. A test holds them equal.
 
-
 export const mean = (count, total) => (total ? count / total : NaN);
 
 // The metrics that need no threshold, and the ROC curve. Rows that tie are passed in one step.

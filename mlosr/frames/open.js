@@ -4,5 +4,8 @@ import {follow, fromServer, fromTable, openFrames} from "./store.js";
 
 export default function ({root, data}, derive) {
     openFrames(root, data, data.table ? fromTable(data.table) : fromServer(data), derive);
-    follow(root, data.kind, frame => drawSentence(root, frame.answer));
+    follow(root, data.kind, (frame, frames) => {
+        drawSentence(root, frame.answer);
+        root.classList.toggle("moved", !frames.isOwn(frames.values));
+    });
 }

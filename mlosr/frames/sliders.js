@@ -135,6 +135,7 @@ class Slider {
         this.element.dataset.showing = standIn === wanted ? "" : `showing ${this.words(standIn)}`;
         this.element.classList.toggle("curved", Boolean(headlines));
         if (!headlines) return;
+        this.element.dataset.ready = headlines.map(headline => +(headline !== undefined)).join("");
         const x = linearScale([+this.input.min, +this.input.max], [0, 100]);
         const pieces = headlines.map((headline, place) => {
             if (!Number.isFinite(headline)) return "";

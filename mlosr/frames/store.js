@@ -73,7 +73,11 @@ class Frames {
 
     // Whether the sliders stand where the server last drew them, and none is in the hand.
     get isAtRest() {
-        return !read("held slider") && keyOf(this.values) === keyOf(this.data.values);
+        return !read("held slider") && this.isOwn(this.values);
+    }
+
+    isOwn(values) {
+        return keyOf(values) === keyOf(this.data.values);
     }
 
     // Axes stay as they are from frame to frame. They are chosen anew only once the sliders have come to rest

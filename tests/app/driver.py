@@ -44,6 +44,11 @@ def said(app):
     return f"{answer} {words(app.markdown)}".strip()
 
 
+def detectors(app):
+    """The names in the Detect page's table."""
+    return [one["name"] for one in sent(app, "answer")["detectors"]]
+
+
 def assert_finished(app):
     assert not app.error
     tables = [str(table.value) for table in app.table]

@@ -27,7 +27,7 @@ from mlosr.workbench.compare import view as comparison
 from mlosr.workbench.scan.ranked import rounded_up
 from mlosr.workbench.shell import text
 from mlosr.workbench.shell.reading_controls import as_control
-from tests.app.driver import give, words
+from tests.app.driver import give, press, words
 from tests.app.files import CLEAN, changed, opened
 from tests.experiment import experiment
 
@@ -61,11 +61,17 @@ def test_lambda1_is_to_be_lowered_only_where_that_can_help(settings, advice):
     assert re.findall("Lower|Raise", sentences.nearly_global(experiment(settings).metric_learner)) == advice
 
 
-def test_nobody_is_sent_to_the_data_or_the_rows_that_they_have():
+def test_where_there_is_little_to_gain_a_button_opens_stripes(visit):
+    app = press(
+        visit("lsmm", {"data.name": "discs", "data.rows": "400", "lsmm.max_iter": "1"}), "Try Stripes"
+    )
+    assert app.session_state["data.name"] == "stripes"
+    assert "Try Stripes" not in [button.label for button in app.button]
+
+
+def test_nobody_is_sent_to_the_rows_that_they_have():
     perfect, undefined = ({"macro_auc": auc, "average_precision": 1.0} for auc in (1.0, np.nan))
-    for name in ("stripes", "discs"):
-        said = sentences.verdict("LSMM", perfect, perfect, Settings({"data.name": name}))
-        assert ("try Stripes" in said) == (name == "discs")
+    assert "little to gain" in sentences.verdict("LSMM", perfect, perfect, Settings())
     for rows in ("all", "known"):
         said = sentences.verdict("LSMM", undefined, undefined, Settings({"view.rows": rows}))
         assert ("Score all" in said) == (rows == "known")

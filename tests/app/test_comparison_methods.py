@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.app.driver import assert_shows_its_result
+from tests.app.driver import assert_shows_its_result, said
 
 SMALL = {"data.rows": "200"}
 
@@ -12,7 +12,7 @@ SMALL = {"data.rows": "200"}
 def test_the_lsmm_page_calls_a_reconstruction_our_reading(visit, learner, view):
     app = visit("lsmm", {"metric.learner": learner, "view.lsmm": view, **SMALL})
     assert_shows_its_result(app, "lsmm")
-    assert any(f"{learner} (our reading)" in text.value for text in app.markdown)
+    assert f"{learner} (our reading)" in said(app)
 
 
 def test_inspect_explains_crem(visit):

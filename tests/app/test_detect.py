@@ -21,8 +21,9 @@ def test_the_page_is_drawn_after_each_slow_detector_even_one_that_fails(visit, m
 
 
 def test_the_table_is_under_one_tab_only(visit):
-    assert len(visit("detect", SMALL).table) == 1
-    assert not visit("detect", SMALL | {"view.detect": "labels"}).table
+    for view in ("roc", "labels"):
+        drawn = [one.proto.id for one in visit("detect", SMALL | {"view.detect": view}).get("bidi_component")]
+        assert any(key.endswith("table_detectors") for key in drawn) == (view == "roc")
 
 
 def test_only_a_poor_verdict_leads_to_the_diagnosis(visit):

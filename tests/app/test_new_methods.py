@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 
 from mlosr import methods, run_benchmark
 from mlosr.methods import Method
-from tests.app.driver import assert_finished, assert_shows_its_result, press, words
+from tests.app.driver import assert_finished, assert_shows_its_result, detectors, press, said, sent, words
 
 TINY = {"data.name": "discs", "data.rows": "100", "sweep.splits": "2", "lsmm.max_iter": "2"}
 
@@ -64,7 +64,7 @@ def three_new_rows(monkeypatch):
 
 
 def test_a_detector_is_ranked_and_inspected(visit):
-    assert "Far" in visit("detect", TINY).table[0].value["Detector"].tolist()
+    assert "Far" in detectors(visit("detect", TINY))
     app = visit("inspect_rows", TINY | {"detect.method": "far"})
     assert_shows_its_result(app, "inspect_rows")
     assert app.selectbox(key="detect.method.shown").value == "far"
@@ -74,9 +74,8 @@ def test_a_detector_is_ranked_and_inspected(visit):
 def test_a_metric_learner_has_its_own_sliders_and_pictures(visit, view):
     app = visit("lsmm", TINY | {"metric.learner": "first", "view.lsmm": view})
     assert_shows_its_result(app, "lsmm")
-    assert "First **makes little difference**" in words(app.markdown)
-    sliders = {one.key for one in app.main.slider if not one.key.startswith(("data.", "split."))}
-    assert sliders == {"knn.n_neighbors", "lsmm.n_components.shown"}
+    assert "First **makes little difference**" in said(app)
+    assert list(sent(app, "answer")["values"]) == ["knn.n_neighbors", "lsmm.n_components"]
 
 
 def test_a_metric_learner_is_swept_and_pinned(visit):

@@ -10,7 +10,16 @@ from mlosr.experiment.inspect import run as inspection
 from mlosr.experiment.settings.kinds import Choice, Number
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.workbench.learn.view import LESSONS
-from tests.app.driver import PAGES, assert_finished, assert_shows_its_result, press, sent, words
+from tests.app.driver import (
+    PAGES,
+    assert_finished,
+    assert_shows_its_result,
+    detectors,
+    press,
+    said,
+    sent,
+    words,
+)
 from tests.conftest import ROOT
 
 SMALL = {"data.rows": "200"}
@@ -101,7 +110,7 @@ def test_a_row_is_explained_whatever_the_features(visit, view, name, kind):
 
 @pytest.mark.parametrize(("name", "is_advised"), [("tickets", True), ("spectra", False)])
 def test_a_vote_that_flags_nothing_says_where_to_go(visit, name, is_advised):
-    assert ("Detect page" in words(visit("slan", {"data.name": name}).markdown)) == is_advised
+    assert ("Detect page" in said(visit("slan", {"data.name": name}))) == is_advised
 
 
 def test_a_link_to_a_detector_that_this_server_lacks_says_so(visit):
@@ -114,7 +123,7 @@ def test_a_researchers_own_detector_joins_the_table(visit, monkeypatch):
     example = ROOT / "docs" / "examples" / "own_detector.py"
     name = re.search(r"class (\w+)", example.read_text(encoding="utf-8"))[1]
     monkeypatch.setenv("MLOSR_DETECTORS", f"{example}:{name}")
-    assert name in visit("detect", SMALL).table[0].value["Detector"].tolist()
+    assert name in detectors(visit("detect", SMALL))
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -1,9 +1,11 @@
 """The page, `mlosr run` and the exported script agree."""
 
+import base64
 import json
 import re
 import runpy
 
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -15,6 +17,9 @@ from mlosr.experiment.export.script import to_script
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.file import to_json
 from mlosr.experiment.settings.links import to_query
+from mlosr.frames import numbers
+from mlosr.scoring import detection_scores
+from tests.app.driver import sent
 
 EXPERIMENTS = {
     "generated": {
@@ -60,6 +65,19 @@ def run(tmp_path, content, *options):
     return CliRunner().invoke(main, ["run", str(file), *options])
 
 
+def drawn_scores(data, part):
+    """The rows of the table that the browser draws, from what it is sent."""
+    if part == "slan":
+        return [data["frame"]["scores"], data["shared"]["alwaysKnown"], data["frame"]["chance"]]
+    if part == "lsmm":
+        return [row["scores"] for row in data["frame"]["rows"]]
+    is_unknown, rows = np.array(data["isUnknown"], dtype=bool), []
+    for one in data["detectors"]:
+        scores, p_values = (np.frombuffer(base64.b64decode(one[name])) for name in ("scores", "pValues"))
+        rows.append(numbers(detection_scores(is_unknown, scores, p_values <= data["rate"])))
+    return rows
+
+
 @pytest.mark.parametrize("part", ["slan", "lsmm", "detect"])
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
 def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, part):
@@ -71,14 +89,11 @@ def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, p
     settings = opened.settings
     command = json.loads(run(tmp_path, to_json(settings), "--part", part, "--json").stdout)
 
-    shown = [table.value for table in visit(part, to_query(settings)).table]
-    if part == "lsmm":
-        compact = shown.pop(0)
-        assert compact.replace(r"\*", "", regex=True).equals(shown[0][:2].replace(r"\*", "", regex=True))
-    assert len(shown) == len(command)
-    for cells, table in zip(shown, command.values(), strict=True):
-        if cells.columns[0] == "Recognition":
-            cells = cells.set_index("Recognition").T.reset_index()
+    app = visit(part, to_query(settings))
+    drawn, (first, *_) = drawn_scores(sent(app, "answer"), part), command.values()
+    assert drawn == [pytest.approx(row) for row in first.values()][: len(drawn)]
+    shown, tables = [table.value for table in app.table], list(command.values())[part != "lsmm" :]
+    for cells, table in zip(shown, tables, strict=True):
         on_page = [re.findall(r"\d\.\d{3}|–", " ".join(row[1:])) for row in cells.to_numpy()]
         assert on_page == [["–" if v is None else f"{v:.3f}" for v in row.values()] for row in table.values()]
 

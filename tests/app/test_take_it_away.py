@@ -14,7 +14,7 @@ from mlosr import InputError, scoring
 from mlosr.experiment.export.script import to_script
 from mlosr.experiment.export.tables import embedding_coordinates, metric_tables, per_row
 from mlosr.io.spreadsheets import to_csv
-from tests.app.driver import give, words
+from tests.app.driver import give, said, words
 from tests.app.files import CLEAN, LABELS, changed, opened, table
 
 pytestmark = pytest.mark.usefixtures("shared_fits")
@@ -151,7 +151,7 @@ def test_under_a_subsample_a_link_opens_the_same_row_under_the_files_number(visi
     link = {"data.name": "upload", "data.sample": "60", "view.row": str(place + 1), "detect.method": "knn"}
     app = give(visit("inspect_rows", link | {"view.inspect": "rebuilt"}), CLEAN)
     assert number != place + 1
-    assert f"**Row {number}** is" in words(app.markdown)
+    assert f"**Row {number}** is" in said(app)
     assert app.session_state["view.row"] == place + 1
     assert any(option.startswith(f"{number}: ") for option in app.selectbox(key="view.row.shown").options)
     for row, values in app.table[0].value[["Row", "Values"]].to_numpy():

@@ -15,7 +15,7 @@ from mlosr.experiment.sweep.run import Sweep, score
 from mlosr.experiment.tuning import Search, tune
 from mlosr.tuning.cross_validation import clear_winner, draw_folds
 from mlosr.tuning.side_effects import GUARDED_METRICS
-from tests.app.driver import press, settings_of, words
+from tests.app.driver import press, sent, settings_of, words
 from tests.experiment import experiment
 
 TINY = {"data.name": "stripes", "data.rows": 100, "lsmm.max_iter": 2, "sweep.splits": 2}
@@ -43,7 +43,8 @@ def test_tuning_finds_the_low_lambda1_of_stripes_and_can_be_undone(visit):
     table = app.table[0].value.set_index("What")[["Before", "After"]].T
     assert table["λ₁"].tolist() == ["100", f"{after['lsmm.lambda1']:g}"]
     tested = [score(one, one.metric_learner)["macro_auc"] for one in map(experiment, (before, after))]
-    assert table["Macro AUC, on test rows"].tolist() == [f"{value:.3f}" for value in tested]
+    page = sent(app, "answer")
+    assert [page["earlier"]["frame"]["headline"], page["frame"]["headline"]] == tested
     assert settings_of(press(app, "Undo")) == before
     assert "Undo" not in labels(app)
 
@@ -66,7 +67,11 @@ def test_the_summary_shows_losses(visit, monkeypatch):
     monkeypatch.setattr("mlosr.experiment.tuning._search_slan", lambda *_: Search(tried, [0.5, 0.7], 1, 2))
     app = press(open_page(visit, "slan", {"data.rows": 200}), "Tune for me")
     changes = app.table[0].value.set_index("What")["Change"]
-    assert changes["False alarms, on test rows"] == changes["Macro-F1, on test rows"] == "**worse**"
+    assert changes["Macro-F1, on test rows"] == "**worse**"
+    page = sent(app, "answer")
+    assert (
+        page["earlier"]["frame"]["scores"]["false_alarm_rate"] < page["frame"]["scores"]["false_alarm_rate"]
+    )
     assert "refused 2 settings" in words(app.markdown)
 
 
@@ -82,7 +87,7 @@ def test_penalties_that_raise_macro_auc_but_harm_another_metric_are_refused(monk
     assert tuning.n_refused > 0
 
 
-@pytest.mark.parametrize(("name", "value"), [("seed", 1), ("slan.tau", 0.5)])
+@pytest.mark.parametrize(("name", "value"), [("seed", 1), ("slan.beta", 0.5)])
 def test_the_summary_lasts_while_it_describes_the_page(visit, monkeypatch, name, value):
     tried = [{"slan.mu0": 0.1, "slan.kernel_width": 1.0}, {"slan.mu0": 0.02, "slan.kernel_width": 0.5}]
     monkeypatch.setattr("mlosr.experiment.tuning._search_slan", lambda *_: Search(tried, [0.5, 0.7], 1, 0))
@@ -94,7 +99,7 @@ def test_the_summary_lasts_while_it_describes_the_page(visit, monkeypatch, name,
         "0.700",
         "better",
     ]
-    app.session_state["view.slan"] = "vote"
+    app.session_state["view.slan"], app.session_state["slan.tau"] = "vote", 0.5
     assert "Undo" in labels(app.run())
     app.session_state[name] = value
     assert "Undo" not in labels(app.run())

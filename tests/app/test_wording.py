@@ -30,6 +30,7 @@ def test_a_metric_is_judged_by_both_macro_auc_and_average_precision(auc, precisi
     sentence = sentences.verdict("LSMM", before, after, Settings())
     assert f"**{verdict}**" in sentence
     assert "nan" not in sentence
+    assert ("stays near" in sentence) == (auc == 0.695)
 
 
 @pytest.mark.parametrize(("metric", "better", "worse"), [("average_precision", 2, 1), ("coverage", 1, 2)])

@@ -94,7 +94,7 @@ def settle(page):
     page.wait_for_function(
         """() => {
             const busy = !document.querySelector('[data-test-script-state="notRunning"]')
-                || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')
+                || document.querySelector('[data-stale="true"], [data-testid="stSkeleton"], .stand-in')
                 || [...document.querySelectorAll('[data-testid="stPlotlyChart"]')]
                     .some(chart => !chart.querySelector('.main-svg'))
                 || [...document.querySelectorAll('.drawing:empty')].some(root => root.checkVisibility());

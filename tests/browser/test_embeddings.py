@@ -39,6 +39,6 @@ def test_a_row_chosen_in_one_panel_is_marked_in_both_with_its_true_neighbours(vi
     assert marked(panels.last) == marked(panels.first)
     player.press("ArrowRight")
     assert marked(panels.last) == [row]
-    driver.press(page, "Part the metrics")
-    panels.last.get_by_text("local: rows with it").wait_for()
+    driver.press(page, "Give each label its own metric")
+    panels.last.get_by_text("metric for rows with ").wait_for()
     assert "lsmm.lambda1=0.01" in page.url

@@ -10,6 +10,7 @@ from mlosr import scoring
 from mlosr.drawing import scripts
 from mlosr.experiment.detect import run_detectors
 from mlosr.experiment.slan import run_slan
+from mlosr.frames import FOLDER, verdicts
 from mlosr.slan import vote
 from mlosr.workbench.shell import text
 from tests.browser import driver
@@ -39,15 +40,22 @@ def test_the_browser_counts_votes_as_python_does_where_rows_tie(tab, unknown_sha
         "taus": taus.tolist(),
         "thresholds": scripts.packed(vote.thresholds(training, Y, taus)),
     }
-    function = """({Vote}, data) => data.taus.map(tau => new Vote(data).at(tau))
-        .map(({votes, scores, chance}) => [[...votes], {...scores, curve: 0}, chance])"""
-    counted = call(tab, scripts.FOLDER / "slan" / "vote.js", function, data)
-    for tau, (votes, scores, chance) in zip(taus, counted, strict=True):
+    words = {"template": verdicts.template("SLAN", is_unknown), "qualities": verdicts.QUALITIES}
+    function = "({Vote}, data) => data.taus.map(tau => ({...new Vote(data).at(tau), curve: 0}))"
+    counted = call(
+        tab, FOLDER / "slan" / "vote.js", function, data | words | {"photographs": [], "ifNoneFlagged": ""}
+    )
+    for tau, frame in zip(taus, counted, strict=True):
+        scores, chance = frame["scores"], frame["chance"]
         rho = vote.thresholds(training, Y, tau)
         ratios = vote.deciding_ratio(residuals, rho)
-        assert votes == (residuals > rho).sum(axis=1).tolist()
+        says = (residuals > rho)[is_unknown]
+        assert frame["votes"]["unknown"] == np.bincount(says.sum(axis=1), minlength=5).tolist()
+        assert frame["above"]["unknown"] == says.sum(axis=0).tolist()
         expected = scoring.detection_scores(is_unknown, ratios, ratios > 1)
         assert {name: scores[name] for name in expected} == pytest.approx(expected, abs=1e-12, nan_ok=True)
+        if unknown_share < 1:
+            assert frame["answer"] == verdicts.detection("SLAN", expected, is_unknown)
         expected = scoring.chance(is_unknown, (ratios > 1).mean())
         assert chance == pytest.approx({name: expected[name] for name in chance}, abs=1e-12, nan_ok=True)
     if 0 < unknown_share < 1:
@@ -58,7 +66,7 @@ def test_the_browser_counts_votes_as_python_does_where_rows_tie(tab, unknown_sha
 def test_the_browser_rounds_as_python_does(tab):
     shares = [count / total for total in (16, 200, 800, 2000) for count in range(total + 1)]
     function = "({figure, percent}, shares) => shares.map(share => [figure(share), percent(share)])"
-    written = call(tab, scripts.FOLDER / "figures.js", function, shares)
+    written = call(tab, scripts.FOLDER / "formats.js", function, shares)
     assert written == [[text.figure(share), text.percent(share)] for share in shares]
 
 

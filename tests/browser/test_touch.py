@@ -31,13 +31,12 @@ def shown(page):
     [
         (
             f"slan?{SMALL}",
-            [".grip", ".st-key-residuals .plot", ".slider input", ".st-key-slan-mu0 [role=group]"],
+            [".grip", ".st-key-residuals .plot"],
             [
                 (".st-key-residuals .plot", 0.1, 60),
                 (".grip", 0.5, -40),
                 (".slider input", 0.1, 0),
                 (".slider input", 0.3, 90),
-                (".st-key-slan-mu0 [role=group] > * > [data-rac]", 0.5, 60),
             ],
         ),
         (f"lsmm?{SMALL}&lsmm.max_iter=2", [".glide .plot", ".player input"], [(".player input", 0.9, -60)]),

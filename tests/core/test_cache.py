@@ -71,3 +71,19 @@ def test_a_second_caller_waits_and_takes_over_only_from_a_cancelled_one(first_is
     assert result == ("second" if first_is_cancelled else "first")
     assert isinstance(first.exception(), Cancelled) == first_is_cancelled
     assert cache.computed["stage"] == 1
+
+
+def test_results_computed_ahead_push_out_only_each_other_and_stay_once_asked_for():
+    cache = StageCache(20_000, ahead_bytes=10_000)
+    with caching(cache):
+        asked = ramp(1000)
+    with caching(cache, "owner", ahead=True):
+        assert ramp(1000) is asked
+        first, _, last = ramp(1001), ramp(1002), ramp(1003)
+    with caching(cache):
+        assert (ramp(1000) is asked, ramp(1003) is last) == (True, True)
+    with caching(cache, "owner", ahead=True):
+        assert ramp(1001) is not first
+        assert ramp(1003) is last
+    cache.discard("owner")
+    assert cache.n_bytes == asked.nbytes

@@ -117,3 +117,13 @@ def test_a_pool_starts_no_more_work_while_its_listener_waits():
     with listening(listener):
         assert map_in_threads(lambda item: done.append(item) or item, range(100), "") == list(range(100))
     assert max(ahead) <= 2 * n_threads()
+
+
+def test_cores_are_lent_only_while_no_job_wants_one(clock):
+    queue, borrowers, job = FitQueue(2, 4e9, clock), [Job() for _ in range(3)], Job()
+    assert list(map(queue.borrow, borrowers)) == [True, True, False]
+    assert queue.ask(job) == 0
+    assert not any(map(queue.borrow, borrowers))
+    queue.leave(job)
+    queue.leave(borrowers[0])
+    assert queue.borrow(borrowers[2])

@@ -102,12 +102,15 @@ class View {
     // The arrows go through the points from left to right, or from top to bottom. Escape chooses none.
     listenToKeys(panel) {
         panel.onkeydown = event => {
-            const [axis, step] = {ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowUp: ["y", -1], ArrowDown: ["y", 1]}[event.key] ?? [];
+            const [axis, step] =
+                {ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowUp: ["y", -1], ArrowDown: ["y", 1]}[event.key] ?? [];
             if (event.target !== panel || (!axis && event.key !== "Escape")) return;
             event.preventDefault();
             const points = panel.points.slice(0, this.data.rows.length).sort((one, other) => one[axis] - other[axis]);
             const place = points.findIndex(point => point.row === this.chosen);
-            this.chosen = axis ? points[place < 0 ? points.length >> 1 : clamp(place + step, 0, points.length - 1)].row : null;
+            this.chosen = axis
+                ? points[place < 0 ? points.length >> 1 : clamp(place + step, 0, points.length - 1)].row
+                : null;
             this.draw();
         };
         panel.onkeyup = () => this.chosen !== this.data.chosen && this.send("chosen", this.chosen);
@@ -173,7 +176,12 @@ class View {
                 {name: data.unknown.length ? ringName : null, colour: "var(--unknown)", isOpen: true},
             ],
             group: [...data.group, ...linked.hasLabel.map(has => data.groups.length + has)],
-            under: (across, up) => rings(data.unknown.map(i => points[i]), across, up),
+            under: (across, up) =>
+                rings(
+                    data.unknown.map(i => points[i]),
+                    across,
+                    up,
+                ),
             axes: data.axes[side],
             bounds: isStill ? this.bounds[side] : widened(this.bounds[side], boundsOf(x, y)),
             title: place < this.last ? this.stopName(place) : this.frame.headings[side],

@@ -13,6 +13,7 @@ from mlosr.experiment.lsmm.embeddings import Embeddings, colour_groups
 from mlosr.experiment.lsmm.run import GLOBAL, distinct_maps, group_names, run_lsmm
 from mlosr.frames.lsmm import sentences
 
+_LONGEST_NAME = 20
 _PALETTES = {"label": (colours.NEUTRAL, colours.ACCENT), "unknown": (colours.KNOWN, colours.UNKNOWN)}
 
 
@@ -23,7 +24,8 @@ class Maps:
         self.experiment, self.problem = experiment, experiment.problem
         self.run, self.embeddings = run_lsmm(experiment), Embeddings.of(experiment)
         self.label = self.embeddings.label
-        self.label_name = self.problem.split.known_labels[self.label]
+        name = self.problem.split.known_labels[self.label]
+        self.label_name = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
         self.titles = list(distinct_maps(self.problem, self.run.learner, self.label))
         wanted = experiment.settings["view.metric"]
         self.title = wanted if wanted in self.titles else self.titles[-1]

@@ -54,7 +54,8 @@ function residualPanel({frame, frames, earlier, panel}, k, nBins) {
     const [own, before] = [frame.histograms[k], earlier?.frame.histograms[k]],
         both = [own, before].filter(Boolean);
     const rho = Number.isFinite(frame.rho[k]) ? frame.rho[k] : null;
-    const {axis, top} = frames.hold(`${k} ${nBins}`,
+    const {axis, top} = frames.hold(
+        `${k} ${nBins}`,
         held => suits(held, both),
         () => {
             const axis = logAxis(both, nBins);
@@ -115,7 +116,8 @@ function votes({canvas, frame, frames, earlier, panel}) {
         canvas,
         panel("votes", {
             bins,
-            top: frames.hold("votes",
+            top: frames.hold(
+                "votes",
                 top => top >= peak,
                 () => Math.min(1.02, 1.5 * peak),
             ),

@@ -8,7 +8,11 @@ export default function ({root, data}) {
         const {detectors, chance} = read("detectors");
         const rows = [
             ...detectors.map(one => ({title: one.name, scores: one, badge: one.seesBatch && "sees all rows"})),
-            ...data.trivial.map(({title, scores}, place) => ({title, scores: place ? scores : chance, isBaseline: true})),
+            ...data.trivial.map(({title, scores}, place) => ({
+                title,
+                scores: place ? scores : chance,
+                isBaseline: true,
+            })),
         ];
         drawTable(root, {corner: "Detector", columns: data.columns, rows});
     });

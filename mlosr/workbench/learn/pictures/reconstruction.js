@@ -38,7 +38,11 @@ function curve(box, data, name, title, role) {
 
 function weights(box, {weights, nTraining}, frames) {
     const needed = Math.ceil(Math.max(1, ...(weights ?? []).map(([, weight]) => Math.abs(weight))));
-    const reach = frames.hold("weights", held => held === needed, () => needed);
+    const reach = frames.hold(
+        "weights",
+        held => held === needed,
+        () => needed,
+    );
     const x = linearScale([0, nTraining + 1], [box.left, box.right]);
     const y = linearScale([-reach, reach], [box.bottom, box.top]);
     const ticks = [-reach, 0, reach];

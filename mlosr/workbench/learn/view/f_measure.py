@@ -30,7 +30,8 @@ def frame(chosen: Settings) -> Frame:
         "answer": result if is_shown else guess,
         "headline": number(slan),
         "picture": plots.trivial_baselines(table, positive, is_shown),
-        "caption": "The grey detectors ignore the data. AUROC is how often an unknown row outscores a known one.",
+        "caption": "The grey detectors ignore the data. "
+        "AUROC is how often an unknown row outscores a known one.",
         "equation": (
             rf"F = \frac{{2PR}}{{P + R}}, "
             rf"\qquad \text{{always {positive}: }} R = 1,\ P = \boxed{{s = {share:.2f}}},"
