@@ -17,7 +17,7 @@ FOLDER = Path(__file__).parent
 _LARGE_TRAINING_ROWS, _LARGE_CELLS = 3000, 300_000
 
 Frame = dict[str, Any]
-"""JSON values. `answer` is its sentence in Markdown, and `headline` its number on the sliders' curves."""
+"""JSON values. `answer` is its sentence in Markdown, and any `headline` its number on the sliders' curves."""
 
 
 @dataclass(frozen=True, eq=False)

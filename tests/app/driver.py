@@ -52,7 +52,6 @@ def detectors(app):
 def assert_finished(app):
     assert not app.error
     tables = [str(table.value) for table in app.table]
-    tables += [html.proto.body for html in app.get("html") if "data-matrix=" in html.proto.body]
     assert app.get("plotly_chart") or tables or app.get("bidi_component")
     assert not any(re.search(r"\bnan\b", text) for text in [said(app), *tables])
 

@@ -12,7 +12,7 @@ from mlosr._core.fit_queue import FitQueue, Job
 from mlosr._core.progress import report
 from mlosr.workbench.shell import looking_ahead
 from mlosr.workbench.shell.waiting import CACHE
-from tests.app.driver import give, press, sent
+from tests.app.driver import give, go, press, sent
 from tests.app.files import CLEAN, TICKETS
 from tests.experiment import experiment
 
@@ -40,9 +40,9 @@ def test_a_frame_made_ahead_is_the_librarys_answer_and_the_pages(visit):
     scores = SLAN(mu0=0.5).fit(problem.X_train, problem.split.Y_train).unknown_score(problem.X_test)
     frame = json.loads(reply.body)
     assert frame["headline"] == pytest.approx(metrics.auroc(problem.split.is_unknown, scores))
-    fits = CACHE.computed.total()
+    fits = CACHE.computed["slan.solver.solve"]
     assert sent(visit("slan", SMALL | {"slan.mu0": "0.5"}), "answer")["frame"] == frame
-    assert CACHE.computed.total() == fits
+    assert CACHE.computed["slan.solver.solve"] == fits > 0
 
 
 def test_only_the_page_that_was_told_the_token_gets_frames_and_only_while_it_holds_the_file(visit):
@@ -51,7 +51,7 @@ def test_only_the_page_that_was_told_the_token_gets_frames_and_only_while_it_hol
     assert ask(own, {"slan.beta": 1}).status_code == 200
     for token in ("", stranger["token"]):
         assert ask(own | {"token": token}, {"slan.beta": 1}).status_code == 404
-    give(app, TICKETS)
+    give(go(app, "data"), TICKETS)
     assert ask(own, {"slan.beta": 1}).status_code == 404
 
 

@@ -15,6 +15,8 @@ from mlosr.experiment.projection import MAX_POINTS, axis_titles, method_used, pr
 _ROWS_JUDGED, _NEIGHBOURS_JUDGED = 600, 10
 # PCA uses no label, so it is kept unless the label's directions do clearly better.
 _LEAD_NEEDED = 0.02
+# Of so few features a metric keeps two or three directions, which PCA then shows.
+_FEW_FEATURES = 10
 _NEGLIGIBLE = 1e-8
 
 
@@ -91,6 +93,8 @@ def _leading_orthogonal(columns: Array, unit: Array) -> Array:
 
 def clearest_view(problem: Problem, label: int) -> str:
     """The view, "pca" or "label", that sorts the training rows better. No slider of a metric changes it."""
+    if problem.X_train.shape[1] <= _FEW_FEATURES:
+        return "pca"
     return "label" if _gain_over_pca(problem, label) > _LEAD_NEEDED else "pca"
 
 

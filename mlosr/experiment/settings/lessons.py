@@ -21,18 +21,23 @@ BY_HAND: tuple[Parameter, ...] = (
     Number(
         "learn.alpha",
         "α: Fₖ follows Z",
-        "The weight of the gap from sub-labels to soft labels.",
+        "Higher pulls the numbers in Fₖ towards those in Z.",
         0.1,
         0.01,
         100,
     ),
     Number(
-        "learn.beta", "β: Fₖ follows S", "The weight of the gap from sub-labels to the graph.", 0.1, 0.01, 100
+        "learn.beta",
+        "β: Fₖ follows S",
+        "Higher pulls each row of Fₖ towards the rows that rebuild it.",
+        0.1,
+        0.01,
+        100,
     ),
     Number(
         "learn.gamma",
         "γ: Z follows Y",
-        "The weight of the gap from soft labels to given ones.",
+        "Higher holds the numbers in Z nearer to the ±1 of Y.",
         10.0,
         0.01,
         100,

@@ -386,7 +386,7 @@ _TABLE = (
     Choice(
         "view.map",
         "View",
-        "Automatic takes PCA or the label's directions, whichever sorts the training rows better, "
+        "Automatic takes PCA or, with many features, the label's directions if they sort the rows better, "
         "unless t-SNE was chosen on another page.",
         "auto",
         {"auto": "Automatic", "label": "Along the label", "pca": "PCA", "tsne": "t-SNE"},

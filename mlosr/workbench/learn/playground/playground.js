@@ -1,6 +1,7 @@
 // The Playground. A drag is answered from precomputed outputs; a brush stroke goes to the server for a refit.
-import {read, share, watch} from "../../../drawing/shared.js";
+import {read, share} from "../../../drawing/shared.js";
 import {clamp, html, linearScale, picture, range} from "../../../drawing/svg.js";
+import {follow} from "../../../frames/store.js";
 import {answers} from "./answers.js";
 import {distance, MOVE, toolbar, touched} from "./brush.js";
 import {isUnknown} from "./labels.js";
@@ -17,12 +18,16 @@ const GRIP_RADIUS = 1.8,
 export default function ({root, data, send}) {
     root.state ??= start(root);
     const {state} = root;
-    Object.assign(state, {data, send, answers: answers(data)});
+    Object.assign(state, {data, send});
     // The answer to an earlier stroke must not undo a later one.
     if (!state.held && (state.turn ?? data.turn) === data.turn) {
         Object.assign(state, {rows: data.rows, hand: data.testRow, unsaved: {}});
     }
-    watch(root, ["learn.tau", "playground"], () => draw(root, state));
+    const show = frame => {
+        if (frame !== state.frame) Object.assign(state, {frame, answers: answers({...frame, size: data.size})});
+        draw(root, state);
+    };
+    follow(root, "playground", show, ["learn.tau", "playground"]);
 }
 
 function start(root) {
@@ -185,10 +190,10 @@ function draw(root, state) {
         parts = state.answers.parts(testRow);
     const vote = state.answers.voteAt(read("learn.tau")),
         ballot = vote?.(testRow);
-    show(plane({box, x, y}, {data, rows, hand, brush, parts, vote}), panel(beside, {testRow, parts, ballot}));
+    show(plane({box, x, y}, {data: {...data, ellipses: state.frame.ellipses}, rows, hand, brush, parts, vote}), panel(beside, {testRow, parts, ballot}));
     const spoken = `Test row at ${testRow.join(", ")}. ${ballot ? outcome(ballot).join("") : ""}`;
     if (state.status.textContent !== spoken) state.status.textContent = spoken;
-    if (vote) recount(data.rows, vote);
+    if (vote) recount(state.frame.rows, vote);
 }
 
 // The flagged rows of each kind, for verdict.js.

@@ -20,7 +20,7 @@ _SLIDER_TAUS = np.arange(101) / 100
 
 
 def plane(rows: Array, test_row: Sequence[int]) -> dict[str, Any]:
-    """The drawing alone, which is all that is sent while the answer is hidden."""
+    """The drawing alone, with no answer."""
     return {"size": PLANE_SIZE, "maxRows": MAX_ROWS, "rows": rows.tolist(), "testRow": list(test_row)}
 
 

@@ -1,10 +1,13 @@
-// The sentence above the plane, with the counts that playground.js makes at τ's live value.
+// Opens the Playground's frames, and draws the sentence above the plane. While τ is moved, playground.js counts for it.
 import {drawSentence, filled} from "../../../drawing/sentence.js";
-import {read, watch} from "../../../drawing/shared.js";
+import {read} from "../../../drawing/shared.js";
+import {follow, fromServer, openFrames} from "../../../frames/store.js";
 
 export default function ({root, data}) {
-    watch(root, ["playground counts", "learn.tau"], () => {
-        const counts = read("learn.tau") !== data.tau && read("playground counts");
-        drawSentence(root, counts ? filled(data.template, counts) : data.frame.answer);
-    });
+    openFrames(root, data, fromServer(data));
+    const draw = ({answer, template}) => {
+        const counts = template && read("learn.tau") !== data.tau && read("playground counts");
+        drawSentence(root, counts ? filled(template, counts) : answer);
+    };
+    follow(root, data.kind, draw, ["playground counts"]);
 }

@@ -32,10 +32,8 @@ class Lesson:
     has_page: Callable[[Settings], bool] = lambda chosen: True
     """Whether the full page can show what these controls do."""
     draw: Callable[[Experiment], None] = lambda experiment: None
-    draw_alone: Callable[[Settings], None] | None = None
-    """In place of `draw`, for a lesson that has rows of its own."""
     frames: "LessonFrames | None" = None
-    """In place of either, for a lesson whose picture follows its sliders."""
+    """In place of `draw`, for a lesson whose picture follows its sliders."""
     extra_controls: Callable[[], None] = lambda: None
     afterwards: Callable[[], None] = lambda: None
 
@@ -43,42 +41,39 @@ class Lesson:
         return chosen.only("learn") | self.experiment(chosen)
 
 
+def _show_picture(settings: Settings, frames: Frames, frame: Frame) -> None:
+    """Draws a frame's `picture` with its kind's script of pictures/, then its `caption` and `equation`."""
+    live.send_frames(frames, frame=frame)
+    live.draw(plots.FOLDER / f"{frames.kind}.js", {"kind": frames.kind}, f"lesson_picture_{frames.kind}")
+    live.remark(frames, "caption")
+    if not settings["learn.hide"]:
+        display.equation(*frame["equation"])
+
+
 @dataclass(frozen=True)
 class LessonFrames:
-    """How a lesson makes a frame from its settings, and which script of pictures/ draws it.
-
-    Such a frame also has the script's data as `picture`, a `caption` and an `equation`.
-    """
+    """How a lesson makes a frame from its settings, and shows it."""
 
     make: Callable[[Settings], Frame]
-    script: str
-    headline: str
-    headline_range: tuple[float, float] = (0, 1)
+    kind: str
+    headline: str = ""
+    """What the sliders' curves show, if they have any. It is a share."""
+    show: Callable[[Settings, Frames, Frame], None] = _show_picture
 
 
-def _draw_frames(lesson: Lesson, settings: Settings) -> None:
-    """Draws the frame of these settings. While the answer is hidden, no curve gives it away."""
-    own, names, is_hidden = lesson.frames, sliders_of(lesson), settings["learn.hide"]
+def frames_of(lesson: Lesson, settings: Settings) -> Frames:
+    """A lesson's frames. While the answer is hidden, no curve gives it away."""
+    own, names = lesson.frames, sliders_of(lesson)
     assert own
-
-    def make(values: Mapping[str, float]) -> Frame:
-        return own.make(lesson.settings(settings | values))
-
-    frames = Frames(
-        kind=own.script,
+    return Frames(
+        kind=own.kind,
         key=digest((settings | dict.fromkeys(names)).section("learn")),
         values={name: settings[name] for name in names},
         stops={name: stops(name, settings[name]) for name in names},
-        make=make,
-        headline="" if is_hidden else own.headline,
-        headline_range=own.headline_range,
+        make=lambda values: own.make(lesson.settings(settings | values)),
+        headline="" if settings["learn.hide"] else own.headline,
+        headline_range=(0, 1),
     )
-    frame = frames.present()
-    live.send_frames(frames, frame=frame)
-    live.draw(plots.FOLDER / f"{own.script}.js", {"kind": own.script}, f"lesson_picture_{own.script}")
-    live.remark(frames, "caption")
-    if not is_hidden:
-        display.equation(*frame["equation"])
 
 
 def sliders_of(lesson: Lesson) -> list[str]:
@@ -93,9 +88,8 @@ def style(sheet: str) -> None:
 
 def draw(lesson: Lesson, settings: Settings) -> None:
     if lesson.frames:
-        _draw_frames(lesson, settings)
-    elif lesson.draw_alone:
-        lesson.draw_alone(settings)
+        frames = frames_of(lesson, settings)
+        lesson.frames.show(settings, frames, frames.present())
     else:
         lesson.draw(Experiment.open(settings))
 

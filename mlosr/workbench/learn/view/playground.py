@@ -12,9 +12,10 @@ from mlosr.experiment.learn import playground as run
 from mlosr.experiment.learn.painted_rows import KNOWN_LABELS, UNKNOWN_BIT, from_text, to_text
 from mlosr.experiment.learn.presets import PRESETS
 from mlosr.experiment.settings import Settings
+from mlosr.frames import Frame, Frames
 from mlosr.frames.text import filled
 from mlosr.workbench.learn.playground import plots
-from mlosr.workbench.learn.view.lesson import Lesson, style
+from mlosr.workbench.learn.view.lesson import Lesson, LessonFrames, style
 from mlosr.workbench.shell import controls, display, live, state
 
 _PLANE = "lesson_picture_playground"
@@ -22,34 +23,38 @@ _DRAWING, _TEST_ROW = "learn.drawing", ("learn.test_x", "learn.test_y")
 _GUESS = "Which rows will rebuild the test row? Which parts of the plane will SLAN reject as unknown?"
 
 
-def draw(settings: Settings) -> None:
+def frame(settings: Settings) -> Frame:
+    """The verdict, and what SLAN and LSMM make of the plane. If that is hidden, only the question."""
+    rows, _ = _open_drawing(settings)
+    training = run.Training.of(rows)
+    made: Frame = {"answer": _GUESS if training.can_vote else what_is_missing(rows, training)}
+    if settings["learn.hide"]:
+        return made
+    made["ellipses"] = plots.ellipses(run.ellipses(training, lambda1=settings["learn.lambda1"]))
+    if training.can_vote:
+        grid_outputs = run.grid_outputs(training, tau=settings["learn.tau"], mu0=settings["learn.mu0"])
+        made |= {
+            "answer": verdict(rows, grid_outputs),
+            "template": _template(rows, grid_outputs),
+            "rows": rows.tolist(),
+            "reconstruction": plots.reconstruction_weights(rows, grid_outputs),
+            "votes": plots.votes(training, grid_outputs),
+        }
+    return made
+
+
+def show(settings: Settings, frames: Frames, present: Frame) -> None:
     rows, complaints = _open_drawing(settings)
     test_row = [
         usual if settings[name] is None else settings[name]
         for name, usual in zip(_TEST_ROW, PRESETS[settings["learn.preset"]].test_row, strict=True)
     ]
-    training = run.Training.of(rows)
-    data = plots.plane(rows, test_row)
     style("playground/style.css")
-    with st.container(key="playground_verdict", gap="xxsmall"):
-        if training.can_vote:
-            grid_outputs = run.grid_outputs(training, tau=settings["learn.tau"], mu0=settings["learn.mu0"])
-            if settings["learn.hide"]:
-                display.answer(_GUESS)
-            else:
-                words = {
-                    "frame": {"answer": verdict(rows, grid_outputs)},
-                    "template": _template(rows, grid_outputs),
-                }
-                live.draw(plots.FOLDER / "verdict.js", words | {"tau": settings["learn.tau"]}, "answer")
-                data["reconstruction"] = plots.reconstruction_weights(rows, grid_outputs)
-                data["votes"] = plots.votes(training, grid_outputs)
-        else:
-            display.answer(what_is_missing(rows, training))
+    with st.container(gap="xxsmall"):
+        live.send_frames(frames, plots.FOLDER / "verdict.js", frame=present, tau=settings["learn.tau"])
         if complaints:
             display.cautions(complaints)
-    if not settings["learn.hide"]:
-        data["ellipses"] = plots.ellipses(run.ellipses(training, lambda1=settings["learn.lambda1"]))
+    data = plots.plane(rows, test_row)
     last = st.session_state.get(_PLANE, {}).get("changed")
     data["turn"] = last and last["value"]["turn"]
     live.draw(plots.FOLDER / "playground.js", data, _PLANE, changed=_keep)
@@ -122,6 +127,6 @@ LESSON = Lesson(
     controls=("learn.mu0", "learn.lambda1"),
     to_try="Drag the test row in among the known rows, and out again. "
     "On Islands, paint B over half of A. On Stripes, lower τ and raise λ₁.",
-    draw_alone=draw,
+    frames=LessonFrames(frame, "playground", show=show),
     extra_controls=_preset_and_tau,
 )
