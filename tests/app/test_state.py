@@ -78,7 +78,7 @@ def test_a_lessons_controls_come_from_its_link_and_stay_in_that_lesson(visit, by
         "learn", {"learn.lesson": "vote", "learn.tau": "0.3", "learn.row": "known", "slan.tau": "0.6"}
     )
     drawn = [json.loads(one.proto.json) for one in app.get("bidi_component")]
-    assert [data["vote"]["tau"] for data in drawn if "vote" in data] == [0.3]
+    assert [data["values"]["learn.tau"] for data in drawn if "vote" in data] == [0.3]
     if by == "button":
         press(app, "Next lesson")
     else:

@@ -70,6 +70,16 @@ def test_the_browser_rounds_as_python_does(tab):
     assert written == [[text.figure(share), text.percent(share)] for share in shares]
 
 
+def test_a_name_in_a_sentence_stays_text(tab):
+    name = "<b>**a**</b> ] :blue[{caught}] \\ 😀"
+    function = """({drawSentence, filled}, template) => {
+        drawSentence(document.body, filled(template, {caught: "3%"}));
+        return [...document.querySelectorAll("p *")].map(part => [part.localName, part.textContent]);
+    }"""
+    drawn = call(tab, scripts.FOLDER / "sentence.js", function, f":orange[{text.plain(name)}] **{{caught}}**")
+    assert drawn == [["span", name], ["strong", "3%"]]
+
+
 def test_dragging_the_line_moves_everything_before_it_is_let_go(visit):
     page = visit(f"slan?{QUERY}")
     dot = page.locator(".st-key-roc .dot").get_attribute("cy")

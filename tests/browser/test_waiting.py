@@ -4,7 +4,7 @@ from tests.browser import driver
 from tests.browser.driver import table, widget
 
 
-def test_a_long_fit_shows_a_first_picture_and_progress_and_can_be_superseded(tab, server):
+def test_a_long_fit_shows_a_first_picture_and_progress_and_ends_for_a_slider_but_not_a_fold(tab, server):
     page = tab
     long = "data.name=digits&data.rows=5000&lsmm.max_iter=300&lsmm.n_components=192&lsmm.init=random"
     page.goto(f"{server}/lsmm?{long}")
@@ -12,6 +12,11 @@ def test_a_long_fit_shows_a_first_picture_and_progress_and_can_be_superseded(tab
     widget(page, "embeddings").locator(".points").first.wait_for()
     widget(page, "status").get_by_text("out of date").wait_for()
     assert len(table(page, "classification")) == 2
+
+    # A fit that began again would show its own progress.
+    page.locator("button:visible", has_text="More parameters").click()
+    widget(page, "status").get_by_text("already under way").wait_for()
+    page.keyboard.press("Escape")
 
     driver.click_slider(page, "lsmm.max_iter", 0)
     page.wait_for_url(lambda url: "max_iter=300" not in url)

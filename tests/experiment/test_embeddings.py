@@ -59,7 +59,7 @@ def test_the_other_learners_replay_too(learner):
 
 @pytest.mark.parametrize("view", ["pca", "label"])
 def test_no_test_label_moves_a_point_or_chooses_the_view(view):
-    problem = STRIPES.problem
+    problem = experiment({"data.rows": 150}).problem
     flipped = replace(
         problem, cache_key="flipped", split=replace(problem.split, Y_test=1 - problem.split.Y_test)
     )
@@ -87,6 +87,13 @@ def test_digits_open_on_which_digit_and_stripes_on_pca():
     assert roc_auc_score(truth, embeddings.learned("Global").test[:, 0]) > 0.8
     assert roc_auc_score(truth, lay_out(digits.problem, None, "pca", None).test[:, 0]) < 0.7
     assert Embeddings.of(STRIPES).view == "pca"
+
+
+def test_no_slider_changes_the_view_or_the_euclidean_panel():
+    digits = experiment({"data.name": "digits", "data.rows": 200, "lsmm.max_iter": 3})
+    low, high = (Embeddings.of(digits.varied({"lsmm.lambda2": value})) for value in (1e-5, 10))
+    assert low.view == high.view
+    np.testing.assert_array_equal(low.euclidean().test, high.euclidean().test)
 
 
 def test_a_link_or_file_that_names_a_projection_keeps_it():
