@@ -88,7 +88,7 @@ def shared_fits(session_cache):
 def minilm_folder(request):
     """The real sentence encoder, downloaded once into pytest's cache."""
     from mlosr import InputError
-    from mlosr.data import minilm
+    from mlosr.data.encoders import minilm
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MLOSR_DATA", str(request.config.cache.mkdir("models")))

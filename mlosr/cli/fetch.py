@@ -16,7 +16,8 @@ def fetch(names: tuple[str, ...], everything: bool) -> None:
     They go to the folder that MLOSR_DATA names, or else to your cache folder.
     """
     from mlosr._core.checks import InputError, check_choice
-    from mlosr.data import download, minilm
+    from mlosr.data import download
+    from mlosr.data.encoders import minilm
     from mlosr.data.builtin import BUILT_IN
     from mlosr.data.catalogue import CATALOGUE
 

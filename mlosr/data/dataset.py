@@ -37,12 +37,15 @@ class Dataset:
     catalogue_name : str, optional
         The catalogue's entry that the rows come from, which `load_dataset` sets. It brings the papers' extra
         steps for that set, and their published figures. A file has none, whatever it is called.
+    patches : tuple of ndarray, optional
+        For each picture that DINOv2 has encoded, a vector for each of its 9 × 9 patches. They serve to show
+        where a picture is unfamiliar.
 
     Raises
     ------
     InputError
-        If `label_names` does not give each column of Y a name of its own, or `pictures` each row a picture,
-        or the catalogue has no such entry.
+        If `label_names` does not give each column of Y a name of its own, or `pictures` or `patches` each
+        row a picture, or the catalogue has no such entry.
     """
 
     X: Any
@@ -52,6 +55,7 @@ class Dataset:
     name: str = "data"
     pictures: tuple[bytes, ...] | None = None
     catalogue_name: str | None = None
+    patches: tuple[Array, ...] | None = None
 
     def __post_init__(self) -> None:
         if np.shape(self.Y)[1:] != (len(self.label_names),):
@@ -63,11 +67,12 @@ class Dataset:
             raise InputError(f"Several labels are named {repeated[0]!r}. Give each a name of its own.")
         if self.catalogue_name is not None:
             check_choice("catalogue_name", self.catalogue_name, CATALOGUE)
-        if self.pictures is not None and len(self.pictures) != len(self.Y):
-            raise InputError(
-                f"Y has {len(self.Y)} rows, but pictures has length {len(self.pictures)}. "
-                "Give a picture for each row, or None."
-            )
+        for name, given in (("pictures", self.pictures), ("patches", self.patches)):
+            if given is not None and len(given) != len(self.Y):
+                raise InputError(
+                    f"Y has {len(self.Y)} rows, but {name} has length {len(given)}. "
+                    "Give a picture for each row, or None."
+                )
 
     def __repr__(self) -> str:
         rows, features = self.X.shape

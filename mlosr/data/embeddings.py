@@ -12,7 +12,7 @@ from mlosr._core.arrays import Array, row_blocks
 from mlosr._core.cache import cached_each
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
-from mlosr.data import minilm
+from mlosr.data.encoders import minilm
 
 _TEXTS_PER_CALL = 64
 _MAX_ENCODERS = 2

@@ -223,7 +223,8 @@ def subsample(data: Dataset, n_rows: int | None) -> Dataset:
 def with_rows(data: Dataset, rows: Array) -> Dataset:
     """The data set of the rows at these positions."""
     pictures = None if data.pictures is None else tuple(data.pictures[row] for row in rows)
-    return replace(data, X=take_rows(data.X, rows), Y=data.Y[rows], pictures=pictures)
+    patches = None if data.patches is None else tuple(data.patches[row] for row in rows)
+    return replace(data, X=take_rows(data.X, rows), Y=data.Y[rows], pictures=pictures, patches=patches)
 
 
 def take_rows(X: Any, rows: Array) -> Any:

@@ -14,8 +14,17 @@ export function cardParts(card) {
     ];
 }
 
+// The sentence that goes with cards if any of their photographs is shaded.
+export function shadingKey(cards) {
+    const key = cards.find(card => card.shading)?.shading;
+    return key ? [html("div", {class: "shading-key"}, key)] : [];
+}
+
+export const pictureAddress = ({photo, pixels, width}) =>
+    photo ? `data:image/jpeg;base64,${photo}` : pixelPicture(pixels, width).toDataURL();
+
 function content({photo, pixels, width, curve, text}) {
-    if (photo) return html("img", {src: `data:image/jpeg;base64,${photo}`, alt: ""});
+    if (photo) return html("img", {src: pictureAddress({photo}), alt: ""});
     if (pixels) return pixelPicture(pixels, width);
     if (!curve) return html("div", {class: "words"}, text);
     const path = line(
@@ -42,7 +51,7 @@ export function pointAt(root, event, row) {
     const card = read("deck")?.get(row);
     tip.hidden = !card;
     if (!card) return;
-    if (tip.card !== card) tip.replaceChildren(html("div", {}, cardParts(card)));
+    if (tip.card !== card) tip.replaceChildren(html("div", {}, cardParts(card), shadingKey([card])));
     tip.card = card;
     const beside = (place, size, limit) =>
         `${Math.max(0, place + 16 + size < limit ? place + 16 : place - 16 - size)}px`;

@@ -1,5 +1,5 @@
 // Cards in a grid. If `data.action` says what a click does, they are buttons that send their row.
-import {cardParts} from "./cards.js";
+import {cardParts, shadingKey} from "./cards.js";
 import {html} from "./svg.js";
 
 export default function ({root, data, send}) {
@@ -18,5 +18,5 @@ export default function ({root, data, send}) {
             : html("div", {class: "card"}, cardParts(card)),
     );
     const kind = ["photo", "text"].find(one => data.cards.some(card => one in card)) ?? "drawn";
-    root.replaceChildren(html("div", {class: `gallery of-${kind}`}, cards));
+    root.replaceChildren(html("div", {class: `gallery of-${kind}`}, cards), ...shadingKey(data.cards));
 }

@@ -1,7 +1,11 @@
 // Rows as points in the plane, at one scale on both axes. Pointing at one shows its card.
+// The map can zoom, and draws thumbnails if the cards have pictures.
 import {pointAt} from "./cards.js";
+import {watch} from "./shared.js";
 import {axes, bold, clamp, legend, line, linearScale, picture, shortened, svg, text} from "./svg.js";
+import {drawThumbnails, placeThumbnails, thumbnailAt} from "./thumbnails.js";
 import {isTap} from "./touch.js";
+import {Zoom} from "./zoom.js";
 
 const REACH = 14,
     SIZE = 3.2;
@@ -14,8 +18,16 @@ const SHAPES = {
 // A group has `colour`, and may have `name` (for the legend), `shape`, `isOpen`, `opacity`, `size` and `isFaded`.
 // Optional: `title`, `axes` (two titles), `bounds` ([left, right, bottom, top]), `chosen` (a row), `linked`
 // (rows joined to it), `names` ({x, y, words, colour}), `under` (a function of the two scales, which gives what
-// lies under the points), `onChoose(row)` and `onLasso(rows)`.
+// lies under the points), `onChoose(row)`, `onLasso(rows)` and `onName(place in names)`.
 export function drawMap(root, map) {
+    root.map = map;
+    root.zoom ??= new Zoom(root, () => draw(root));
+    // The deck may arrive after the map.
+    watch(root.zoom.buttons, ["deck"], () => draw(root));
+}
+
+function draw(root) {
+    const {map, zoom} = root;
     const canvas = picture(root, map.description ?? map.title);
     const key = legend(
         map.groups.filter(group => group.name),
@@ -23,29 +35,35 @@ export function drawMap(root, map) {
         (group, x, y) => marks({...group, size: 4.5, opacity: 0.9}, [{x, y}]),
     );
     const box = {left: 22, right: canvas.width - 2, top: key.bottom, bottom: canvas.height - 22};
-    const [x, y] = equalScales(map.bounds ?? boundsOf(map.x, map.y), box);
+    const [x, y] = equalScales(map.bounds ?? boundsOf(map.x, map.y), box, zoom);
     const points = map.rows.map((row, place) => ({
         row,
         group: map.group[place],
         x: +x(map.x[place]).toFixed(1),
         y: +y(map.y[place]).toFixed(1),
     }));
+    const isInView = ({x, y}) => zoom.times === 1 || (x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
+    const shown = points.filter(isInView),
+        thumbnails = placeThumbnails(shown, box);
     canvas.show(
         map.title && text(box.left, 14, "start", bold(null, map.title)),
         key.entries,
         axes(box, {title: map.axes?.[0]}, {title: map.axes?.[1]}),
         svg("svg", {x: box.left, y: box.top, ...viewOf(box)}, map.under?.(x, y)),
+        drawThumbnails(root, thumbnails, map.groups),
         map.groups.map((group, place) =>
             marks(
                 group,
-                points.filter(point => point.group === place),
+                shown.filter(point => point.group === place),
             ),
         ),
-        selection(points, map.chosen, map.linked ?? []),
-        names(map.names ?? [], x, y, box),
+        svg("svg", {x: box.left, y: box.top, ...viewOf(box), overflow: zoom.times === 1 ? "visible" : null}, selection(points, map.chosen, map.linked ?? [])),
+        names(map, x, y, box, isInView),
     );
     root.points = points;
-    listen(root, canvas, points, map);
+    const chosen = shown.find(point => point.row === map.chosen);
+    zoom.place(canvas, box, chosen && [chosen.x, chosen.y]);
+    listen(root, canvas, shown, thumbnails);
 }
 
 export const boundsOf = (xs, ys) => [xs, ys].flatMap(values => [Math.min(...values), Math.max(...values)]);
@@ -55,13 +73,12 @@ function viewOf({left, right, top, bottom}) {
     return {width, height, viewBox: `${left} ${top} ${width} ${height}`};
 }
 
-function equalScales([left, right, bottom, top], box) {
+function equalScales([left, right, bottom, top], box, zoom) {
     const [width, height] = [box.right - box.left, box.bottom - box.top];
     const unit = 1.06 * Math.max((right - left) / width, (top - bottom) / height) || 1;
-    const around = (middle, size) => [middle - (unit * size) / 2, middle + (unit * size) / 2];
     return [
-        linearScale(around((left + right) / 2, width), [box.left, box.right]),
-        linearScale(around((bottom + top) / 2, height), [box.bottom, box.top]),
+        linearScale(zoom.visible(0, (left + right) / 2, unit * width), [box.left, box.right]),
+        linearScale(zoom.visible(1, (bottom + top) / 2, unit * height), [box.bottom, box.top]),
     ];
 }
 
@@ -89,9 +106,10 @@ function selection(points, chosen, linked) {
 }
 
 // Each name goes above its point, shifted up or down just enough to avoid the others.
-function names(wanted, x, y, box) {
+function names({names: wanted = [], onName}, x, y, box, isInView) {
     const taken = [];
-    return wanted.map(name => {
+    return wanted.map((name, place) => {
+        if (!isInView({x: x(name.x), y: y(name.y)})) return null;
         const words = shortened(name.words, 36),
             half = 3.7 * words.length;
         const across = clamp(x(name.x), box.left + half, box.right - half);
@@ -102,13 +120,16 @@ function names(wanted, x, y, box) {
             taken.every(other => Math.abs(other.up - up) > 16 || Math.abs(other.across - across) > other.half + half);
         const up = heights.find(isClear) ?? heights[0];
         taken.push({across, up, half});
-        return svg("g", {class: "name"}, text(across, up, "middle", bold(name.colour, words)));
+        // Otherwise the map would take the click for one on the nearest point.
+        const keep = event => event.stopPropagation();
+        const click = onName && {cursor: "pointer", onpointerdown: keep, onpointerup: keep, onclick: () => onName(place)};
+        return svg("g", {class: "name", ...click}, text(across, up, "middle", bold(name.colour, words)));
     });
 }
 
-// The row under the pointer: that of the topmost solid mark there, or else the nearest.
+// The row under the pointer: that of the topmost solid mark there, or of the thumbnail, or else the nearest.
 // Any other mark nearby takes priority over a faded one.
-function rowAt([x, y], points, groups) {
+function rowAt([x, y], points, groups, thumbnails) {
     const near = points
         .filter(point => Math.hypot(point.x - x, point.y - y) < REACH)
         .map(point => {
@@ -118,19 +139,29 @@ function rowAt([x, y], points, groups) {
             const covers = !isOpen && !isFaded && (shape === "diamond" ? (across + up) / 1.4 : gap) <= size;
             return {row: point.row, layer: covers ? point.group : -1, gap: isFaded ? gap + REACH / 2 : gap};
         });
-    return near.sort((one, other) => other.layer - one.layer || one.gap - other.gap)[0]?.row ?? null;
+    const [best] = near.sort((one, other) => other.layer - one.layer || one.gap - other.gap);
+    const isOnMark = best && (best.layer >= 0 || best.gap <= 1.5 * SIZE);
+    return (isOnMark ? best : (thumbnailAt([x, y], thumbnails)?.point ?? best))?.row ?? null;
 }
 
-function listen(root, canvas, points, {groups, onChoose, onLasso}) {
+function listen(root, canvas, points, thumbnails) {
+    const {groups, onChoose, onLasso} = root.map;
     const {element} = canvas,
-        nearest = event => rowAt(canvas.at(event), points, groups);
+        nearest = event => rowAt(canvas.at(event), points, groups, thumbnails);
     element.onpointerdown = event => {
         root.pressed = event;
+        root.grabbed = root.zoom.times > 1 && !event.shiftKey ? canvas.at(event) : null;
         // A finger that moves is scrolling the page.
-        root.trail = onLasso && event.pointerType !== "touch" ? [canvas.at(event)] : null;
+        root.trail = onLasso && !root.grabbed && event.pointerType !== "touch" ? [canvas.at(event)] : null;
         element.setPointerCapture(event.pointerId);
     };
     element.onpointermove = event => {
+        if (root.grabbed && event.buttons) {
+            const [from, to] = [root.grabbed, canvas.at(event)];
+            root.grabbed = to;
+            pointAt(root, event, null);
+            return root.zoom.move(to[0] - from[0], to[1] - from[1]);
+        }
         const row = root.trail ? null : nearest(event);
         pointAt(root, event, row);
         element.style.cursor = row !== null && onChoose ? "pointer" : null;
@@ -144,7 +175,7 @@ function listen(root, canvas, points, {groups, onChoose, onLasso}) {
         const isInside = point => lasso.isPointInFill(new DOMPoint(point.x, point.y));
         if (isDrag) onLasso(points.filter(isInside).map(point => point.row));
         else if (isTap(root.pressed, event) && nearest(event) !== null) onChoose?.(nearest(event));
-        root.trail = null;
+        root.trail = root.grabbed = null;
         lasso.remove();
     };
 }

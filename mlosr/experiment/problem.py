@@ -10,7 +10,7 @@ from mlosr._core.cache import stage
 from mlosr._core.digest import digest
 from mlosr._core.progress import report
 from mlosr._core.wording import counted
-from mlosr.data import minilm
+from mlosr.data.encoders import minilm
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.messages import naming_cells

@@ -31,6 +31,7 @@ export default function ({root, data, send}) {
         ],
         names: data.groups,
         chosen: data.chosenRow,
+        onName: place => send("group", data.groups[place].number),
         onChoose(row) {
             const group = data.groups.find(one => one.rows.includes(row));
             if (group) send("group", group.number);
@@ -41,11 +42,5 @@ export default function ({root, data, send}) {
         const rate = read(RATE) ?? data.rate;
         const role = place => (place >= pValues.length ? LABELLED : pValues[place] <= rate ? FLAGGED : NEW);
         drawMap(root, {...map, group: [...data.rows.map((_, place) => role(place)), ...haloed.map(() => HALO)]});
-        root.querySelectorAll(".name").forEach((name, place) => {
-            name.style.cursor = "pointer";
-            // Otherwise the map would take the click for one on the nearest point.
-            name.onpointerdown = name.onpointerup = event => event.stopPropagation();
-            name.onclick = () => send("group", data.groups[place].number);
-        });
     });
 }

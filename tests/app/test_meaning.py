@@ -4,7 +4,8 @@ import json
 import shutil
 import sys
 
-from mlosr.data import download, minilm
+from mlosr.data import download
+from mlosr.data.encoders import minilm
 
 WORDS = {"data.name": "tickets", "data.sample": "200", "lsmm.max_iter": "3"}
 MEANING = WORDS | {"features.encoder": "true"}
@@ -28,7 +29,7 @@ def test_a_link_downloads_nothing_until_the_button_is_pressed(visit, minilm_fold
     monkeypatch.setattr(minilm, "fetch", fetch)
     by_words = visit("slan", WORDS).table[0].value
     app = visit("slan", MEANING)
-    assert not minilm.is_downloaded()
+    assert not minilm.FILES.is_downloaded()
     assert app.table[0].value.equals(by_words)
     assert any("by words alone" in warning.value for warning in app.main.warning)
 

@@ -18,7 +18,8 @@ from mlosr import Features, InputError
 from mlosr._core.cache import StageCache, caching
 from mlosr._core.progress import listening
 from mlosr.cli import main
-from mlosr.data import embeddings, minilm
+from mlosr.data import embeddings
+from mlosr.data.encoders import minilm
 
 TEXTS = ["my card was lost", "where is my card", "the loan was refused", "my card was lost", ""]
 
@@ -175,7 +176,7 @@ def test_a_certificate_error_is_named_with_its_remedy(minilm_folder, monkeypatch
 def test_a_model_at_hand_needs_no_network_and_a_damaged_one_is_noticed(minilm_at_hand, offline_hub):
     assert CliRunner().invoke(main, ["fetch", "minilm"]).stdout == f"minilm: {minilm_at_hand}\n"
     (minilm_at_hand / "tokenizer.json").write_text("{}", encoding="utf-8")
-    assert not minilm.is_downloaded()
+    assert not minilm.FILES.is_downloaded()
     with pytest.raises(InputError, match="could not be downloaded"):
         minilm.fetch()
 
@@ -189,7 +190,7 @@ def test_a_download_reports_progress_can_be_cancelled_and_prints_nothing(minilm_
     with listening(cancel), pytest.raises(LookupError, match="Downloading"):
         minilm.fetch()
     minilm.fetch()
-    assert minilm.is_downloaded()
+    assert minilm.FILES.is_downloaded()
     assert capfd.readouterr() == ("", "")
 
 

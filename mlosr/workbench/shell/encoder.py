@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mlosr._core.checks import InputError
-from mlosr.data import minilm
+from mlosr.data.encoders import minilm
 from mlosr.workbench.shell import controls, text
 
 
@@ -14,7 +14,7 @@ def encoder_switch() -> str | None:
         return None
     try:
         minilm.check_installed()
-        return minilm.NAME if minilm.is_downloaded() or _download_on_request() else None
+        return minilm.NAME if minilm.FILES.is_downloaded() or _download_on_request() else None
     except InputError as error:
         st.warning(f"Comparing by words alone. {text.plain(str(error))}")
         return None
@@ -25,7 +25,7 @@ def _download_on_request() -> bool:
     offer = st.empty()
     with offer.container(gap="xsmall"):
         st.caption("Comparing by words alone until the English model is here. No text leaves this machine.")
-        if not st.button(f"Download it ({minilm.MEGABYTES} MB)", icon=":material/download:", width="stretch"):
+        if not st.button(f"Download it ({minilm.FILES.megabytes} MB)", icon=":material/download:", width="stretch"):
             return False
     minilm.fetch()
     offer.empty()
