@@ -56,7 +56,7 @@ def test_changing_a_role_does_not_parse_again():
     ("options", "message"),
     [
         ({"text": ("txt",)}, "Did you mean 'text'"),
-        ({"text": ("status",), "ignore": ("status",)}, "one role"),
+        ({"text": ("status",), "ignore": ("status",)}, "only one of ignore and text"),
         ({"labels": ("tags",), "ignore": ("tags",)}, "one role"),
         ({"numeric": ("status",)}, "line 2: 'status' holds 'open'"),
         ({"ignore": ("text", "status", "amount")}, "no features"),
@@ -110,7 +110,7 @@ def test_a_separator_is_never_read_as_a_pattern():
 
 def test_a_comma_that_may_be_part_of_a_tag_is_not_guessed_at():
     content = with_tags(["food, drink|travel", "travel", "food, drink"])
-    with pytest.raises(InputError, match="--tag-separator"):
+    with pytest.raises(InputError, match="tag_separator="):
         read(content)
     assert read(content, guess=True).digest == read(content, tag_separator="|").digest
     assert read(content, tag_separator="|").data.label_names == ("food, drink", "travel")
@@ -122,7 +122,7 @@ def test_a_comma_that_may_be_part_of_a_tag_is_not_guessed_at():
 def test_label_columns_take_any_usual_spelling(yes, no):
     content = as_csv([["x", "a", "b"], [0.5, yes, no], [1.5, no, yes], [2.5, yes, yes]])
     assert read(content, guess=True).data.Y.tolist() == [[1, 0], [0, 1], [1, 1]]
-    with pytest.raises(InputError, match=r"n_labels=-2 \(--n-labels -2\)"):
+    with pytest.raises(InputError, match=r"Use n_labels=-2 for"):
         read(content)
 
 

@@ -99,7 +99,7 @@ class BatchDetector(BaseEstimator):
         X = self._check_rows(X, "X", self.features)
         Y = check_labels(y, X.shape[0])
         if len(Y) < MIN_TRAINING_ROWS:
-            raise InputError(f"X has only {len(Y)} training rows. Pass at least {MIN_TRAINING_ROWS}.")
+            raise InputError(f"There are only {len(Y)} training rows. Use at least {MIN_TRAINING_ROWS}.")
         n_features = X.shape[1] if X.ndim == 2 else 1
         if feature_names is not None and len(feature_names) != n_features:
             raise InputError(
@@ -180,7 +180,7 @@ class BatchDetector(BaseEstimator):
     def _check_rows(self, X: Any, name: str, features: Any) -> Any:
         X = as_rows(X)
         if X.shape[0] == 0:
-            raise InputError(f"{name} has no rows. Pass at least one.")
+            raise InputError(f"{name} has no rows. Use at least one.")
         if X.ndim > 2:
             raise InputError(f"{name} has shape {X.shape}. Pass a table with a row for each instance.")
         if features is None:

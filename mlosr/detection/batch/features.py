@@ -57,9 +57,9 @@ def texts_of(pooled: Any) -> list[str] | None:
 def as_numbers(X: Any, name: str) -> Matrix:
     """X as a float64 matrix, or an `InputError` that calls it `name`."""
     try:
-        return check_features(BaseEstimator(), X, reset=True)
-    except InputError as error:
-        raise InputError(str(error).replace("X holds", f"{name} holds", 1)) from error
+        return check_features(BaseEstimator(), X, reset=True, name=name)
+    except InputError:
+        raise
     except (ValueError, TypeError) as error:
         raise InputError(
             f"{name} is not a table of numbers. Pass features=Features() to read texts and categories."
@@ -194,7 +194,7 @@ def find_rows(
     if len(labels) < MIN_TRAINING_ROWS:
         raise InputError(
             f"Without repeats, the {len(Y)} training rows come to {len(labels)}. "
-            f"Pass at least {MIN_TRAINING_ROWS} rows whose features differ."
+            f"Use at least {MIN_TRAINING_ROWS} rows whose features differ."
         )
     is_kept = np.ones(len(first), bool)
     if may_sample:
