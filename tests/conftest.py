@@ -84,18 +84,40 @@ def shared_fits(session_cache):
         yield
 
 
-@pytest.fixture(scope="session")
-def minilm_folder(request):
-    """The real sentence encoder, downloaded once into pytest's cache."""
+def downloaded(request, fetch):
+    """The folder of a real encoder, which is downloaded once into pytest's cache."""
     from mlosr import InputError
-    from mlosr.data.encoders import minilm
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MLOSR_DATA", str(request.config.cache.mkdir("models")))
         try:
-            return minilm.fetch()
+            return fetch()
         except InputError as error:
             unavailable(str(error))
+
+
+@pytest.fixture(scope="session")
+def minilm_folder(request):
+    from mlosr.data.encoders import minilm
+
+    return downloaded(request, minilm.fetch)
+
+
+@pytest.fixture(scope="session")
+def dinov2_folder(request):
+    from mlosr.data.encoders import dinov2
+
+    return downloaded(request, dinov2.FILES.fetch)
+
+
+@pytest.fixture
+def dinov2_at_hand(dinov2_folder, empty_data_folder):
+    """Name it after any fixture that sets MLOSR_DATA."""
+    link = Path(os.environ["MLOSR_DATA"]) / "dinov2"
+    link.parent.mkdir(exist_ok=True)
+    link.symlink_to(dinov2_folder)
+    yield link
+    link.unlink()
 
 
 @pytest.fixture

@@ -36,6 +36,7 @@ def read_source(
     for warning in reading.warnings:
         warn(warning)
     defaults = dataclasses.asdict(ReadOptions())
+    options = dataclasses.replace(options, encoder=reading.options.encoder)
     given = {name: value for name, value in dataclasses.asdict(options).items() if value != defaults[name]}
     return BenchmarkData(reading.data, {"path": str(Path(path).expanduser().absolute()), "options": given})
 
@@ -54,6 +55,8 @@ def _reopen(name: str, file: dict[str, Any] | None) -> BenchmarkData:
         options: dict[str, Any] = {
             key: tuple(v) if isinstance(v, list) else v for key, v in file["options"].items()
         }
+        # A folder names the encoder of its pictures, unless it is from when colours were the only one.
+        options.setdefault("encoder", "colours")
         return read_source(file["path"], ReadOptions(**options))
     except InputError as error:
         cause = f"cannot be read from {file['path']}" if file else "is not a named set"

@@ -23,7 +23,8 @@ _LONGEST_RUN_SHOWN = 12
 def info(source: str, options: "ReadOptions", as_json: bool) -> None:
     """Show how a data set or a file is read.
 
-    DATA is a set's name, such as yeast, a file, or a folder of pictures. A name takes no options.
+    DATA is a set's name, such as yeast, a file, or a folder of pictures. A name takes no options,
+    except --encoder for image.
     """
     from mlosr.data.content_digest import content_digest
     from mlosr.data.loading import is_named, load_named, read_path
@@ -35,7 +36,7 @@ def info(source: str, options: "ReadOptions", as_json: bool) -> None:
         "rows": data.X.shape[0],
         "features": data.X.shape[1],
         "labels": dict(zip(data.label_names, data.Y.sum(axis=0).tolist(), strict=True)),
-        "digest": content_digest(data),
+        "digest": reading.digest if reading else content_digest(data),
         "columns": [dataclasses.asdict(column) for column in reading.columns] if reading else [],
         "notes": list(map(with_flags, reading.notes)) if reading else [],
     }

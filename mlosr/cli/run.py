@@ -97,5 +97,6 @@ def _as_upload(path: Path, settings: "Settings") -> "Upload":
     from mlosr.io.picture_folder import read_file_or_folder
 
     # With the app's guesses, as no option records some of them. The settings' digest vouches for the result.
-    options = from_setting(settings["data.reading"])
-    return Upload(path.name, read_file(read_file_or_folder(path), path.name, options, guess=True))
+    content = read_file_or_folder(path)
+    options = from_setting(settings["data.reading"], content, path.name)
+    return Upload(path.name, read_file(content, path.name, options, guess=True))

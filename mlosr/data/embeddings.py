@@ -1,6 +1,7 @@
 """Sentence embeddings of texts, with a cache."""
 
 import functools
+import re
 import threading
 import uuid
 from collections import deque
@@ -16,7 +17,13 @@ from mlosr.data.encoders import minilm
 
 _TEXTS_PER_CALL = 64
 _MAX_ENCODERS = 2
+_DIMENSION = re.compile(r"(dinov2|\bemb(ed(ding)?s?)?|_embeddings?|vectors?)[\[ _.]?\d+\]?$", re.IGNORECASE)
 _REMEDY = "Its encode(texts) must return a row of finite numbers for each text, all of one length."
+
+
+def is_dimension(name: str) -> bool:
+    """Whether a feature's name, such as embedding[292], is that of a dimension which means nothing alone."""
+    return _DIMENSION.search(name) is not None
 
 
 def check_encoder(encoder: Any) -> None:

@@ -8,12 +8,14 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from mlosr._core.arrays import sample_rows
 from mlosr._core.checks import InputError, check_number
 from mlosr._core.files import looking_at
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.catalogue_reading import read_catalogue_set
 from mlosr.data.dataset import Dataset
+from mlosr.data.encoders.pictures import NETWORK
 from mlosr.data.reading import Reading, assign_roles, parse_file
 from mlosr.data.splits import subsample
 from mlosr.io.content import read_bytes, unpacked_name
@@ -39,6 +41,7 @@ def load_dataset(
     decimal: str | None = None,
     encoding: str | None = None,
     tag_separator: str | None = None,
+    encoder: str | None = None,
     n_rows: int | None = None,
     noise: float | None = None,
     expect_blanks: bool = False,
@@ -89,6 +92,10 @@ def load_dataset(
     tag_separator : str, optional
         What stands between the tags in a cell, or "tab", "space" or "newline", or "none" if a cell is one
         tag. Several of the usual ones, as in ",;|", mean any one of them.
+    encoder : {"dinov2", "colours"}, optional
+        How pictures become features, unless their table has an embedding. "dinov2", the default for your own,
+        is a pretrained network that sees what is in them; it downloads 88 MB on first use. "colours", the
+        default for the set "image", sees only colour and coarse layout. For texts, see `Features`.
     n_rows : int, optional
         A generated set is made with this many rows. Any other is cut to at most this many, drawn at random
         but the same on every call, and kept in their order.
@@ -136,6 +143,7 @@ def load_dataset(
         decimal=decimal,
         encoding=encoding,
         tag_separator=tag_separator,
+        encoder=encoder,
     )
     if noise is not None:
         check_number("noise", noise, low=0)
@@ -144,7 +152,7 @@ def load_dataset(
     if _is_generated(source) and options == ReadOptions():
         return BUILT_IN[str(source)].load(n_rows, noise)
     if is_named(source):
-        return subsample(load_named(str(source), options), n_rows)
+        return load_named(str(source), options, n_rows)
     reading = read_path(source, options, expect_blanks=expect_blanks)
     for warning in reading.warnings:
         warnings.warn(warning, UserWarning, stacklevel=2)
@@ -166,12 +174,19 @@ def is_named(source: object) -> bool:
     return isinstance(source, str) and (source in BUILT_IN or source in CATALOGUE)
 
 
-def load_named(name: str, options: ReadOptions) -> Dataset:
-    if options != ReadOptions():
+def load_named(name: str, options: ReadOptions, n_rows: int | None = None) -> Dataset:
+    has_photographs = name in CATALOGUE and CATALOGUE[name].row_view == "photo"
+    if options != ReadOptions(encoder=options.encoder if has_photographs else None):
         raise InputError(
             f"{name} comes with its labels and roles. Give options for reading only with a file."
         )
-    return BUILT_IN[name].load() if name in BUILT_IN else replace(read_catalogue_set(name), name=name)
+    whole = BUILT_IN[name].load() if name in BUILT_IN else replace(read_catalogue_set(name), name=name)
+    data = subsample(whole, n_rows)
+    if options.encoder != NETWORK.name:
+        return data
+    from mlosr.data.photographs import with_network_features
+
+    return with_network_features(data, sample_rows(len(whole.Y), len(data.Y)))
 
 
 def read_path(

@@ -9,8 +9,10 @@ from scipy import sparse
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
+from mlosr._core.digest import digest
 from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
+from mlosr.data.encoders.pictures import NETWORK, picture_encoder
 from mlosr.io.content import unpacked_name
 from mlosr.io.fields import Role
 from mlosr.io.formats.picture_table import read_picture_table
@@ -56,7 +58,14 @@ class Reading:
 
     @cached_property
     def digest(self) -> str:
-        return content_digest(self.data)
+        if not (self.table.pictures and self.data.patches):
+            return content_digest(self.data)
+        # The network's last digits differ between processors, and a link must hold on all of them.
+        pictures, data = self.table.pictures, self.data
+        files = [digest(pictures.folder.files[pictures.paths[row]]()) for row in self.rows]
+        own = ~np.isin(data.feature_names, self.table.names[self.table.n_own_columns :])
+        X = data.X.loc[:, own] if isinstance(data.X, pd.DataFrame) else data.X[:, own]
+        return digest((files, content_digest(replace(data, X=X))))
 
     @property
     def has_text(self) -> bool:
@@ -86,27 +95,36 @@ def read_file(
     labelled: bool = True,
     like: Reading | None = None,
     expect_blanks: bool = False,
+    may_download: bool = True,
 ) -> Reading:
     """The reading of a file's bytes. Parsing is cached, so a change of roles is quick.
 
     With `guess`, an ambiguity is settled and noted; without, it is an InputError that names the option to
     pass. Unless `labelled`, any label columns are passed over and Y has no columns. With `like`, the reading
-    of a labelled file, X gets that file's columns and roles, whatever roles `options` gives.
+    of a labelled file, X gets that file's columns and roles, whatever roles `options` gives, and its
+    encoder. Unless `may_download`, pictures that need a network which is not at hand are refused.
     """
-    table = parse_file(content, file_name, options, like)
+    table = parse_file(content, file_name, options, like, may_download=may_download)
     return assign_roles(
         table, options, guess=guess, labelled=labelled, like=like, expect_blanks=expect_blanks
     )
 
 
 def parse_file(
-    content: bytes | PictureFolder, file_name: str, options: ReadOptions, like: Reading | None
+    content: bytes | PictureFolder,
+    file_name: str,
+    options: ReadOptions,
+    like: Reading | None,
+    *,
+    may_download: bool = True,
 ) -> Table:
     """The table in a file, or that of a folder or zip of pictures."""
+    encoder = picture_encoder((like.options if like else options).encoder, may_download=may_download)
+    options = replace(options, encoder=None)
     if isinstance(content, bytes):
         content = zipped_pictures(content, file_name) or content
     if isinstance(content, PictureFolder):
-        return read_picture_table(content, options, like.table if like else None)
+        return read_picture_table(content, options, like.table if like else None, encoder)
     if like and like.table.pictures:
         raise InputError(
             f"{like.table.file_name} holds pictures, and {file_name} holds none. "
@@ -131,6 +149,8 @@ def assign_roles(
     parsed = table
     notes = Notes(guess=guess)
     notes.extend(table.notes)
+    if options.encoder == NETWORK.name and not table.pictures and like is None:
+        notes.add(f"There are no pictures, so the encoder {NETWORK.name} changes nothing.", is_warning=True)
     if like is None:
         roles, labels, features = own_roles(table, options, labelled, notes)
     else:
@@ -158,10 +178,12 @@ def assign_roles(
     if like is not None:
         X = with_kinds_of(X, like.data.X, table.file_name)
     chosen = {name: getattr(options, name) for name in ("text", "ignore", "categorical", "numeric")}
-    pictures = tuple(table.pictures.thumbnails[row] for row in rows) if table.pictures else None
+    own = table.pictures
+    pictures = tuple(own.thumbnails[row] for row in rows) if own else None
+    patches = tuple(own.patches[row] for row in rows) if own and own.patches else None
     name = unpacked_name(table.file_name).stem
     return Reading(
-        data=Dataset(X, Y, tuple(features.values()), label_names, name, pictures),
+        data=Dataset(X, Y, tuple(features.values()), label_names, name, pictures, patches=patches),
         columns=describe_columns(table, roles),
         options=replace(
             table.options, labels=chosen_labels or None, decimal=decimal, tag_separator=separator, **chosen

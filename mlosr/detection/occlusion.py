@@ -15,6 +15,7 @@ from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, dense
 from mlosr._core.text import token_pattern
+from mlosr.data.embeddings import is_dimension
 from mlosr.data.feature_columns import as_strings, text_columns
 from mlosr.data.feature_text import terms
 
@@ -117,13 +118,14 @@ class TableRow:
 
 def find_reasons(row: MatrixRow | TableRow, score: Callable[[Any], Array]) -> Reasons:
     """Tries each part alone. `score` gives a number for each of some rows, higher if more unknown."""
-    parts = row.parts[:MOST_PARTS]
+    named = [part for part in row.parts if not is_dimension(part.name)]
+    parts = named[:MOST_PARTS]
     scores = score(row.without([[], *([part] for part in parts)]))
     falls = scores[0] - scores[1:]
     order = np.argsort(-falls, kind="stable")
     raising = order[falls[order] > _ROUNDING * np.abs(scores).max()]
     return Reasons(
-        tuple(parts[at] for at in raising), tuple(falls[raising].tolist()), len(row.parts) - len(parts)
+        tuple(parts[at] for at in raising), tuple(falls[raising].tolist()), len(named) - len(parts)
     )
 
 

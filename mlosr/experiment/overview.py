@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.download import is_downloaded
+from mlosr.data.encoders import dinov2
+from mlosr.data.encoders.hub import HubModel
 from mlosr.experiment.settings import Settings
 
 
@@ -14,10 +16,13 @@ class StartingPoint:
     page: str
     about: str
     settings: Settings
+    encoder: HubModel | None = None
+    """The model that the settings need."""
 
     def bytes_to_download(self) -> int:
         name = self.settings["data.name"]
-        return CATALOGUE[name].n_bytes if name in CATALOGUE and not is_downloaded(name) else 0
+        of_data = CATALOGUE[name].n_bytes if name in CATALOGUE and not is_downloaded(name) else 0
+        return of_data + (self.encoder.n_bytes if self.encoder and not self.encoder.is_downloaded() else 0)
 
 
 STARTING_POINTS = {
@@ -28,8 +33,11 @@ STARTING_POINTS = {
     ),
     "Real photographs": StartingPoint(
         "slan",
-        "Trained on landscapes by day, SLAN finds sunsets strange by their colours.",
-        Settings({"data.name": "image"}),
+        "A network tells what is in each landscape, and SLAN looks for trees, which it has never met.",
+        Settings(
+            {"data.name": "image", "data.sample": 500, "split.unknown": ["trees"], "features.encoder": True}
+        ),
+        dinov2.FILES,
     ),
     "SLAN struggles": StartingPoint(
         "slan",

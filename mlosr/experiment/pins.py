@@ -7,7 +7,6 @@ from urllib.parse import parse_qs, urlencode
 import pandas as pd
 
 from mlosr._core.checks import InputError
-from mlosr.data.encoders import minilm
 from mlosr.experiment import Experiment
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.links import from_query, to_query
@@ -43,8 +42,12 @@ def reopen(text: str, method: Method, beside: Experiment) -> Pin:
         settings |= {"data.reading": beside.settings["data.reading"]}
     experiment = Experiment.open(settings, beside.upload)
     # A link is no request to download the encoder.
-    if settings["features.encoder"] and experiment.source.has_text and not minilm.FILES.is_downloaded():
-        raise InputError("It compares texts by meaning. The data choices say how to add that.")
+    if (
+        settings["features.encoder"]
+        and (encoder := experiment.source.encoder)
+        and not encoder.is_downloaded()
+    ):
+        raise InputError("It compares rows by meaning. The data choices say how to add that.")
     if mistakes or experiment.complaints:
         raise InputError(" ".join([*mistakes, *experiment.complaints]))
     return make_pin(experiment, experiment.metric_learner if method.kind == "metric learner" else method)

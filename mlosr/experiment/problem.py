@@ -10,15 +10,16 @@ from mlosr._core.cache import stage
 from mlosr._core.digest import digest
 from mlosr._core.progress import report
 from mlosr._core.wording import counted
-from mlosr.data.encoders import minilm
 from mlosr.data.cell_errors import naming_cells
 from mlosr.data.dataset import Dataset
+from mlosr.data.encoders import minilm
 from mlosr.data.features import Features
 from mlosr.data.slan_protocol import paper_split, paper_subset_and_rows
 from mlosr.data.splits import OpenSetSplit, costliest_label, is_limited_by_share, open_set_split
+from mlosr.detection.unfamiliar_patches import familiar_patches
 from mlosr.drawing.cards import Deck
 from mlosr.experiment.settings import Settings
-from mlosr.experiment.sources import Source
+from mlosr.experiment.sources import Source, as_network_sees
 
 _THIN_TRAINING_ROWS = 100
 
@@ -44,8 +45,18 @@ class Problem:
         known = self.split.known_labels
         return known.index(name) if name in known else int(self.split.Y_train.sum(axis=0).argmax())
 
-    def deck(self) -> Deck:
-        return Deck(self.data, self.row_view, self.row_numbers, self.split.unknown_labels)
+    def deck(self, *, is_shaded: bool = True) -> Deck:
+        """The rows' cards, on which the test rows' photographs are shaded where they are unfamiliar."""
+        patches, training = self.data.patches, self.split.train_rows
+        familiar = familiar_patches([patches[row] for row in training]) if patches and is_shaded else None
+        return Deck(
+            self.data,
+            self.row_view,
+            self.row_numbers,
+            self.split.unknown_labels,
+            familiar=familiar,
+            training_rows=training,
+        )
 
     def row_counts(self) -> dict[str, int]:
         unknown, has_known = self.split.is_unknown, self.split.Y_test.any(axis=1)
@@ -96,8 +107,10 @@ class _SplitData:
 
 def make_problem(source: Source, settings: Settings) -> Problem:
     features = {"kind": settings["features.kind"], "n_components": settings["features.components"] or None}
-    if settings["features.encoder"] and source.has_text:
+    if settings["features.encoder"] and source.encoder is minilm.FILES:
         features["encoder"] = minilm.NAME
+    elif settings["features.encoder"] and source.encoder:
+        source = as_network_sees(source)
     return _featurised(_split_data(source, settings.only("split", "seed")), source.row_view, features)
 
 

@@ -14,8 +14,11 @@ from mlosr._core.messages import Remedy
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE
 from mlosr.data.dataset import Dataset
+from mlosr.data.encoders import dinov2, minilm
+from mlosr.data.encoders.hub import HubModel
 from mlosr.data.feature_columns import has_text
 from mlosr.data.loading import load_dataset
+from mlosr.data.photographs import with_network_features
 from mlosr.data.row_text import row_view_of
 from mlosr.data.splits import subsample
 from mlosr.experiment.settings import Settings
@@ -59,6 +62,13 @@ class Source:
     def has_text(self) -> bool:
         return has_text(self.data.X)
 
+    @property
+    def encoder(self) -> HubModel | None:
+        """The model that the setting features.encoder turns on. An upload's pictures are encoded as read."""
+        if self.row_view == "photo" and self.data.catalogue_name:
+            return dinov2.FILES
+        return minilm.FILES if self.has_text else None
+
 
 def open_source(settings: Settings, upload: Upload | None) -> Source:
     name, sample = settings["data.name"], settings["data.sample"]
@@ -67,6 +77,13 @@ def open_source(settings: Settings, upload: Upload | None) -> Source:
     if size := _generated_size(settings):
         return _named(name, size["data.rows"], size["data.noise"])
     return _subsampled(_named(name, None, None), sample)
+
+
+@stage
+def as_network_sees(source: Source) -> Source:
+    """A catalogue set of photographs with the network's features in place of its colours."""
+    data = with_network_features(source.data, source.row_numbers - 1)
+    return replace(source, cache_key=(source.cache_key, dinov2.NAME), data=data)
 
 
 def fresh_settings(name: str) -> dict[str, Any]:

@@ -12,7 +12,9 @@ from scipy import sparse
 from mlosr._core.checks import InputError
 from mlosr._core.messages import prefixed
 from mlosr.data.reading import Reading, read_file
+from mlosr.io.formats.picture import COLOURS
 from mlosr.io.options import ReadOptions
+from mlosr.io.picture_folder import PictureFolder, zipped_pictures
 
 UPLOADS_VARIABLE = "MLOSR_UPLOADS"
 
@@ -63,9 +65,10 @@ def to_setting(options: ReadOptions) -> tuple[str, ...]:
     return tuple(f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in chosen(options).items())
 
 
-def from_setting(texts: Iterable[str]) -> ReadOptions:
+def from_setting(texts: Iterable[str], content: bytes | PictureFolder, file_name: str) -> ReadOptions:
+    """The options that settings give for reading this file."""
     kinds = {"header": bool, "n_labels": int, "skip_rows": int}
-    kinds |= dict.fromkeys(["sheet", "delimiter", "decimal", "encoding", "tag_separator"], str)
+    kinds |= dict.fromkeys(["sheet", "delimiter", "decimal", "encoding", "tag_separator", "encoder"], str)
     kinds |= dict.fromkeys(["labels", "text", "ignore", "categorical", "numeric"], list)
     values: dict[str, Any] = {}
     for text in texts:
@@ -77,6 +80,9 @@ def from_setting(texts: Iterable[str]) -> ReadOptions:
         if type(value) is not kinds.get(name) or (isinstance(value, list) and {*map(type, value)} - {str}):
             raise InputError(f"data.reading has {text!r}, which is no way to read a file. Remove it.")
         values[name] = tuple(value) if isinstance(value, list) else value
+    if isinstance(content, PictureFolder) or zipped_pictures(content, file_name):
+        # Settings name the encoder, except those from when colours were the only one.
+        values.setdefault("encoder", COLOURS.name)
     return ReadOptions(**values)
 
 

@@ -6,6 +6,8 @@ from numbers import Integral
 from mlosr._core.checks import InputError
 from mlosr._core.messages import Remedy
 
+PICTURE_ENCODERS = ("dinov2", "colours")
+
 _NAMED_CHARACTERS = {"tab": "\t", "\\t": "\t", "space": " ", "newline": "\n", "\\n": "\n"}
 
 
@@ -26,6 +28,7 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     tag_separator: str | None = None
+    encoder: str | None = None
     keep_missing_rows: bool | None = None
     """Whether a row of nothing but marks such as N/A stays, as it must in a batch. No user sets this."""
 
@@ -44,6 +47,8 @@ class ReadOptions:
             raise InputError(f"header is {self.header!r}. Use True or False; skip_rows passes over a title.")
         if not isinstance(self.encoding, str | None):
             raise InputError(f"encoding is {self.encoding!r}. Give its name, such as 'cp1252'.")
+        if self.encoder not in (None, *PICTURE_ENCODERS):
+            raise _refusal("encoder", self.encoder, "'dinov2' or 'colours', which are for pictures")
         if self.skip_rows is not None and not (is_whole(self.skip_rows) and self.skip_rows >= 0):
             raise _refusal("skip_rows", self.skip_rows, "a whole number from 0")
         if self.labels is not None and self.n_labels is not None:

@@ -33,8 +33,9 @@ class Pictures:
     """The column that names them."""
     paths: tuple[str, ...]
     thumbnails: tuple[bytes, ...]
+    patches: tuple[Array, ...] | None
     embedding: tuple[int, ...]
-    """The table's own columns that describe them. Without any, colour features were added to it."""
+    """The table's own columns that describe them. Without any, an encoder's features were added to it."""
     folder: PictureFolder
     table_path: str
 

@@ -12,7 +12,7 @@ from mlosr.data.cell_errors import naming_cells
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.detection.batch import BatchDetector
-from mlosr.detection.scan import Scan
+from mlosr.detection.scan import Candidate, Scan
 from mlosr.scan.inputs import Pair
 from mlosr.scan.leaky_columns import separating_columns
 from mlosr.scan.predictions import Predictions, predict_labels
@@ -46,8 +46,21 @@ class Findings:
 def scan_pair(pair: Pair, encoder: str | None) -> Findings:
     with _naming_cells_of(pair.labelled), _naming_cells_of(pair.batch_file.data):
         findings = _scan(pair.labelled, pair.batch.X, pair.labelled_texts, pair.batch_texts, encoder)
+    if (pictures := pair.labelled_file.table.pictures) and pictures.embedding:
+        dimensions = {pair.labelled_file.table.names[column] for column in pictures.embedding}
+        findings = replace(findings, scan=_without_names(findings.scan, dimensions))
     counted = pair.batch_tags.shifts(pair.labelled)
     return findings if counted is None else replace(findings, scan=replace(findings.scan, shifts=counted))
+
+
+def _without_names(scan: Scan, names: set[str]) -> Scan:
+    def unnamed(groups: tuple[Candidate, ...]) -> tuple[Candidate, ...]:
+        return tuple(
+            replace(group, top_features=tuple(name for name in group.top_features if name not in names))
+            for group in groups
+        )
+
+    return replace(scan, candidates=unnamed(scan.candidates), leads=unnamed(scan.leads))
 
 
 def _naming_cells_of(file: Dataset) -> AbstractContextManager[None]:

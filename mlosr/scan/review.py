@@ -15,6 +15,7 @@ from mlosr.data.reading import Reading
 from mlosr.detection import summary
 from mlosr.detection.scan import Candidate, Scan
 from mlosr.io.content import read_bytes
+from mlosr.io.options import PICTURE_ENCODERS
 from mlosr.scan import kept_file, review_file, similar
 from mlosr.scan.decisions import Decisions, GroupDecision
 from mlosr.scan.findings import Findings, scan_pair
@@ -40,8 +41,9 @@ def scan_files(
     ----------
     labelled, new : str or Path
         Files with the same features. Without `new`, the rows of `labelled` that have no label are the batch.
-    encoder : "minilm", optional
-        Compares English texts by meaning as well as by words.
+    encoder : {"minilm", "dinov2", "colours"}, optional
+        "minilm" compares English texts by meaning as well as by words. Pictures are compared by what is in
+        them ("dinov2", their default), or by their "colours".
     new_sheet : str, optional
         The sheet of `new`, if it is a workbook.
     review : str or Path, optional
@@ -55,6 +57,8 @@ def scan_files(
     -------
     Review
     """
+    if encoder in PICTURE_ENCODERS:
+        options["encoder"], encoder = encoder, None
     paths = [one for one in (labelled, new) if isinstance(one, str | Path)]
     # The page and the command come with the files read, as they show how before the scan starts.
     if not (isinstance(labelled, Reading) and isinstance(new, Reading | None)):

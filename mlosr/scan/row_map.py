@@ -5,7 +5,7 @@ A row's id is its position in the batch. The labelled rows are counted on from t
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from mlosr.data.row_text import row_view_of, shortened
 from mlosr.detection import summary
 from mlosr.detection.batch.features import pool
 from mlosr.detection.scan import Scan
+from mlosr.detection.unfamiliar_patches import familiar_patches
 from mlosr.drawing.cards import Card, Deck
 from mlosr.drawing.scripts import packed
 from mlosr.scan.batch_tags import BatchTags
@@ -131,6 +132,8 @@ def _cards(new: _File, labelled: _File, ids: Iterable[int], distinctive: Sequenc
         file: Deck(file.data, row_view_of(file.data), file.positions + 1, telling_columns=distinctive)
         for file in (new, labelled)
     }
+    if new.data.patches:
+        decks[new] = replace(decks[new], familiar=familiar_patches(labelled.data.patches))
     n_new, made = len(new.positions), []
     for row_id in map(int, ids):
         file, row = (new, row_id) if row_id < n_new else (labelled, row_id - n_new)

@@ -13,10 +13,12 @@ from mlosr._core.arrays import Array, Matrix, row_blocks, sample_rows, squared_n
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr.data.dataset import Dataset
+from mlosr.data.encoders.pictures import NETWORK
 from mlosr.data.features import Features
 from mlosr.data.splits import take_rows
 from mlosr.detection.batch.features import pool
 from mlosr.detection.batch.kernels import KernelUnits, kernel_values
+from mlosr.io.formats.picture import COLOURS
 from mlosr.scan.decisions import Cells, DismissedGroup
 from mlosr.scan.examples import to_cells, to_rows
 
@@ -47,9 +49,19 @@ def examples_of(batch: Dataset, rows: Sequence[int]) -> tuple[Cells, ...]:
     return to_cells(batch, rows[:_N_EXAMPLES])
 
 
+def other_encoder(group: DismissedGroup, batch: Dataset) -> str | None:
+    """The encoder of a group of pictures, if the batch's pictures have other features."""
+    for encoder in (COLOURS, NETWORK) if batch.pictures else ():
+        if encoder.feature_names[0] in group.examples[0].keys() - set(batch.feature_names):
+            return encoder.name
+    return None
+
+
 def check_columns(remembered: Sequence[DismissedGroup], batch: Dataset, file_name: str) -> None:
     """Refuses groups that were dismissed among rows with other features. A column left out since is fine."""
     for group in remembered:
+        if other_encoder(group, batch):
+            continue
         try:
             to_rows(group.examples, batch)
         except InputError as error:

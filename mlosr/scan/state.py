@@ -113,6 +113,8 @@ class ReviewState:
         else:
             similar.check_columns(dismissed, pair.batch, file_name)
             decisions, said = self.decisions, self._what_carries_over(saved, file_name)
+        if other := next(filter(None, (similar.other_encoder(one, pair.batch) for one in dismissed)), None):
+            said += f" Pictures that were dismissed under the encoder {other} are recognised only under it."
         held = self.decisions.remembered
         remembered = (*held, *(group for group in dismissed if group not in held))
         earlier = {origin: one for origin, one in batches.items() if one != Decisions()}

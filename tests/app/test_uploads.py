@@ -103,9 +103,12 @@ def test_the_command_line_and_the_script_take_the_file_in_place_of_the_upload(tm
     )
 
 
-def test_a_zip_of_pictures_is_shown_scanned_and_rerun(visit, tmp_path, monkeypatch):
+def test_a_zip_of_pictures_is_shown_scanned_and_rerun(visit, tmp_path, monkeypatch, offline_hub):
     files = album(["red", "green", "blue", "yellow"] * 15)
     app = give(visit("data", {"data.name": "upload"}), zip_of(files), "mine.zip")
+    assert "is not here yet" in words(app.error)
+    assert "Download it (88 MB)" in [button.label for button in app.button]
+    app.selectbox(key="failed_encoder").select("colours").run()
     assert "colour and coarse layout, not objects" in words(app.markdown)
     settings = settings_of(app)
     app.switch_page(str(ROOT / "pages" / "scan.py")).run()
@@ -113,7 +116,9 @@ def test_a_zip_of_pictures_is_shown_scanned_and_rerun(visit, tmp_path, monkeypat
     assert "of 20 rows flagged" in words(app.caption)
 
     monkeypatch.chdir(folder_of({"mine.zip": zip_of(files), "settings.json": to_json(settings)}, tmp_path))
-    upload = uploads.Upload("mine.zip", read_file(zip_of(files), "mine.zip", ReadOptions(), guess=True))
+    upload = uploads.Upload(
+        "mine.zip", read_file(zip_of(files), "mine.zip", ReadOptions(encoder="colours"), guess=True)
+    )
     experiment = Experiment.open(settings, upload)
     assert experiment.source.row_view == "photo"
     folder_of({"script.py": to_script(experiment, "slan")}, tmp_path)

@@ -10,7 +10,7 @@ from mlosr.data.catalogue import CATALOGUE, RemoteFile
 from mlosr.data.download import cache_folder, fetch, is_downloaded
 from mlosr.experiment import Experiment
 from mlosr.experiment.detect import scan_rows
-from mlosr.experiment.overview import STARTING_POINTS
+from mlosr.experiment.settings import Settings
 from mlosr.experiment.slan import run_slan
 from tests.data.local_server import serving_toy_set
 from tests.io.pictures import colours_of, plain, zip_of
@@ -40,7 +40,7 @@ def test_a_zip_is_checked_by_its_contents_and_its_pictures_are_read_once(server,
     assert is_downloaded("toy")
     fetch("toy")
     assert server.requested == ["toy.zip"]
-    monkeypatch.delattr("mlosr.data.photographs.read_picture")
+    monkeypatch.delattr("mlosr.io.formats.picture.read_picture")
     np.testing.assert_equal(vars(load_dataset("toy")), vars(first))
 
 
@@ -70,12 +70,10 @@ def test_pictures_are_one_a_row_or_none():
 @pytest.mark.slow
 @pytest.mark.usefixtures("catalogue_at_hand")
 def test_the_figures_for_hidden_sunsets_hold():
-    start = STARTING_POINTS["Real photographs"]
-    experiment = Experiment.open(start.settings)
+    experiment = Experiment.open(Settings({"data.name": "image"}))
     split = experiment.problem.split
     assert (split.unknown_labels, experiment.source.row_view) == (("sunset",), "photo")
     assert metrics.auroc(split.is_unknown, run_slan(experiment).unknown_scores) == pytest.approx(
         0.78, abs=0.01
     )
     assert metrics.auroc(split.is_unknown, scan_rows(experiment, "batch").scores) >= 0.92
-    assert start.bytes_to_download() == 0

@@ -15,7 +15,7 @@ GREY = Image.new("RGB", (30, 20), (128, 128, 128))
 
 
 def colours(picture, kind="PNG", **options):
-    return read_picture(saved(picture, kind, **options), "a").colours
+    return read_picture(saved(picture, kind, **options), "a").features
 
 
 def named(picture):
@@ -75,7 +75,7 @@ def test_colours_of_12_and_16_bits_are_as_bright(white):
         struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks
     )
     picture = read_picture(b"\x89PNG\r\n\x1a\n" + b"".join(packed), "a.png")
-    np.testing.assert_allclose(picture.colours, colours(Image.new("RGB", (1, 1), "red")))
+    np.testing.assert_allclose(picture.features, colours(Image.new("RGB", (1, 1), "red")))
 
 
 def test_a_photograph_is_turned_upright_and_its_thumbnail_has_no_metadata():
@@ -85,7 +85,7 @@ def test_a_photograph_is_turned_upright_and_its_thumbnail_has_no_metadata():
     exif[0x0112], exif[0x013B] = 6, "Secret"
     content = saved(upright.rotate(90, expand=True), "JPEG", exif=exif, comment="Secret")
     picture = read_picture(content, "a.jpg")
-    np.testing.assert_allclose(picture.colours, colours(upright), atol=0.05)
+    np.testing.assert_allclose(picture.features, colours(upright), atol=0.05)
     thumbnail = Image.open(io.BytesIO(picture.thumbnail))
     assert (thumbnail.format, thumbnail.size) == ("JPEG", (64, 128))
     assert b"Secret" not in picture.thumbnail

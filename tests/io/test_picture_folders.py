@@ -36,7 +36,7 @@ def written(method, frame=TABLE):
 
 
 def read_zip(files, **options):
-    return read(zip_of(files), "mine.zip", **options)
+    return read(zip_of(files), "mine.zip", encoder="colours", **options)
 
 
 CLEAN = PICTURES | {"labels.csv": table()}
@@ -75,7 +75,7 @@ def test_each_row_gets_its_own_picture(way):
 def test_a_macs_zip_does_not_say_that_its_names_are_utf8():
     files = under("###", PICTURES) | {"labels.csv": table("é3.jpg", "é1.png", "é2.png")}
     content = zip_of(files).replace(b"###", "e\u0301".encode())
-    assert read(content, "mine.zip").digest == read_zip(CLEAN).digest
+    assert read(content, "mine.zip", encoder="colours").digest == read_zip(CLEAN).digest
 
 
 RED, GREEN, BLUE = map(plain, ["red", "green", "blue"])
@@ -103,7 +103,9 @@ def test_folders_are_labels_and_copies_are_one_row(folders, tmp_path):
     reading = read_zip(files)
     found = dict(zip(colours_of(reading.data.pictures), label_sets(reading), strict=True))
     assert found == {"red": {"train", "sea, sky"}, "green": {"sea, sky"}, "blue": {"train"}}
-    np.testing.assert_array_equal(load_dataset(folder_of(files, tmp_path)).Y, reading.data.Y)
+    np.testing.assert_array_equal(
+        load_dataset(folder_of(files, tmp_path), encoder="colours").Y, reading.data.Y
+    )
 
 
 PARTS = {"train/1.png": BLUE, "valid/1.png": RED, "test/2.png": GREEN}
@@ -180,7 +182,7 @@ def test_a_damaged_zip_is_refused():
 
 def test_a_folder_gives_what_its_zip_does_and_nothing_from_outside(tmp_path, monkeypatch):
     monkeypatch.chdir(folder_of(under("mine/", CLEAN) | {"private.png": plain("yellow")}, tmp_path))
-    data, zipped = load_dataset("mine"), read_zip(CLEAN).data
+    data, zipped = load_dataset("mine", encoder="colours"), read_zip(CLEAN).data
     np.testing.assert_array_equal(data.X, zipped.X)
     assert (data.name, data.pictures) == ("mine", zipped.pictures)
     for name in ("../private.png", tmp_path / "private.png"):
@@ -242,7 +244,7 @@ def test_subsets_of_the_rows_keep_their_pictures(tmp_path):
     pair = Pair.of(read_zip(files), None)
     assert colours_of(pair.batch.pictures) == ["yellow"] * 25
     assert pair.describe(1, 3) == "8.png"
-    sample = load_dataset(folder_of(files, tmp_path), n_rows=96)
+    sample = load_dataset(folder_of(files, tmp_path), encoder="colours", n_rows=96)
     for data in (pair.labelled, sample, paper_subset(sample)):
         labels = [data.label_names[row.argmax()] if row.any() else "yellow" for row in data.Y]
         assert colours_of(data.pictures) == labels
@@ -251,15 +253,19 @@ def test_subsets_of_the_rows_keep_their_pictures(tmp_path):
 def test_the_commands_read_folders_and_name_the_new_pictures(tmp_path):
     old = str(folder_of(album(["red", "green", "blue"] * 20), tmp_path / "old"))
     new = folder_of(album(["red", "green", "blue"] * 8 + ["yellow"] * 12, 1, table=False), tmp_path / "new")
-    info = json.loads(CliRunner().invoke(main, ["info", old, "--json"]).stdout)
+    info = json.loads(CliRunner().invoke(main, ["info", old, "--json", "--encoder", "colours"]).stdout)
     assert (info["rows"], info["features"], info["labels"]["red"]) == (60, 294, 20)
     assert "colour and coarse layout, not objects" in str(info["notes"])
 
-    result = CliRunner().invoke(main, ["scan", old, str(new), "-o", str(tmp_path / "out.csv")])
+    result = CliRunner().invoke(
+        main, ["scan", old, str(new), "--encoder", "colours", "-o", str(tmp_path / "out.csv")]
+    )
     assert result.exit_code == 0, result.output
     scanned = pd.read_csv(tmp_path / "out.csv")
     assert set(scanned.nlargest(12, "unknown_score")["file"]) == {f"{n}.png" for n in range(25, 37)}
     assert scanned.columns[:2].tolist() == ["file", "unknown_score"]
 
-    result = CliRunner().invoke(main, ["scan", old, str(new), "-o", f"{old}/labels.csv"])
+    result = CliRunner().invoke(
+        main, ["scan", old, str(new), "--encoder", "colours", "-o", f"{old}/labels.csv"]
+    )
     assert "must hold one table at most" in result.stderr

@@ -431,7 +431,7 @@ def test_a_workbook_becomes_a_new_one_of_the_tables_values(name, kind):
     assert read(kept.content, name, **options).data.X["text"][2] == "=A1 is_x0020_<all> I\x0bsee"
 
 
-def test_pictures_are_added_without_overwriting_one_of_the_same_name():
+def test_pictures_are_added_without_overwriting_one_of_the_same_name(dinov2_at_hand):
     old, new = zip_of(album(["red", "green", "red"])), zip_of(album(["blue", "yellow"], table=False))
     kept = keep(old, new, [Addition(1, ("yellow",), ())], "old.zip", "new.zip")
     again = read(kept.content, "kept.zip")

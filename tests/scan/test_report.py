@@ -114,7 +114,7 @@ def test_the_report_says_it_all_without_scripts_and_fetches_nothing(scanned, tmp
 def test_pictures_are_shown_as_thumbnails(tmp_path):
     old = folder_of(album(["red", "green", "blue"] * 20), tmp_path / "old")
     new = folder_of(album(["red", "green", "blue"] * 8 + ["yellow"] * 12, 1, table=False), tmp_path / "new")
-    page = Page(report.as_html(scan_files(old, new, labels="tags", warn=False).state, 0.1))
+    page = Page(report.as_html(scan_files(old, new, labels="tags", encoder="colours", warn=False).state, 0.1))
     shown = [base64.b64decode(own["src"].partition(",")[2]) for tag, own in page.tags if tag == "img"]
     assert colours_of(shown[:6]) == ["yellow"] * 6
 

@@ -27,9 +27,6 @@ _FILE_OR_FOLDER = click.Path(path_type=Path)
 )
 @click.option("--new-sheet", metavar="NAME", help="The sheet of NEW, if it is a workbook.")
 @click.option(
-    "--encoder", type=click.Choice(["minilm"]), help="Compare English texts by meaning as well as by words."
-)
-@click.option(
     "--false-alarm-rate",
     type=click.FloatRange(0, 1),
     default=0.1,

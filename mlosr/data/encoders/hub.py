@@ -35,8 +35,8 @@ class HubModel:
         return cache_folder() / self.name
 
     @property
-    def megabytes(self) -> int:
-        return round(sum(file.n_bytes for file in self.files) / 1e6)
+    def n_bytes(self) -> int:
+        return sum(file.n_bytes for file in self.files)
 
     def is_downloaded(self) -> bool:
         """Whether the files are there at their full size. `fetch` also checks the content."""
@@ -87,8 +87,9 @@ class HubModel:
 
     def _failure(self, cause: str) -> InputError:
         return InputError(
-            f"The encoder {self.name} could not be downloaded: {cause}. Run `mlosr fetch {self.name}` when "
-            f"online, or on another machine, and copy the folder that it names to {self.folder}"
+            f"The encoder {self.name} could not be downloaded: {cause}.",
+            f"run `mlosr fetch {self.name}` when online",
+            f"run it on another machine and copy the folder that it names to {self.folder}",
         )
 
 

@@ -1,28 +1,31 @@
 """The English sentence encoder all-MiniLM-L6-v2: its files, and running it on onnxruntime."""
 
 import functools
-import hashlib
 import importlib.util
-import logging
 import os
-import ssl
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Self
 
 import numpy as np
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
-from mlosr._core.progress import report
 from mlosr._core.threads import n_threads
 from mlosr.data.encoders.hub import HubFile, HubModel
 
 NAME = "minilm"
 
-_TOKENIZER = HubFile("tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0")
-_MODEL = HubFile("onnx/model_quantized.onnx", 22_972_370, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1")
-FILES = HubModel(NAME, "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", (_TOKENIZER, _MODEL))
+_TOKENIZER = HubFile(
+    "tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"
+)
+_MODEL = HubFile(
+    "onnx/model_quantized.onnx",
+    22_972_370,
+    "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+)
+FILES = HubModel(
+    NAME, "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", (_TOKENIZER, _MODEL)
+)
 
 _PACKAGES = ("onnxruntime", "tokenizers")
 _MAX_TOKENS = 256

@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 from mlosr._core.arrays import Array, Matrix, dense, sample_rows, squared_norms
 from mlosr._core.clustering import k_means
 from mlosr._core.progress import report
+from mlosr.data.embeddings import is_dimension
 from mlosr.detection.batch.evidence import EvidenceTest, Regions, row_evidence
 from mlosr.detection.batch.features import FeatureSteps, Rows
 from mlosr.detection.batch.null_hypothesis import ShareModel
@@ -218,6 +219,7 @@ def describe_groups(
         if not names:
             named = features.named_columns(X[rows.is_compared])
             names = tuple(features.names[at] for at in distinctive_columns(named, profile[: named.shape[1]]))
+            names = tuple(name for name in names if not is_dimension(name))
         nearest = np.where(Y.any(axis=0), label_directions @ profile, -np.inf).argmax()
         nearest_label = label_names[int(nearest)] if Y.any() else None
         return Candidate(rows.positions_in_batch(group.rows), names, profile, group.p_value, nearest_label)

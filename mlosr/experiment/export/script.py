@@ -7,6 +7,7 @@ from typing import Any
 from sklearn.pipeline import make_pipeline
 
 import mlosr
+from mlosr.data.encoders import dinov2
 from mlosr.detection.row_detector import RowDetector
 from mlosr.experiment import Experiment, uploads
 from mlosr.experiment.detect import space_of
@@ -126,7 +127,8 @@ def to_script(experiment: Experiment, part: str) -> str:
 def _data(experiment: Experiment, code: _Imports) -> str:
     settings = experiment.settings
     size = settings["data.rows"] or settings["data.sample"] or None
-    source, options = repr(settings["data.name"]), {}
+    source = repr(settings["data.name"])
+    options: dict[str, object] = {"encoder": dinov2.NAME} if experiment.problem.data.patches else {}
     if experiment.upload:
         source = code.call(Path, repr(experiment.source.title))
         options = uploads.chosen(experiment.upload.explicit_options())

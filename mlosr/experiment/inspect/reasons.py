@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
+from mlosr.data.embeddings import is_dimension
 from mlosr.detection.batch.explanation import Rescorer
 from mlosr.detection.occlusion import MatrixRow, Reasons, TableRow, find_reasons
 from mlosr.experiment import Experiment
@@ -26,9 +27,10 @@ FEATURES_OF_A_BLOCK = len(COLOUR_FEATURES) // BLOCKS_ACROSS**2
 
 
 def reasons_for(experiment: Experiment, key: str, position: int) -> Reasons:
-    if is_repeat(experiment, key, position):
+    problem = experiment.problem
+    if is_repeat(experiment, key, position) or (problem.row_view == "photo" and has_embedding(problem)):
         return Reasons()
-    return find_reasons(row_in_parts(experiment.problem, position), scorer(experiment, key, position))
+    return find_reasons(row_in_parts(problem, position), scorer(experiment, key, position))
 
 
 def is_repeat(experiment: Experiment, key: str, position: int) -> bool:
@@ -57,6 +59,12 @@ def row_in_parts(problem: Problem, position: int) -> MatrixRow | TableRow:
 def has_colour_blocks(problem: Problem) -> bool:
     is_matrix = isinstance(problem.data.X, np.ndarray)
     return is_matrix and problem.row_view == "photo" and tuple(problem.data.feature_names) == COLOUR_FEATURES
+
+
+def has_embedding(problem: Problem) -> bool:
+    """Whether some features are an embedding's dimensions. Beside pictures, those may have any name."""
+    names = problem.data.feature_names
+    return COLOUR_FEATURES[0] not in names if problem.row_view == "photo" else any(map(is_dimension, names))
 
 
 def nearest_rows(experiment: Experiment, position: int, count: int) -> dict[str, tuple[Array, Array]]:

@@ -112,9 +112,9 @@ _TABLE = (
     ),
     Switch(
         "features.encoder",
-        "Meaning too (English)",
-        "Compares texts by meaning as well as by words, with the sentence encoder MiniLM. "
-        "It is downloaded once, on request, and no text leaves this machine.",
+        "Meaning too",
+        "Compares English texts by meaning as well as by words, with the network MiniLM, and photographs by "
+        "what is in them, with DINOv2. Each is downloaded once, on request, and no row leaves this machine.",
         False,
     ),
     Number(

@@ -1,9 +1,12 @@
-"""One picture, from its file's bytes to a thumbnail and colour features."""
+"""A picture, from its file's bytes to a thumbnail and features. The colour features are computed here."""
 
 import io
 import re
 import struct
 import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +14,11 @@ from PIL import Image, ImageOps
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
+from mlosr._core.progress import report
+from mlosr._core.threads import n_threads
 from mlosr.io.limits import check_limit
 
+_PICTURES_A_THREAD = 8
 _THUMBNAIL_SIDE = 128
 _THUMBNAIL_QUALITY = 70
 _BLOCKS, _BLOCK_SIDE = 7, 16
@@ -37,10 +43,11 @@ COLOUR_FEATURES = tuple(
     for moment in ("mean", "variance")
     for band in ("lightness", "green-red", "blue-yellow")
 )
-COLOUR_LIMITS = (
-    "They see colour and coarse layout, not objects: they can tell a sunset from a forest, but hardly a cat "
-    "from a dog. For more, add a column of embeddings to the table."
-)
+
+
+class PictureFile(NamedTuple):
+    name: str
+    content: bytes
 
 
 class Picture(NamedTuple):
@@ -48,18 +55,53 @@ class Picture(NamedTuple):
 
     thumbnail: bytes
     """A JPEG, without the original's metadata."""
-    colours: Array
-    """A value for each of `COLOUR_FEATURES`."""
+    features: Array
+    patches: Array | None = None
+    """A vector for each square of the picture, if the encoder gives them."""
+
+
+@dataclass(frozen=True)
+class PictureEncoder:
+    """A way to turn pictures into features."""
+
+    name: str
+    feature_names: tuple[str, ...]
+    note: str
+    read: Callable[[list[PictureFile]], list[Picture]]
+
+    @property
+    def cache_key(self) -> str:
+        return self.name
+
+    def read_all(self, files: Iterable[PictureFile], count: int, task: str) -> Iterator[Picture]:
+        """Reads a few files at a time, so that few are in memory, and the work can be cancelled."""
+        remaining, step = iter(files), _PICTURES_A_THREAD * n_threads()
+        for done in range(0, count, step):
+            report(task, done / count)
+            yield from self.read(list(islice(remaining, step)))
 
 
 def read_picture(content: bytes, file_name: str) -> Picture:
-    picture = _decoded(content, file_name)
-    colours = colour_features(picture)
-    picture.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
-    picture.info.clear()
-    thumbnail = io.BytesIO()
-    picture.save(thumbnail, "JPEG", quality=_THUMBNAIL_QUALITY, optimize=True)
-    return Picture(thumbnail.getvalue(), colours)
+    """The picture with its colour features."""
+    picture = decoded(content, file_name)
+    return Picture(thumbnail_of(picture), colour_features(picture))
+
+
+COLOURS = PictureEncoder(
+    "colours",
+    COLOUR_FEATURES,
+    "The features were computed from the pictures. They see colour and coarse layout, not objects: they can "
+    "tell a sunset from a forest, but hardly a cat from a dog.",
+    lambda files: [read_picture(file.content, file.name) for file in files],
+)
+
+
+def thumbnail_of(picture: Image.Image) -> bytes:
+    small, thumbnail = picture.copy(), io.BytesIO()
+    small.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
+    small.info.clear()
+    small.save(thumbnail, "JPEG", quality=_THUMBNAIL_QUALITY, optimize=True)
+    return thumbnail.getvalue()
 
 
 def colour_features(picture: Image.Image) -> Array:
@@ -89,7 +131,7 @@ def _chromaticity(xyz: Array) -> Array:
     return xyz[..., :2] * [4, 9] / np.maximum(xyz @ [1, 15, 3], 1e-12)[..., None]
 
 
-def _decoded(content: bytes, file_name: str) -> Image.Image:
+def decoded(content: bytes, file_name: str) -> Image.Image:
     """The picture upright and in RGB, and for a JPEG no larger than is needed."""
     try:
         # Pillow warns of large pictures, which the limit covers, and of odd metadata.

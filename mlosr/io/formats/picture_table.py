@@ -1,6 +1,6 @@
 """The table of a folder of pictures: its own, one joined from parts, or one made from its class folders.
 
-Each row gains a thumbnail, and colour features unless the table has an embedding.
+Each row gains a thumbnail, and an encoder's features unless the table has an embedding.
 """
 
 import csv
@@ -23,7 +23,7 @@ from mlosr._core.progress import report
 from mlosr._core.wording import counted, excerpt, listed
 from mlosr.io.cells import as_text
 from mlosr.io.content import unpacked_name
-from mlosr.io.formats.picture import COLOUR_FEATURES, COLOUR_LIMITS, read_picture
+from mlosr.io.formats.picture import COLOURS, Picture, PictureEncoder, PictureFile
 from mlosr.io.formats.picture_names import PictureNames
 from mlosr.io.formats.readers import TABLE_SUFFIXES, read_table
 from mlosr.io.limits import check_limit
@@ -50,25 +50,35 @@ class PictureList(NamedTuple):
     paths: list[str]
 
 
-def read_picture_table(folder: PictureFolder, options: ReadOptions, labelled: Table | None) -> Table:
+def read_picture_table(
+    folder: PictureFolder, options: ReadOptions, labelled: Table | None, encoder: PictureEncoder
+) -> Table:
     """The folder's table. With `labelled`, it is a new batch for that table, and need not have one."""
     notes = Notes()
     (table, column, paths), folder = _picture_list(folder, options, notes, is_batch=labelled is not None)
     embedding = _embedding(table, options)
     if labelled is None:
-        by_colour = not embedding
+        is_encoded = not embedding
     else:
-        by_colour = labelled.pictures is not None and not labelled.pictures.embedding
-        if labelled.pictures and not (by_colour or embedding):
+        is_encoded = labelled.pictures is not None and not labelled.pictures.embedding
+        if labelled.pictures and not (is_encoded or embedding):
             raise _lacks_embedding(folder, labelled)
-    check_limit(folder.name, len(paths) * (len(table.names) + len(COLOUR_FEATURES)), "cells")
-    thumbnails, colours = _read_pictures(folder, paths)
+    # Beside a table's own embedding, only the thumbnails are needed.
+    encoder = encoder if is_encoded else COLOURS
+    check_limit(folder.name, len(paths) * (len(table.names) + len(encoder.feature_names)), "cells")
+    thumbnails, features, patches = zip(*_read_pictures(folder, paths, encoder), strict=True)
     pictures = Pictures(
-        column, tuple(paths), thumbnails, () if by_colour else embedding, folder, table.file_name
+        column,
+        tuple(paths),
+        thumbnails,
+        None if patches[0] is None else patches,
+        () if is_encoded else embedding,
+        folder,
+        table.file_name,
     )
-    if by_colour:
-        notes.add(f"The features were computed from the pictures. {COLOUR_LIMITS}")
-        table = _with_colours(table, colours)
+    if is_encoded:
+        notes.add(encoder.note)
+        table = _with_features(table, np.array(features, dtype=np.float64), encoder)
     elif labelled is None:
         notes.add(f"The features are the embedding in {excerpt(_stem(table.names[embedding[0]]))}.")
     return replace(
@@ -162,23 +172,22 @@ def _ignored(table: Table, options: ReadOptions) -> set[int]:
 
 
 @stage
-def _read_pictures(folder: PictureFolder, paths: list[str]) -> tuple[tuple[bytes, ...], Array]:
-    pictures = {}
-    for done, path in enumerate(paths):
-        report(f"Reading the pictures in {folder.name}", done / len(paths))
-        if path not in pictures:
-            pictures[path] = read_picture(folder.files[path](), f"{path} in {folder.name}")
-    thumbnails, colours = zip(*(pictures[path] for path in paths), strict=True)
-    return thumbnails, np.array(colours)
+def _read_pictures(folder: PictureFolder, paths: list[str], encoder: PictureEncoder) -> list[Picture]:
+    distinct = list(dict.fromkeys(paths))
+    files = (PictureFile(f"{path} in {folder.name}", folder.files[path]()) for path in distinct)
+    read = encoder.read_all(files, len(distinct), f"Reading the pictures in {folder.name}")
+    pictures = dict(zip(distinct, read, strict=True))
+    return [pictures[path] for path in paths]
 
 
-def _with_colours(table: Table, colours: Array) -> Table:
+def _with_features(table: Table, features: Array, encoder: PictureEncoder) -> Table:
     return replace(
         table,
-        names=table.names + COLOUR_FEATURES,
-        numbers=np.hstack([dense(table.numbers), colours]),
+        names=table.names + encoder.feature_names,
+        numbers=np.hstack([dense(table.numbers), features]),
         written=table.written or dict(zip(table.names, table.series(range(len(table.names))), strict=True)),
-        n_computed=len(COLOUR_FEATURES),
+        n_computed=len(encoder.feature_names),
+        options=replace(table.options, encoder=encoder.name),
     )
 
 
@@ -188,7 +197,7 @@ def _lacks_embedding(folder: PictureFolder, labelled: Table) -> InputError:
     return InputError(
         f"{labelled.file_name} has an embedding, and {folder.name} has none.",
         "give it a table with the same embedding",
-        Remedy("compare both by colour with {}", ignore=[name]),
+        Remedy("compare the pictures themselves with {}", ignore=[name]),
     )
 
 

@@ -134,7 +134,7 @@ def _picture_names(table: Table) -> Roles:
 
 
 def _beside_pictures(table: Table, settled: Roles, notes: Notes) -> Roles:
-    """The roles in a table of pictures, whose features are its embedding or their colours, and no other."""
+    """The roles in a table of pictures, whose features are its embedding or an encoder's, and no other."""
     if table.pictures is None:
         return {}
     others = sorted(set(range(table.n_own_columns)) - set(table.pictures.embedding) - set(settled))
@@ -142,8 +142,10 @@ def _beside_pictures(table: Table, settled: Roles, notes: Notes) -> Roles:
         notes.add(
             f"Left out {listed(names)}. Beside pictures, only a chosen column is a feature.", *_GIVE_A_ROLE
         )
-    colours: Roles = dict.fromkeys(range(table.n_own_columns, len(table.names)), ("number", "colour"))
-    return dict.fromkeys(others, _BESIDE_PICTURES) | colours
+    computed: Roles = dict.fromkeys(
+        range(table.n_own_columns, len(table.names)), ("number", "computed from the picture")
+    )
+    return dict.fromkeys(others, _BESIDE_PICTURES) | computed
 
 
 def _about_labels(table: Table, labels: list[int]) -> Roles:

@@ -1,6 +1,5 @@
 """The report: one HTML file that fetches nothing. Only its map needs scripts."""
 
-import base64
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -12,6 +11,7 @@ from mlosr._core.wording import counted, listed
 from mlosr.data.row_text import shortened
 from mlosr.detection import summary
 from mlosr.drawing import scripts
+from mlosr.drawing.cards import SHADING
 from mlosr.scan.inputs import Pair
 from mlosr.scan.report import words
 from mlosr.scan.report.markup import Markup, json_script, table, tag
@@ -139,19 +139,17 @@ def _rows(pair: Pair, rows: list[int], heading: str = "Content", distinctive: Se
     """Rows under the user's own ids, or else their numbers in the file."""
     column = pair.id_column
     names = [str(pair.batch_cells[column][row] if column else pair.batch_rows[row] + 1) for row in rows]
-    if not (pictures := pair.batch.pictures):
+    if not pair.batch.pictures:
         return table(
             [column or "Row", heading],
             zip(names, (pair.describe(row, 8, distinctive) for row in rows), strict=True),
         )
     figures = []
-    for row in rows:
-        address, name = (
-            f"data:image/jpeg;base64,{base64.b64encode(pictures[row]).decode()}",
-            pair.describe(row, 8),
-        )
+    for row, card in zip(rows, cards(pair, rows), strict=True):
+        address, name = f"data:image/jpeg;base64,{card['photo']}", pair.describe(row, 8)
         figures.append(tag("figure", tag("img", src=address, alt=""), tag("figcaption", name)))
-    return tag("div", figures, class_="pictures")
+    key = tag("p", SHADING, class_="aside") if pair.batch.patches else None
+    return tag("div", tag("div", figures, class_="pictures"), key)
 
 
 def _shifts(state: ReviewState) -> Markup | None:

@@ -17,9 +17,13 @@ from mlosr.workbench.data import plots
 from mlosr.workbench.shell import controls, display, protocol, row_views, text, uploaded_data
 from mlosr.workbench.shell.waiting import show_error
 
+# About as many as leave the split in view.
+_N_SAMPLE_ROWS = {"photo": 7, "picture": 5, "curve": 5}
+
 
 def show(experiment: Experiment) -> None:
     _heading(experiment.source)
+    first_rows = st.container()
     summary, choices = st.columns([2.4, 1], gap="medium")
     if experiment.settings["data.name"] == UPLOAD:
         uploaded_data.show_reading()
@@ -33,13 +37,13 @@ def show(experiment: Experiment) -> None:
         with summary:
             show_error(error)
         return
+    with first_rows:
+        _sample(problem)
     with summary.container(gap="xsmall"):
         _split(problem, experiment.settings)
         _label_shares(problem, experiment.settings)
     _statistics(problem.data)
     _labels(problem)
-    st.header("Sample rows")
-    row_views.show_rows(problem, sample_rows(len(problem.data.Y), 6), key="sample")
     st.header("Features")
     st.markdown(
         f"{text.plain(problem.features.description_)} The methods see {problem.X_train.shape[1]:,} columns."
@@ -51,6 +55,11 @@ def _heading(source: Source) -> None:
     credit = f" :gray[({text.plain(source.credit)})]" if source.credit else ""
     st.title(f"Data: {text.plain(source.title)}{badge}")
     st.markdown(text.plain(source.about) + credit)
+
+
+def _sample(problem: Problem) -> None:
+    count = _N_SAMPLE_ROWS.get(problem.row_view, 3)
+    row_views.show_rows(problem, sample_rows(len(problem.data.Y), count), key="sample", is_shaded=False)
 
 
 def _split_controls(experiment: Experiment) -> None:

@@ -88,6 +88,8 @@ def marked_row(problem: Problem, position: int, reasons: Reasons) -> dict[str, A
     if has_colour_blocks(problem):
         cells = [[part.columns[0] // FEATURES_OF_A_BLOCK, share] for part, share in marks]
         return data | {"grid": {"columns": BLOCKS_ACROSS, "rows": BLOCKS_ACROSS, "cells": cells}}
+    if "shading" in card:
+        return data | {"plain": problem.deck(is_shaded=False).cards([row])[0]}
     if "photo" in card:
         return data
     n_features = len(problem.data.feature_names)

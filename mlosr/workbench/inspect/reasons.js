@@ -1,5 +1,5 @@
 // The chosen row with the parts that raise its score marked on it, and a bar for each of the strongest.
-import {cardParts} from "../../drawing/cards.js";
+import {cardParts, shadingKey} from "../../drawing/cards.js";
 import {watch} from "../../drawing/shared.js";
 import {html, linearScale, picture, shortened, svg, text} from "../../drawing/svg.js";
 
@@ -9,7 +9,8 @@ export default function ({root, data}) {
     const [content, caption] = cardParts(data.card);
     const shown = data.grid ? withGrid(content, data.grid) : withWords(content, new Map(data.words));
     const chart = html("div", {class: "bars", style: `height: ${(BAR_PITCH * data.bars.length + 22) / 15}rem`});
-    root.replaceChildren(html("div", {class: "card explained"}, shown, caption));
+    const plain = data.plain && withWords(cardParts(data.plain)[0]);
+    root.replaceChildren(html("div", {class: "card explained"}, plain, shown, caption, shadingKey([data.card])));
     if (!data.bars.length) return watch(root, [], () => {});
     root.append(chart);
     watch(root, [], () => drawBars(chart, data));

@@ -34,7 +34,10 @@ def _introduction() -> None:
 def _starting_points() -> None:
     for column, (title, start) in zip(st.columns(len(STARTING_POINTS)), STARTING_POINTS.items(), strict=True):
         with column.container(border=True, height="stretch", gap="xsmall"):
-            examples.open_button(title, start.settings, start.page, type="primary")
+            # The click is the request to download.
+            if start.encoder and st.session_state.get(title):
+                start.encoder.fetch()
+            examples.open_button(title, start.settings, start.page, type="primary", key=title)
             n_bytes = start.bytes_to_download()
             download = f" :gray-badge[{n_bytes / 1e6:.0f} MB download]" if n_bytes else ""
             st.markdown(start.about + download)

@@ -1,6 +1,6 @@
 // A page of rows as cards. If `data.ticked` lists rows, each card has a box, which ticks it for `data.label`.
 // Streamlit passes on only the last of several quick messages, so each holds every tick that is not yet `heard`.
-import {cardParts} from "../../drawing/cards.js";
+import {cardParts, shadingKey} from "../../drawing/cards.js";
 import {html} from "../../drawing/svg.js";
 
 const SEND_AGAIN_MS = 2000;
@@ -21,6 +21,7 @@ export default function ({root, data, send}) {
         const kind = ["photo", "text"].find(one => cards.some(card => one in card)) ?? "drawn";
         const turnTo = (words, wanted) => html("button", {onclick: () => send("page", wanted)}, words);
         root.replaceChildren(
+            ...shadingKey(cards),
             html(
                 "div",
                 {class: `gallery of-${kind}`},

@@ -35,7 +35,7 @@ def source_choices(experiment: Experiment) -> None:
 
 
 def experiment_choices(experiment: Experiment) -> Experiment:
-    """Draws the choices, and returns the experiment to run: by words alone, if the encoder is unavailable."""
+    """Draws the choices, and returns the experiment to run: without the encoder, if that is unavailable."""
     settings, source = experiment.settings, experiment.source
     if settings["split.protocol"]:
         protocol.in_place_of_labels(settings)
@@ -59,8 +59,8 @@ def experiment_choices(experiment: Experiment) -> Experiment:
         st.caption(f"Test rows: {thinning}. Set on the Data page.")
     controls.menu("features.kind")
     chosen = st.empty()
-    if source.has_text:
-        experiment = experiment.varied({"features.encoder": encoder_switch() is not None})
+    if source.encoder:
+        experiment = experiment.varied({"features.encoder": encoder_switch(source.encoder) is not None})
     controls.number_box("seed")
     in_use = bool(settings["data.sample"] or settings["features.components"])
     with st.expander("Size, noise and PCA" if source.generated else "Size and PCA", expanded=in_use):
@@ -90,6 +90,8 @@ def summary(experiment: Experiment) -> str:
             f"{len(split.train_rows):,} training and {counted(len(split.test_rows), 'test row')}",
             f"features: {controls.words('features.kind', problem.features.kind_)}",
         ]
+        if problem.row_view == "photo" and experiment.source.encoder:
+            parts[-1] = f"features: {'DINOv2' if problem.data.patches else 'colours'}"
     if thinning := text.thinning(experiment.settings):
         parts.append(thinning)
     return " · ".join(parts)

@@ -1,32 +1,41 @@
-"""The switch that compares texts by meaning as well as by words."""
+"""The switch that compares texts and photographs by meaning, and the offer to download its model."""
 
 import streamlit as st
 
 from mlosr._core.checks import InputError
 from mlosr.data.encoders import minilm
+from mlosr.data.encoders.hub import HubModel
 from mlosr.workbench.shell import controls, text
 
 
-def encoder_switch() -> str | None:
-    """Draws the switch, and returns the `encoder` for `Features`: None while it is off or unavailable."""
+def encoder_switch(model: HubModel = minilm.FILES) -> str | None:
+    """Draws the switch, and returns the model's name: None while the switch is off or the model is absent."""
     controls.control("features.encoder")
     if not st.session_state["features.encoder"]:
         return None
+    meanwhile = f"Comparing {without(model)}"
     try:
-        minilm.check_installed()
-        return minilm.NAME if minilm.FILES.is_downloaded() or _download_on_request() else None
+        if model is minilm.FILES:
+            minilm.check_installed()
+        offer = f"{meanwhile} until the model is here. No row leaves this machine."
+        return model.name if model.is_downloaded() or download_on_request(model, offer) else None
     except InputError as error:
-        st.warning(f"Comparing by words alone. {text.plain(str(error))}")
+        st.warning(f"{meanwhile}. {text.message(error.message)}")
         return None
 
 
-def _download_on_request() -> bool:
+def without(model: HubModel) -> str:
+    """How rows are compared without the model."""
+    return "by words alone" if model is minilm.FILES else "by colours alone"
+
+
+def download_on_request(model: HubModel, why: str, key: str | None = None) -> bool:
     """Offers to download the model, and returns whether it is there. A link alone never starts that."""
     offer = st.empty()
     with offer.container(gap="xsmall"):
-        st.caption("Comparing by words alone until the English model is here. No text leaves this machine.")
-        if not st.button(f"Download it ({minilm.FILES.megabytes} MB)", icon=":material/download:", width="stretch"):
+        st.caption(why)
+        if not st.button(f"Download it ({model.n_bytes / 1e6:.0f} MB)", key=key, icon=":material/download:"):
             return False
-    minilm.fetch()
+    model.fetch()
     offer.empty()
     return True

@@ -6,14 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from mlosr.data.encoders import dinov2
 from mlosr.data.reading import Reading
 from mlosr.io.inference.roles import OPTION_OF_ROLE
 from mlosr.io.options import ReadOptions
 from mlosr.workbench.shell import state, text
+from mlosr.workbench.shell.encoder import download_on_request
 from mlosr.workbench.shell.files import File
 from mlosr.workbench.shell.reading_controls import COLUMN_MENU, FORMAT_MENUS, LABELS_MENU, SHEET_MENU
 
 _MAX_SHOWN = 500
+_NETWORK = "The network DINOv2 is downloaded once. No picture leaves this machine."
 
 
 def show(file: File, key: str, *, labelled: bool = True, reading: Reading | None = None) -> None:
@@ -21,6 +24,8 @@ def show(file: File, key: str, *, labelled: bool = True, reading: Reading | None
     reading = reading or file.last_reading
     if reading and file.is_read and reading.notes:
         st.markdown("\n".join(f"- {text.message(note)}" for note in reading.notes))
+    if labelled and file.needs_download and download_on_request(dinov2.FILES, _NETWORK, f"{key}_download"):
+        st.rerun()
     _format_controls(file, key, labelled)
     if labelled:
         _role_controls(file, key, reading)
@@ -40,13 +45,17 @@ def _format_controls(file: File, key: str, labelled: bool) -> None:
     menus = FORMAT_MENUS | (
         {"sheet": (SHEET_MENU, {name: name for name in reading.sheets})} if reading else {}
     )
+    if not (reading or file.needs_download):
+        del menus["encoder"]
     with st.container(horizontal=True, gap="xsmall"):
         for option, (title, choices) in menus.items():
             value = getattr(file.options, option)
             if value is None and reading:
                 value = getattr(reading.options, option)
             # The file is not readable yet, and any of these options may fix that.
-            if (value is not None or not reading) and (labelled or option != "tag_separator"):
+            if (value is not None or not reading) and (
+                labelled or option not in ("tag_separator", "encoder")
+            ):
                 words = {**choices} if value is None else {value: str(value), **choices}
                 st.selectbox(
                     title,

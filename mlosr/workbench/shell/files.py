@@ -14,6 +14,7 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from mlosr._core.checks import InputError
+from mlosr.data.encoders.pictures import NotDownloadedError
 from mlosr.data.reading import Reading, read_file
 from mlosr.experiment.uploads import are_allowed
 from mlosr.io.options import ReadOptions
@@ -36,6 +37,8 @@ class File:
     """The visitor's corrections."""
     last_reading: Reading | None = None
     """The last reading, kept after a failure so that its columns can still be corrected."""
+    needs_download: bool = False
+    """Whether the last reading failed because the network for pictures is absent."""
     _read_with: tuple[ReadOptions, Reading | None] | None = None
 
     @property
@@ -46,11 +49,12 @@ class File:
         """The file under its present options. With `like`, as a new batch for that labelled file."""
         if self.last_reading and self._read_with == (self.options, like):
             return self.last_reading
-        self._read_with = None
-        parse = partial(read_file, self.content, self.name, self.options, guess=True)
+        self._read_with, self.needs_download = None, False
+        parse = partial(read_file, self.content, self.name, self.options, guess=True, may_download=False)
         try:
             self.last_reading = parse(labelled=like is None, like=like)
-        except InputError:
+        except InputError as error:
+            self.needs_download = isinstance(error, NotDownloadedError)
             # If only the labels are at fault, this gives the columns to choose them from.
             with suppress(InputError):
                 self.last_reading = parse(labelled=False)

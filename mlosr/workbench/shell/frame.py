@@ -17,6 +17,7 @@ from mlosr.workbench.shell import (
     data_choices,
     display,
     downloads,
+    encoder,
     examples,
     files,
     reviews,
@@ -87,9 +88,11 @@ def _run_on_experiment(page: Page) -> None:
         with buttons:
             downloads.take_it_away(experiment, page.url_path)
         cautions = list(upload.reading.warnings if upload else ())
-        wants_meaning = experiment.source.has_text and st.session_state["features.encoder"]
-        if wants_meaning and not experiment.settings["features.encoder"]:
-            cautions.append("These results are by words alone. The data choices say how to add meaning.")
+        model = experiment.source.encoder
+        if model and st.session_state["features.encoder"] and not experiment.settings["features.encoder"]:
+            cautions.append(
+                f"These results are {encoder.without(model)}. The data choices say how to add meaning."
+            )
         _begin_page(cautions)
         st.session_state[_EXPERIMENT] = experiment
         page.run()

@@ -22,6 +22,7 @@ FORMAT_MENUS: dict[str, tuple[str, Mapping[Any, str]]] = {
         "Between tags",
         _SEPARATORS | {"/": "Slash", "#": "Hash", NO_SEPARATOR: "One tag a cell"},
     ),
+    "encoder": ("Pictures by", {"dinov2": "Content", "colours": "Colours"}),
 }
 """Each option's menu: its title, and the words for each value."""
 SHEET_MENU = "Sheet"

@@ -11,11 +11,18 @@ from mlosr.workbench.shell import display, live, text
 DRAWN_VIEWS = ("curve", "picture")
 
 
-def show_rows(problem: Problem, rows: Array, key: str, *, figures: tuple[str, Array] | None = None) -> None:
+def show_rows(
+    problem: Problem,
+    rows: Array,
+    key: str,
+    *,
+    figures: tuple[str, Array] | None = None,
+    is_shaded: bool = True,
+) -> None:
     """Draws or lists rows, given by position in the data set. `figures` is a name and a number for each."""
     data, view = problem.data, problem.row_view
     if view in (*DRAWN_VIEWS, "photo"):
-        cards = problem.deck().cards(rows)
+        cards = problem.deck(is_shaded=is_shaded).cards(rows)
         if figures:
             for card, value in zip(cards, figures[1], strict=True):
                 card["note"] = f"{figures[0]} {value:.2f}"

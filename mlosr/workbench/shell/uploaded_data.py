@@ -34,7 +34,7 @@ def open_upload() -> Upload | None:
         if is_from_elsewhere:
             st.session_state[_ADOPTED] = wanted
             if not keeps_reading:
-                _read_as(file, uploads.from_setting(settings["data.reading"]))
+                _read_as(file, uploads.from_setting(settings["data.reading"], file.content, file.name))
         upload = Upload(file.name, file.read())
     except InputError as error:
         _ask("")

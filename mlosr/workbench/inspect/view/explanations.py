@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from mlosr._core.wording import counted
+from mlosr.data.embeddings import is_dimension
 from mlosr.data.row_text import label_names
 from mlosr.detection.occlusion import MOST_PARTS
 from mlosr.experiment import Experiment
@@ -21,6 +22,10 @@ _N_NEIGHBOURS = 4
 _SCRIPT = Path(plots.__file__).with_name("reasons.js")
 _N_NEAREST = 6
 _PARTS = {"text": "word", "words": "word", "picture": "pixel", "curve": "channel"}
+_ON_SHADING = (
+    "A patch of a photograph is shaded if no patch of the training photographs is much like it. That is the "
+    "same for every detector: it shows what is unfamiliar, not what the score rests on."
+)
 
 
 def show_reconstruction(experiment: Experiment, position: int) -> None:
@@ -40,8 +45,11 @@ def show_reconstruction(experiment: Experiment, position: int) -> None:
         how_to_read += (
             f" Of its meaning, which has no bars, {parts.left_over_share_of_embedding:.0%} is left over."
         )
-    figure = plots.reconstruction(parts, view) if drawn else plots.largest_left_overs(parts)
-    display.chart(figure, how_to_read, "rebuilt")
+    if view == "photo" or all(map(is_dimension, parts.feature_names)):
+        st.markdown(how_to_read)
+    else:
+        figure = plots.reconstruction(parts, view) if drawn else plots.largest_left_overs(parts)
+        display.chart(figure, how_to_read, "rebuilt")
     if len(parts.training_rows):
         st.subheader("The training rows that weigh most")
         weights = ("Weight", parts.weights[:_N_HEAVIEST])
@@ -78,6 +86,8 @@ def show_marked_row(experiment: Experiment, key: str, detections: Detections, po
     score = f"{text.plain(run.choices()[key])} scores it {detections.scores[position]:.3g}."
     if reasons.is_repeat(experiment, key, position):
         st.markdown(f"{score} That is a middling score, because it has the features of a training row.")
+    elif not found.parts and reasons.has_embedding(problem):
+        st.markdown(f"{score} It goes by an embedding, whose dimensions mean nothing one by one.")
     elif found.parts:
         st.markdown(f"{score} These **{part}s** raise that most.")
     else:
@@ -90,7 +100,9 @@ def show_marked_row(experiment: Experiment, key: str, detections: Detections, po
 def show_detector_details(experiment: Experiment, key: str, position: int) -> None:
     st.subheader("What the reasons mean")
     st.markdown(
-        "The bars come from the detector that gave the verdict. It scores the row again with one part "
+        _ON_SHADING
+        if experiment.problem.data.patches
+        else "The bars come from the detector that gave the verdict. It scores the row again with one part "
         "changed: a word is taken out, and anything else is set to what is usual in the training rows. "
         "They show what the score rests on, not that the row has a new label. The falls do not add up to "
         "the score, and parts that can stand in for each other may each seem slight."

@@ -9,7 +9,7 @@ from mlosr.detection.scan import Scan
 from mlosr.drawing.scripts import packed
 from mlosr.experiment.detect import tie_cautions
 from mlosr.experiment.settings import Settings
-from mlosr.io.formats.picture import COLOUR_LIMITS
+from mlosr.io.formats.picture import COLOURS
 from mlosr.scan.inputs import Pair
 from mlosr.scan.row_map import ScanMap
 from mlosr.workbench.scan.view import deciding, exports, inputs, results, rows
@@ -71,10 +71,7 @@ def _findings(session: ScanSession, rate: float) -> None:
 
 
 def _limits_of_features(pair: Pair) -> list[str]:
-    pictures = pair.labelled_file.table.pictures
-    if pictures is None or pictures.embedding:
-        return []
-    return [f"The features were computed from the pictures. {COLOUR_LIMITS}"]
+    return [COLOURS.note] if pair.labelled_file.options.encoder == COLOURS.name else []
 
 
 def _threshold(scan: Scan, rate: float) -> None:
