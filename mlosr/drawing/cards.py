@@ -22,7 +22,7 @@ SHADING = "Pink marks what is unlike the labelled pictures, which need not be a 
 
 # Few things in a photograph have this colour.
 _PINK = (255, 0, 200)
-_FULLEST_SHADE = 0.55
+_FULLEST_SHADE = 0.45
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,27 +42,33 @@ function draw(root) {
         x: +x(map.x[place]).toFixed(1),
         y: +y(map.y[place]).toFixed(1),
     }));
-    const isInView = ({x, y}) => zoom.times === 1 || (x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
+    const isInView = ({x, y}) =>
+        zoom.times === 1 || (x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
     const shown = points.filter(isInView),
-        thumbnails = placeThumbnails(shown, box);
+        withRoom = placeThumbnails(shown, box),
+        thumbnails = zoom.hidesThumbnails ? [] : withRoom;
     canvas.show(
         map.title && text(box.left, 14, "start", bold(null, map.title)),
         key.entries,
         axes(box, {title: map.axes?.[0]}, {title: map.axes?.[1]}),
         svg("svg", {x: box.left, y: box.top, ...viewOf(box)}, map.under?.(x, y)),
-        drawThumbnails(root, thumbnails, map.groups),
         map.groups.map((group, place) =>
             marks(
                 group,
                 shown.filter(point => point.group === place),
             ),
         ),
-        svg("svg", {x: box.left, y: box.top, ...viewOf(box), overflow: zoom.times === 1 ? "visible" : null}, selection(points, map.chosen, map.linked ?? [])),
+        drawThumbnails(root, thumbnails, map.groups),
+        svg(
+            "svg",
+            {x: box.left, y: box.top, ...viewOf(box), overflow: zoom.times === 1 ? "visible" : null},
+            selection(points, map.chosen, map.linked ?? []),
+        ),
         names(map, x, y, box, isInView),
     );
     root.points = points;
     const chosen = shown.find(point => point.row === map.chosen);
-    zoom.place(canvas, box, chosen && [chosen.x, chosen.y]);
+    zoom.place(canvas, box, chosen && [chosen.x, chosen.y], withRoom.length > 0);
     listen(root, canvas, shown, thumbnails);
 }
 
@@ -122,14 +128,19 @@ function names({names: wanted = [], onName}, x, y, box, isInView) {
         taken.push({across, up, half});
         // Otherwise the map would take the click for one on the nearest point.
         const keep = event => event.stopPropagation();
-        const click = onName && {cursor: "pointer", onpointerdown: keep, onpointerup: keep, onclick: () => onName(place)};
+        const click = onName && {
+            cursor: "pointer",
+            onpointerdown: keep,
+            onpointerup: keep,
+            onclick: () => onName(place),
+        };
         return svg("g", {class: "name", ...click}, text(across, up, "middle", bold(name.colour, words)));
     });
 }
 
-// The row under the pointer: that of the topmost solid mark there, or of the thumbnail, or else the nearest.
+// The row under the pointer: that of the topmost solid mark there, or else the nearest.
 // Any other mark nearby takes priority over a faded one.
-function rowAt([x, y], points, groups, thumbnails) {
+function rowAt([x, y], points, groups) {
     const near = points
         .filter(point => Math.hypot(point.x - x, point.y - y) < REACH)
         .map(point => {
@@ -139,15 +150,14 @@ function rowAt([x, y], points, groups, thumbnails) {
             const covers = !isOpen && !isFaded && (shape === "diamond" ? (across + up) / 1.4 : gap) <= size;
             return {row: point.row, layer: covers ? point.group : -1, gap: isFaded ? gap + REACH / 2 : gap};
         });
-    const [best] = near.sort((one, other) => other.layer - one.layer || one.gap - other.gap);
-    const isOnMark = best && (best.layer >= 0 || best.gap <= 1.5 * SIZE);
-    return (isOnMark ? best : (thumbnailAt([x, y], thumbnails)?.point ?? best))?.row ?? null;
+    return near.sort((one, other) => other.layer - one.layer || one.gap - other.gap)[0]?.row ?? null;
 }
 
 function listen(root, canvas, points, thumbnails) {
     const {groups, onChoose, onLasso} = root.map;
     const {element} = canvas,
-        nearest = event => rowAt(canvas.at(event), points, groups, thumbnails);
+        nearest = event =>
+            thumbnailAt(canvas.at(event), thumbnails)?.point.row ?? rowAt(canvas.at(event), points, groups);
     element.onpointerdown = event => {
         root.pressed = event;
         root.grabbed = root.zoom.times > 1 && !event.shiftKey ? canvas.at(event) : null;

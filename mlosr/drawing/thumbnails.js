@@ -5,6 +5,7 @@ import {svg} from "./svg.js";
 
 const PHOTO = [44, 33],
     PIXEL_HEIGHT = 16,
+    STEM = 4,
     GAP = 10;
 
 // Each is {point, x, y, width, height}. They go by the points' order, so a slider changes none.
@@ -13,9 +14,11 @@ export function placeThumbnails(points, box) {
     for (const point of deck ? points : []) {
         const card = deck.get(point.row);
         if (!card?.photo && !card?.pixels) continue;
-        const [width, height] = card.photo ? PHOTO : [(PIXEL_HEIGHT * card.width ** 2) / card.pixels.length, PIXEL_HEIGHT];
-        // Its point is at the middle of its lower edge, where it hides little.
-        const [x, y] = [point.x - width / 2, point.y - height];
+        const [width, height] = card.photo
+            ? PHOTO
+            : [(PIXEL_HEIGHT * card.width ** 2) / card.pixels.length, PIXEL_HEIGHT];
+        // It stands on its point, and leaves that in view.
+        const [x, y] = [point.x - width / 2, point.y - height - STEM];
         const fits = x >= box.left && x + width <= box.right && y >= box.top;
         const overlaps = other => Math.abs(other.x - x) < width + GAP && Math.abs(other.y - y) < height + 2 * GAP;
         if (fits && !placed.some(overlaps)) placed.push({point, card, x, y, width, height});

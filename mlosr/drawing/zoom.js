@@ -14,16 +14,24 @@ export class Zoom {
             {class: "zoom"},
             button("+", "Zoom in (or Ctrl and the wheel). Then drag to move, and hold Shift to select", 2),
             button("−", "Zoom out", 1 / 2),
+            html(
+                "button",
+                {title: "Thumbnails", "aria-label": "Thumbnails", onclick: () => this.toggleThumbnails()},
+                "▣",
+            ),
         );
     }
 
     // Fits the zoom to the plot's `box`. The buttons zoom in on `focus`, a place in the picture, if there is one.
-    place(canvas, box, focus) {
+    place(canvas, box, focus, hasThumbnails) {
         Object.assign(this, {box, focus});
         if (this.buttons.parentNode !== this.root) this.root.append(this.buttons);
         this.buttons.style.top = `${(100 * box.top) / canvas.height}%`;
-        this.buttons.firstChild.disabled = this.times === MOST;
-        this.buttons.lastChild.disabled = this.times === 1;
+        const [larger, smaller, thumbnails] = this.buttons.children;
+        larger.disabled = this.times === MOST;
+        smaller.disabled = this.times === 1;
+        thumbnails.hidden = !hasThumbnails;
+        thumbnails.setAttribute("aria-pressed", !this.hidesThumbnails);
         canvas.element.classList.toggle("zoomed", this.times > 1);
         canvas.element.onwheel = event => {
             if (!event.ctrlKey && !event.metaKey) return;
@@ -45,6 +53,11 @@ export class Zoom {
         const growth = times / this.times - 1;
         this.times = times;
         this.move(-x * growth, -y * growth);
+    }
+
+    toggleThumbnails() {
+        this.hidesThumbnails = !this.hidesThumbnails;
+        this.redraw();
     }
 
     move(across, down) {

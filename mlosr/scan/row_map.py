@@ -124,15 +124,22 @@ def _files(pair: Pair) -> tuple[_File, _File]:
 
 @stage
 def _cards_as_json(new: _File, labelled: _File, ids: Array) -> bytes:
-    return json.dumps(_cards(new, labelled, ids)).encode()
+    return json.dumps(_cards(new, labelled, ids, is_shaded=False)).encode()
 
 
-def _cards(new: _File, labelled: _File, ids: Iterable[int], distinctive: Sequence[str] = ()) -> list[Card]:
+def _cards(
+    new: _File,
+    labelled: _File,
+    ids: Iterable[int],
+    distinctive: Sequence[str] = (),
+    *,
+    is_shaded: bool = True,
+) -> list[Card]:
     decks = {
         file: Deck(file.data, row_view_of(file.data), file.positions + 1, telling_columns=distinctive)
         for file in (new, labelled)
     }
-    if new.data.patches:
+    if is_shaded and new.data.patches:
         decks[new] = replace(decks[new], familiar=familiar_patches(labelled.data.patches))
     n_new, made = len(new.positions), []
     for row_id in map(int, ids):

@@ -130,7 +130,9 @@ def test_a_public_sets_sample_is_encoded_alone_and_kept_on_disk(catalogue_at_han
     assert (data.X.shape, colours.X.shape, data.pictures) == ((24, 768), (24, 294), colours.pictures)
     assert len(encoded) <= 24
     monkeypatch.delattr(dinov2, "load")
-    settings = Settings({"data.name": "image", "data.sample": 24, "split.unknown": [], "features.encoder": True})
+    settings = Settings(
+        {"data.name": "image", "data.sample": 24, "split.unknown": [], "features.encoder": True}
+    )
     np.testing.assert_array_equal(Experiment.open(settings).problem.data.X, data.X)
 
 

@@ -79,7 +79,7 @@ def deck(cards_as_json: bytes) -> None:
 
 @stage
 def cards_as_json(problem: Problem, rows: Array) -> bytes:
-    return json.dumps(problem.deck().cards(rows)).encode()
+    return json.dumps(problem.deck(is_shaded=False).cards(rows)).encode()
 
 
 @cache
