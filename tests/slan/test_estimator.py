@@ -10,18 +10,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from mlosr import SLAN, Features, load_dataset, metrics, open_set_split
+from mlosr._core.cache import StageCache, caching
 from mlosr.slan.estimator import sub_labels
-
-
-def sample(n_rows=60, n_labels=4, seed=0):
-    random = np.random.default_rng(seed)
-    Y = (random.random((n_rows, n_labels)) < 0.4).astype(int)
-    return Y @ random.normal(size=(n_labels, 8)) + 0.3 * random.normal(size=(n_rows, 8)), Y
-
-
-def assert_sound(slan, X):
-    for values in (slan.decision_function(X), slan.residuals(X), slan.unknown_score(X)):
-        assert np.isfinite(values).all()
+from tests.slan.samples import assert_sound, sample
 
 
 @pytest.mark.parametrize("tau", [0.1, 0.5, 0.8])
@@ -150,3 +141,22 @@ def test_the_vote_works_on_spectra(unknown):
     split = open_set_split(load_dataset("spectra"), unknown_labels=unknown)
     model = make_pipeline(Features(), SLAN()).fit(split.X_train, split.Y_train)
     assert metrics.auroc(split.is_unknown, -model.score_samples(split.X_test)) >= 0.85
+
+
+def test_labels_on_the_same_rows_tie_exactly():
+    X, Y = sample(70, 7)
+    scores = SLAN().fit(X[:40], np.tile(Y[:40], 5)).decision_function(X[40:])
+    np.testing.assert_array_equal(scores, np.tile(scores[:, :7], 5))
+
+
+@pytest.mark.parametrize("n_labels", [4, 12])
+def test_a_result_does_not_depend_on_what_was_cached_before(n_labels):
+    X, Y = sample(70, n_labels)
+
+    def residuals(setting):
+        return SLAN(**setting).fit(X[:40], Y[:40]).residuals(X[40:])
+
+    settings = [{}, {"beta": 5}, {"mu0": 0.5}, {"alpha": 5}, {"mu0": 0.5, "beta": 5}, {"kernel_width": 2}]
+    with caching(StageCache(10**8)):
+        cached = [residuals(setting) for setting in settings]
+    np.testing.assert_array_equal(cached, [residuals(setting) for setting in settings])
