@@ -138,3 +138,31 @@ def test_a_typed_number_opens_that_row_or_none(visit):
         driver.settle(page)
         assert shown_row(page) + 1 == opened
     assert f"Row {trained[5]} is not a test row" in widget(page, "controls").inner_text()
+
+
+def test_the_map_zooms_and_its_thumbnails_stand_for_their_rows(visit):
+    page = visit(address({"data.name": "digits", "data.rows": 300, "detect.method": "knn"}))
+    drawing, chosen = row_map(page), shown_row(page)
+    thumbnail = drawing.locator(".thumbnail").first.bounding_box()
+    page.mouse.move(thumbnail["x"] + thumbnail["width"] / 2, thumbnail["y"] + 3)
+    row = int(re.search(r"Row (\d+)", page.get_by_role("tooltip").inner_text())[1]) - 1
+    assert driver.place_of(drawing, row)[0] == pytest.approx(thumbnail["x"] + thumbnail["width"] / 2, abs=1)
+
+    def places():
+        return np.array([driver.place_of(drawing, one) for one in (chosen, row)])
+
+    before = places()
+    drawing.get_by_role("button", name="Zoom in").click()
+    np.testing.assert_allclose(places(), before[0] + 2 * (before - before[0]), atol=1)
+    zoomed, plot = places(), drawing.locator(".plot").bounding_box()
+    middle = np.array([plot["x"] + plot["width"] / 2, plot["y"] + plot["height"] / 2])
+    step = np.sign(middle - before[0]) * 20
+    page.mouse.move(*middle)
+    page.mouse.down()
+    page.mouse.move(*(middle + step), steps=2)
+    page.mouse.up()
+    np.testing.assert_allclose(places(), zoomed + step, atol=1)
+    drawing.get_by_role("button", name="Zoom out").click()
+    np.testing.assert_allclose(places(), before, atol=1)
+    drawing.get_by_role("button", name="Thumbnails").click()
+    assert (drawing.locator(".thumbnail").count(), shown_row(page)) == (0, chosen)
