@@ -50,7 +50,9 @@ def write_folder(folder: Path, rows: Array, labels: list[str]) -> Path:
     for row in rows:
         (folder / files[row].name).write_bytes(files[row].content)
     if labels:
-        table.iloc[rows][labels].to_csv(folder / "labels.csv")
+        marks = table.iloc[rows][labels]
+        tags = marks.apply(lambda row: ";".join(row.index[row == 1]), axis=1)
+        tags.rename("tags").to_csv(folder / "labels.csv")
     return folder
 
 
