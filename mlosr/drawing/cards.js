@@ -23,7 +23,8 @@ export function shadingKey(cards) {
 export const pictureAddress = ({photo, pixels, width}) =>
     photo ? `data:image/jpeg;base64,${photo}` : pixelPicture(pixels, width).toDataURL();
 
-function content({photo, pixels, width, curve, text}) {
+function content({photo, shaded, pixels, width, curve, text}) {
+    if (shaded) return shadedPhoto(pictureAddress({photo: shaded}), pictureAddress({photo}));
     if (photo) return html("img", {src: pictureAddress({photo}), alt: ""});
     if (pixels) return pixelPicture(pixels, width);
     if (!curve) return html("div", {class: "words"}, text);
@@ -36,6 +37,12 @@ function content({photo, pixels, width, curve, text}) {
         {viewBox: "0 0 200 70"},
         svg("path", {d: path, fill: "none", stroke: "var(--accent)", "stroke-width": 2}),
     );
+}
+
+// Pointing at it lifts the shading.
+function shadedPhoto(shaded, plain) {
+    const show = address => event => event.target.setAttribute("src", address);
+    return html("img", {src: shaded, alt: "", onpointerenter: show(plain), onpointerleave: show(shaded)});
 }
 
 function pixelPicture(pixels, width) {

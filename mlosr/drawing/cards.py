@@ -52,11 +52,12 @@ class Deck:
         }
 
     def _content(self, row: int) -> Card:
-        if self.data.pictures and self.data.patches and self.familiar and row not in self.training_rows:
-            photo = _shaded(self.data.pictures[row], self.familiar.shading(self.data.patches[row]))
-            return {"photo": base64.b64encode(photo).decode(), "shading": SHADING}
         if self.data.pictures:
-            return {"photo": base64.b64encode(self.data.pictures[row]).decode()}
+            photo = base64.b64encode(self.data.pictures[row]).decode()
+            if not (self.data.patches and self.familiar) or row in self.training_rows:
+                return {"photo": photo}
+            shaded = _shaded(self.data.pictures[row], self.familiar.shading(self.data.patches[row]))
+            return {"photo": photo, "shaded": base64.b64encode(shaded).decode(), "shading": SHADING}
         if self.view not in ("curve", "picture"):
             return {"text": describe_row(self.data, row, self.view, 8, self.telling_columns)}
         values = dense(self.data.X[[row]])[0]

@@ -35,7 +35,7 @@ STARTING_POINTS = {
         "slan",
         "A network tells what is in each landscape, and SLAN looks for trees, which it has never met.",
         Settings(
-            {"data.name": "image", "data.sample": 500, "split.unknown": ["trees"], "features.encoder": True}
+            {"data.name": "image", "data.sample": 400, "split.unknown": ["trees"], "features.encoder": True}
         ),
         dinov2.FILES,
     ),

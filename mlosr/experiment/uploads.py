@@ -69,7 +69,7 @@ def from_setting(texts: Iterable[str], content: bytes | PictureFolder, file_name
     """The options that settings give for reading this file."""
     kinds = {"header": bool, "n_labels": int, "skip_rows": int}
     kinds |= dict.fromkeys(["sheet", "delimiter", "decimal", "encoding", "tag_separator", "encoder"], str)
-    kinds |= dict.fromkeys(["labels", "text", "ignore", "categorical", "numeric"], list)
+    kinds |= dict.fromkeys(["labels", "text", "ignore", "categorical", "numeric", "date"], list)
     values: dict[str, Any] = {}
     for text in texts:
         name, _, written = text.partition("=")

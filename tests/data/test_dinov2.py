@@ -147,8 +147,9 @@ def test_the_shading_lies_where_the_picture_is_unfamiliar(dinov2_at_hand):
     novelty = familiar.novelty(data.patches[10]).reshape(9, 9)
     assert np.median(novelty[:3, 6:]) > novelty[5:].max()
     known, odd = Deck(data, "photo", np.arange(11), familiar=familiar, training_rows=range(10)).cards([0, 10])
-    assert base64.b64decode(known["photo"]) == data.pictures[0]
-    red, green, _ = np.asarray(Image.open(io.BytesIO(base64.b64decode(odd["photo"]))))[:35, 91:].mean(
+    assert "shaded" not in known
+    assert base64.b64decode(odd["photo"]) == data.pictures[10]
+    red, green, _ = np.asarray(Image.open(io.BytesIO(base64.b64decode(odd["shaded"]))))[:35, 91:].mean(
         axis=(0, 1)
     )
     assert red > green + 100

@@ -146,8 +146,9 @@ def _rows(pair: Pair, rows: list[int], heading: str = "Content", distinctive: Se
         )
     figures = []
     for row, card in zip(rows, cards(pair, rows), strict=True):
-        address, name = f"data:image/jpeg;base64,{card['photo']}", pair.describe(row, 8)
-        figures.append(tag("figure", tag("img", src=address, alt=""), tag("figcaption", name)))
+        versions = [card[kind] for kind in ("photo", "shaded") if kind in card]
+        images = [tag("img", src=f"data:image/jpeg;base64,{version}", alt="") for version in versions]
+        figures.append(tag("figure", images, tag("figcaption", pair.describe(row, 8))))
     key = tag("p", SHADING, class_="aside") if pair.batch.patches else None
     return tag("div", tag("div", figures, class_="pictures"), key)
 

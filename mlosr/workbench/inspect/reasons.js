@@ -9,7 +9,7 @@ export default function ({root, data}) {
     const [content, caption] = cardParts(data.card);
     const shown = data.grid ? withGrid(content, data.grid) : withWords(content, new Map(data.words));
     const chart = html("div", {class: "bars", style: `height: ${(BAR_PITCH * data.bars.length + 22) / 15}rem`});
-    const plain = data.plain && withWords(cardParts(data.plain)[0]);
+    const plain = data.card.shaded && withWords(cardParts({...data.card, shaded: null})[0]);
     root.replaceChildren(html("div", {class: "card explained"}, plain, shown, caption, shadingKey([data.card])));
     if (!data.bars.length) return watch(root, [], () => {});
     root.append(chart);
