@@ -192,7 +192,7 @@ def test_another_data_set_opens_on_its_own_split(visit):
 
 def test_the_papers_protocol_gives_its_table_1(visit, catalogue_at_hand):
     app = visit("data", {"data.name": "enron"}).toggle(key="split.protocol").set_value(True).run()
-    assert app.table[0].value.iloc[0].tolist() == ["1,702", "1,001", "24", "3.124", "0.130", "548", "0.322"]
+    assert app.table[1].value.iloc[0].tolist() == ["1,702", "1,001", "24", "3.124", "0.130", "548", "0.322"]
     assert app.selectbox(key="features.kind").value == "none"
     app.slider(key="split.batch_labels.shown").set_value(0).run()
     assert "**0** have" in words(app.markdown)
@@ -226,4 +226,4 @@ def test_banking77_opens_on_a_subsample_that_can_be_lifted(visit):
     assert app.number_input(key="data.sample").value == 3000
     assert "age_limit" in app.multiselect(key="split.unknown").value
     app.number_input(key="data.sample").set_value(0).run()
-    assert app.table[0].value["Rows"].tolist() == ["13,083"]
+    assert app.table[1].value["Rows"].tolist() == ["13,083"]
