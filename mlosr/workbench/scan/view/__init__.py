@@ -82,12 +82,10 @@ def _cautions(session: ScanSession) -> None:
 
 
 def _notes(pair: Pair, scan: Scan) -> list[str]:
-    pictures = pair.labelled_file.table.pictures
-    is_from_pixels = pictures is not None and not pictures.embedding
     return [
         pair.compared.sentence(),
         pair.batch_tags.sentence(),
-        f"The features were computed from the pictures. {COLOUR_LIMITS}" if is_from_pixels else "",
+        COLOURS.note if pair.labelled_file.options.encoder == COLOURS.name else "",
         *display.approximations(scan.approximations),
     ]
 
