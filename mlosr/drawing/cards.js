@@ -14,8 +14,18 @@ export function cardParts(card) {
     ];
 }
 
-function content({photo, pixels, width, curve, text}) {
-    if (photo) return html("img", {src: `data:image/jpeg;base64,${photo}`, alt: ""});
+// The sentence that goes with cards if any of their photographs is shaded.
+export function shadingKey(cards) {
+    const key = cards.find(card => card.shading)?.shading;
+    return key ? [html("div", {class: "shading-key"}, key)] : [];
+}
+
+export const pictureAddress = ({photo, pixels, width}) =>
+    photo ? `data:image/jpeg;base64,${photo}` : pixelPicture(pixels, width).toDataURL();
+
+function content({photo, shaded, pixels, width, curve, text}) {
+    if (shaded) return shadedPhoto(pictureAddress({photo: shaded}), pictureAddress({photo}));
+    if (photo) return html("img", {src: pictureAddress({photo}), alt: ""});
     if (pixels) return pixelPicture(pixels, width);
     if (!curve) return html("div", {class: "words"}, text);
     const path = line(
@@ -27,6 +37,12 @@ function content({photo, pixels, width, curve, text}) {
         {viewBox: "0 0 200 70"},
         svg("path", {d: path, fill: "none", stroke: "var(--accent)", "stroke-width": 2}),
     );
+}
+
+// Pointing at it lifts the shading.
+function shadedPhoto(shaded, plain) {
+    const show = address => event => event.target.setAttribute("src", address);
+    return html("img", {src: shaded, alt: "", onpointerenter: show(plain), onpointerleave: show(shaded)});
 }
 
 function pixelPicture(pixels, width) {
@@ -42,7 +58,7 @@ export function pointAt(root, event, row) {
     const card = read("deck")?.get(row);
     tip.hidden = !card;
     if (!card) return;
-    if (tip.card !== card) tip.replaceChildren(html("div", {}, cardParts(card)));
+    if (tip.card !== card) tip.replaceChildren(html("div", {}, cardParts(card), shadingKey([card])));
     tip.card = card;
     const beside = (place, size, limit) =>
         `${Math.max(0, place + 16 + size < limit ? place + 16 : place - 16 - size)}px`;

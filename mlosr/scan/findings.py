@@ -57,6 +57,10 @@ def scan_pair(pair: Pair, encoder: str | None) -> Findings:
     texts = pair.labelled_texts, pair.batch_texts
     with _naming_cells_of(pair.labelled), _naming_cells_of(pair.batch_file.data):
         findings = _scan(labelled, batch.X, *texts, pair.dates.values, pair.is_added, encoder)
+    if (pictures := pair.labelled_file.table.pictures) and pictures.embedding:
+        dimensions = {pair.labelled_file.table.names[column] for column in pictures.embedding}
+        scan = _with_groups(findings.scan, lambda group: _without_names(group, dimensions))
+        findings = replace(findings, scan=scan)
     counted = pair.batch_tags.shifts(pair.labelled)
     return findings if counted is None else replace(findings, scan=replace(findings.scan, shifts=counted))
 
@@ -69,6 +73,10 @@ def without_rarest_labels(data: Dataset) -> Dataset:
     if is_kept.all():
         return data
     return replace(data, Y=data.Y[:, is_kept], label_names=tuple(compress(data.label_names, is_kept)))
+
+
+def _without_names(group: Candidate, names: set[str]) -> Candidate:
+    return replace(group, top_features=tuple(name for name in group.top_features if name not in names))
 
 
 def _naming_cells_of(file: Dataset) -> AbstractContextManager[None]:
