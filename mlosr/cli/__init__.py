@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from mlosr.cli import app, benchmark, fetch, info, run, scan
+from mlosr.cli import app, benchmark, fetch, info, lessons, run, scan
 from mlosr.cli.console import escaped, warn, with_flags
 
 
@@ -47,7 +47,15 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
 
 @click.group(
     cls=_Commands,
-    commands=[app.app, fetch.fetch, info.info, run.run, scan.scan, benchmark.benchmark],
+    commands=[
+        app.app,
+        fetch.fetch,
+        info.info,
+        lessons.lessons,
+        run.run,
+        scan.scan,
+        benchmark.benchmark,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="mlosr")

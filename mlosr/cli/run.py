@@ -34,12 +34,22 @@ _PARTS = ("slan", "lsmm", "detect")
     help="Write the per-row results, as .csv.",
 )
 @click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the page of --part slan or --part lsmm as one file that opens offline. It holds test rows.",
+)
+@click.option(
     "--data",
     type=click.Path(path_type=Path),
     help="The file or folder, if the settings are for an upload.",
 )
 def run(
-    file: BinaryIO, data: Path | None, parts: tuple[str, ...], as_json: bool, output: Path | None
+    file: BinaryIO,
+    data: Path | None,
+    parts: tuple[str, ...],
+    as_json: bool,
+    output: Path | None,
+    html: Path | None,
 ) -> None:
     """Print the app's tables for a settings file.
 
@@ -55,9 +65,14 @@ def run(
     from mlosr.experiment.settings.file import from_json
     from mlosr.experiment.settings.parameters import UPLOAD
     from mlosr.io.spreadsheets import to_csv
+    from mlosr.offline.experiment import PAGES, experiment_html
 
     if output:
         check_output(output, [".csv"], [Path(file.name), data])
+    if html:
+        check_output(html, [".html"], [Path(file.name), data])
+        if len(parts) != 1 or parts[0] not in PAGES:
+            raise click.UsageError("--html writes one page. Give either --part slan or --part lsmm.")
     parts = parts or _PARTS
     settings = from_json(file.read(), file.name)
     if data and settings["data.name"] != UPLOAD:
@@ -75,6 +90,8 @@ def run(
         tables, remarks = metric_tables(experiment, parts)
         if output:
             write_atomically(output, to_csv(per_row(experiment, parts)))
+        if html:
+            write_atomically(html, experiment_html(experiment, parts[0]))
     for remark in remarks:
         echo(f"Note: {with_flags(remark)}", err=True)
     if as_json:

@@ -2,6 +2,6 @@
 import {share} from "./shared.js";
 
 export default function ({data}) {
-    const cards = JSON.parse(new TextDecoder().decode(data));
+    const cards = Array.isArray(data) ? data : JSON.parse(new TextDecoder().decode(data));
     share("deck", new Map(cards.map(card => [card.row, card])));
 }

@@ -6,7 +6,7 @@ const AT_ONCE = 2,
 
 // A source is a function of `(values, signal)`. It promises the frame, or null if that setting has none,
 // or "later", or "off" if it makes no frames ahead.
-export const fromServer =
+const fromServer =
     ({token, key}) =>
     async (values, signal) => {
         const headers = {"Frames-Token": token, "Frames-Key": key};
@@ -16,10 +16,12 @@ export const fromServer =
     };
 
 // `table` is a list of `[values, frame]`.
-export function fromTable(table) {
+function fromTable(table) {
     const frames = new Map(table.map(([values, frame]) => [keyOf(values), frame]));
     return async values => frames.get(keyOf(values)) ?? null;
 }
+
+export const sourceOf = data => (data.table ? fromTable(data.table) : fromServer(data));
 
 const keyOf = values => JSON.stringify(Object.entries(values).sort());
 const pause = ms => new Promise(resolve => setTimeout(resolve, ms));
@@ -71,9 +73,9 @@ class Frames {
         return Object.fromEntries(Object.entries(this.data.values).map(([name, own]) => [name, read(name) ?? own]));
     }
 
-    // Whether the sliders stand where the server last drew them, and none is in the hand.
+    // Whether no slider is in the hand, and the server, if there is one, has drawn them where they stand.
     get isAtRest() {
-        return !read("held slider") && this.isOwn(this.values);
+        return !read("held slider") && (Boolean(this.data.table) || this.isOwn(this.values));
     }
 
     isOwn(values) {

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Mapping
 
+from mlosr._core.wording import counted
+
 
 def plain(text: str) -> str:
     """Text from the data or the address, kept from being read as Markdown, HTML, a link or an emoji."""
@@ -22,6 +24,14 @@ def percent(share: float) -> str:
 
 def figure(value: float) -> str:
     return "–" if math.isnan(value) else f"{value:.3f}"
+
+
+def sample(shown: int, total: int, noun: str) -> str:
+    return (
+        f"All {counted(total, noun)}"
+        if shown == total
+        else f"A sample of {shown:,} of the {counted(total, noun)}"
+    )
 
 
 def filled(template: str, words: Mapping[str, str]) -> str:

@@ -9,7 +9,7 @@ from mlosr.data.builtin import BUILT_IN
 from mlosr.experiment.inspect import run as inspection
 from mlosr.experiment.settings.kinds import Choice, Number
 from mlosr.experiment.settings.parameters import PARAMETERS
-from mlosr.workbench.learn.view import LESSONS
+from mlosr.frames.lessons import LESSONS
 from tests.app.driver import (
     PAGES,
     assert_finished,

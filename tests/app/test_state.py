@@ -66,7 +66,7 @@ def test_a_revealed_answer_stays_for_its_lesson_until_it_is_hidden_again(visit):
 
 
 def test_play_ends_at_the_last_iteration(visit, monkeypatch):
-    monkeypatch.setattr("mlosr.workbench.learn.view.metrics._SECONDS_A_FRAME", 0)
+    monkeypatch.setattr("mlosr.workbench.learn.view.playing._SECONDS_A_FRAME", 0)
     app = press(visit("learn", {"learn.lesson": "metrics", "learn.iteration": "3"}), "Play")
     assert settings_of(app)["learn.iteration"] == 20
     assert "Play" in [button.label for button in app.button]

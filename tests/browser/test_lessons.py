@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 
-from mlosr.workbench.learn.view import LESSONS
+from mlosr.frames.lessons import LESSONS
 from tests.browser import driver
 from tests.browser.driver import press, problems, table, widget
 from tests.conftest import ROOT

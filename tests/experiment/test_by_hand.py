@@ -12,8 +12,8 @@ from scipy.spatial.distance import cdist, pdist
 from mlosr import SLAN
 from mlosr.experiment.learn.by_hand import LABELS, X_TEST, X, Y, solve_to_step, weight_effects
 from mlosr.experiment.settings.lessons import STEPS
-from mlosr.workbench.learn.by_hand.board import board
-from mlosr.workbench.learn.by_hand.words import describe_effects, words
+from mlosr.frames.lessons.by_hand.board import board
+from mlosr.frames.lessons.by_hand.words import describe_effects, words
 
 PAPER = {"alpha": 0.1, "beta": 0.1, "gamma": 10.0}
 ENDS = [dict(zip(PAPER, ends, strict=True)) for ends in product((0.01, 100.0), repeat=3)]

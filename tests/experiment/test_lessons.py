@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from mlosr.workbench.learn.view.lesson import draw as draw_lesson
 
 from mlosr._core.arrays import dense
 from mlosr.experiment import Experiment
@@ -14,8 +15,7 @@ from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.links import from_query
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.experiment.slan import run_slan
-from mlosr.workbench.learn.view import LESSONS
-from mlosr.workbench.learn.view.lesson import draw as draw_lesson
+from mlosr.frames.lessons import LESSONS
 from tests.experiment import experiment
 
 pytestmark = pytest.mark.usefixtures("shared_fits")

@@ -10,8 +10,7 @@ from mlosr.experiment.learn import playground as run
 from mlosr.experiment.learn.painted_rows import MAX_ROWS, from_text, to_text
 from mlosr.experiment.learn.presets import PRESETS
 from mlosr.experiment.settings.parameters import PARAMETERS
-from mlosr.workbench.learn.playground import plots
-from mlosr.workbench.learn.view.playground import verdict, what_is_missing
+from mlosr.frames.lessons.playground import plots, verdict, what_is_missing
 
 A, B, C, UNKNOWN = 1, 2, 4, 8
 CACHE = StageCache(max_bytes=10**8)

@@ -1,6 +1,31 @@
-"""The parameters of two lessons: SLAN by hand, and the Playground."""
+"""The parameters of the story and of two lessons: SLAN by hand, and the Playground."""
 
-from mlosr.experiment.settings.kinds import Choice, Number, Parameter
+from mlosr.experiment.settings.kinds import Choice, Number, Parameter, Switch
+
+TITLES = {
+    "story": "The ten-minute story",
+    "mixed": "Alone or in company",
+    "rebuild": "One row from others",
+    "vote": "SLAN's vote",
+    "flatter": "The F-measure",
+    "metrics": "Local metrics",
+    "batch": "Where SLAN works",
+    "by-hand": "SLAN by hand",
+    "playground": "Playground",
+}
+
+STORY_STEPS = {
+    "labels": "Several labels",
+    "unknown": "An unknown one",
+    "vote": "Rebuild and vote",
+    "metric": "A learned metric",
+    "batch": "A whole batch",
+}
+
+STORY: tuple[Parameter, ...] = (
+    Choice("learn.story", "Step", "", "labels", STORY_STEPS),
+    Switch("learn.photographs", "Photographs", "Tells the story with landscapes in place of digits.", False),
+)
 
 STEPS = {
     "data": "The data",

@@ -467,16 +467,7 @@ _LESSON_TABLE = (
         "Lesson",
         "",
         "mixed",
-        {
-            "mixed": "Alone or in company",
-            "rebuild": "One row from others",
-            "vote": "SLAN's vote",
-            "flatter": "The F-measure",
-            "metrics": "Local metrics",
-            "batch": "Where SLAN works",
-            "by-hand": "SLAN by hand",
-            "playground": "Playground",
-        },
+        lessons.TITLES,
     ),
     Switch(
         "learn.hide",
@@ -484,6 +475,7 @@ _LESSON_TABLE = (
         "Each lesson then asks the class, and waits for you to press Reveal.",
         False,
     ),
+    *lessons.STORY,
     *lessons.BY_HAND,
     *lessons.PLAYGROUND,
     Choice(

@@ -104,7 +104,7 @@ class View {
         panel.onkeydown = event => {
             const [axis, step] =
                 {ArrowLeft: ["x", -1], ArrowRight: ["x", 1], ArrowUp: ["y", -1], ArrowDown: ["y", 1]}[event.key] ?? [];
-            if (event.target !== panel || (!axis && event.key !== "Escape")) return;
+            if (this.data.isFixed || event.target !== panel || (!axis && event.key !== "Escape")) return;
             event.preventDefault();
             const points = panel.points.slice(0, this.data.rows.length).sort((one, other) => one[axis] - other[axis]);
             const place = points.findIndex(point => point.row === this.chosen);
@@ -187,7 +187,7 @@ class View {
             title: place < this.last ? this.stopName(place) : this.frame.headings[side],
             chosen: this.chosen,
             linked: linked.rows,
-            onChoose: row => this.choose(row),
+            onChoose: data.isFixed ? null : row => this.choose(row),
         });
     }
 
@@ -203,7 +203,9 @@ class View {
         this.output.textContent = isWaiting ? "Fitting…" : this.data.stops[Math.round(place)];
         this.button.textContent = this.isPlaying ? "Pause" : "Play";
         this.hint.textContent = "Lines lead to its nearest in the full space. Their cards are below.";
-        if (this.chosen === null) {
+        if (this.data.isFixed) {
+            this.hint.textContent = "Point at a row to see it.";
+        } else if (this.chosen === null) {
             this.hint.textContent = "Click a point, or use the arrow keys, to see its nearest training rows.";
         } else if (place > 0 && place < this.last) {
             this.hint.textContent = "Its nearest are drawn at the player's two ends.";

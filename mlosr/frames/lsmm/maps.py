@@ -7,14 +7,22 @@ import numpy as np
 
 from mlosr._core.arrays import Array
 from mlosr._core.digest import digest
-from mlosr.drawing import colours
+from mlosr.drawing import colours, scripts
 from mlosr.experiment import Experiment
 from mlosr.experiment.lsmm.embeddings import Embeddings, colour_groups
 from mlosr.experiment.lsmm.run import GLOBAL, distinct_maps, group_names, run_lsmm
+from mlosr.frames import FOLDER, Frames, text
 from mlosr.frames.lsmm import sentences
+from mlosr.frames.parts import Drawing
 
 _LONGEST_NAME = 20
 _PALETTES = {"label": (colours.NEUTRAL, colours.ACCENT), "unknown": (colours.KNOWN, colours.UNKNOWN)}
+_VIEWS = {
+    "label": "seen along directions that were fitted on the training rows",
+    "pca": "by PCA",
+    "tsne": "by t-SNE, in which a neighbour is placed among the test rows nearest to it",
+    None: "as they are, with nothing to project",
+}
 
 
 class Maps:
@@ -47,6 +55,25 @@ class Maps:
             "points": _rounded(self.embeddings.learned(self.title).test),
             "unknownRows": sentences.unknown_rows(*aurocs) if self.problem.split.is_unknown.any() else "",
         }
+
+    def caption(self) -> str:
+        split, embeddings = self.problem.split, self.embeddings
+        return (
+            f"{text.sample(len(embeddings.rows), len(split.test_rows), 'test row')}, "
+            f"{_VIEWS[embeddings.learned(self.title).projection]}. Their labels only colour them. "
+            + sentences.agreement(self.run.agreement(self.label))
+            + (f" {sentences.DISTANCE_AUROC}" if split.is_unknown.any() else "")
+        )
+
+    def parts(self, frames: Frames) -> list[Drawing]:
+        """The maps and their cards, for a page on which no row can be chosen."""
+        rows = self.problem.split.test_rows[self.embeddings.rows]
+        cards = self.problem.deck(is_shaded=False).cards(rows)
+        data = self.data(with_iterations=True) | {"key": frames.key, "values": frames.values, "isFixed": True}
+        return [
+            Drawing(FOLDER / "lsmm" / "glide.js", data, "embeddings"),
+            Drawing(scripts.FOLDER / "deck.js", cards, "deck"),
+        ]
 
     def chosen(self) -> int | None:
         """The position of the chosen test row, if it is among those drawn."""

@@ -9,6 +9,7 @@ from mlosr.frames.text import plain
 from mlosr.methods import Method
 from mlosr.scoring import Scores
 
+TITLE = "LSMM: should each label measure distance its own way?"
 METRIC_NAMES = {"euclidean": "Euclidean", "global": "global", "local": "local"}
 DISTANCE_AUROC = (
     "Distance AUROC is how well the distance to the nearest training rows, in the full space, tells all the "

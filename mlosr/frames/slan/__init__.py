@@ -1,6 +1,7 @@
 """SLAN's frames: its verdict and scores, its residuals against their thresholds, and the vote."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,10 @@ from mlosr.experiment.problem import Problem
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.slan import SlanRun, run_slan
 from mlosr.frames import Frame, Frames, is_large, number, numbers, sliders, table_columns, verdicts
+from mlosr.frames.parts import Answer, Drawing, Words
 from mlosr.slan import vote
 
+SCRIPTS = Path(__file__).parent
 MOST_PANELS = 60
 
 _SLIDERS = ("tau", "mu0", "alpha", "beta", "gamma", "mu1", "kernel_width")
@@ -66,6 +69,38 @@ def commonest_voters(problem: Problem) -> list[int]:
     """The labels that get a panel each."""
     counts = problem.split.Y_train.sum(axis=0)
     return sorted(int(k) for k in np.argsort(-counts, kind="stable")[:MOST_PANELS] if counts[k])
+
+
+def labels_in(problem: Problem, view: str, label: int) -> list[int]:
+    """The labels whose histograms a view of pictures.js shows."""
+    return {"label": [label], "labels": commonest_voters(problem), "vote": []}[view]
+
+
+def answer_part(frames: Frames, frame: Frame, run: SlanRun, tau: str = "slan.tau", **more: Any) -> Answer:
+    """The sentence, with the run's votes, from which the browser makes the frames of the slider `tau`."""
+    return Answer(frames, frame, SCRIPTS / "open.js", {"vote": vote_data(run), "tau": tau} | more)
+
+
+def picture(
+    view: str,
+    how_to_read: str,
+    key: str,
+    *,
+    labels: Sequence[int] = (),
+    height: str | None = None,
+    brush: Any = None,
+    can_brush: bool = False,
+) -> tuple[Drawing, Words]:
+    """One of the views of pictures.js, and its caption. It follows the sliders, and its lines move τ's."""
+    data = {
+        "view": view,
+        "description": how_to_read,
+        "labels": labels,
+        "height": height,
+        "brush": brush,
+        "canBrush": can_brush,
+    }
+    return Drawing(SCRIPTS / "pictures.js", data, key), Words(how_to_read)
 
 
 def photographs(problem: Problem) -> Array:

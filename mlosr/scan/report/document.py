@@ -14,16 +14,13 @@ from mlosr.drawing import scripts
 from mlosr.drawing.cards import SHADING
 from mlosr.scan.inputs import Pair
 from mlosr.scan.report import charts, words
-from mlosr.scan.report.markup import Markup, json_script, table, tag
+from mlosr.scan.report.markup import Markup, document, json_script, table, tag
 from mlosr.scan.report.values import as_dict
 from mlosr.scan.report.words import Values
 from mlosr.scan.row_map import ScanMap, cards, group_title, map_data, with_status
 from mlosr.scan.state import ReviewState
 
 _FOLDER = Path(__file__).parent
-_FETCH_NOTHING = (
-    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline' data:"
-)
 _ROWS_OF_A_TOPIC, _FEW_ROWS = 6, 3
 _MOST_NAMES = 30
 _LONGEST_FEATURE = 60
@@ -32,16 +29,9 @@ _LONGEST_FEATURE = 60
 def as_html(state: ReviewState, rate: float) -> bytes:
     values = as_dict(state, rate)
     title = f"Scan of “{values['batch']['name']}” for new labels"
-    head = tag(
-        "head",
-        tag("meta", charset="utf-8"),
-        tag("meta", http_equiv="Content-Security-Policy", content=_FETCH_NOTHING),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("title", title),
-        tag("style", Markup(scripts.style_sheet(_FOLDER / "report.css"))),
-    )
-    body = tag(
-        "body",
+    return document(
+        title,
+        scripts.style_sheet(_FOLDER / "report.css"),
         tag("p", title, class_="aside"),
         _verdict(state, values),
         _topics(state, values),
@@ -56,7 +46,6 @@ def as_html(state: ReviewState, rate: float) -> bytes:
         _section("Method", tag("p", words.method(values))),
         tag("p", f"Made with mlosr {version('mlosr')}.", class_="aside"),
     )
-    return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n".encode()
 
 
 def _section(heading: str, *content: Any) -> Markup:

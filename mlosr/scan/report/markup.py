@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_FETCH_NOTHING = (
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline' data:"
+)
 _WITHOUT_END = ("img", "meta")
 
 
@@ -21,6 +24,19 @@ def tag(name: str, /, *children: Any, **attributes: str) -> Markup:
     )
     end = "" if name in _WITHOUT_END else f"</{name}>"
     return Markup(f"<{name}{written}>{_content(children)}{end}")
+
+
+def document(title: str, style: str, *body: Any) -> bytes:
+    """A whole page, which the browser keeps from fetching anything."""
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=_FETCH_NOTHING),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", title),
+        tag("style", Markup(style)),
+    )
+    return f"<!doctype html>\n{tag('html', head, tag('body', body), lang='en')}\n".encode()
 
 
 def table(headings: Iterable[str], rows: Iterable[Iterable[Any]]) -> Markup:

@@ -15,6 +15,7 @@ from mlosr.experiment.export.tables import embedding_coordinates, per_row
 from mlosr.experiment.settings.file import from_json, to_json
 from mlosr.experiment.uploads import are_allowed
 from mlosr.io.spreadsheets import to_csv
+from mlosr.offline.experiment import PAGES, experiment_html
 from mlosr.workbench.shell import files, state, text
 from mlosr.workbench.shell.waiting import CACHE, queued
 
@@ -44,6 +45,12 @@ def take_it_away(experiment: Experiment, page: str) -> None:
                 f"{name}-embeddings.csv",
                 lambda: to_csv(embedding_coordinates(experiment)),
             )
+        if page in PAGES:
+            button(
+                "This page, offline (HTML)", f"{name}-{page}.html", lambda: experiment_html(experiment, page)
+            )
+            if experiment.upload:
+                st.caption("The HTML file holds test rows of your upload, with their labels.")
         if are_allowed():
             st.file_uploader("Load settings", type="json", key=_UPLOAD, on_change=_load, max_upload_size=1)
         if mistake := st.session_state.get(_MISTAKE):

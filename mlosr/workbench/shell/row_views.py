@@ -1,10 +1,9 @@
 """Rows of the data set, shown in the way that suits them."""
 
-from collections.abc import Sequence
-
 from mlosr._core.arrays import Array
-from mlosr.data.row_text import describe_row, label_names
+from mlosr.data.row_text import describe_row
 from mlosr.experiment.problem import Problem
+from mlosr.frames.row_labels import markdown_labels, roles
 from mlosr.workbench.figures import style
 from mlosr.workbench.shell import display, live, text
 
@@ -40,16 +39,6 @@ def show_rows(
     display.table(cells, key=key)
 
 
-def markdown_labels(problem: Problem, row: int) -> str:
-    colours = {"known": "blue", "unknown": "orange"}
-    return ", ".join(f":{colours[role]}[{text.plain(name)}]" for name, role in _roles(problem, row)) or "none"
-
-
 def plotly_title(problem: Problem, row: int) -> str:
-    labels = (style.coloured(style.plain(name), style.ROLES[role]) for name, role in _roles(problem, row))
+    labels = (style.coloured(style.plain(name), style.ROLES[role]) for name, role in roles(problem, row))
     return f"Row {problem.row_numbers[row]}: {', '.join(labels)}"
-
-
-def _roles(problem: Problem, row: int) -> Sequence[tuple[str, str]]:
-    names = label_names(problem.data.Y[row], problem.data.label_names)
-    return [(name, "unknown" if name in problem.split.unknown_labels else "known") for name in names]

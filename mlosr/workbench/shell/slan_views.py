@@ -1,44 +1,25 @@
 """SLAN's pictures, which the browser draws, for the pages that show them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from mlosr.experiment.slan import SlanRun
-from mlosr.frames import FOLDER, Frames
-from mlosr.frames.slan import score_data, vote_data
-from mlosr.workbench.shell import live
-
-SCRIPTS = FOLDER / "slan"
+from mlosr.frames import Frames, slan
+from mlosr.frames.slan import SCRIPTS, score_data
+from mlosr.workbench.shell import live, parts
 
 
-def send_frames(frames: Frames, run: SlanRun, tau: str = "slan.tau", **more: Any) -> None:
-    """Sends the frames with the run's votes, from which the browser makes those of the slider `tau`."""
-    live.send_frames(frames, SCRIPTS / "open.js", vote=vote_data(run), tau=tau, **more)
+def send_frames(frames: Frames, run: SlanRun, **more: Any) -> None:
+    parts.draw([slan.answer_part(frames, frames.present(), run, **more)])
 
 
 def picture(
-    view: str,
-    how_to_read: str,
-    key: str,
-    *,
-    labels: Sequence[int] = (),
-    height: str | None = None,
-    brush: Any = None,
-    on_brush: Callable[[Any], None] | None = None,
+    view: str, how_to_read: str, key: str, *, on_brush: Callable[[Any], None] | None = None, **options: Any
 ) -> None:
-    """One of the views of pictures.js. It follows the sliders, and its lines move that of τ."""
-    data = {
-        "view": view,
-        "description": how_to_read,
-        "labels": labels,
-        "height": height,
-        "brush": brush,
-        "canBrush": on_brush is not None,
-    }
-    live.draw(SCRIPTS / "pictures.js", data, key, **({"brushed": on_brush} if on_brush else {}))
-    st.caption(how_to_read)
+    drawn = slan.picture(view, how_to_read, key, can_brush=on_brush is not None, **options)
+    parts.draw(drawn, {key: {"brushed": on_brush}} if on_brush else None)
 
 
 def score_picture(run: SlanRun, how_to_read: str, height: str) -> None:

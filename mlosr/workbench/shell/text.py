@@ -1,9 +1,8 @@
 """Figures and names as Markdown."""
 
 from mlosr._core.messages import worded
-from mlosr._core.wording import counted
 from mlosr.experiment.settings import Settings
-from mlosr.frames.text import figure, percent, plain
+from mlosr.frames.text import figure, percent, plain, sample
 from mlosr.workbench.shell.reading_controls import as_control
 
 __all__ = ["beside", "figure", "message", "percent", "plain", "sample", "thinning"]
@@ -21,14 +20,6 @@ def beside(value: float, threshold: float, decimals: int, *, as_percent: bool = 
         if (rounded > threshold) == (value > threshold) and (rounded or not as_percent):
             break
     return f"{rounded:.{places}{'%' if as_percent else 'f'}}"
-
-
-def sample(shown: int, total: int, noun: str) -> str:
-    return (
-        f"All {counted(total, noun)}"
-        if shown == total
-        else f"A sample of {shown:,} of the {counted(total, noun)}"
-    )
 
 
 def thinning(settings: Settings) -> str:

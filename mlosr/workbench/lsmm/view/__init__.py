@@ -24,7 +24,7 @@ _PRESETS = {
 
 
 def show(experiment: Experiment) -> None:
-    st.title("LSMM: should each label measure distance its own way?")
+    st.title(sentences.TITLE)
     maps.separate_if_asked(experiment)
     sliders, results = display.controls_and_results()
     with sliders:

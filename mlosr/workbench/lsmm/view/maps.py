@@ -17,17 +17,11 @@ from mlosr.workbench.shell import controls, live, state, text
 
 _SCRIPT = FOLDER / "lsmm" / "glide.js"
 _REPLAYED, _WANTS_PARTING = "_lsmm_replayed", "_lsmm_wants_parting"
-_VIEWS = {
-    "label": "seen along directions that were fitted on the training rows",
-    "pca": "by PCA",
-    "tsne": "by t-SNE, in which a neighbour is placed among the test rows nearest to it",
-    None: "as they are, with nothing to project",
-}
 
 
 def show(experiment: Experiment, frames: Frames, toolbar: DeltaGenerator) -> None:
     maps = Maps(experiment)
-    problem, embeddings, chosen = maps.problem, maps.embeddings, maps.chosen()
+    problem, chosen = maps.problem, maps.chosen()
     has_unknown = problem.split.is_unknown.any()
     with toolbar:
         controls.menu(
@@ -43,12 +37,7 @@ def show(experiment: Experiment, frames: Frames, toolbar: DeltaGenerator) -> Non
             st.markdown(sentences.nearly_global(maps.run.learner))
         if chosen is not None:
             _neighbour_cards(maps.run, maps.label, chosen, maps.neighbours())
-    st.caption(
-        f"{text.sample(len(embeddings.rows), len(problem.split.test_rows), 'test row')}, "
-        f"{_VIEWS[embeddings.learned(maps.title).projection]}. Their labels only colour them. "
-        + sentences.agreement(maps.run.agreement(maps.label))
-        + (f" {sentences.DISTANCE_AUROC}" if has_unknown else "")
-    )
+    st.caption(maps.caption())
     controls.control("view.colour")
 
 

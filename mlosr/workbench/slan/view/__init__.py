@@ -7,16 +7,14 @@ from mlosr._core.wording import counted
 from mlosr.experiment import Experiment
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.slan import SlanRun, run_slan
-from mlosr.frames.slan import MOST_PANELS, commonest_voters, photographs, slan_frames, sliders_in_use
+from mlosr.frames.slan import SCRIPTS, labels_in, photographs, slan_frames, sliders_in_use, words
 from mlosr.workbench.figures import convergence
 from mlosr.workbench.shell import controls, display, live, pinning, slan_views, tuning
 from mlosr.workbench.slan.view import brush, diagnosis
 
-_BRUSHING = "Drag across bars, or use the arrow keys, to list their rows."
-
 
 def show(experiment: Experiment) -> None:
-    st.title("SLAN: does this row have a label that I don't know?")
+    st.title(words.TITLE)
     sliders, results = display.controls_and_results()
     slan = experiment.method("slan")
     with sliders:
@@ -54,13 +52,12 @@ def _beside_the_picture(run: SlanRun, brushed: brush.Brush | None) -> None:
     with st.container():
         if len(shown := photographs(problem)) and not brushed:
             live.deck(live.cards_as_json(problem, problem.split.test_rows[shown]))
-            live.draw(slan_views.SCRIPTS / "photographs.js", {}, "photographs")
-    live.draw(slan_views.SCRIPTS / "recognition.js", {}, "table_recognition")
+            live.draw(SCRIPTS / "photographs.js", {}, "photographs")
+    live.draw(SCRIPTS / "recognition.js", {}, "table_recognition")
     if brushed:
         brush.show_rows(run, brushed)
     elif problem.split.is_unknown.any():
-        how_to_read = "Nearer the top left is better; chance, with as many flags, lies on the diagonal."
-        slan_views.picture("roc", how_to_read, "roc", height="max(14rem, 100vh - 33rem)")
+        slan_views.picture("roc", words.ROC, "roc", height="max(14rem, 100vh - 33rem)")
 
 
 def _picture(run: SlanRun, label: int) -> brush.Brush | None:
@@ -72,35 +69,17 @@ def _picture(run: SlanRun, label: int) -> brush.Brush | None:
     if view in ("convergence", diagnosis.VIEW):
         (_convergence if view == "convergence" else diagnosis.show)(run)
         return None
-    labels = {"label": [label], "labels": commonest_voters(run.problem), "vote": []}[view]
+    labels = labels_in(run.problem, view, label)
     brushed = brush.held(run, [*labels] or ["votes"])
     slan_views.picture(
         view,
-        f"{_how_to_read(run, view, label)} {_BRUSHING}",
+        f"{words.how_to_read(run, view, label)} {words.BRUSHING}",
         "residuals",
         labels=labels,
         brush=brushed,
         on_brush=brush.brush_handler(run),
     )
     return brushed
-
-
-def _how_to_read(run: SlanRun, view: str, label: int) -> str:
-    if view == "vote":
-        return (
-            f"A row is flagged when {run.votes_needed} or more of the {len(run.voters)} labels vote unknown."
-        )
-    if view == "labels":
-        which = "each label that votes"
-        if len(run.voters) > MOST_PANELS:
-            which = f"the {MOST_PANELS} commonest of the {len(run.voters)} labels that vote"
-        return f"A panel for {which}. A good one has :blue[known] left of its ρₖ and :orange[unknown] right."
-    if label not in run.voters:
-        return "No training row has this label, so it has no ρₖ and does not vote."
-    return (
-        "A residual is the gap between two guesses at a row's labels. The training rows with the label "
-        "set ρₖ. Drag the line to move it."
-    )
 
 
 def _convergence(run: SlanRun) -> None:

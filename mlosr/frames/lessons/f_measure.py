@@ -5,8 +5,8 @@ from mlosr.experiment import Experiment
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.slan import run_slan
 from mlosr.frames import Frame, number
-from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.view.lesson import Lesson, LessonFrames
+from mlosr.frames.lessons import plots
+from mlosr.frames.lessons.lesson import Lesson, LessonFrames
 
 
 def frame(chosen: Settings) -> Frame:

@@ -44,9 +44,12 @@ export function toolbar({choose, clear, reset}) {
             html("button", {onclick: reset}, "Back to the preset"),
             hint,
         ),
-        show(tool, isFull) {
+        show(tool, isFull, canPaint) {
             for (const [own, button] of buttons) button.setAttribute("aria-pressed", own === tool);
             hint.textContent = isFull && tool.bit ? "The plane is full. Erase rows to add more." : tool.hint;
+            if (canPaint) return;
+            hint.append(" Painting needs the app: mlosr app.");
+            hint.parentElement.replaceChildren(hint);
         },
     };
 }

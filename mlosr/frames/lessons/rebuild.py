@@ -4,10 +4,10 @@ from mlosr.experiment import Experiment
 from mlosr.experiment.inspect.explanation import Reconstruction, reconstruct_row
 from mlosr.experiment.learn.run import example_row
 from mlosr.experiment.settings import Settings
-from mlosr.frames import Frame
-from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.view.lesson import Lesson, LessonFrames
-from mlosr.workbench.shell import row_views, text
+from mlosr.frames import Frame, text
+from mlosr.frames.lessons import plots
+from mlosr.frames.lessons.lesson import Lesson, LessonFrames
+from mlosr.frames.row_labels import markdown_labels
 
 _LOWEST_PEAK = 0.25
 """The share of the row's height from which what is left over counts as a peak."""
@@ -30,7 +30,7 @@ def frame(chosen: Settings) -> Frame:
     parts = reconstruct_row(experiment, example_row(problem, settings["learn.row"]), drawn=True)
     given = (
         "Every compound adds two peaks to a spectrum. "
-        f"This one holds {row_views.markdown_labels(problem, settings['view.row'] - 1)}."
+        f"This one holds {markdown_labels(problem, settings['view.row'] - 1)}."
     )
     training = f"of the {len(problem.split.train_rows)} training rows"
     is_shown = not settings["learn.hide"]

@@ -10,6 +10,7 @@ from mlosr._core.arrays import Array
 from mlosr.data.row_text import label_names
 from mlosr.data.synthetic import COLLAGE_SHAPE
 from mlosr.detection.scan import Scan
+from mlosr.drawing import colours
 from mlosr.drawing.scripts import packed
 from mlosr.experiment.inspect.explanation import Reconstruction
 from mlosr.experiment.inspect.run import Detections
@@ -18,7 +19,6 @@ from mlosr.experiment.learn.run import UnknownGroup, sub_labels
 from mlosr.experiment.problem import Problem
 from mlosr.experiment.slan import SlanRun
 from mlosr.scoring import Scores
-from mlosr.workbench.figures import style
 
 FOLDER = Path(__file__).with_name("pictures")
 
@@ -115,7 +115,7 @@ def _border(learned: Margins) -> list[list[float]]:
 def curves(problem: Problem, found: Mapping[str, Detections], is_shown: bool) -> Data:
     detectors = [
         {"name": name, "colour": colour, "scores": packed(one.scores), "flagged": one.flagged.tolist()}
-        for (name, one), colour in zip(found.items(), style.CATEGORIES, strict=False)
+        for (name, one), colour in zip(found.items(), colours.CATEGORIES, strict=False)
     ]
     return {"isUnknown": problem.split.is_unknown.tolist(), "detectors": detectors if is_shown else []}
 

@@ -7,10 +7,10 @@ from mlosr.experiment.detect import scan_rows
 from mlosr.experiment.inspect.run import decide
 from mlosr.experiment.learn.run import grown_batch
 from mlosr.experiment.settings import Settings
-from mlosr.frames import verdicts
-from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.view.lesson import Lesson, answer, picture
-from mlosr.workbench.shell import display, text
+from mlosr.frames import text, verdicts
+from mlosr.frames.lessons import plots
+from mlosr.frames.lessons.lesson import Lesson, answer, picture
+from mlosr.frames.parts import Equation, Part
 
 _DETECTORS = {"Batch detector": "batch", "SLAN": "slan"}
 _WHY = {
@@ -30,19 +30,22 @@ def lesson_settings(chosen: Settings) -> dict[str, object]:
     }
 
 
-def draw(experiment: Experiment) -> None:
+def draw(chosen: Settings) -> list[Part]:
+    experiment = Experiment.open(chosen)
     settings = experiment.settings
-    meaning = _new_label(experiment) if settings["learn.batch"] == "new" else _grown_label(experiment)
+    parts, meaning = (_new_label if settings["learn.batch"] == "new" else _grown_label)(experiment)
     if not settings["learn.hide"]:
-        display.equation(
+        equation = Equation(
             r"\text{score}(x) \approx P(\text{batch} \mid x), \qquad "
             rf"\text{{false alarms }} \boxed{{a = {100 * settings['detect.false_alarms']:.0f}\%}}",
             f"{meaning} About the share $a$ of known rows are flagged.",
         )
+        parts.append(equation)
+    return parts
 
 
-def _new_label(experiment: Experiment) -> str:
-    """Draws the answer and the picture, and returns what the equation means for them."""
+def _new_label(experiment: Experiment) -> tuple[list[Part], str]:
+    """The answer and the picture, and what the equation means for them."""
     settings, problem = experiment.settings, experiment.problem
     found = {title: decide(experiment, key) for title, key in _DETECTORS.items()}
     is_unknown = problem.split.is_unknown
@@ -51,7 +54,8 @@ def _new_label(experiment: Experiment) -> str:
     given = f"With :orange[{' and '.join(problem.split.unknown_labels)}] hidden,"
     if name == "yeast":
         given += " as at the start of lesson 4,"
-    is_shown = answer(
+    is_shown = not settings["learn.hide"]
+    said = answer(
         settings,
         f"{given} how well will SLAN do, row by row? And a detector that sees the whole batch?",
         f"{given} SLAN does **{verdicts.quality(slan)}** row by row (AUROC **{slan:.2f}**). "
@@ -61,21 +65,21 @@ def _new_label(experiment: Experiment) -> str:
     if is_shown:
         caught = (text.percent(metrics.detection_rate(is_unknown, one.flagged)) for one in found.values())
         how_to_read += " At the dots, the batch detector catches {} and SLAN {}.".format(*caught)
-    picture("curves", plots.curves(problem, found, is_shown), how_to_read)
-    return (
+    return [said, *picture("curves", plots.curves(problem, found, is_shown), how_to_read)], (
         "Unknown labels occur only in the batch. So a model that guesses whether row $x$ came from the batch "
         "or from training can learn what they look like. SLAN holds out rows to set its threshold here, "
         "so its AUROC differs a little from that on its own page."
     )
 
 
-def _grown_label(experiment: Experiment) -> str:
-    """Draws the answer and the picture, and returns what the equation means for them."""
+def _grown_label(experiment: Experiment) -> tuple[list[Part], str]:
+    """The answer and the picture, and what the equation means for them."""
     settings, problem, split = experiment.settings, experiment.problem, experiment.problem.split
     rows = grown_batch(problem, 0)
     scan = scan_rows(experiment, "batch", split.X_test[rows])
     changes = [f"label :blue[**{one.label}**] {summary.change(one)}" for one in scan.shifts]
-    is_shown = answer(
+    is_shown = not settings["learn.hide"]
+    said = answer(
         settings,
         f"In this batch of {len(rows)} rows, a known label has doubled its share. Will the batch detector "
         "take that for a new label? Can it say which grew, without seeing the batch's labels?",
@@ -90,8 +94,7 @@ def _grown_label(experiment: Experiment) -> str:
             " ▲ and ▼ mark the changes that the detector finds without the batch's labels. "
             f"It flags {flagged} of the rows, all wrongly."
         )
-    picture("shares", plots.shares(problem, rows, scan, is_shown), how_to_read)
-    return (
+    return [said, *picture("shares", plots.shares(problem, rows, scan, is_shown), how_to_read)], (
         "A label that grew also tells the batch from training. So the detector estimates the known labels' "
         "shares, and asks what they leave unexplained. It can still be fooled, by this or by other changes."
     )

@@ -1,7 +1,7 @@
 // What the lessons' pictures share: panels side by side, and bar charts.
 import {watch} from "../../../drawing/shared.js";
 import {axes, bold, legend, linearScale, picture, range, svg, text} from "../../../drawing/svg.js";
-import {follow} from "../../../frames/store.js";
+import {follow} from "../../store.js";
 
 // A script that fills its root with `draw(canvas, data)`, anew when its size or a `watched` value changes.
 export const drawing =

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mlosr.experiment.learn.by_hand import LABELS, PAPER, TEST_ROWS, StepValues, WeightEffect
+from mlosr.frames.lessons.by_hand.board import number, tiny
 from mlosr.slan.vote import votes_needed
-from mlosr.workbench.learn.by_hand.board import number, tiny
 
 _X1, _X2, _X4, _X5, _X7, _X8 = 0, 1, 3, 4, 6, 7
 _LIME, _PLUM = 0, 1

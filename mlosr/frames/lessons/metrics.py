@@ -1,20 +1,13 @@
 """Targets, imposters and local metrics."""
 
-import time
-
-import streamlit as st
-
 from mlosr.experiment.learn.margins import learn_margins
 from mlosr.experiment.settings import Settings
-from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.frames import Frame
-from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.view.lesson import Lesson, LessonFrames
-from mlosr.workbench.shell import state
+from mlosr.frames.lessons import plots
+from mlosr.frames.lessons.lesson import Lesson, LessonFrames
 
-_ITERATION, _NEXT = "learn.iteration", "_next_iteration"
-_LAST = PARAMETERS[_ITERATION].default
-_SECONDS_A_FRAME = 0.3
+ITERATION = "learn.iteration"
+
 _PATTERNS = {
     "weave": "Rows with the label lie on level threads, and the others on upright ones.",
     "fields": "The label runs in level lines on the left, and in upright ones on the right.",
@@ -23,7 +16,7 @@ _PATTERNS = {
 
 
 def frame(settings: Settings) -> Frame:
-    pattern, lambda1, iteration = settings["learn.pattern"], settings["learn.lambda1"], settings[_ITERATION]
+    pattern, lambda1, iteration = settings["learn.pattern"], settings["learn.lambda1"], settings[ITERATION]
     learned = {one: learn_margins(pattern, one, lambda1, iteration) for one in ("semantic", "cluster")}
     se, cl = learned.values()
     is_shown = not settings["learn.hide"]
@@ -52,40 +45,10 @@ def frame(settings: Settings) -> Frame:
     }
 
 
-def play_button() -> None:
-    """The button that plays the iterations. Draw it before the slider, whose value it sets."""
-    if _NEXT in st.session_state:
-        state.assign({_ITERATION: st.session_state[_NEXT]})
-        st.button("Stop", icon=":material/stop:", on_click=stop_playing, width="stretch")
-    else:
-        st.button(
-            "Play",
-            icon=":material/play_arrow:",
-            on_click=state.assign,
-            args=({_NEXT: 0},),
-            width="stretch",
-        )
-
-
-def stop_playing() -> None:
-    st.session_state.pop(_NEXT, None)
-
-
-def advance() -> None:
-    if _NEXT in st.session_state:
-        time.sleep(_SECONDS_A_FRAME)
-        st.session_state[_NEXT] += 1
-        if st.session_state[_NEXT] > _LAST:
-            del st.session_state[_NEXT]
-        st.rerun()
-
-
 LESSON = Lesson(
     question="When does one label need several ideas of “near”?",
-    controls=(_ITERATION, "learn.lambda1", "learn.pattern"),
+    controls=(ITERATION, "learn.lambda1", "learn.pattern"),
     to_try="Play each label at a low λ₁. Which groups suit it? "
     "Then raise λ₁ until one shape has to serve them all.",
     frames=LessonFrames(frame, "margins", "SE's share of imposters outside"),
-    extra_controls=play_button,
-    afterwards=advance,
 )

@@ -1,7 +1,7 @@
 // The Playground. A drag is answered from precomputed outputs; a brush stroke goes to the server for a refit.
 import {read, share} from "../../../drawing/shared.js";
 import {clamp, html, linearScale, picture, range} from "../../../drawing/svg.js";
-import {follow} from "../../../frames/store.js";
+import {follow} from "../../store.js";
 import {answers} from "./answers.js";
 import {distance, MOVE, toolbar, touched} from "./brush.js";
 import {isUnknown} from "./labels.js";
@@ -179,7 +179,7 @@ function arrange(root, tools) {
 function draw(root, state) {
     if (!root.clientWidth) return;
     const {data, rows, hand, brush, tools} = state;
-    tools.show(state.tool, rows.length >= data.maxRows);
+    tools.show(state.tool, rows.length >= data.maxRows, data.canPaint);
     const [box, beside] = arrange(root, tools.element),
         {show, at} = picture(root, DESCRIPTION);
     const x = linearScale([-1, data.size], [box.left, box.right]);
@@ -190,7 +190,10 @@ function draw(root, state) {
         parts = state.answers.parts(testRow);
     const vote = state.answers.voteAt(read("learn.tau")),
         ballot = vote?.(testRow);
-    show(plane({box, x, y}, {data: {...data, ellipses: state.frame.ellipses}, rows, hand, brush, parts, vote}), panel(beside, {testRow, parts, ballot}));
+    show(
+        plane({box, x, y}, {data: {...data, ellipses: state.frame.ellipses}, rows, hand, brush, parts, vote}),
+        panel(beside, {testRow, parts, ballot}),
+    );
     const spoken = `Test row at ${testRow.join(", ")}. ${ballot ? outcome(ballot).join("") : ""}`;
     if (state.status.textContent !== spoken) state.status.textContent = spoken;
     if (vote) recount(state.frame.rows, vote);

@@ -4,10 +4,10 @@ from mlosr.experiment import Experiment
 from mlosr.experiment.inspect.run import decide
 from mlosr.experiment.learn.run import by_known_count
 from mlosr.experiment.settings import Settings
-from mlosr.frames import Frame
-from mlosr.workbench.learn import plots
-from mlosr.workbench.learn.view.lesson import Lesson, LessonFrames
-from mlosr.workbench.shell import controls, text
+from mlosr.frames import Frame, text
+from mlosr.frames.lessons import plots
+from mlosr.frames.lessons.lesson import Lesson, LessonFrames
+from mlosr.methods import METHODS
 
 _RULES = {
     "maxlogit": (
@@ -31,7 +31,7 @@ def frame(chosen: Settings) -> Frame:
     experiment = Experiment.open(chosen)
     settings, problem = experiment.settings, experiment.problem
     method, rate = settings["detect.method"], settings["detect.false_alarms"]
-    groups, title = by_known_count(decide(experiment, method)), controls.words("learn.detector", method)
+    groups, title = by_known_count(decide(experiment, method)), METHODS[method].title
     alone, in_company = groups[0], groups[-1]
     given = f"The model has never seen a :orange[{' or a '.join(problem.split.unknown_labels)}]."
     beside = f"{in_company.n_known} :blue[known] digits beside it"

@@ -1,0 +1,1 @@
+"""An experiment, or the lessons, as one HTML file that needs neither a server nor a network."""

@@ -1,1 +1,0 @@
-"""SLAN on six rows: its numbers, the board of matrices that shows them, and the words for each step."""
