@@ -1,9 +1,9 @@
 // Opens a page's frames, and draws the sentence of the one shown. With a `table` of frames it needs no server.
 import {drawSentence} from "../drawing/sentence.js";
-import {follow, openFrames, sourceOf} from "./store.js";
+import {follow, openFrames} from "./store.js";
 
 export default function ({root, data}, derive) {
-    openFrames(root, data, sourceOf(data), derive);
+    openFrames(root, data, derive);
     follow(root, data.kind, (frame, frames) => {
         drawSentence(root, frame.answer);
         root.classList.toggle("moved", !frames.isOwn(frames.values));

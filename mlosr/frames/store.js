@@ -15,23 +15,18 @@ const fromServer =
         return {404: "later", 503: "later", 413: "off"}[reply.status] ?? null;
     };
 
-// `table` is a list of `[values, frame]`.
-function fromTable(table) {
-    const frames = new Map(table.map(([values, frame]) => [keyOf(values), frame]));
-    return async values => frames.get(keyOf(values)) ?? null;
-}
-
-export const sourceOf = data => (data.table ? fromTable(data.table) : fromServer(data));
+// An offline page has no frames but those of its `table`, a list of `[values, frame]`.
+const sourceOf = data => (data.table ? async () => null : fromServer(data));
 
 const keyOf = values => JSON.stringify(Object.entries(values).sort());
 const pause = ms => new Promise(resolve => setTimeout(resolve, ms));
 
 // Makes these the page's frames, for as long as `root` is on it. `derive(values)` may give a frame
 // that the browser can work out alone.
-export function openFrames(root, data, source, derive = () => null) {
+export function openFrames(root, data, derive = () => null) {
     const held = read("frames");
     const frames = held?.data.kind === data.kind && held.data.key === data.key ? held : new Frames();
-    frames.open(root, data, source, derive);
+    frames.open(root, data, sourceOf(data), derive);
     share("frames", frames);
 }
 
@@ -59,6 +54,7 @@ class Frames {
             const moved = Object.keys(values).filter(name => values[name] !== data.values[name]);
             if (moved.length > 1) this.entries.delete(key);
         }
+        for (const [values, frame] of data.table ?? []) this.keep(values, frame);
         this.keep(data.values, data.frame);
     }
 

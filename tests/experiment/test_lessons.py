@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from mlosr.workbench.learn.view.lesson import draw as draw_lesson
+from mlosr.frames.parts import Answer, Equation, Words
 
 from mlosr._core.arrays import dense
 from mlosr.experiment import Experiment
@@ -31,39 +31,20 @@ def stops(name):
     return PARAMETERS[f"learn.{name}"].log_stops()
 
 
-@pytest.fixture
-def show(monkeypatch):
-    """Draws a lesson with these controls, and returns its words and the data of its first picture."""
-    answers, notes, pictures = [], [], []
-    shell = "mlosr.workbench.shell"
-    monkeypatch.setattr(f"{shell}.display.answer", answers.append)
-    monkeypatch.setattr(f"{shell}.display.equation", lambda *texts: notes.extend(texts))
-    monkeypatch.setattr(f"{shell}.live.draw", lambda script, data, key: pictures.append(data))
-    monkeypatch.setattr(f"{shell}.live.remark", lambda *_: None)
-    monkeypatch.setattr("streamlit.caption", notes.append)
-
-    def send_frames(frames, *_, frame, **__):
-        answers.append(frame["answer"])
-        if "picture" in frame:
-            pictures.append(frame["picture"])
-            notes.append(frame["caption"])
-
-    monkeypatch.setattr(f"{shell}.live.send_frames", send_frames)
-
-    def draw(name, **controls):
-        for drawn in (answers, notes, pictures):
-            drawn.clear()
-        lesson = LESSONS[name]
-        settings = lesson.settings(Settings({f"learn.{key}": value for key, value in controls.items()}))
-        draw_lesson(lesson, settings)
-        return SimpleNamespace(
-            words=" ".join(answers + notes),
-            figures=[float(figure) for figure in re.findall(r"\*\*(\d[\d.]*)", answers[0])],
-            picture=pictures[0],
-            settings=settings,
-        )
-
-    return draw
+def show(name, **controls):
+    """A lesson's words at these controls, and the data of its first picture."""
+    lesson = LESSONS[name]
+    settings = lesson.settings(Settings({f"learn.{key}": value for key, value in controls.items()}))
+    first, *rest = lesson.parts(settings)
+    frame = first.frame if isinstance(first, Answer) else {"answer": first.markdown}
+    notes = [part.markdown for part in rest if isinstance(part, Words)]
+    notes += [f"{part.latex} {part.meaning}" for part in rest if isinstance(part, Equation)]
+    return SimpleNamespace(
+        words=" ".join([frame["answer"], frame.get("caption", ""), *notes]),
+        figures=[float(figure) for figure in re.findall(r"\*\*(\d[\d.]*)", frame["answer"])],
+        picture=frame.get("picture", rest[0].data),
+        settings=settings,
+    )
 
 
 def test_links_of_version_1_keep_their_defaults_and_their_ranges():
@@ -78,7 +59,7 @@ def test_links_of_version_1_keep_their_defaults_and_their_ranges():
 
 
 @pytest.mark.parametrize("detector", options("detector"))
-def test_known_digits_give_cover_from_just_the_detectors_that_are_said_to_be_fooled(show, detector):
+def test_known_digits_give_cover_from_just_the_detectors_that_are_said_to_be_fooled(detector):
     for rate in RATES:
         shown = show("mixed", detector=detector, false_alarms=rate)
         alone, beside_one, beside_two = (group["caught"] for group in shown.picture["groups"])
@@ -89,7 +70,7 @@ def test_known_digits_give_cover_from_just_the_detectors_that_are_said_to_be_foo
             assert alone > max(rate, beside_one) >= rate > beside_two
 
 
-def test_two_peaks_are_spoken_of_only_where_they_are_left_over(show):
+def test_two_peaks_are_spoken_of_only_where_they_are_left_over():
     spoken_of = []
     for mu0 in stops("mu0"):
         shown = show("rebuild", mu0=mu0)
@@ -106,7 +87,7 @@ def test_two_peaks_are_spoken_of_only_where_they_are_left_over(show):
     assert set(spoken_of) == {True, False}
 
 
-def test_most_of_every_known_peak_is_rebuilt(show):
+def test_most_of_every_known_peak_is_rebuilt():
     for mu0 in stops("mu0"):
         shown = show("rebuild", mu0=mu0, row="known")
         row, rebuilt = np.array(shown.picture["row"]), np.array(shown.picture["rebuilt"])
@@ -115,7 +96,7 @@ def test_most_of_every_known_peak_is_rebuilt(show):
 
 
 @pytest.mark.parametrize("row", options("row"))
-def test_the_vote_follows_from_the_two_opinions_that_are_drawn(show, row):
+def test_the_vote_follows_from_the_two_opinions_that_are_drawn(row):
     for tau in (0, 0.5, 0.8, 1):
         lessons = [show("vote", row=row, tau=tau, compound=label) for label in options("compound")]
         thresholds = run_slan(Experiment.open(lessons[0].settings)).model.thresholds_
@@ -127,7 +108,7 @@ def test_the_vote_follows_from_the_two_opinions_that_are_drawn(show, row):
 
 
 @pytest.mark.parametrize("hidden", options("hidden"))
-def test_doing_nothing_scores_what_the_equation_says(show, hidden):
+def test_doing_nothing_scores_what_the_equation_says(hidden):
     for positive, tau in product(options("positive"), (0, 0.8, 1)):
         shown = show("flatter", hidden=hidden, positive=positive, tau=tau)
         share = float(re.search(r"s = ([\d.]+)", shown.words)[1])
@@ -142,7 +123,7 @@ def inside_ellipse(offset, radii, degrees):
 
 
 @pytest.mark.parametrize("pattern", options("pattern"))
-def test_the_imposters_that_are_counted_as_outside_lie_outside_the_drawn_ellipses(show, pattern):
+def test_the_imposters_that_are_counted_as_outside_lie_outside_the_drawn_ellipses(pattern):
     for lambda1, iteration in product((0.001, 1, 100), (0, 2, 20)):
         shown = show("metrics", pattern=pattern, lambda1=lambda1, iteration=iteration)
         points = np.array(shown.picture["points"])
@@ -178,21 +159,21 @@ def test_imposters_leave_where_the_groups_suit_the_label_and_local_metrics_are_c
 @pytest.mark.parametrize(
     ("data", "quality"), [("spectra", "well"), ("discs", "well"), ("digits", "poorly"), ("yeast", "poorly")]
 )
-def test_slan_does_as_well_as_the_reason_given_leads_one_to_expect(show, data, quality):
+def test_slan_does_as_well_as_the_reason_given_leads_one_to_expect(data, quality):
     shown = show("batch", data=data)
     slan, batch = shown.figures
     assert f"does **{quality}**" in shown.words
     assert batch >= slan
 
 
-def test_yeast_hides_the_label_that_lesson_4_starts_with(show):
+def test_yeast_hides_the_label_that_lesson_4_starts_with():
     fourth, sixth = show("flatter"), show("batch", data="yeast")
     assert sixth.settings["split.unknown"] == fourth.settings["split.unknown"]
     assert sixth.figures[0] == pytest.approx(fourth.picture["metrics"][1]["values"][0], abs=0.05)
 
 
 @pytest.mark.parametrize("data", options("data"))
-def test_a_known_label_that_doubled_is_named_and_not_taken_for_new(show, data):
+def test_a_known_label_that_doubled_is_named_and_not_taken_for_new(data):
     for rate in RATES:
         shown = show("batch", data=data, batch="grown", false_alarms=rate)
         assert shown.picture["batch"][0] == pytest.approx(2 * shown.picture["training"][0], abs=0.01)
@@ -213,7 +194,7 @@ def test_a_known_label_that_doubled_is_named_and_not_taken_for_new(show, data):
         ("batch", {"batch": "grown"}),
     ],
 )
-def test_a_hidden_lesson_asks_and_leaves_out_the_result(show, lesson, controls):
+def test_a_hidden_lesson_asks_and_leaves_out_the_result(lesson, controls):
     shown, hidden = show(lesson, **controls), show(lesson, hide=True, **controls)
     results = [re.findall(r"\*\*(.+?)\*\*", one.words) for one in (shown, hidden)]
     # Lesson 4 gives SLAN's score, and asks for the one to compare it with.

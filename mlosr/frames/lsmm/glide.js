@@ -199,12 +199,13 @@ class View {
     drawPlayer(place) {
         const isWaiting = !this.hasEveryStop && place < this.last;
         this.slider.value = place;
+        this.slider.disabled = this.button.disabled = Boolean(this.data.isFixed) && !this.isOwn;
         this.slider.setAttribute("aria-valuetext", this.stopName(place));
         this.output.textContent = isWaiting ? "Fitting…" : this.data.stops[Math.round(place)];
         this.button.textContent = this.isPlaying ? "Pause" : "Play";
         this.hint.textContent = "Lines lead to its nearest in the full space. Their cards are below.";
         if (this.data.isFixed) {
-            this.hint.textContent = "Point at a row to see it.";
+            this.hint.textContent = `Point at a row to see it.${this.isOwn ? "" : " Play is for the saved setting."}`;
         } else if (this.chosen === null) {
             this.hint.textContent = "Click a point, or use the arrow keys, to see its nearest training rows.";
         } else if (place > 0 && place < this.last) {

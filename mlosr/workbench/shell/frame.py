@@ -45,6 +45,8 @@ def run(sections: dict[str, list[Page]]) -> None:
     _mark_menu(sections, page)
     _add_scripts()
     state.read_address()
+    if page.url_path == "learn":
+        state.begin_with_story()
     controls.open_page(page.url_path)
     with caching(CACHE, files.cache_owner()), working():
         if page.url_path in _PAGES_WITH_THEIR_OWN_DATA:

@@ -11,7 +11,7 @@ from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.experiment.sources import fresh_settings
 
 _WRITTEN, _COMPLAINTS, _OPEN_DATA = "_written_query", "_complaints", "_open_data"
-_IS_REVISIT, _DEFERRED = "_is_revisit", "_deferred"
+_IS_REVISIT, _DEFERRED, _HAS_LEARNED = "_is_revisit", "_deferred", "_has_learned"
 
 
 def current() -> Settings:
@@ -70,6 +70,14 @@ def read_address() -> None:
         st.session_state[_COMPLAINTS] = []
     if st.session_state["data.name"] != st.session_state[_OPEN_DATA]:
         replace(current() | fresh_settings(st.session_state["data.name"]))
+
+
+def begin_with_story() -> None:
+    """Opens Learn on the story the first time, unless a link brought the visitor. Links omit lesson 1."""
+    is_first = not st.session_state.get(_HAS_LEARNED)
+    st.session_state[_HAS_LEARNED] = True
+    if is_first and not _address() and not current().only("learn").changed():
+        assign({"learn.lesson": "story"})
 
 
 def write_address() -> None:
