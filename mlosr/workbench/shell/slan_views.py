@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from mlosr.drawing import scripts
 from mlosr.experiment.slan import SlanRun
 from mlosr.frames import FOLDER, Frames
 from mlosr.frames.slan import score_data, vote_data
@@ -44,4 +45,16 @@ def picture(
 def score_picture(run: SlanRun, how_to_read: str, height: str) -> None:
     """The histogram of SLAN's score, which stands still."""
     live.draw(SCRIPTS / "score.js", score_data(run) | {"description": how_to_read, "height": height}, "score")
+    st.caption(how_to_read)
+
+
+def row_votes(run: SlanRun, position: int, how_to_read: str) -> None:
+    """One test row's residuals, against the thresholds of the labels that vote."""
+    data = {
+        "labels": [run.problem.split.known_labels[k] for k in run.voters],
+        "residuals": run.residuals[position, run.voters].clip(1e-12).tolist(),
+        "rho": run.model.thresholds_[run.voters].tolist(),
+        "description": how_to_read,
+    }
+    live.draw(scripts.FOLDER / "row_votes.js", data, "votes")
     st.caption(how_to_read)

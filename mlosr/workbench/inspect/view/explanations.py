@@ -14,8 +14,7 @@ from mlosr.experiment.inspect.run import Detections
 from mlosr.experiment.lsmm.run import LsmmRun
 from mlosr.experiment.slan import SlanRun
 from mlosr.workbench.inspect import plots
-from mlosr.workbench.shell import display, live, row_views, text
-from mlosr.workbench.slan.plots import row_votes
+from mlosr.workbench.shell import display, live, row_views, slan_views, text
 
 _N_HEAVIEST = 6
 _N_NEIGHBOURS = 4
@@ -57,11 +56,11 @@ def show_reconstruction(experiment: Experiment, position: int) -> None:
 
 
 def show_votes(slan: SlanRun, position: int) -> None:
-    display.chart(
-        row_votes(slan, position),
+    slan_views.row_votes(
+        slan,
+        position,
         f"A label votes unknown if its residual is above ρₖ. At τ = {slan.model.tau:g}, "
         f"{slan.votes[position]} of {len(slan.voters)} do, and SLAN's own vote needs {slan.votes_needed}.",
-        "votes",
     )
     predicted = ", ".join(label_names(slan.predicted[position], slan.problem.split.known_labels)) or "none"
     st.markdown(f"**SLAN predicts:** {text.plain(predicted)}")

@@ -51,7 +51,7 @@ const symbolOf = (entry, x, y) =>
 export const key = (entries, {left, right, top}) => legend(entries, {left: left + 4, right, top: top + 14}, symbolOf);
 
 // An axis with a place for each of `names`. Where they would collide, they are set smaller.
-export function namedAxes(box, names, title, y) {
+function namedAxes(box, names, title, y) {
     const x = linearScale([-0.5, names.length - 0.5], [box.left, box.right]),
         step = x(1) - x(0);
     const size = Math.min(13, (2.1 * step) / Math.max(...names.map(name => name.length)));

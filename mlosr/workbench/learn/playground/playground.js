@@ -190,7 +190,10 @@ function draw(root, state) {
         parts = state.answers.parts(testRow);
     const vote = state.answers.voteAt(read("learn.tau")),
         ballot = vote?.(testRow);
-    show(plane({box, x, y}, {data: {...data, ellipses: state.frame.ellipses}, rows, hand, brush, parts, vote}), panel(beside, {testRow, parts, ballot}));
+    show(
+        plane({box, x, y}, {data: {...data, ellipses: state.frame.ellipses}, rows, hand, brush, parts, vote}),
+        panel(beside, {testRow, parts, ballot}),
+    );
     const spoken = `Test row at ${testRow.join(", ")}. ${ballot ? outcome(ballot).join("") : ""}`;
     if (state.status.textContent !== spoken) state.status.textContent = spoken;
     if (vote) recount(state.frame.rows, vote);
