@@ -1,18 +1,22 @@
 """Encoders for a table's columns: mean imputation, one-hot categories, and TF-IDF or embeddings for text."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
+from sklearn.preprocessing import normalize
 
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import LARGEST_VALUE, CellError, InputError
-from mlosr._core.text import TEXT_COLUMNS, reads_as_text
+from mlosr._core.text import TEXT_COLUMNS
 from mlosr.data.embeddings import check_one_length, embed
 from mlosr.data.feature_text import reporting, terms
+from mlosr.data.term_counts import number_terms
+from mlosr.io.fields import is_free_text
 
 _MAX_TERMS = 20_000
 _NUMERIC_CONTENT = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
@@ -90,16 +94,26 @@ class TextColumn:
 
     def __init__(self, position: int, column: pd.Series) -> None:
         self.position = position
-        self.names: list[str] = []
-        self._vectorizer = TfidfVectorizer(analyzer=terms, sublinear_tf=True, max_features=_MAX_TERMS)
-        texts = as_strings(column)
-        if any(map(terms, reporting(texts))):
-            self.names = self._vectorizer.fit(reporting(texts)).get_feature_names_out().tolist()
+        texts = number_terms(as_strings(column))
+        totals = np.bincount(texts.numbers, minlength=len(texts.names))
+        used = np.array(sorted(np.flatnonzero(totals).tolist(), key=texts.names.__getitem__), dtype=int)
+        # The commonest terms, with ties falling as they do in scikit-learn's `max_features`.
+        used = used[np.sort(np.argsort(-totals[used].astype(float))[:_MAX_TERMS])]
+        self.names = [texts.names[number] for number in used]
+        self._vectorizer = TfidfVectorizer(analyzer=terms, sublinear_tf=True, vocabulary=self.names)
+        if self.names:
+            self._vectorizer.idf_ = TfidfTransformer().fit(texts.counts()[:, used]).idf_
 
     def encode(self, column: pd.Series) -> Matrix:
         if not self.names:
             return sparse.csr_array((len(column), 0))
-        return sparse.csr_array(self._vectorizer.transform(reporting(as_strings(column))))
+        texts = number_terms(as_strings(column))
+        # A term that none of the texts has gets the position -1, where an empty column is added.
+        positions = pd.Index(texts.names, dtype=object).get_indexer(pd.Index(self.names, dtype=object))
+        counts = replace(texts, names=[*texts.names, ""]).counts()
+        weights = counts[:, positions].tocsr().astype(np.float64)
+        weights.data = (np.log(weights.data) + 1) * self._vectorizer.idf_[weights.indices]
+        return sparse.csr_array(normalize(weights, copy=False))
 
 
 class MeaningColumn:
@@ -151,7 +165,7 @@ def _is_text(column: pd.Series) -> bool:
         return True
     filled = [value for value in as_strings(column) if value]
     distinct = set(filled)
-    return reads_as_text(reporting(distinct), len(distinct), len(filled))
+    return is_free_text(reporting(distinct), len(distinct), len(filled))
 
 
 def name_column(X: Any, position: int) -> str:

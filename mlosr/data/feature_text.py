@@ -1,13 +1,12 @@
 """Free text as terms, in any script."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
 from mlosr._core.progress import report
 from mlosr._core.text import token_pattern
 
-_ASCII_WORD = re.compile("[a-z0-9]+")
+_SIGNS_AS_SPACES = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256))
 _CHARACTERS_PER_REPORT = 20_000
 
 
@@ -24,10 +23,23 @@ def reporting(texts: Iterable[str]) -> Iterator[str]:
 
 def terms(text: str) -> list[str]:
     """A text's words and emoji. In a script without spaces: each character, and each adjacent two."""
-    if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
+    lowered = unicodedata.normalize("NFKC", text).lower().encode(errors="replace")
+    pieces = lowered.translate(_SIGNS_AS_SPACES).decode().split()
+    if lowered.isascii():
+        return pieces
+    # The pattern is slow, and few pieces of a text in Latin letters need it.
     found = []
-    for unspaced, word in token_pattern().findall(unicodedata.normalize("NFKC", text).lower()):
+    for piece in pieces:
+        if piece.isascii():
+            found.append(piece)
+        else:
+            found.extend(_terms_of_any_script(piece))
+    return found
+
+
+def _terms_of_any_script(text: str) -> list[str]:
+    found = []
+    for unspaced, word in token_pattern().findall(text):
         if word:
             found.append(word)
         else:

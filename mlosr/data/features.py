@@ -27,6 +27,7 @@ from mlosr.data.feature_columns import (
     fit_word_column,
     name_column,
 )
+from mlosr.data.term_counts import remembering_terms
 
 KINDS = ("auto", "none", "standardise", "unit", "tfidf")
 
@@ -161,6 +162,11 @@ class Features(TransformerMixin, BaseEstimator):
         self._axes = None if self.n_components is None else principal_axes(self._encode(X), self.n_components)
         self.description_ = self._describe(reason)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Matrix:
+        """`fit` and then `transform`, on the same rows."""
+        with remembering_terms():
+            return self.fit(X).transform(X)
 
     def transform(self, X: Any) -> Matrix:
         """Turns rows into features with what `fit` learned.

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -37,6 +37,7 @@ NESTED: tuple[Role, str] = ("ignored", "holds lists of objects")
 ABRIDGED: tuple[Role, str] = ("ignored", "holds arrays that were saved with '...' for most of their numbers")
 
 _SAMPLE = 500
+_CHARACTERS_JUDGED = 500
 _DISTINCT_SHARE = 0.95
 _ONLY_PLAIN_NUMBERS = re.compile(r"[0-9.eE+\-\0]*")
 _LEADING_ZERO = re.compile(r"""(?:'|=")?0\d+"?""")
@@ -201,9 +202,14 @@ def _written_role(name: str, filled: list[str], numbers: Mapping[str, Array]) ->
         return DATE
     if seldom_repeats and are_codes(sample):
         return IDENTIFIER
-    if reads_as_text(sample, len(distinct), len(filled)):
+    if is_free_text(sample, len(distinct), len(filled)):
         return "text", "free text"
     return "category", "one value" if len(distinct) == 1 else f"{len(distinct):,} different values"
+
+
+def is_free_text(examples: Iterable[str], n_distinct: int, n_filled: int) -> bool:
+    """Whether a column with these distinct values holds free text. Of a long one, the start will do."""
+    return reads_as_text((text[:_CHARACTERS_JUDGED] for text in examples), n_distinct, n_filled)
 
 
 def _reason_to_ignore(

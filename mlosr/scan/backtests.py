@@ -1,6 +1,7 @@
 """The labelled rows' own past as the yardstick: their last periods are scanned against those before."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +9,8 @@ import pandas as pd
 from scipy import sparse, stats
 
 from mlosr._core.arrays import Array, Matrix, sample_rows
+from mlosr._core.background import in_background
 from mlosr._core.checks import InputError
-from mlosr._core.progress import reporting_as
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.splits import take_rows
@@ -39,33 +40,41 @@ class PastScan:
     """Its candidates and larger leads, with `explained`."""
 
 
-def backtest(
+@contextmanager
+def backtesting(
     labelled: Dataset, dates: Array | None, is_added: Array, n_batch: int, encoder: str | None
-) -> list[PastScan]:
-    """Scans of the last periods, the latest first. Each is about as long as the batch.
+) -> Iterator[Callable[[], list[PastScan]]]:
+    """Scans the last periods beside the block, and gives a function that waits for them, the latest first."""
+    with in_background(
+        lambda period: _scan_period(labelled, *period, dates, encoder),
+        _periods(labelled, dates, is_added, n_batch),
+        "Scanning earlier periods",
+    ) as scans:
+        yield lambda: list(filter(None, scans()))
+
+
+def _periods(
+    labelled: Dataset, dates: Array | None, is_added: Array, n_batch: int
+) -> Iterator[tuple[Array, Array]]:
+    """The rows before each period, and its own, which are about as many as the batch's.
 
     Rows that a review added were picked for their topic, so no period holds those that `is_added` marks.
     """
     order = _in_time_order(labelled, dates)
     size = min(len(order) // 4, int(np.clip(n_batch, _USUAL_ROWS_OF_A_PERIOD, _MOST_ROWS_OF_A_PERIOD)))
     if size < _FEWEST_ROWS_OF_A_PERIOD:
-        return []
+        return
     count = min(len(order) // 2 // size, 4 if size <= _MOST_ROWS_FOR_FOUR_PERIODS else 2)
     n_earlier = int(np.clip(4 * size, _FEWEST_EARLIER_ROWS, _MOST_EARLIER_ROWS))
     is_label = labelled.Y.sum(axis=0) >= FEWEST_ROWS_OF_A_LABEL
-
-    def scans() -> Iterator[PastScan]:
-        for done in range(count):
-            start = len(order) - (done + 1) * size
-            earlier, period = order[max(start - n_earlier, 0) : start], order[start : start + size]
-            # A row with a label that was new then is no ordinary row.
-            was_new = is_label & ~labelled.Y[earlier].any(axis=0)
-            rows = period[~(labelled.Y[period][:, was_new].any(axis=1) | is_added[period])]
-            if len(rows) >= _FEWEST_ROWS_OF_A_PERIOD / 2:
-                with reporting_as("Scanning earlier periods", done / count):
-                    yield from _scan_period(labelled, earlier, rows, dates, encoder)
-
-    return list(scans())
+    for done in range(count):
+        start = len(order) - (done + 1) * size
+        earlier, period = order[max(start - n_earlier, 0) : start], order[start : start + size]
+        # A row with a label that was new then is no ordinary row.
+        was_new = is_label & ~labelled.Y[earlier].any(axis=0)
+        rows = period[~(labelled.Y[period][:, was_new].any(axis=1) | is_added[period])]
+        if len(rows) >= _FEWEST_ROWS_OF_A_PERIOD / 2:
+            yield earlier, rows
 
 
 def judged_by_the_past(scan: Scan, past: Sequence[PastScan]) -> Scan:
@@ -134,7 +143,7 @@ def _is_sorted_by_feature(X: Matrix) -> bool:
 
 def _scan_period(
     labelled: Dataset, earlier: Array, rows: Array, dates: Array | None, encoder: str | None
-) -> Iterator[PastScan]:
+) -> PastScan | None:
     """The scan, unless the earlier rows are too few without their repeats."""
     Y = labelled.Y[earlier]
     detector = BatchDetector(features=Features(encoder=encoder))
@@ -142,11 +151,11 @@ def _scan_period(
         detector.fit(take_rows(labelled.X, earlier), Y[:, Y.any(axis=0)])
         analysis = detector.analyse(take_rows(labelled.X, rows))
     except InputError:
-        return
-    scan, space = analysis.to_scan(), TopicSpace(analysis.rows)
+        return None
+    scan, space = analysis.to_scan(with_cautions=False), TopicSpace(analysis.rows)
     groups = (one for one in (*scan.candidates, *scan.leads) if len(one.rows) >= _FEWEST_ROWS_OF_A_GROUP)
     start, end = (None, None) if dates is None else dates[rows[[0, -1]]].astype("datetime64[D]").tolist()
-    yield PastScan(
+    return PastScan(
         Backtest(start, end, len(rows), len(scan.candidates)),
         scan,
         tuple(replace(one, explained=space.explained(one.rows)) for one in groups),

@@ -6,14 +6,16 @@ import numpy as np
 
 from mlosr import metrics
 from mlosr._core.arrays import sample_rows
+from mlosr._core.background import in_background
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
-from mlosr._core.progress import report
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.splits import OpenSetSplit, open_set_split, subsample
+from mlosr.data.term_counts import remembering_terms
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.scan import Candidate
+from mlosr.scan.findings import without_rarest_labels
 
 MAX_ROWS = 3000
 TOP = 50
@@ -37,35 +39,36 @@ class HiddenLabelTrial:
 
 @stage
 def hide_labels_in_turn(data: Dataset, encoder: str | None) -> list[HiddenLabelTrial]:
-    data = subsample(data, MAX_ROWS)
-    counts = data.Y.sum(axis=0)
-    usable = np.flatnonzero((counts >= _LEAST_POSITIVES) & (counts <= len(data.Y) / 2))
+    sample = subsample(without_rarest_labels(data), MAX_ROWS)
+    counts = sample.Y.sum(axis=0)
+    usable = np.flatnonzero((counts >= _LEAST_POSITIVES) & (counts <= len(sample.Y) / 2))
     if len(counts) < 2 or not len(usable):
         raise InputError(
             f"This check needs two labels, one of them on at least {_LEAST_POSITIVES} rows and at most half "
             "of all rows. Label more rows."
         )
-    labels, trials = usable[sample_rows(len(usable), _N_LABELS)], []
-    for done, column in enumerate(labels):
-        label = data.label_names[column]
-        report(f"Hiding {label}", done / len(labels))
-        split = open_set_split(data, unknown_labels=[label])
-        scan = (
-            BatchDetector(features=Features(encoder=encoder))
-            .fit(split.X_train, split.Y_train)
-            .scan(split.X_test)
-        )
-        trials.append(
-            HiddenLabelTrial(
-                label,
-                n_new=int(split.is_unknown.sum()),
-                n_batch=len(split.test_rows),
-                found=any(hidden_label_of(candidate, split)[0] for candidate in scan.candidates),
-                top_precision=float(split.is_unknown[np.argsort(-scan.scores)[:TOP]].mean()),
-                auroc=metrics.auroc(split.is_unknown, scan.scores),
-            )
-        )
-    return trials
+    labels = [sample.label_names[column] for column in usable[sample_rows(len(usable), _N_LABELS)]]
+    with (
+        remembering_terms(data),
+        in_background(
+            lambda label: _trial(sample, label, encoder), labels, "Hiding labels in turn"
+        ) as trials,
+    ):
+        return trials()
+
+
+def _trial(data: Dataset, label: str, encoder: str | None) -> HiddenLabelTrial:
+    split = open_set_split(data, unknown_labels=[label])
+    detector = BatchDetector(features=Features(encoder=encoder)).fit(split.X_train, split.Y_train)
+    scan = detector.analyse(split.X_test).to_scan(with_cautions=False)
+    return HiddenLabelTrial(
+        label,
+        n_new=int(split.is_unknown.sum()),
+        n_batch=len(split.test_rows),
+        found=any(hidden_label_of(candidate, split)[0] for candidate in scan.candidates),
+        top_precision=float(split.is_unknown[np.argsort(-scan.scores)[:TOP]].mean()),
+        auroc=metrics.auroc(split.is_unknown, scan.scores),
+    )
 
 
 def hidden_label_of(candidate: Candidate, split: OpenSetSplit) -> tuple[str | None, float]:

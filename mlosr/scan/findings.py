@@ -14,10 +14,11 @@ from mlosr._core.cache import stage
 from mlosr.data.cell_errors import naming_cells
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
+from mlosr.data.term_counts import remembering_terms
 from mlosr.detection.batch import BatchDetector
 from mlosr.detection.batch.analysis import Analysis
 from mlosr.detection.scan import Candidate, Scan
-from mlosr.scan.backtests import backtest, judged_by_the_past
+from mlosr.scan.backtests import backtesting, judged_by_the_past
 from mlosr.scan.inputs import Pair
 from mlosr.scan.leaky_columns import separating_columns
 from mlosr.scan.predictions import Predictions, predict_labels
@@ -55,7 +56,7 @@ class Findings:
 def scan_pair(pair: Pair, encoder: str | None) -> Findings:
     labelled, batch = pair.compared.labelled, pair.compared.batch
     texts = pair.labelled_texts, pair.batch_texts
-    with _naming_cells_of(pair.labelled), _naming_cells_of(pair.batch_file.data):
+    with _naming_cells_of(pair.labelled), _naming_cells_of(pair.batch_file.data), remembering_terms(labelled):
         findings = _scan(labelled, batch.X, *texts, pair.dates.values, pair.is_added, encoder)
     counted = pair.batch_tags.shifts(pair.labelled)
     return findings if counted is None else replace(findings, scan=replace(findings.scan, shifts=counted))
@@ -94,12 +95,12 @@ def _scan(
         label_names=labelled.label_names,
         texts=texts,
     )
-    analysis = detector.analyse(X_new, texts=new_texts)
-    scan = _with_topics_described(analysis, labelled, dates)
-    past = backtest(
-        labelled, None if dates is None else dates[: len(labelled.Y)], is_added, X_new.shape[0], encoder
-    )
-    predictions = predict_labels(labelled, analysis)
+    labelled_dates = None if dates is None else dates[: len(labelled.Y)]
+    with backtesting(labelled, labelled_dates, is_added, X_new.shape[0], encoder) as past_scans:
+        analysis = detector.analyse(X_new, texts=new_texts)
+        scan = _with_topics_described(analysis, labelled, dates)
+        predictions = predict_labels(labelled, analysis)
+        past = past_scans()
     scan = _with_groups(judged_by_the_past(scan, past), lambda group: _with_story(group, predictions))
     if labelled is not whole:
         way = f"the {len(labelled.label_names):,} commonest of the {len(whole.label_names):,} labels"

@@ -16,6 +16,7 @@ from mlosr._core.cache import stage
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.row_text import row_view_of, shortened
+from mlosr.data.term_counts import remembering_terms
 from mlosr.detection import summary
 from mlosr.detection.batch.features import pool
 from mlosr.detection.scan import Scan
@@ -49,9 +50,11 @@ class ScanMap:
         """Lays out a sample of the rows. The scan affects the sample, but not the coordinates."""
         n_new, n_labelled = len(scan.scores), len(pair.labelled.Y)
         new, labelled = _sample_of_batch(scan), sample_rows(n_labelled, _MOST_ROWS_OF_A_FILE)
-        places = _places(
-            pair.compared.labelled.X, pair.compared.batch.X, np.append(n_labelled + new, labelled), encoder
-        )
+        compared = pair.compared
+        with remembering_terms(compared.labelled):
+            places = _places(
+                compared.labelled.X, compared.batch.X, np.append(n_labelled + new, labelled), encoder
+            )
         return cls(np.append(new, n_new + labelled), places, n_new, n_labelled)
 
     def around(self, row_id: int, count: int) -> Array:

@@ -15,6 +15,7 @@ from mlosr._core.checks import InputError
 from mlosr.data.dataset import Dataset
 from mlosr.data.features import Features
 from mlosr.data.splits import take_rows
+from mlosr.data.term_counts import remembering_terms
 from mlosr.detection.batch.features import pool
 from mlosr.detection.batch.kernels import KernelUnits, kernel_values
 from mlosr.scan.decisions import Cells, DismissedGroup
@@ -35,7 +36,7 @@ def most_similar(
 
     Kernel ridge regression tells the accepted rows from the labelled and the unticked ones.
     """
-    old, new = _kernel_rows(_sample_of(labelled), (batch.X,), encoder)
+    old, new = _rows_beside(labelled, (batch.X,), encoder)
     fitted = pool(old, new[_some(unticked) + _some(accepted)])
     targets = np.arange(fitted.shape[0]) >= fitted.shape[0] - len(_some(accepted))
     order = np.argsort(-_ridge_outputs(fitted, targets, new), kind="stable")
@@ -75,7 +76,7 @@ def recognised(
     if not (examples and groups):
         return {}
     # The examples take part in the features, or the words that only they have would not count against them.
-    old, new, *earlier = _kernel_rows(_sample_of(labelled), (batch.X, *examples.values()), encoder)
+    old, new, *earlier = _rows_beside(labelled, (batch.X, *examples.values()), encoder)
     centre = old.mean(axis=0)
     dismissed = {at: _MeanShift.of(rows, centre) for at, rows in zip(examples, earlier, strict=True)}
     found = {}
@@ -112,8 +113,11 @@ class _MeanShift:
         return 0.0 if are_apart or not lengths else float(shared / lengths)
 
 
-def _sample_of(labelled: Dataset) -> Any:
-    return take_rows(labelled.X, sample_rows(len(labelled.Y), _MOST_LABELLED_ROWS))
+def _rows_beside(labelled: Dataset, others: tuple[Any, ...], encoder: str | None) -> tuple[Matrix, ...]:
+    """A sample of the labelled rows, and then the other sets, in the kernel's units."""
+    sample = take_rows(labelled.X, sample_rows(len(labelled.Y), _MOST_LABELLED_ROWS))
+    with remembering_terms(labelled):
+        return _kernel_rows(sample, others, encoder)
 
 
 def _some(rows: Sequence[int]) -> list[int]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+from scipy import optimize, sparse, special
 
 from mlosr._core.arrays import Array, Matrix, dense, squared_norms
 from mlosr.detection.batch.features import Rows
@@ -27,7 +27,9 @@ class TopicSpace:
         self._centre = X.mean(axis=0)
         counts = rows.Y.sum(axis=0)
         is_used = counts >= min(FEWEST_ROWS_OF_A_LABEL, max(counts.max(), 1))
-        self._label_means = X.T @ (rows.Y[:, is_used] / counts[is_used]) - self._centre[:, None]
+        self._label_means = (
+            dense(sparse.csr_array(rows.Y[:, is_used] / counts[is_used]).T @ X) - self._centre
+        ).T
         # A square root of the means' Gram matrix makes each fit as small as the number of labels.
         values, vectors = np.linalg.eigh(self._label_means.T @ self._label_means)
         kept = values > 1e-10 * values.max(initial=0)

@@ -14,8 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlosr._core.approximation import check_limit
 from mlosr._core.checks import InputError, check_labels
+from mlosr._core.threads import one_blas_thread
 from mlosr.data.feature_columns import as_strings
 from mlosr.data.splits import MIN_TRAINING_ROWS, random_generator
+from mlosr.data.term_counts import remembering_terms
 from mlosr.detection.batch.analysis import Analysis
 from mlosr.detection.batch.features import FeatureSteps, as_numbers, find_rows, pool, texts_of
 from mlosr.detection.repeats import as_rows
@@ -140,6 +142,8 @@ class BatchDetector(BaseEstimator):
         """
         return self.analyse(X, texts=texts).to_scan()
 
+    @one_blas_thread()
+    @remembering_terms()
     def analyse(self, X: Any, *, texts: Sequence[str] | None = None) -> Analysis:
         """The working behind `scan`, with the same arguments. It serves mlosr's reports, and may change."""
         check_is_fitted(self, "n_features_in_")

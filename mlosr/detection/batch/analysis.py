@@ -9,6 +9,7 @@ from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import stage
 from mlosr._core.estimators import approximations_of
 from mlosr._core.progress import report
+from mlosr._core.threads import one_blas_thread
 from mlosr.detection.batch.candidates import Group, GroupSimilarity, describe_groups, find_groups
 from mlosr.detection.batch.evidence import find_regions, run_test, whole_batch_z
 from mlosr.detection.batch.features import FeatureSteps, Rows
@@ -85,8 +86,9 @@ class Analysis:
         )
         self._naming_terms = self._find_terms(naming_texts) if naming_texts else terms
 
-    def to_scan(self) -> Scan:
-        """The result in terms of the user's batch rows, words and labels."""
+    @one_blas_thread()
+    def to_scan(self, *, with_cautions: bool = True) -> Scan:
+        """The result in terms of the user's batch rows, words and labels. The cautions cost a search."""
         rows, found = self.rows, self.comparison
         reference_scores, probabilities = found.scores[rows.reference], found.probabilities[rows.reference]
         scores = found.scores.copy()
@@ -117,7 +119,7 @@ class Analysis:
             shifts=find_shifts(
                 rows, found.label_outputs, p_values, outside, self.label_names, has_evidence=has_evidence
             ),
-            cautions=_cautions(rows),
+            cautions=_cautions(rows) if with_cautions else (),
             approximations=(*of_features, *of_size),
         )
 

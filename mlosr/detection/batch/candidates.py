@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
-from scipy.spatial.distance import pdist
+from scipy import sparse, special
 from sklearn.preprocessing import normalize
 
 from mlosr._core.arrays import Array, Matrix, dense, sample_rows, squared_norms
@@ -57,7 +56,7 @@ class GroupSimilarity:
         self._centre = rows[self.training].mean(axis=0)
         # With few dimensions, unrelated rows often point the same way.
         sample = self.training[sample_rows(len(self.training), 200)]
-        cosines = pdist(dense(rows[sample]) - self._centre, "cosine")
+        cosines = _cosine_distances(dense(rows[sample]) - self._centre)
         self._same_direction = np.clip(0.05 + 1 - np.nanquantile(cosines, 0.02), 0.15, 0.75)
         self._gram = self._coefficients @ self._coefficients.T
 
@@ -117,6 +116,13 @@ class GroupSimilarity:
             np.array([self._rows[rows].mean(axis=0) for rows in (group, *others)]) - self._centre
         )
         return directions[1:] @ directions[0]
+
+
+def _cosine_distances(X: Array) -> Array:
+    """One for each pair of rows, and NaN if either is zero. SciPy's `pdist` is slow on many columns."""
+    products = X @ X.T
+    lengths = np.sqrt(np.where(products.diagonal() > 0, products.diagonal(), np.nan))
+    return 1 - (products / np.outer(lengths, lengths))[np.triu_indices(len(X), 1)]
 
 
 def find_groups(
@@ -210,7 +216,10 @@ def describe_groups(
     """Each group as the user sees it: its batch rows, names, profile and nearest known label."""
     X, Y = rows.X, rows.Y
     training_mean = X[rows.reference].mean(axis=0)
-    label_directions = normalize((X[: len(Y)].T @ (Y - Y.mean(axis=0))).T)
+    sums = dense(sparse.csr_array(Y).T @ X[: len(Y)])
+    # A label that every row has points nowhere, and rounding must not give it a direction.
+    label_directions = normalize(sums - np.outer(Y.sum(axis=0), X[: len(Y)].mean(axis=0)), copy=False)
+    label_directions[Y.all(axis=0)] = 0
 
     def describe(group: Group) -> Candidate:
         profile = X[group.rows].mean(axis=0) - training_mean

@@ -11,6 +11,7 @@ from mlosr._core.progress import report
 N_DRAWS = 199
 
 _PENALTY = 1.0
+_MANY_LABELS = 100
 _MARGIN_PER_DRIFT = 0.4
 _MOST_NEWTON_STEPS = 25
 _LEAST_PROBABILITY = 1e-4
@@ -37,6 +38,8 @@ class ShareModel:
         self._design = np.column_stack([np.ones(len(mixtures)), mixtures])
         # The intercept's slight penalty keeps it finite when one of the sets is left with no row.
         self._penalties = np.append(1e-3, np.full(mixtures.shape[1], _PENALTY))
+        # With many labels the Hessian is most of the work, and its rounding does not move the minimum.
+        self._precision = np.float32 if mixtures.shape[1] > _MANY_LABELS else np.float64
         self._in_batch, self._covariance = in_batch, np.cov(self._design, rowvar=False)
         start = np.zeros(self._design.shape[1])
         start[0] = special.logit(np.clip(in_batch.mean(), _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY))
@@ -88,7 +91,8 @@ class ShareModel:
         for _ in range(_MOST_NEWTON_STEPS):
             report("Allowing for the known labels' shares")
             probabilities = self._probabilities(coefficients)
-            scaled = self._design * np.sqrt(weights * probabilities * (1 - probabilities))[:, None]
+            roots = np.sqrt(weights * probabilities * (1 - probabilities))
+            scaled = np.multiply(self._design, roots[:, None], dtype=self._precision)
             hessian = linalg.cho_factor(scaled.T @ scaled + np.diag(self._penalties))
             gradient = (
                 self._design.T @ (weights * (self._in_batch - probabilities)) - self._penalties * coefficients

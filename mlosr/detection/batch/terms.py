@@ -1,17 +1,16 @@
 """Which rows have which words and phrases, and the names that a group of rows takes from them."""
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from mlosr._core.arrays import Array, Matrix, dense, squared_norms
 from mlosr._core.cache import stage
 from mlosr._core.text import token_pattern
-from mlosr.data.feature_text import reporting, terms
+from mlosr.data.term_counts import NumberedTexts, number_terms
 
 _N_NAMES = 8
 _FEWEST_ROWS = 4
@@ -91,14 +90,31 @@ def find_terms(texts: Sequence[str] | None, X: Matrix, names: Sequence[str], is_
 @stage
 def _text_terms(texts: Sequence[str]) -> Terms:
     """The words and pairs of words that several texts have."""
-    vectorizer = CountVectorizer(
-        analyzer=_words_and_phrases, binary=True, min_df=_FEWEST_ROWS, dtype=np.float32
-    )
-    try:
-        presence = sparse.csr_array(vectorizer.fit_transform(reporting(texts)))
-    except ValueError:  # No term is on enough rows.
+    words = number_terms(text[:_CHARACTERS_READ] for text in texts)
+    presence = sparse.hstack([words.counts(), (pairs := _pairs(words)).counts()], format="csc") > 0
+    names = [*words.names, *pairs.names]
+    columns = sorted(np.flatnonzero(presence.sum(axis=0) >= _FEWEST_ROWS).tolist(), key=names.__getitem__)
+    if not columns:
         return _no_terms(len(texts))
-    return Terms(presence, tuple(vectorizer.get_feature_names_out().tolist()), are_words=True)
+    presence = sparse.csr_array(presence[:, columns], dtype=np.float32)
+    return Terms(presence, tuple(names[column] for column in columns), are_words=True)
+
+
+def _pairs(words: NumberedTexts) -> NumberedTexts:
+    """The texts as pairs of adjacent words, without the pairs that are too rare to be terms."""
+    numbers, names, n_texts = words.numbers.astype(np.int64), words.names, len(words.starts) - 1
+    rows = np.repeat(np.arange(n_texts), np.diff(words.starts))
+    is_spaced = ~np.fromiter(map(_is_unspaced, names), bool)[numbers]
+    firsts = np.flatnonzero((rows[:-1] == rows[1:]) & is_spaced[:-1] & is_spaced[1:])
+    codes = numbers[firsts] * len(names) + numbers[firsts + 1]
+    distinct, inverse, counts = np.unique(codes, return_inverse=True, return_counts=True)
+    is_common = counts >= _FEWEST_ROWS
+    is_kept = is_common[inverse]
+    return NumberedTexts(
+        (np.cumsum(is_common) - 1)[inverse[is_kept]],
+        np.searchsorted(firsts[is_kept], words.starts),
+        [f"{names[code // len(names)]} {names[code % len(names)]}" for code in distinct[is_common].tolist()],
+    )
 
 
 def _no_terms(n_rows: int) -> Terms:
@@ -115,13 +131,6 @@ def distinctive_columns(X: Matrix, profile: Array) -> Array:
     distances = profile**2 / np.sqrt(np.where(variances > 0, variances, np.inf))
     order = np.argsort(-distances, kind="stable")[:_N_NAMES]
     return order[distances[order] > distances[order[0]] / 10]
-
-
-def _words_and_phrases(text: str) -> list[str]:
-    found = terms(text[:_CHARACTERS_READ])
-    return found + [
-        f"{a} {b}" for a, b in itertools.pairwise(found) if not (_is_unspaced(a) or _is_unspaced(b))
-    ]
 
 
 def _is_unspaced(term: str) -> bool:

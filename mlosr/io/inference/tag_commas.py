@@ -19,6 +19,8 @@ _FEWEST_ROWS_OF_A_PAIR = 3
 
 def with_masked_commas(cells: Mapping[str, int]) -> dict[str, str]:
     """Each cell with `MASK` for the commas within its tags. A cell comes with the number of its rows."""
+    if not any("," in text for text in cells):
+        return {text: text for text in cells}
     masked = {
         text: _ENCLOSED.sub(lambda part: (part[1] or part[0]).replace(",", MASK), text) for text in cells
     }
