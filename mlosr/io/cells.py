@@ -100,7 +100,9 @@ def is_number(text: str) -> bool:
 
 def folded(name: str) -> str:
     """A name without differences of case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    name = unicodedata.normalize("NFKC", name).casefold()
+    # A printable text has no space but the plain one. Splitting a long text is slow.
+    return name.strip() if "  " not in name and name.isprintable() else " ".join(name.split())
 
 
 def value_key(value: str) -> str:

@@ -94,7 +94,7 @@ def infer_field(name: str, cells: Sequence[Any]) -> Field:
     if types and all(issubclass(kind, datetime.date | datetime.time) for kind in types):
         return Field(series, *DATE, numbers={})
     if types and types <= {int, float, bool} and (values := _as_floats(cells)) is not None:
-        role = _typed_role(name, series[~np.isnan(values)].tolist(), values)
+        role = _typed_role(name, series.to_numpy()[~np.isnan(values)].tolist(), values)
         return Field(series, *role, numbers={".": values, ",": values})
     texts = list(map(as_text, cells))
     numbers, missing_texts = _plain_numbers(texts) if types == {str} else {}, []

@@ -1,6 +1,7 @@
 """What is taken out of texts before they are compared: whatever changes with time, and is no topic."""
 
 import re
+import string
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -29,8 +30,9 @@ _MONTH = (
     r"|juin|juillet|août|décembre|enero|febrero|abril|agosto|septiembre|octubre|noviembre|diciembre)\b\.?"
 )
 _DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th|\.)?", r"(?:199\d|20[0-3]\d)"
+# The lookaheads that open these patterns change no match. They spare most places the many alternatives.
 _DATE = re.compile(
-    r"(?<![a-z\d])(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? )?(?:"
+    r"(?<![a-z\d])(?=\D{0,26}+\d)(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? )?(?:"
     rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?|{_YEAR}年(?:\d\d?月(?:\d\d?日)?)?|\d\d?月\d\d?日"
     rf"|\d\d?([-/.])\d\d?\1{_YEAR}|\d\d?/\d\d?/\d\d"
     rf"|{_DAY}(?: of | de |[- ]){_MONTH}(?:,?(?: de |[- ]){_YEAR})?"
@@ -41,14 +43,15 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _VERSION = re.compile(
-    r"(?<![a-z\d.])(?:v?\d+(?:\.\d+){2,}|v\d+\.\d+|(?:(?<=version )|(?<=version: )|(?<=build ))\d[\d.]*)",
+    r"(?=[v\d])(?<![a-z\d.])(?:v?\d+(?:\.\d+){2,}|v\d+\.\d+|(?:(?<=version )|(?<=version: )|(?<=build ))\d[\d.]*)",
     re.IGNORECASE,
 )
 _BEFORE_A_CODE = re.compile(r"(?:error|code|status|exception|fault|http|port)s?\W{0,6}$", re.IGNORECASE)
 _WITH_DIGITS = re.compile(r"\b[A-Za-z]*\d[A-Za-z\d]*")
+_LETTERS_AND_DIGITS = (string.ascii_letters + string.digits).encode()
 _MARKED = re.compile(
-    r"\[([^\[\]\n]+)\]|【([^】\n]+)】|(?<!\w)#([\w-]+)|^\s*\(([^()\n]+)\)|^\s*([^:\n]{1,80}):(?=\s)"
-    r"|\b(?:tags?|labels?|category|categories):[ \t]*([^\n]+)",
+    r"(?=[\[【#tlc]|^)(?:\[([^\[\]\n]+)\]|【([^】\n]+)】|(?<!\w)#([\w-]+)|^\s*\(([^()\n]+)\)|^\s*([^:\n]{1,80}):(?=\s)"
+    r"|\b(?:tags?|labels?|category|categories):[ \t]*([^\n]+))",
     re.IGNORECASE,
 )
 
@@ -199,7 +202,12 @@ def _without_templates(texts: list[str], n_labelled: int) -> list[str]:
 
 def _with_resent_alike(texts: list[str], n_labelled: int) -> list[str]:
     """Gives one wording to texts that differ only in numbers of their own. A number that recurs is a code."""
-    counts = Counter(number for text in set(texts) for number in set(_WITH_DIGITS.findall(text)))
+    distinct = set(texts)
+    # Such texts share their spaces and signs, which long texts seldom do, and which is quick to see.
+    signs = {text.encode("ascii", "ignore").translate(None, _LETTERS_AND_DIGITS) for text in distinct}
+    if len(signs) == len(distinct):
+        return texts
+    counts = Counter(number for text in distinct for number in set(_WITH_DIGITS.findall(text)))
 
     def shape(text: str) -> str:
         return _WITH_DIGITS.sub(

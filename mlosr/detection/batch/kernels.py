@@ -20,6 +20,7 @@ from mlosr._core.progress import report
 
 PENALTY = 1.5
 _BLOCK_ROWS = 256
+_CELLS_AT_ONCE = 200_000
 _DENSE_SHARE = 0.03
 
 Band = tuple[slice, Array]
@@ -65,7 +66,12 @@ def stays_sparse(X: Matrix) -> bool:
     # Filled columns, such as an embedding's, are multiplied as a dense block and so are left out.
     n_filled = len(filled_columns(X))
     is_sparse = X.nnz - n_filled * X.shape[0] < _DENSE_SHARE * X.shape[0] * (X.shape[1] - n_filled)
-    return is_sparse and _variance(X) > 0.01 * squared_norms(X).mean()
+    return is_sparse and _is_near_origin(X)
+
+
+def _is_near_origin(X: Matrix) -> bool:
+    """Whether X is sparse, and its variance can be had without centring it."""
+    return sparse.issparse(X) and _variance(X) > 0.01 * squared_norms(X).mean()
 
 
 class KernelUnits:
@@ -73,16 +79,17 @@ class KernelUnits:
 
     def __init__(self, X: Matrix) -> None:
         self._centre = None if stays_sparse(X) else X.mean(axis=0)
-        variance = _variance(X) if self._centre is None else squared_norms(dense(X) - self._centre).mean()
+        variance = _variance(X) if _is_near_origin(X) else squared_norms(dense(X) - self._centre).mean()
         self._length = np.sqrt(variance) or 1
 
     def convert(self, rows: Matrix) -> Matrix:
         """Rows on that scale, in single precision."""
         if self._centre is None:
             return sparse.csr_array(rows / self._length, dtype=np.float32)
-        centred = dense(rows) - self._centre
-        centred /= self._length
-        return centred.astype(np.float32)
+        converted = np.empty(rows.shape, np.float32)
+        for block in row_blocks(rows.shape[0], max(_CELLS_AT_ONCE // rows.shape[1], 1)):
+            converted[block] = (dense(rows[block]) - self._centre) / self._length
+        return converted
 
 
 def kernel_values(A: Matrix, norms: Array, B: Matrix) -> Array:

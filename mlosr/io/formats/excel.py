@@ -1,20 +1,22 @@
 """Excel workbooks. A formula is never computed: the value that Excel saved with it is read."""
 
+import datetime
+import functools
 import io
-import itertools
-import re
-import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
+
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from mlosr._core.checks import InputError
 from mlosr._core.messages import Remedy, prefixed
 from mlosr._core.progress import report
 from mlosr._core.wording import counted, excerpt, listed
 from mlosr.io.cells import as_text, folded
+from mlosr.io.formats.sheet_xml import SheetXml
 from mlosr.io.inference.grid import Row, table_of_rows
 from mlosr.io.limits import check_limit, check_table
 from mlosr.io.notes import Notes
@@ -22,21 +24,30 @@ from mlosr.io.options import ReadOptions
 from mlosr.io.table import Table
 
 _PEEKED_ROWS = 200
-_STRICT = re.compile(rb'="http://purl\.oclc\.org/ooxml/(\w+)/')
-_ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f]|005F)_")
+_LEAST_INEXACT = 1e16
 
 
 def read_excel(content: bytes, file_name: str, options: ReadOptions, notes: Notes) -> Table:
     """The table on one sheet of a workbook."""
     with _explaining_damage(file_name), zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_limit(file_name, sum(part.file_size for part in archive.infolist()), "bytes when unpacked")
-        content = _as_transitional(archive) or content
-        sheets = _open_sheets(content, data_only=True)
-        name = _choose_sheet(sheets, options.sheet, file_name, notes)
-        cells, stores_blanks = _read_cells(sheets[name], file_name)
-        if stores_blanks:
-            _note_uncomputed(_open_sheets(content, data_only=False)[name], cells, file_name, notes)
-        _fill_merged(cells, content, name, file_name, notes)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = {
+            one.name: one.visible == SheetVisibleEnum.Visible
+            for one in book.sheets_metadata
+            if one.typ == SheetTypeEnum.WorkSheet
+        }
+
+        @functools.lru_cache(maxsize=1)
+        def load(name: str) -> tuple[CalamineSheet, SheetXml]:
+            report(f"Reading {file_name}")
+            # Calamine sets memory aside for every cell up to the furthest.
+            n_rows, n_columns = (xml := SheetXml(archive, name)).size()
+            check_table(file_name, n_rows - 1, n_columns)
+            return book.get_sheet_by_name(name, load_merged_cells=True), xml
+
+        name = _choose_sheet(sheets, lambda name: _filled(load(name)[0]), options.sheet, file_name, notes)
+        cells = _read_cells(*load(name), file_name, notes)
     rows = [Row(number, row) for number, row in enumerate(cells, 1)]
     try:
         table = table_of_rows(file_name, rows[options.skip_rows :], options, notes, unit="row")
@@ -51,42 +62,24 @@ def read_excel(content: bytes, file_name: str, options: ReadOptions, notes: Note
 @contextmanager
 def _explaining_damage(file_name: str) -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
+        yield
     except (InputError, MemoryError):
         raise
-    # openpyxl meets a damaged file with nearly every kind of exception.
+    # A damaged archive, its XML and its cells each raise errors of their own.
     except Exception as error:
         raise InputError(
             f"{file_name} is damaged or not an Excel workbook. Save it again as .xlsx or as CSV."
         ) from error
 
 
-def _as_transitional(archive: zipfile.ZipFile) -> bytes | None:
-    """A Strict Open XML workbook under the usual namespaces, which alone openpyxl knows."""
-    if "_rels/.rels" not in archive.namelist() or not _STRICT.search(archive.read("_rels/.rels")):
-        return None
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as copy:
-        for name in archive.namelist():
-            copy.writestr(
-                name, _STRICT.sub(rb'="http://schemas.openxmlformats.org/\1/2006/', archive.read(name))
-            )
-    return file.getvalue()
-
-
-def _open_sheets(content: bytes, *, data_only: bool) -> dict[str, Any]:
-    """The sheets by name, to be read row by row. Without `data_only`, formulas replace their results."""
-    from openpyxl import load_workbook
-
-    book = load_workbook(io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False)
-    for sheet in book.worksheets:
-        # Some programs state a wrong size, which would cut the table short.
-        sheet.reset_dimensions()
-    return {sheet.title: sheet for sheet in book.worksheets}
-
-
-def _choose_sheet(sheets: dict[str, Any], wanted: str | None, file_name: str, notes: Notes) -> str:
+def _choose_sheet(
+    sheets: dict[str, bool],
+    peek: Callable[[str], list[int]],
+    wanted: str | None,
+    file_name: str,
+    notes: Notes,
+) -> str:
+    """The sheet to read. `sheets` says which are visible."""
     if wanted is not None:
         for name in sheets:
             if folded(name) == folded(str(wanted)):
@@ -97,15 +90,9 @@ def _choose_sheet(sheets: dict[str, Any], wanted: str | None, file_name: str, no
         )
     if len(sheets) == 1:
         return next(iter(sheets))
-    filled = {
-        name: [
-            sum(cell is not None for cell in row)
-            for row in itertools.islice(sheet.iter_rows(values_only=True), _PEEKED_ROWS)
-        ]
-        for name, sheet in sheets.items()
-    }
+    filled = {name: peek(name) for name in sheets}
     used = [name for name in sheets if any(filled[name])]
-    shown = [name for name in used if sheets[name].sheet_state == "visible"] or used or [*sheets]
+    shown = [name for name in used if sheets[name]] or used or [*sheets]
     best = max(shown, key=lambda name: sum(filled[name]))
     # A cover sheet or a page of remarks is no rival to a table.
     rivals = [name for name in shown if name != best and sum(n > 1 for n in filled[name]) > 1]
@@ -120,62 +107,49 @@ def _choose_sheet(sheets: dict[str, Any], wanted: str | None, file_name: str, no
     return best
 
 
-def _read_cells(sheet: Any, file_name: str) -> tuple[list[list[Any]], bool]:
-    """The values as rows of one length, and whether any stored cell has no value."""
-    from openpyxl.cell.read_only import EMPTY_CELL
+def _filled(sheet: CalamineSheet) -> list[int]:
+    """The number of values in each of the first rows."""
+    rows = sheet.to_python(False, _PEEKED_ROWS, preserve_errors=True, empty_as_none=True)
+    return [len(row) - row.count(None) for row in rows]
 
-    rows: list[list[Any]] = []
-    stores_blanks = False
-    width = height = 0
-    for number, cells in enumerate(sheet.iter_rows(), 1):
-        values = list(map(_value, cells))
-        if any(value is None and cell is not EMPTY_CELL for cell, value in zip(cells, values, strict=True)):
-            stores_blanks = True
-        # Formatting alone can reach the last of a million rows.
-        while values and values[-1] is None:
-            values.pop()
-        if values:
-            width, height = max(width, len(values)), number
-        check_table(file_name, number - 1, width if values else 0)
-        rows.append(values)
-        if number % 500 == 1:
+
+def _read_cells(sheet: CalamineSheet, xml: SheetXml, file_name: str, notes: Notes) -> list[list[Any]]:
+    """The values as rows of one length."""
+    check_table(file_name, *((sheet.end[0], sheet.end[1] + 1) if sheet.end else (0, 0)))
+    rows: list[list[Any]] = sheet.to_python(False, preserve_errors=True, empty_as_none=True)
+    largest_int = 0 if xml.writes_whole_numbers_as_decimals() else _LEAST_INEXACT
+    for number, row in enumerate(rows):
+        row[:] = [
+            (int(cell) if cell.is_integer() and abs(cell) < largest_int else cell)
+            if type(cell) is float
+            else _value(cell)
+            for cell in row
+        ]
+        if number % 500 == 0:
             report(f"Reading {file_name}")
-    return [row + [None] * (width - len(row)) for row in rows[:height]], stores_blanks
+    for number, column, n_digits in xml.zero_padded():
+        if number < len(rows) and column < len(row := rows[number]) and type(row[column]) is int:
+            row[column] = str(row[column]).zfill(n_digits)
+    if place := xml.first_uncomputed():
+        notes.add_ambiguity(
+            f"{file_name}, cell {place}: the formula was saved without its result.",
+            "Such cells were read as missing.",
+            "open the file in a spreadsheet program and save it again",
+        )
+    _fill_merged(rows, sheet, file_name, notes)
+    return rows
 
 
 def _value(cell: Any) -> Any:
-    if cell.value is None and cell.data_type == "str":
-        # A formula whose result is an empty text.
-        return ""
-    if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
-        return str(cell.value).zfill(len(cell.number_format))
-    if isinstance(cell.value, str) and "_x00" in cell.value:
-        text = _ESCAPED_CONTROL.sub(lambda escape: chr(int(escape[1], 16)), cell.value)
-        return text.replace("\r\n", "\n").replace("\r", "\n")
-    return cell.value
+    if type(cell) is str:
+        return cell.replace("\r\n", "\n").replace("\r", "\n")
+    if type(cell) is datetime.date:
+        return datetime.datetime.combine(cell, datetime.time())
+    return cell.value if type(cell) is CellError else cell
 
 
-def _note_uncomputed(formulas: Any, rows: list[list[Any]], file_name: str, notes: Notes) -> None:
-    for cells, values in itertools.zip_longest(formulas.iter_rows(), rows, fillvalue=()):
-        pairs = itertools.zip_longest(cells, values[: len(cells)])
-        if cell := next((cell for cell, value in pairs if value is None and cell.data_type == "f"), None):
-            notes.add_ambiguity(
-                f"{file_name}, cell {cell.coordinate}: the formula was saved without its result.",
-                "Such cells were read as missing.",
-                "open the file in a spreadsheet program and save it again",
-            )
-            return
-
-
-def _fill_merged(
-    rows: list[list[Any]], content: bytes, sheet_name: str, file_name: str, notes: Notes
-) -> None:
+def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet, file_name: str, notes: Notes) -> None:
     """Copies a value that is merged down a column to each of its rows."""
-    # openpyxl gives the merged ranges only once it holds every cell of every sheet in memory.
-    from python_calamine import CalamineWorkbook
-
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    sheet = book.get_sheet_by_name(sheet_name, load_merged_cells=True)
     n_filled = n_visited = 0
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         if left != right or top >= len(rows) or left >= len(rows[top]):

@@ -1,0 +1,74 @@
+"""What a sheet's XML says that python-calamine does not: its size, uncomputed formulas and zero padding."""
+
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from xml.etree import ElementTree
+
+_CHUNK, _LONGEST_TAG = 1 << 22, 200
+_COLUMN = re.compile(rb'r="([A-Z]+)[^>/]*+>')
+_ROW = re.compile(rb'r="[A-Z]++(\d+)[^>/]*+>')
+_UNCOMPUTED = re.compile(
+    rb'<c (?![^>]*t="str")[^>]*?r="(\w+)"[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?!\s*<(?:v>[^<]|is>))'
+)
+
+
+class SheetXml:
+    """The XML of the sheet of this name."""
+
+    def __init__(self, archive: zipfile.ZipFile, name: str) -> None:
+        self._archive = archive
+        book = next(part for part in archive.namelist() if re.search(r"(?i)workbook\d*\.xml$", part))
+        self._folder, file = posixpath.split(book)
+        sheet = next(one for one in self._part(file).iterfind(".//{*}sheet") if one.get("name") == name)
+        key = next(value for attribute, value in sheet.items() if attribute.endswith("}id"))
+        self._links = [link.attrib for link in self._part(f"_rels/{file}.rels")]
+        self._xml = self._read(next(link["Target"] for link in self._links if link["Id"] == key))
+
+    def size(self) -> tuple[int, int]:
+        """The last row and column that hold a value. Formatting alone can reach the last of a million."""
+        n_rows = n_columns = 0
+        for start in range(0, len(self._xml), _CHUNK):
+            rows, columns = (
+                set(pattern.findall(self._xml, start, start + _CHUNK + _LONGEST_TAG))
+                for pattern in (_ROW, _COLUMN)
+            )
+            n_rows, n_columns = max([n_rows, *map(int, rows)]), max([n_columns, *map(_column, columns)])
+        return n_rows, n_columns
+
+    def writes_whole_numbers_as_decimals(self) -> bool:
+        """Whether 1 is stored as 1.0, as Google Sheets does."""
+        return b".0</v>" in self._xml
+
+    def first_uncomputed(self) -> str | None:
+        """The first cell whose formula was saved without its result, as in "B7"."""
+        match = _UNCOMPUTED.search(self._xml) if b"><f" in self._xml else None
+        return match[1].decode() if match else None
+
+    def zero_padded(self) -> Iterator[tuple[int, int, int]]:
+        """The row and column, from 0, and the digits of each cell with a format such as 00000."""
+        for link in self._links:
+            if not link["Type"].endswith("/styles"):
+                continue
+            styles = self._part(link["Target"])
+            formats = {
+                one.get("numFmtId"): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/*")
+            }
+            for number, style in enumerate(styles.iterfind("{*}cellXfs/*")):
+                if re.fullmatch("00+", code := formats.get(style.get("numFmtId"), "")):
+                    for cell in re.finditer(
+                        rb'<c (?=[^>]*s="%d")[^>]*?r="([A-Z]+)(\d+)"[^>/]*>' % number, self._xml
+                    ):
+                        yield int(cell[2]) - 1, _column(cell[1]) - 1, len(code)
+
+    def _part(self, path: str) -> ElementTree.Element:
+        return ElementTree.fromstring(self._read(path))
+
+    def _read(self, path: str) -> bytes:
+        return self._archive.read(posixpath.normpath(posixpath.join("/", self._folder, path))[1:])
+
+
+def _column(letters: bytes) -> int:
+    """A is 1, and AA is 27."""
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters[-8:])))
