@@ -12,6 +12,7 @@ from benchmarks import (
     libraries,
     lsmm_speed,
     many_labels,
+    scans,
     slan_speed,
     sliders,
     waits,
@@ -36,6 +37,7 @@ PARTS = {
         many_labels.arts,
         many_labels.goemotions,
     ],
+    "scans": [scans.many_tags, scans.long_texts, scans.workbook, scans.dated],
     "sliders": [sliders.beta, sliders.mu0, sliders.lambda1],
     "libraries": [libraries.optimiser, libraries.support_vector_machine, libraries.map_layout],
 }

@@ -100,6 +100,7 @@ class TextColumn:
         # The commonest terms, with ties falling as they do in scikit-learn's `max_features`.
         used = used[np.sort(np.argsort(-totals[used].astype(float))[:_MAX_TERMS])]
         self.names = [texts.names[number] for number in used]
+        # Pickled models hold their weights in a vectorizer.
         self._vectorizer = TfidfVectorizer(analyzer=terms, sublinear_tf=True, vocabulary=self.names)
         if self.names:
             self._vectorizer.idf_ = TfidfTransformer().fit(texts.counts()[:, used]).idf_

@@ -94,7 +94,7 @@ def infer_field(name: str, cells: Sequence[Any]) -> Field:
     if types and all(issubclass(kind, datetime.date | datetime.time) for kind in types):
         return Field(series, *DATE, numbers={})
     if types and types <= {int, float, bool} and (values := _as_floats(cells)) is not None:
-        role = _typed_role(name, series.to_numpy()[~np.isnan(values)].tolist(), values)
+        role = _typed_role(name, series[~np.isnan(values)].tolist(), values)
         return Field(series, *role, numbers={".": values, ",": values})
     texts = list(map(as_text, cells))
     numbers, missing_texts = _plain_numbers(texts) if types == {str} else {}, []
@@ -139,8 +139,9 @@ def _plain_numbers(texts: list[str]) -> dict[str, Array]:
 
 def _formatted_numbers(cells: Sequence[Any], texts: list[str]) -> dict[str, Array]:
     """The numbers of a column that holds mostly numbers or booleans, however they are written."""
-    filled = [text for text in texts if text.lower() not in MISSING_AMONG_NUMBERS]
-    words = {text.lower() for text in filled}
+    lowered = list(map(str.lower, texts))
+    filled = [text for text, word in zip(texts, lowered, strict=True) if word not in MISSING_AMONG_NUMBERS]
+    words = set(lowered) - MISSING_AMONG_NUMBERS
     sample = _sample(filled)
     n_readable = sum(
         (text.lower() in BOOLEANS and may_be_boolean(text, words)) or is_number(text) for text in sample
@@ -154,7 +155,7 @@ def _formatted_numbers(cells: Sequence[Any], texts: list[str]) -> dict[str, Arra
         return {}
     readings = {decimal: read_numbers(cells, texts, decimal) for decimal in ".,"}
     if not words.isdisjoint(BOOLEANS) and not any(map(_are_binary, readings.values())):
-        is_word = np.array([text.lower() in BOOLEANS for text in texts])
+        is_word = np.array([word in BOOLEANS for word in lowered])
         readings = {decimal: np.where(is_word, np.nan, values) for decimal, values in readings.items()}
     fewest = min(np.isnan(values).sum() for values in readings.values())
     return {decimal: values for decimal, values in readings.items() if np.isnan(values).sum() == fewest}

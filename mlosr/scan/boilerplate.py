@@ -32,7 +32,8 @@ _MONTH = (
 _DAY, _YEAR = r"[0-3]?\d(?:st|nd|rd|th|\.)?", r"(?:199\d|20[0-3]\d)"
 # The lookaheads that open these patterns change no match. They spare most places the many alternatives.
 _DATE = re.compile(
-    r"(?<![a-z\d])(?=\D{0,26}+\d)(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? )?(?:"
+    r"(?<![a-z\d])(?=\D{0,26}+\d)"
+    r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? )?(?:"
     rf"{_YEAR}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.]+(?:Z|[+-]\d\d:?\d\d)?)?|{_YEAR}年(?:\d\d?月(?:\d\d?日)?)?|\d\d?月\d\d?日"
     rf"|\d\d?([-/.])\d\d?\1{_YEAR}|\d\d?/\d\d?/\d\d"
     rf"|{_DAY}(?: of | de |[- ]){_MONTH}(?:,?(?: de |[- ]){_YEAR})?"
@@ -43,7 +44,8 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _VERSION = re.compile(
-    r"(?=[v\d])(?<![a-z\d.])(?:v?\d+(?:\.\d+){2,}|v\d+\.\d+|(?:(?<=version )|(?<=version: )|(?<=build ))\d[\d.]*)",
+    r"(?=[v\d])(?<![a-z\d.])"
+    r"(?:v?\d+(?:\.\d+){2,}|v\d+\.\d+|(?:(?<=version )|(?<=version: )|(?<=build ))\d[\d.]*)",
     re.IGNORECASE,
 )
 _BEFORE_A_CODE = re.compile(r"(?:error|code|status|exception|fault|http|port)s?\W{0,6}$", re.IGNORECASE)

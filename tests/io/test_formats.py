@@ -175,3 +175,22 @@ def test_a_matlab_variable_is_never_fetched_from_another_file(tmp_path):
 def test_a_bad_file_is_explained(name, content, message):
     with pytest.raises(InputError, match=message):
         read(content, name)
+
+
+def test_a_cell_far_from_the_table_is_refused_but_a_format_there_is_not():
+    def value(sheet):
+        sheet["BZ1000000"] = 1
+
+    def style(sheet):
+        sheet["BZ1000000"].number_format = "000"
+
+    with pytest.raises(InputError, match="over the limit"):
+        read(as_workbook(value, Data=TICKETS), "a.xlsx")
+    assert read(as_workbook(style, Data=TICKETS), "a.xlsx").digest == DIGEST
+
+
+def test_a_sheets_cells_keep_their_types():
+    cells = [3, 2.5, 1e20, True, "#N/A", datetime.datetime(2024, 3, 1), datetime.time(9), "a"]
+    rows = [[*"ABCDEFG", "tags"], cells, cells]
+    found = read(as_workbook(Data=rows), "a.xlsx").original().iloc[0].tolist()
+    assert list(map(repr, found)) == list(map(repr, cells))

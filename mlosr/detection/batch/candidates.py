@@ -52,7 +52,8 @@ class GroupSimilarity:
         self._design = np.column_stack([np.ones(len(label_outputs)), label_outputs]).astype(np.float32)
         known = self._design[self.training]
         inverse = np.linalg.inv(known.T @ known + 0.1 * np.eye(known.shape[1], dtype=np.float32))
-        self._coefficients = inverse @ (rows[self.training].T @ known).T
+        # In this order, a product of sparse rows with the transpose needs no copy.
+        self._coefficients = ((rows[self.training].T @ known) @ inverse.T).T
         self._centre = rows[self.training].mean(axis=0)
         # With few dimensions, unrelated rows often point the same way.
         sample = self.training[sample_rows(len(self.training), 200)]
@@ -76,12 +77,12 @@ class GroupSimilarity:
 
     def by_residual(self, group: Array) -> Array:
         """The dot product of what the known labels leave unexplained. It suits a label found with them."""
-        total = self._rows[group].sum(axis=0) - self._design[group].sum(axis=0) @ self._coefficients
+        members, design = self._rows[group], self._design[group]
+        total = members.sum(axis=0) - design.sum(axis=0) @ self._coefficients
         products = self._rows @ total - self._design @ (self._coefficients @ total)
-        design = self._design[group]
         own = (
             self._norms[group]
-            - 2 * np.sum((self._rows[group] @ self._coefficients.T) * design, axis=1)
+            - 2 * np.sum((members @ self._coefficients.T) * design, axis=1)
             + np.sum((design @ self._gram) * design, axis=1)
         )
         products[group] = (products[group] - own) * len(group) / max(len(group) - 1, 1)

@@ -100,12 +100,16 @@ def _similarity(rows: Matrix) -> Array:
     similarity = np.empty((rows.shape[0], rows.shape[0]), np.float32)
 
     def fill(block: slice) -> None:
-        similarity[block] = split.products(rows[block]).T if split else rows[block] @ rows.T
-        similarity[block] += 1 - halves
-        similarity[block] -= halves[block, None]
+        if split:
+            similarity[block] = split.products(rows[block]).T
+        else:
+            similarity[block, : block.stop] = rows[block] @ rows[: block.stop].T
+            similarity[: block.start, block] = similarity[block, : block.start].T
 
     with one_blas_thread():
         map_in_threads(fill, row_blocks(rows.shape[0], _BLOCK_ROWS), _TASK)
+    similarity += 1 - halves
+    similarity -= halves[:, None]
     return similarity
 
 

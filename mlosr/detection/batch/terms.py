@@ -57,7 +57,7 @@ class Terms:
         weights = {
             term: value * _weight(term)
             for term, value in distinctive.items()
-            if set(_parts(term)) <= set(distinctive)
+            if set(_parts(term)) <= distinctive.keys()
         }
         chosen: list[str] = []
         floor = _LEAST_SHARE_OF_THE_BEST * max(weights.values(), default=0)

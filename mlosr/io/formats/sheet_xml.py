@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 _CHUNK, _LONGEST_TAG = 1 << 22, 200
 _COLUMN = re.compile(rb'r="([A-Z]+)[^>/]*+>')
-_ROW = re.compile(rb'r="[A-Z]++(\d+)[^>/]*+>')
+_ROW = re.compile(rb'r="(\d+)')
 _UNCOMPUTED = re.compile(
     rb'<c (?![^>]*t="str")[^>]*?r="(\w+)"[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?!\s*<(?:v>[^<]|is>))'
 )
@@ -28,14 +28,11 @@ class SheetXml:
 
     def size(self) -> tuple[int, int]:
         """The last row and column that hold a value. Formatting alone can reach the last of a million."""
-        n_rows = n_columns = 0
-        for start in range(0, len(self._xml), _CHUNK):
-            rows, columns = (
-                set(pattern.findall(self._xml, start, start + _CHUNK + _LONGEST_TAG))
-                for pattern in (_ROW, _COLUMN)
-            )
-            n_rows, n_columns = max([n_rows, *map(int, rows)]), max([n_columns, *map(_column, columns)])
-        return n_rows, n_columns
+        end, columns = max(self._xml.rfind(b"</v>"), self._xml.rfind(b"</is>"), 0), set()
+        for start in range(0, end, _CHUNK):
+            columns.update(_COLUMN.findall(self._xml, start, start + _CHUNK + _LONGEST_TAG))
+        last_row = _ROW.search(self._xml, self._xml.rfind(b"<row ", 0, end), end)
+        return int(last_row[1]) if last_row else 0, max(map(_column, columns), default=0)
 
     def writes_whole_numbers_as_decimals(self) -> bool:
         """Whether 1 is stored as 1.0, as Google Sheets does."""

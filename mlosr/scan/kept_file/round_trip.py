@@ -1,8 +1,9 @@
 """Reads a kept file back, so that a wrong one is never handed out."""
 
 import codecs
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -95,20 +96,26 @@ class RoundTrip:
             return f"It would be refused ({error.message.cause})"
         if kept.feature_names != self.labelled.data.feature_names:
             return f"Its features would be {listed(kept.feature_names)}."
-        found, expected = _rows(kept), self._rows
+        found, expected = _rows(kept, self._plain_text), self._rows
         # With a line for each label, rows that are alike are one.
         is_same = _pairs(found) == _pairs(expected) if is_long(self.labelled) else found == expected
         return None if is_same else "Its rows or their labels would differ."
 
     @cached_property
+    def _plain_text(self) -> Callable[[str], str]:
+        """A text as it is compared. Nearly every one is met in both files, so each is remembered."""
+        # A text of the file's own that starts like an escaped formula loses its apostrophe too.
+        return cache(lambda text: value_key(text.lstrip("'")))
+
+    @cached_property
     def _rows(self) -> list[tuple[int, set[str]]]:
-        rows = _rows(self.labelled.data)
+        rows = _rows(self.labelled.data, self._plain_text)
         for file in dict.fromkeys(file for file, *_ in self.additions):
             own = {row: set(map(value_key, labels)) for other, row, labels in self.additions if other is file}
             if file is self.labelled:
                 rows = [(features, own.get(row, labels)) for row, (features, labels) in enumerate(rows)]
             else:
-                added = _rows(with_rows(file.data, np.array(list(own))))
+                added = _rows(with_rows(file.data, np.array(list(own))), self._plain_text)
                 rows += [
                     (features, labels) for (features, _), labels in zip(added, own.values(), strict=True)
                 ]
@@ -119,7 +126,7 @@ def _read(content: bytes, file_name: str, options: ReadOptions, *, guess: bool) 
     return read_file(content, file_name, options, guess=guess, expect_blanks=True)
 
 
-def _rows(data: Dataset) -> list[tuple[int, set[str]]]:
+def _rows(data: Dataset, plain_text: Callable[[str], str]) -> list[tuple[int, set[str]]]:
     """Each row's labels, and a hash of its features that passes over spacing, case and rounding."""
     X = data.X if isinstance(data.X, pd.DataFrame) else pd.DataFrame(dense(data.X))
     plain = {}
@@ -129,15 +136,10 @@ def _rows(data: Dataset) -> list[tuple[int, set[str]]]:
                 plain[name] = (column.to_numpy(np.float32) + 0).astype(float)
             plain[name][np.isnan(plain[name])] = np.inf
         else:
-            plain[name] = column.astype(object).fillna("").map(_plain_text).to_numpy(object)
+            plain[name] = column.astype(object).fillna("").map(plain_text).to_numpy(object)
     hashes = pd.util.hash_pandas_object(pd.DataFrame(plain), index=False).tolist()
     names = np.array(list(map(value_key, data.label_names)), dtype=object)
     return [(features, set(names[row == 1])) for features, row in zip(hashes, data.Y, strict=True)]
-
-
-def _plain_text(text: str) -> str:
-    # A text of the file's own that starts like an escaped formula loses its apostrophe too.
-    return value_key(text.lstrip("'"))
 
 
 def _pairs(rows: list[tuple[int, set[str]]]) -> set[tuple[int, str]]:
