@@ -101,7 +101,10 @@ def _scan(
         scan = _with_topics_described(analysis, labelled, dates)
         predictions = predict_labels(labelled, analysis)
         past = past_scans()
-    scan = _with_groups(judged_by_the_past(scan, past), lambda group: _with_story(group, predictions))
+    scan = _with_groups(
+        judged_by_the_past(scan, past, None if dates is None else dates[len(labelled.Y) :]),
+        lambda group: _with_story(group, predictions),
+    )
     if labelled is not whole:
         way = f"the {len(labelled.label_names):,} commonest of the {len(whole.label_names):,} labels"
         scan = replace(scan, approximations=(*scan.approximations, way))
