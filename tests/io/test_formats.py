@@ -189,6 +189,15 @@ def test_a_cell_far_from_the_table_is_refused_but_a_format_there_is_not():
     assert read(as_workbook(style, Data=TICKETS), "a.xlsx").digest == DIGEST
 
 
+def test_an_uncomputed_formula_is_found_in_a_sheet_whose_tags_have_a_prefix():
+    with zipfile.ZipFile(io.BytesIO(as_workbook(Data=[["x", "tags"], [1, "a"], ["=1+1", "b"]]))) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    sheet = parts["xl/worksheets/sheet1.xml"].replace("xmlns=", "xmlns:x=")
+    parts["xl/worksheets/sheet1.xml"] = re.sub(r"<(/?)(?=\w)", r"<\1x:", sheet)
+    with pytest.raises(InputError, match="cell A3: the formula"):
+        read(zipped(parts), "a.xlsx")
+
+
 def test_a_sheets_cells_keep_their_types():
     cells = [3, 2.5, 1e20, True, "#N/A", datetime.datetime(2024, 3, 1), datetime.time(9), "a"]
     rows = [[*"ABCDEFG", "tags"], cells, cells]

@@ -10,7 +10,7 @@ _CHUNK, _LONGEST_TAG = 1 << 22, 200
 _COLUMN = re.compile(rb'r="([A-Z]+)[^>/]*+>')
 _ROW = re.compile(rb'r="(\d+)')
 _UNCOMPUTED = re.compile(
-    rb'<c (?![^>]*t="str")[^>]*?r="(\w+)"[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?!\s*<(?:v>[^<]|is>))'
+    rb'<c (?![^>]*t="str")[^>]*?r="(\w+)"[^>]*>\s*<f[^>]*(?:/>|>[^<]*</f>)(?!\s*<(?:v>[^<]|is>))'
 )
 
 
@@ -25,6 +25,9 @@ class SheetXml:
         key = next(value for attribute, value in sheet.items() if attribute.endswith("}id"))
         self._links = [link.attrib for link in self._part(f"_rels/{file}.rels")]
         self._xml = self._read(next(link["Target"] for link in self._links if link["Id"] == key))
+        # Programs built on Microsoft's library write <x:c> for <c>.
+        if prefixed := re.search(rb"<(\w+:)worksheet", self._xml[:1000]):
+            self._xml = self._xml.replace(b"<" + prefixed[1], b"<").replace(b"</" + prefixed[1], b"</")
 
     def size(self) -> tuple[int, int]:
         """The last row and column that hold a value. Formatting alone can reach the last of a million."""
@@ -40,24 +43,27 @@ class SheetXml:
 
     def first_uncomputed(self) -> str | None:
         """The first cell whose formula was saved without its result, as in "B7"."""
-        match = _UNCOMPUTED.search(self._xml) if b"><f" in self._xml else None
+        match = _UNCOMPUTED.search(self._xml) if b"<f" in self._xml else None
         return match[1].decode() if match else None
 
     def zero_padded(self) -> Iterator[tuple[int, int, int]]:
         """The row and column, from 0, and the digits of each cell with a format such as 00000."""
-        for link in self._links:
-            if not link["Type"].endswith("/styles"):
-                continue
-            styles = self._part(link["Target"])
-            formats = {
+        if not (digits := dict(self._padding_styles())):
+            return
+        pattern = rb'<c (?=[^>]*s="(%b)")[^>]*?r="([A-Z]+)(\d+)"[^>/]*>' % b"|".join(digits)
+        for style, letters, row in re.findall(pattern, self._xml):
+            yield int(row) - 1, _column(letters) - 1, digits[style]
+
+    def _padding_styles(self) -> Iterator[tuple[bytes, int]]:
+        for styles in (
+            self._part(link["Target"]) for link in self._links if link["Type"].endswith("/styles")
+        ):
+            codes = {
                 one.get("numFmtId"): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/*")
             }
             for number, style in enumerate(styles.iterfind("{*}cellXfs/*")):
-                if re.fullmatch("00+", code := formats.get(style.get("numFmtId"), "")):
-                    for cell in re.finditer(
-                        rb'<c (?=[^>]*s="%d")[^>]*?r="([A-Z]+)(\d+)"[^>/]*>' % number, self._xml
-                    ):
-                        yield int(cell[2]) - 1, _column(cell[1]) - 1, len(code)
+                if re.fullmatch("00+", code := codes.get(style.get("numFmtId"), "")):
+                    yield b"%d" % number, len(code)
 
     def _part(self, path: str) -> ElementTree.Element:
         return ElementTree.fromstring(self._read(path))
