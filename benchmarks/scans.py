@@ -41,8 +41,8 @@ def many_tags() -> Rows:
         more, released = measure_both(_command, [many, new])
         figures = f"{more}, {more.seconds / ours.seconds:.1f} times; the release {released}"
         yield _row(f"The same with {tags.nunique():,} tags", "1.5 times the time with 325", figures)
-        checked, released = measure_both(_command, [few, new, "--check"])
-        figures = f"{checked}, {checked.seconds / ours.seconds:.1f} times; the release {released}"
+        checked = measure(_command, [few, new, "--check"])
+        figures = f"{checked}, {checked.seconds / ours.seconds:.1f} times the scan's {ours}"
         yield _row("The first with `--check`", "4 times one scan", figures)
 
 
@@ -79,19 +79,14 @@ def workbook() -> Rows:
 
 @_needs_links
 def dated() -> Rows:
-    """The release takes no dates, and has no backtests. It is given the same rows as two files."""
-    for step in (10, 1):
-        links = _links()[::step]
-        is_new = links["date"] >= "2022-01-01"
-        with tempfile.TemporaryDirectory() as folder:
-            ours = measure(_command, [_saved(links, folder, "dated.csv"), "--since", "2022-01-01"])
-            old = _saved(links[~is_new][["text", "tags"]], folder, "old.csv")
-            released = measure(
-                _command, [old, _saved(links[is_new][["text"]], folder, "new.csv")], released=True
-            )
-        yield _row(
-            f"Dated scan of {len(links):,} texts", "", f"{ours}; the release, without dates, {released}"
+    """The release takes no dates, so a tenth of the rows stands beside all of them."""
+    links = _links()
+    with tempfile.TemporaryDirectory() as folder:
+        tenth, whole = (
+            measure(_command, [_saved(links[::step], folder, "dated.csv"), "--since", "2022-01-01"])
+            for step in (10, 1)
         )
+    yield _row(f"Dated scan of {len(links):,} texts", "", f"{whole}; a tenth of them {tenth}")
 
 
 def _row(what: str, goal: str, figures: str) -> dict[str, str]:

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 _CHUNK, _LONGEST_TAG = 1 << 22, 200
 _COLUMN = re.compile(rb'r="([A-Z]+)[^>/]*+>')
 _ROW = re.compile(rb'r="(\d+)')
+_WHOLE_AS_DECIMAL = re.compile(rb'<c (?![^>]*t="str")[^>]*><v>-?\d+\.0</v>')
 _UNCOMPUTED = re.compile(
     rb'<c (?![^>]*t="str")[^>]*?r="(\w+)"[^>]*>\s*<f[^>]*(?:/>|>[^<]*</f>)(?!\s*<(?:v>[^<]|is>))'
 )
@@ -39,7 +40,7 @@ class SheetXml:
 
     def writes_whole_numbers_as_decimals(self) -> bool:
         """Whether 1 is stored as 1.0, as Google Sheets does."""
-        return b".0</v>" in self._xml
+        return b".0</v>" in self._xml and bool(_WHOLE_AS_DECIMAL.search(self._xml))
 
     def first_uncomputed(self) -> str | None:
         """The first cell whose formula was saved without its result, as in "B7"."""
