@@ -8,10 +8,10 @@ from scipy import sparse
 from mlosr import Dataset
 from mlosr.data.row_text import describe_row
 from mlosr.experiment.settings import Settings
+from mlosr.frames.lsmm import sentences
 from mlosr.scoring import skipped_note
 from mlosr.workbench.compare import view as comparison
 from mlosr.workbench.detect.view import spaces
-from mlosr.workbench.lsmm.view import sentences
 from mlosr.workbench.slan.view import diagnosis
 
 
@@ -30,6 +30,7 @@ def test_a_metric_is_judged_by_both_macro_auc_and_average_precision(auc, precisi
     sentence = sentences.verdict("LSMM", before, after, Settings())
     assert f"**{verdict}**" in sentence
     assert "nan" not in sentence
+    assert ("stays near" in sentence) == (auc == 0.695)
 
 
 @pytest.mark.parametrize(("metric", "better", "worse"), [("average_precision", 2, 1), ("coverage", 1, 2)])
