@@ -34,12 +34,12 @@ Call = Callable[[], Array]
 _N_NEW_ROWS = 500
 
 
-def _needs_links(rows: Callable[[], Rows]) -> Callable[[], Rows]:
+def needs_links(rows: Callable[[], Rows]) -> Callable[[], Rows]:
     skipped = {"What": f"Many labels: {rows.__name__}", "Goal": "", "Measured": "not run: set MLOSR_DATED"}
     return rows if "MLOSR_DATED" in os.environ else functools.wraps(rows)(lambda: iter([skipped]))
 
 
-@_needs_links
+@needs_links
 def slan() -> Rows:
     few, more = (measure(_on_tags, "SLAN", 1500, n_labels) for n_labels in (10, 600))
     ours, released = measure_both(_on_tags, "SLAN", 1500, 300)
@@ -48,19 +48,19 @@ def slan() -> Rows:
     yield row | {"Measured": f"{row['Measured']}; with 10 labels {few}; with 600, {more}"}
 
 
-@_needs_links
+@needs_links
 def search() -> Rows:
     yield _row(
         "`OpenSetSearchCV`, 320 rows with 185 labels", "8 s", *measure_both(_on_tags, "search", 320, 185)
     )
 
 
-@_needs_links
+@needs_links
 def sweep() -> Rows:
     yield _row("Sweep of μ₀, 320 rows with 185 labels", "10 s", *measure_both(_sweep, 320, 185))
 
 
-@_needs_links
+@needs_links
 def lsmm() -> Rows:
     what = "LSMM with ML-kNN, 1,500 rows with 300 labels"
     yield _row(what, "half of the release's time and memory", *measure_both(_on_tags, "LSMM", 1500, 300))

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.many_labels import Rows, _needs_links
+from benchmarks.many_labels import Rows, needs_links
 from benchmarks.release import measure, measure_both
 from mlosr import load_dataset, scan_files
 from mlosr.cli import main
@@ -25,7 +25,7 @@ _N_TOPICS = 12
 _N_FEATURES, _N_LABELS = 103, 14
 
 
-@_needs_links
+@needs_links
 def many_tags() -> Rows:
     links = _links().sample(4000, random_state=0, ignore_index=True)[["text", "tags"]]
     tags = links["tags"][:3200].str.split("|").explode()
@@ -46,7 +46,7 @@ def many_tags() -> Rows:
         yield _row("The first with `--check`", "4 times one scan", figures)
 
 
-@_needs_links
+@needs_links
 def long_texts() -> Rows:
     """Each text joins posts that share a tag. The labelled texts lack one of the tags."""
     links, random = _links(), np.random.default_rng(0)
@@ -77,7 +77,7 @@ def workbook() -> Rows:
     yield _row("A workbook of 1.7 million cells", 'twice `pandas.read_excel(engine="calamine")`', figures)
 
 
-@_needs_links
+@needs_links
 def dated() -> Rows:
     """The release takes no dates, so a tenth of the rows stands beside all of them."""
     links = _links()
