@@ -89,7 +89,7 @@ export class Page {
     }
 
     drawMenus() {
-        const menus = this.menus.map(({name, title, options, isStepped}) => {
+        const menus = this.menus.map(({name, title, options, is_stepped: isStepped}) => {
             const choose = place => {
                 select.selectedIndex = (place + options.length) % options.length;
                 this.choose(name, options[select.selectedIndex][0]);

@@ -65,6 +65,18 @@ def test_a_revealed_answer_stays_for_its_lesson_until_it_is_hidden_again(visit):
     assert app.toggle(key="learn.hide").set_value(False).run().latex
 
 
+def test_a_link_that_names_no_lesson_is_still_lesson_1(visit):
+    assert settings_of(visit("learn", {"v": "1"}))["learn.lesson"] == "mixed"
+
+
+def test_a_link_to_the_photographs_starts_no_download(visit, monkeypatch, tmp_path):
+    monkeypatch.setenv("MLOSR_DATA", str(tmp_path / "empty"))
+    app = visit("learn", {"learn.lesson": "story", "learn.photographs": "true"})
+    assert any(button.label.startswith("Download the photographs") for button in app.button)
+    assert not app.error
+    assert not list((tmp_path / "empty").rglob("*.*"))
+
+
 def test_play_ends_at_the_last_iteration(visit, monkeypatch):
     monkeypatch.setattr("mlosr.workbench.learn.view.playing._SECONDS_A_FRAME", 0)
     app = press(visit("learn", {"learn.lesson": "metrics", "learn.iteration": "3"}), "Play")

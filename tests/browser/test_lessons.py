@@ -195,9 +195,18 @@ def test_a_link_shows_its_effect(visit, title):
     EFFECTS[title](page)
 
 
+def test_learn_opens_on_the_story_whose_steps_fit_a_projector_and_lead_to_lesson_1(visit):
+    page = visit("learn", size=PROJECTOR)
+    for number in range(1, 6):
+        assert page.locator("h1").inner_text().startswith(f"Step {number} of 5.")
+        assert_fits(page)
+        press(page, "Next step" if number < 5 else "Next lesson")
+    assert page.locator("h1").inner_text().startswith("1.")
+
+
 def test_each_lesson_opens_hidden_and_fits_a_projector_before_and_after_it_is_revealed(visit):
     page = visit("learn?learn.hide=true", size=PROJECTOR)
-    assert widget(page, "learn.lesson").get_by_role("radio").count() == len(LESSONS)
+    assert widget(page, "learn.lesson").get_by_role("radio").count() == len(LESSONS) + 1
     for number in range(1, len(LESSONS) + 1):
         assert page.locator("h1").inner_text().startswith(f"{number}.")
         assert page.get_by_text("Try this.").count() == 0

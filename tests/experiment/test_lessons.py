@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from mlosr.frames.parts import Answer, Equation, Words
 
 from mlosr._core.arrays import dense
 from mlosr.experiment import Experiment
@@ -16,6 +15,7 @@ from mlosr.experiment.settings.links import from_query
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.experiment.slan import run_slan
 from mlosr.frames.lessons import LESSONS
+from mlosr.frames.parts import Answer, Equation, Words
 from tests.experiment import experiment
 
 pytestmark = pytest.mark.usefixtures("shared_fits")

@@ -32,12 +32,13 @@ PHOTOGRAPHS = STARTING_POINTS["Real photographs"]
 
 _DIGITS = {"data.name": "digits", "split.unknown": ["4"]}
 _TAU = "learn.tau"
+_LEARNING = "A learned metric draws rows with the same :blue[known] labels together."
 _IN_A_LINE, _MOST_GROUPS = 5, 3
 
 
 def story_settings(chosen: Settings) -> dict[str, Any]:
     data = PHOTOGRAPHS.settings.changed() if chosen["learn.photographs"] else _DIGITS
-    return {**data, "slan.tau": chosen[_TAU]}
+    return {**data, "slan.tau": chosen[_TAU], "lsmm.lambda1": chosen["learn.lambda1"]}
 
 
 def several_labels(settings: Settings) -> list[Part]:
@@ -62,12 +63,12 @@ def unknown_label(settings: Settings) -> list[Part]:
     problem = Experiment.open(settings).problem
     split, counts = problem.split, problem.row_counts()
     n_unknown = int(split.is_unknown.sum())
-    given = f"Then {len(split.test_rows):,} test rows arrive, with no labels."
+    given = f"Then {len(split.test_rows):,} test rows arrive, with their labels withheld."
     return [
         answer(
             settings,
             f"{given} The model knows {_known(problem)}. Which of these rows show something else?",
-            f"{given} **{n_unknown:,}** have {_unknown(problem)}, which no training row had. In "
+            f"{given} Of these, **{n_unknown:,}** have {_unknown(problem)}, which no training row had. In "
             f"**{text.percent(counts['mixed'] / n_unknown)}** of those, a :blue[known] label is there too, "
             "so a classifier still finds something that it knows.",
         ),
@@ -101,9 +102,16 @@ def rebuild_and_vote(settings: Settings) -> list[Part]:
             gallery,
         ]
     frames = slan.slan_frames(experiment)
+    template = (
+        f"This row gets **{{count}}** of {len(run.voters)} votes, and is **{{outcome}}**. In all, {{verdict}}"
+    )
+    frame, outcome = frames.present(), "flagged" if run.flagged[position] else "passed"
+    said = {"count": str(run.votes[position]), "outcome": outcome, "verdict": frame["answer"]}
+    frame["answer"] = text.filled(template, said)
+    followed = {"position": position, "k": 0, "template": template}
     how_to_read = f"Every test row's votes. {words.how_to_read(run, 'vote', 0)}"
     return [
-        slan.answer_part(along_tau(frames, _TAU, "story"), frames.present(), run, _TAU),
+        slan.answer_part(along_tau(frames, _TAU, "story"), frame, run, _TAU, row=followed),
         how,
         gallery,
         *slan.picture("vote", how_to_read, "lesson_picture_votes", height="100%"),
@@ -115,18 +123,19 @@ def learned_metric(settings: Settings) -> list[Part]:
     problem = experiment.problem
     if settings["learn.hide"]:
         guess = (
-            "LSMM learns a distance under which rows with the same :blue[known] labels lie close together. "
-            f"It never sees {_unknown(problem)}. Will the rows with that stand out more than before, or less?"
+            f"{_LEARNING} It never sees {_unknown(problem)}. "
+            "Will the rows with that stand out more than before, or less?"
         )
         return [
             Words(guess, "answer"),
             _gallery(problem.deck(is_shaded=False).cards(_some_test_rows(problem)), "rows"),
         ]
     maps, frames = Maps(experiment), lsmm.lsmm_frames(experiment)
+    frame = frames.present()
     # The story has none of the sliders, and the browser may still hold their values from another page.
     still = replace(frames, key=f"story {frames.key}", values={}, stops={})
     return [
-        Answer(still, frames.present()),
+        Answer(still, frame | {"answer": f"{_LEARNING} {frame['answer']}"}),
         remark(still, "unknownRows"),
         *maps.parts(still),
         Words(maps.caption()),

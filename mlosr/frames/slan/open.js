@@ -15,12 +15,13 @@ export default function ({root, data}) {
     });
 }
 
-function rowAnswer({position, k, template}, vote, {rho, needed}) {
+function rowAnswer({position, k, template}, vote, {rho, needed, answer}) {
     const says = vote.residualsOf(position).map((residual, label) => residual > rho[label]);
     const count = says.filter(Boolean).length;
     return filled(template, {
         vote: says[k] ? "unknown" : "known",
         count,
+        verdict: answer,
         outcome: count >= needed ? "flagged" : "passed",
     });
 }

@@ -32,7 +32,7 @@ def lessons_html(
         for place, (opening, settings) in enumerate(zip(openings, chosen, strict=True))
     }
     sources = [open_source(lessons.lesson_of(one).settings(one), None) for one in chosen]
-    credits = dict.fromkeys(f"{source.title}: {source.credit}" for source in sources if not source.generated)
+    credits = dict.fromkeys(f"{source.title}: {source.credit}" for source in sources if source.credit)
     return as_html(
         "Multi-label data in which new labels turn up",
         pages,
@@ -70,7 +70,7 @@ def _page(chosen: Settings, done: float) -> Page:
         "free": lesson.recounted,
         "played": metrics.ITERATION if metrics.ITERATION in refitted else None,
     }
-    note = ONE_AT_A_TIME if len(refitted) > 1 else ""
+    note = ONE_AT_A_TIME + (" τ moves freely." if lesson.recounted else "") if len(refitted) > 1 else ""
     return Page(lessons.title_of(chosen), menus, sliders, scenes(), note, more)
 
 

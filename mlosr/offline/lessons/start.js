@@ -45,8 +45,8 @@ function open() {
 
     const toggle = html("input", {type: "checkbox", onchange: () => location.assign(address(!hides))});
     toggle.checked = hides;
-    const switched = html("label", {}, toggle, " Hide the answer");
-    document.querySelector("aside").replaceChildren(...links(own, one => one.entry, hides), switched);
+    page.controls.append(html("label", {}, toggle, " Hide the answer"));
+    document.querySelector("aside").replaceChildren(...links(own, one => one.entry, hides));
     page.show(document.querySelector("main"));
 }
 

@@ -45,7 +45,7 @@ def _starting_points() -> None:
 
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         for script, label in (
-            ("learn", "New to this? Take eight short lessons"),
+            ("learn", "New to this? Take the ten-minute story"),
             ("data", "Set up an experiment, starting with its data"),
             ("scan", "Look for new labels in your own files"),
         ):
