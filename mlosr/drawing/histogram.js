@@ -128,7 +128,7 @@ export const placeOf = ({scale, box}, value) => clamp(scale(value), box.left, bo
 // The key to a panel's marks. Given a name, the threshold is in it too.
 export function keyOf({bins, earlier}, area, thresholdName) {
     const box = look => (x, y) => svg("rect", {x: x - 7, y: y - 6, width: 14, height: 12, ...look});
-    const upright = (x, y) => svg("line", {class: "threshold", x1: x, x2: x, y1: y - 7, y2: y + 7});
+    const upright = (x, y) => svg("rect", {x: x - 1.5, y: y - 7, width: 3, height: 14, fill: "var(--threshold)"});
     const entries = [
         ...bins.groups.map(({role}) => ({name: NAMES[role], symbol: box(lookOf(role))})),
         earlier && {name: earlier.title.toLowerCase(), symbol: box({...EARLIER, stroke: "currentColor"})},
