@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -37,6 +37,7 @@ NESTED: tuple[Role, str] = ("ignored", "holds lists of objects")
 ABRIDGED: tuple[Role, str] = ("ignored", "holds arrays that were saved with '...' for most of their numbers")
 
 _SAMPLE = 500
+_CHARACTERS_JUDGED = 500
 _DISTINCT_SHARE = 0.95
 _ONLY_PLAIN_NUMBERS = re.compile(r"[0-9.eE+\-\0]*")
 _LEADING_ZERO = re.compile(r"""(?:'|=")?0\d+"?""")
@@ -138,8 +139,9 @@ def _plain_numbers(texts: list[str]) -> dict[str, Array]:
 
 def _formatted_numbers(cells: Sequence[Any], texts: list[str]) -> dict[str, Array]:
     """The numbers of a column that holds mostly numbers or booleans, however they are written."""
-    filled = [text for text in texts if text.lower() not in MISSING_AMONG_NUMBERS]
-    words = {text.lower() for text in filled}
+    lowered = list(map(str.lower, texts))
+    filled = [text for text, word in zip(texts, lowered, strict=True) if word not in MISSING_AMONG_NUMBERS]
+    words = set(lowered) - MISSING_AMONG_NUMBERS
     sample = _sample(filled)
     n_readable = sum(
         (text.lower() in BOOLEANS and may_be_boolean(text, words)) or is_number(text) for text in sample
@@ -153,7 +155,7 @@ def _formatted_numbers(cells: Sequence[Any], texts: list[str]) -> dict[str, Arra
         return {}
     readings = {decimal: read_numbers(cells, texts, decimal) for decimal in ".,"}
     if not words.isdisjoint(BOOLEANS) and not any(map(_are_binary, readings.values())):
-        is_word = np.array([text.lower() in BOOLEANS for text in texts])
+        is_word = np.array([word in BOOLEANS for word in lowered])
         readings = {decimal: np.where(is_word, np.nan, values) for decimal, values in readings.items()}
     fewest = min(np.isnan(values).sum() for values in readings.values())
     return {decimal: values for decimal, values in readings.items() if np.isnan(values).sum() == fewest}
@@ -201,9 +203,14 @@ def _written_role(name: str, filled: list[str], numbers: Mapping[str, Array]) ->
         return DATE
     if seldom_repeats and are_codes(sample):
         return IDENTIFIER
-    if reads_as_text(sample, len(distinct), len(filled)):
+    if is_free_text(sample, len(distinct), len(filled)):
         return "text", "free text"
     return "category", "one value" if len(distinct) == 1 else f"{len(distinct):,} different values"
+
+
+def is_free_text(examples: Iterable[str], n_distinct: int, n_filled: int) -> bool:
+    """Whether a column with these distinct values holds free text. Of a long one, the start will do."""
+    return reads_as_text((text[:_CHARACTERS_JUDGED] for text in examples), n_distinct, n_filled)
 
 
 def _reason_to_ignore(
