@@ -110,6 +110,8 @@ def test_the_digest_follows_content_and_not_storage(header):
         (["run", "settings.json", "--data", "pets.arff"], "is for yeast, not for an upload"),
         (["run", "settings.json", "-o", "rows.xlsx"], r"End its name in \.csv"),
         (["run", "settings.json", "-o", "nowhere/rows.csv"], "There is no folder"),
+        (["run", "settings.json", "--html", "out.html"], "either --part slan or --part lsmm"),
+        (["lessons", "-o", "lessons.txt"], r"End its name in \.html"),
         (["benchmark", "slan", "--datasets", "discs", "--ignore", "x", "-o", "out"], "need a file"),
         (["app", "--port", "70000"], "not in the range"),
         (["app", "--detector", "absent:Mine"], "No module named 'absent'"),

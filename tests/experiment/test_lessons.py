@@ -14,7 +14,7 @@ from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.links import from_query
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.experiment.slan import run_slan
-from mlosr.frames.lessons import LESSONS
+from mlosr.frames.lessons import LESSONS, lesson_of
 from mlosr.frames.parts import Answer, Equation, Words
 from tests.experiment import experiment
 
@@ -45,6 +45,25 @@ def show(name, **controls):
         picture=frame.get("picture", rest[0].data),
         settings=settings,
     )
+
+
+def story_step(step, **values):
+    chosen = Settings({"learn.lesson": "story", "learn.story": step} | values)
+    settings = lesson_of(chosen).settings(chosen)
+    return Experiment.open(settings).problem.data, lesson_of(chosen).parts(settings)
+
+
+def test_the_story_counts_its_unknown_digit_and_a_batch_gives_it_away():
+    data, (said, *_) = story_step("unknown")
+    has_four = data.Y[:, data.label_names.index("4")] == 1
+    in_company = (data.Y[has_four].sum(axis=1) > 1).mean()
+    assert re.findall(r"\*\*(.+?)\*\*", said.markdown) == [str(has_four.sum()), f"{in_company:.0%}"]
+
+    _, (said, *lines, _) = story_step("batch", **{"learn.hide": True})
+    cards = [card for line in lines for card in line.data["cards"]]
+    assert has_four[[card["row"] for card in cards]].mean() > 0.9
+    assert "4" not in said.markdown
+    assert not any(card["labels"] for card in cards)
 
 
 def test_links_of_version_1_keep_their_defaults_and_their_ranges():
