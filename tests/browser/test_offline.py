@@ -95,7 +95,9 @@ def test_an_uploads_names_stay_text_on_lsmms_page_whose_slider_gives_the_apps_nu
     markup = "</script><img src=x>**b**"
     lines = [f"{n % 7},{n % 5},{n % 3},{int(n % 7 > 3)},{int(n % 5 > 2)}" for n in range(60)]
     content = "\n".join([f"{markup},y,z,{markup}!,other", *lines]).encode()
-    upload = Upload("<i>.csv", read_file(content, "<i>.csv", ReadOptions(n_labels=2), guess=True))
+    upload = Upload(
+        "<i>.csv", read_file(content, "<i>.csv", ReadOptions(labels=(f"{markup}!", "other")), guess=True)
+    )
     values = {
         "data.name": UPLOAD,
         "data.digest": upload.digest,

@@ -45,7 +45,7 @@ def several_labels(settings: Settings) -> list[Part]:
     problem = Experiment.open(settings).problem
     split = problem.split
     counts = split.Y_train.sum(axis=1)
-    rows = [row for n in (1, 2, 3) for row in split.train_rows[counts == n][:_IN_A_LINE]]
+    rows = [row for n in (1, 2, 3) for row in _sample(split.train_rows[counts == n], _IN_A_LINE)]
     given = f"Each picture is a row, and its labels say what is in it. A model learns {_known(problem)}."
     return [
         answer(
@@ -155,20 +155,22 @@ def whole_batch(settings: Settings) -> list[Part]:
     if groups:
         share = split.is_unknown[np.concatenate([group.rows for group in groups])].mean()
         found += f" Of the rows so grouped, **{text.percent(share)}** have {_unknown(problem)}."
+    shown = (
+        "The group's most typical rows." if len(groups) == 1 else "A line has one group's most typical rows."
+    )
+    count = _IN_A_LINE * (_MOST_GROUPS if len(groups) == 1 else 1)
     lines = [
-        _gallery(_cards(problem, split.test_rows[group.rows[:_IN_A_LINE]], settings), f"group_{place}")
+        _gallery(_cards(problem, split.test_rows[group.rows[:count]], settings), f"group_{place}")
         for place, group in enumerate(groups[:_MOST_GROUPS])
     ]
     return [
         answer(
             settings,
-            f"{given} What do the rows in each line have in common?",
+            f"{given} What do the rows of each group have in common?",
             f"{given} {found} Its AUROC is **{batch:.2f}**, where SLAN, row by row, had **{by_row:.2f}**.",
         ),
         *lines,
-        Words(
-            "A line shows the most typical rows of one group. An AUROC of 0.5 is chance, and 1 is perfect."
-        ),
+        Words(f"{shown} An AUROC of 0.5 is chance, and 1 is perfect."),
     ]
 
 
@@ -181,8 +183,11 @@ def _unknown(problem: Problem) -> str:
 
 
 def _some_test_rows(problem: Problem) -> Array:
-    rows = problem.split.test_rows
-    return rows[sample_rows(len(rows), 3 * _IN_A_LINE)]
+    return _sample(problem.split.test_rows, 3 * _IN_A_LINE)
+
+
+def _sample(rows: Array, count: int) -> Array:
+    return rows[sample_rows(len(rows), count)]
 
 
 def _cards(problem: Problem, rows: Iterable[int], settings: Settings) -> list[Card]:
@@ -216,7 +221,7 @@ STEPS = {
         question="Can SLAN tell, row by row?",
         controls=(_TAU,),
         recounted=(_TAU,),
-        to_try="Raise τ until half of the unknown rows are caught. How many known rows does that flag?",
+        to_try="Drag τ to catch more of the unknown rows. How many known rows does that flag?",
         page=("slan", "SLAN"),
         draw=rebuild_and_vote,
     ),
