@@ -49,8 +49,8 @@ def take_it_away(experiment: Experiment, page: str) -> None:
             button(
                 "This page, offline (HTML)", f"{name}-{page}.html", lambda: experiment_html(experiment, page)
             )
-            if experiment.upload:
-                st.caption("The HTML file holds test rows of your upload, with their labels.")
+            rows = " **It holds test rows of your upload, with their labels.**" if experiment.upload else ""
+            st.caption(f"The HTML file can take minutes, as every stop of a slider is fitted.{rows}")
         if are_allowed():
             st.file_uploader("Load settings", type="json", key=_UPLOAD, on_change=_load, max_upload_size=1)
         if mistake := st.session_state.get(_MISTAKE):
