@@ -9,7 +9,6 @@ from mlosr.frames.lsmm import sentences
 from mlosr.frames.lsmm.maps import Maps
 from mlosr.frames.parts import Answer, Drawing, Part, Words, remark
 from mlosr.frames.sliders import slider_data
-from mlosr.frames.text import plain
 from mlosr.offline.document import Page
 from mlosr.offline.experiment import strips
 
@@ -23,13 +22,14 @@ def lsmm_page(experiment: Experiment) -> Page:
         return frames.make(values) | {"caption": Maps(experiment.varied(moved)).caption()}
 
     refitted = [] if frames.is_large else list(frames.values)
+    maps = Maps(experiment)
     table = strips.table(frames, make, refitted)
     parts: list[Part] = [
         Answer(replace(frames, is_large=False), make(frames.values), more={"table": table}),
-        Words(plain(" ".join(experiment.problem.cautions())), "cautions"),
+        Words(strips.cautions(maps.problem.cautions(), maps.run.learned.approximations_), "cautions"),
         Drawing(FOLDER / "lsmm" / "classification.js", {}, "table_classification"),
         remark(frames, "unknownRows"),
-        *Maps(experiment).parts(frames),
+        *maps.parts(frames),
         remark(frames, "caption"),
     ]
     sliders = [slider_data(name, frames.values[name], ends.get(name)) for name in refitted]

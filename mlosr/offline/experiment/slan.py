@@ -14,7 +14,6 @@ from mlosr.frames import Frame, slan
 from mlosr.frames.parts import Drawing, Group, Part, remark
 from mlosr.frames.slan import words
 from mlosr.frames.sliders import slider_data
-from mlosr.frames.text import plain
 from mlosr.offline.document import Menu, Page
 from mlosr.offline.experiment import strips
 
@@ -89,5 +88,5 @@ def _with_sample(run: SlanRun, labels: list[int], positions: Array) -> Frame:
         bins[k] = places.clip(histogram["first"]).astype(int).tolist()
     return frame | {
         "sample": {"bins": bins, "votes": run.votes[positions].tolist()},
-        "cautions": plain(" ".join([*run.problem.cautions(), *run.cautions()])),
+        "cautions": strips.cautions([*run.problem.cautions(), *run.cautions()], run.model.approximations_),
     }

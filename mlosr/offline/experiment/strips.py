@@ -6,6 +6,7 @@ from typing import Any
 from mlosr._core.checks import InputError
 from mlosr._core.progress import reporting_as
 from mlosr.frames import Frame, Frames
+from mlosr.frames.text import plain
 from mlosr.offline.document import ONE_AT_A_TIME, one_at_a_time
 
 _TOO_LARGE = "On data this large, the sliders that need a new fit are left out of the file."
@@ -24,6 +25,10 @@ def table(
             except InputError:
                 entries.append([values, None])
     return entries
+
+
+def cautions(said: Collection[str], approximations: Collection[str]) -> str:
+    return plain(" ".join([*said, *(f"Approximated for size: {way}." for way in approximations)]))
 
 
 def note(frames: Frames) -> str:
