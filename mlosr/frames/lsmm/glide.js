@@ -65,12 +65,18 @@ class View {
     show(frame, frames) {
         // The frames and this drawing's data arrive one after the other.
         if (frames.data.key !== this.data.key || !frame.points) return;
-        const {values} = frames.shown();
+        const {values} = frames.shown(),
+            wasOwn = this.isOwn;
         // The neighbours and the iterations are those of the server's own setting.
         this.isOwn = Object.keys(values).every(name => values[name] === this.data.values[name]);
         if (!this.isOwn) Object.assign(this, {place: this.last, isPlaying: false});
+        // A slider moves no Euclidean point, and drawing them again would halve a drag's frame rate.
+        const isSlid = this.frame && frame !== this.frame;
+        const hasLostNeighbours = this.chosen !== null && wasOwn !== this.isOwn;
+        this.isLeftDue ||= !isSlid || hasLostNeighbours || frame.headings[0] !== this.frame.headings[0];
         if (frame !== this.frame && !wantsStillness()) {
-            this.glide = {start: performance.now(), from: this.panels.map(panel => panel.places)};
+            const [left, right] = this.panels.map(panel => panel.places);
+            this.glide = {start: performance.now(), from: [isSlid ? null : left, right]};
         }
         this.frame = frame;
         this.bounds = [this.data.euclidean, frame.points].map((points, side) => {
@@ -78,7 +84,7 @@ class View {
             const holds = held => own.every((edge, place) => (place % 2 ? edge <= held[place] : edge >= held[place]));
             return frames.hold(side, holds, () => own.map(edge => ROOM * edge));
         });
-        this.draw();
+        if (!this.request) this.draw(false);
     }
 
     toggle() {
@@ -116,7 +122,9 @@ class View {
         panel.onkeyup = () => this.chosen !== this.data.chosen && this.send("chosen", this.chosen);
     }
 
-    draw() {
+    draw(withLeft = true) {
+        cancelAnimationFrame(this.request);
+        this.request = null;
         if (!this.frame) return;
         const now = performance.now(),
             isAdvancing = this.isPlaying && this.hasEveryStop;
@@ -127,11 +135,11 @@ class View {
         }
         if (now > this.glide?.start + GLIDE_MS) this.glide = null;
         const place = isAdvancing && wantsStillness() ? Math.floor(this.place) : this.place;
-        this.drawPanel(0, this.last, now);
+        if (withLeft || this.isLeftDue) this.drawPanel(0, this.last, now);
+        this.isLeftDue = Boolean(this.glide?.from[0]);
         this.drawPanel(1, this.hasEveryStop ? place : this.last, now);
         this.drawPlayer(place);
-        cancelAnimationFrame(this.request);
-        if (this.glide || isAdvancing) this.request = requestAnimationFrame(() => this.draw());
+        if (this.glide || isAdvancing) this.request = requestAnimationFrame(() => this.draw(false));
     }
 
     // Neighbours and the AUROC belong to one metric, so between the two ends there are none to draw.
