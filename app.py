@@ -12,25 +12,19 @@ PAGES = Path(__file__).resolve().parent / "pages"
 def main() -> None:
     # A Material icon here would be fetched from the internet.
     st.set_page_config(page_icon="🏷️", layout="wide", initial_sidebar_state=270)
-    sections = {
-        "": [
-            st.Page(PAGES / "overview.py", title="Overview", default=True),
-            st.Page(PAGES / "learn.py", title="Learn"),
-        ],
-        "Experiment": [
-            st.Page(PAGES / "data.py", title="Data: hide labels"),
-            st.Page(PAGES / "slan.py", title="SLAN: recognise unknown rows"),
-            st.Page(PAGES / "lsmm.py", title="LSMM: learn distances"),
-            st.Page(PAGES / "detect.py", title="Detect: rank all detectors"),
-            st.Page(PAGES / "inspect_rows.py", title="Inspect: explain one row", url_path="inspect"),
-        ],
-        "Study": [
-            st.Page(PAGES / "sweep.py", title="Sweep: vary a parameter"),
-            st.Page(PAGES / "compare.py", title="Compare: check the papers"),
-        ],
-        "Your own data": [st.Page(PAGES / "scan.py", title="Scan: check a new batch")],
-    }
-    frame.run(sections)
+    pages = [
+        st.Page(PAGES / "overview.py", title="Overview", default=True),
+        st.Page(PAGES / "learn.py", title="Learn"),
+        st.Page(PAGES / "data.py", title="Data"),
+        st.Page(PAGES / "slan.py", title="SLAN"),
+        st.Page(PAGES / "lsmm.py", title="LSMM"),
+        st.Page(PAGES / "detect.py", title="Detect"),
+        st.Page(PAGES / "inspect_rows.py", title="Inspect", url_path="inspect"),
+        st.Page(PAGES / "sweep.py", title="Sweep"),
+        st.Page(PAGES / "compare.py", title="Compare"),
+        st.Page(PAGES / "scan.py", title="Scan"),
+    ]
+    frame.run(pages)
 
 
 # With a plain script, a direct link to a page would skip this file on a fresh server.

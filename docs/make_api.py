@@ -11,6 +11,7 @@ import click
 
 import mlosr
 import mlosr.baselines
+import mlosr.plot
 from mlosr.cli import main
 
 PATH = Path(__file__).with_name("api.md")
@@ -32,7 +33,7 @@ label. Bad input raises an [InputError](#inputerror).
 def reference() -> str:
     groups = {
         module.__name__: {name: getattr(module, name) for name in sorted(module.__all__, key=str.casefold)}
-        for module in (mlosr, mlosr.metrics, mlosr.baselines)
+        for module in (mlosr, mlosr.metrics, mlosr.baselines, mlosr.plot)
     }
     contents = [
         f"- **{title}**: {', '.join(f'[{name}](#{name.lower()})' for name in members)}"

@@ -67,7 +67,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("baselines", "metrics"):
+    if name in ("baselines", "metrics", "plot"):
         return import_module(f"mlosr.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'mlosr' has no attribute {name!r}")
@@ -75,4 +75,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "baselines", "metrics"]
+    return [*__all__, "baselines", "metrics", "plot"]

@@ -164,14 +164,8 @@ def download(page, label):
 
 
 def go_to(page, title):
-    """Through the navigation, by the first word of a page's title."""
-    navigation = page.get_by_test_id("stTopNav")
-    link = navigation.get_by_role("link", name=title, exact=True)
-    if title not in ("Overview", "Learn"):
-        section = {"Sweep": "Study", "Compare": "Study", "Scan": "Your own data"}.get(title, "Experiment")
-        navigation.get_by_role("button", name=section, exact=True).click()
-        link = page.get_by_role("menuitem", name=f"{title}:")
-    link.click()
+    """Through the top bar."""
+    page.get_by_test_id("stTopNav").get_by_role("link", name=title, exact=True).click()
     settle(page)
 
 

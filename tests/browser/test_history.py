@@ -74,8 +74,8 @@ def test_back_does_not_undo_leaving_a_column_out(visit):
 def test_a_link_to_another_page_carries_the_experiment(visit):
     page = visit("?data.name=discs&data.rows=200&slan.tau=0.6")
     driver.nudge(page, "split.train_share", 1)
-    page.get_by_role("button", name="Experiment", exact=True).click()
-    query, menu = page.url.split("?")[1], page.get_by_role("menuitem", name="Data:")
+    query, menu = page.url.split("?")[1], page.get_by_role("link", name="Data", exact=True)
+    menu.hover()
     assert "split.train_share=0.65" in query
     assert menu.get_attribute("href").endswith(f"/data?{query}")
     assert page.get_by_role("link", name="New to this?").get_attribute("href").endswith(f"/learn?{query}")

@@ -75,21 +75,12 @@ def test_text_from_the_address_stays_text_and_a_starting_point_replaces_its_sett
     assert float(rows["ML-kNN, LSMM"][1]) >= float(rows["ML-kNN, Euclidean"][1]) + 0.15
 
 
-def test_the_open_pages_menu_is_marked_and_no_empty_sidebar_takes_room(visit):
-    def marked():
-        return page.get_by_test_id("stTopNavSection").evaluate_all(
-            """menus => menus.map(menu => menu.querySelector('p'))
-                .filter(title => getComputedStyle(title).fontWeight > 500).map(title => title.innerText)"""
-        )
-
-    page = visit("data?data.name=discs")
+def test_every_page_is_in_the_top_bar_and_no_empty_sidebar_takes_room(visit):
+    page = visit("data?data.name=discs", size=(1280, 720))
     assert page.get_by_test_id("stSidebar").is_visible()
-    assert marked() == ["Experiment"]
+    assert page.get_by_test_id("stTopNav").get_by_role("link").filter(visible=True).count() == 10
     go_to(page, "SLAN")
     assert page.get_by_test_id("stMain").bounding_box()["x"] == 0
-    for title, menus in (("Compare", ["Study"]), ("Scan", ["Your own data"]), ("Overview", [])):
-        go_to(page, title)
-        assert marked() == menus
 
 
 def test_a_control_that_pages_share_shows_its_setting_on_each(visit):

@@ -1,9 +1,10 @@
-"""A Python script that gives a page's numbers through the public interface alone."""
+"""A Python script that gives a page's numbers and figures through the public interface alone."""
 
 import inspect
 from pathlib import Path
 from typing import Any
 
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import make_pipeline
 
 import mlosr
@@ -11,6 +12,8 @@ from mlosr.data.encoders import dinov2
 from mlosr.detection.row_detector import RowDetector
 from mlosr.experiment import Experiment, uploads
 from mlosr.experiment.detect import space_of
+from mlosr.experiment.export import file_stem
+from mlosr.experiment.lsmm.embeddings import Embeddings
 from mlosr.experiment.problem import batch_label_count
 from mlosr.methods import Method, detectors, of_kind
 from mlosr.metrics import CLASSIFICATION_METRICS
@@ -51,12 +54,14 @@ tables = {{
 
 _LSMM = """
 X_train, X_test = features.fit_transform(split.X_train), features.transform(split.X_test)
-learner = {learner}
+learner = {learner}.fit(X_train, split.Y_train)
+# Every row under the learned metric, in the order of split.train_rows and split.test_rows.
+embeddings = {{"training": learner.transform(X_train), "test": learner.transform(X_test)}}
 rows = {rows}
 Y_test = split.Y_test[rows]
 tables = {{"neighbours": {{}}}}
 for name, classifier in [{classifiers}]:
-    for distance, metric in [("Euclidean", "euclidean"), ({name!r}, learner)]:
+    for distance, metric in [("Euclidean", "euclidean"), ({name!r}, {frozen})]:
         knn = classifier(n_neighbors={n_neighbors}, metric=metric).fit(X_train, split.Y_train)
         scores = knn.decision_function(X_test)[rows]
         tables["neighbours"][f"{{name}}, {{distance}}"] = classification(Y_test, scores, scores > 0)
@@ -66,14 +71,16 @@ _DETECT = """
 detectors = {{
 {detectors}
 }}
-tables = {{"detectors": {{}}}}
+tables, scans = {{"detectors": {{}}}}, {{}}
 for name, detector in detectors.items():
     try:
-        scan = detector.fit(split.X_train, split.Y_train).scan(split.X_test)
+        scan = scans[name] = detector.fit(split.X_train, split.Y_train).scan(split.X_test)
     except {input_error} as error:
         print(f"{{name}} is left out. {{error}}")
         continue
     tables["detectors"][name] = detection(scan.scores, scan.flagged(false_alarm_rate={rate}))
+    if scan.candidates:
+        figures["topics"] = plot.topics(scan)
 """
 
 _PRINT = """
@@ -81,12 +88,19 @@ for name, table in tables.items():
     print(name, pd.DataFrame(table).T.round(3).to_string(), sep="\\n", end="\\n\\n")
 """
 
+_DRAW = """
+{figures}if __name__ == "__main__":
+    for name, figure in figures.items():
+        figure.write_html(path := f"{stem}_{{name}}.html")
+        print("Open", path)
+"""
+
 
 class _Imports:
     """A writer of calls, which remembers the imports that they need."""
 
     def __init__(self) -> None:
-        self._names = {"mlosr": {"metrics"}}
+        self._names = {"mlosr": {"metrics", "plot"}}
 
     def name(self, function: Any) -> str:
         home = function.__module__.split("._")[0]
@@ -120,8 +134,33 @@ def to_script(experiment: Experiment, part: str) -> str:
     if part == "detect" and (space := space_of(experiment)):
         features = code.call(make_pipeline, features, code.estimator(space.make()))
     setup = f"data = {_data(experiment, code)}\nsplit = {_split(experiment, code)}\nfeatures = {features}\n"
+    setup += "figures = {}\n"
     body = {"slan": _slan, "lsmm": _lsmm, "detect": _detect}[part](experiment, code)
-    return f"{_HEAD}{code.lines()}\n{setup}\n{body}{_PRINT}"
+    figures = "".join(
+        f'figures["{name}"] = {call}\n' for name, call in _figures(experiment, part, code).items()
+    )
+    draw = _DRAW.format(figures=figures, stem=f"{file_stem(experiment)}_{part}")
+    return f"{_HEAD}{code.lines()}\n{setup}\n{body}{_PRINT}{draw}"
+
+
+def _figures(experiment: Experiment, part: str, code: _Imports) -> dict[str, str]:
+    """The calls that draw the page's pictures, by name."""
+    problem, settings = experiment.problem, experiment.settings
+    split, k = problem.split, problem.label_index(settings["view.label"])
+    has_curve = split.is_unknown.any() and not split.is_unknown.all()
+    if part == "detect":
+        rate = settings["detect.false_alarms"]
+        return {"roc": f"plot.roc(scans, split, false_alarm_rate={rate})"} if has_curve else {}
+    model, label = (
+        code.call(make_pipeline, "features", "slan" if part == "slan" else "learner"),
+        split.known_labels[k],
+    )
+    if part == "lsmm":
+        view = Embeddings.of(experiment).view
+        return {"embedding": f"plot.embedding({model}, split, label={label!r}, projection={view!r})"}
+    # A label that no training row has is without a threshold.
+    residuals = f"plot.residuals({model}, split, label={label if split.Y_train[:, k].any() else None!r})"
+    return {"residuals": residuals} | ({"roc": f"plot.roc({model}, split)"} if has_curve else {})
 
 
 def _data(experiment: Experiment, code: _Imports) -> str:
@@ -164,6 +203,7 @@ def _lsmm(experiment: Experiment, code: _Imports) -> str:
         classifiers=", ".join(classifiers),
         learner=code.estimator(learner.make()),
         name=learner.title,
+        frozen=code.call(FrozenEstimator, "learner"),
         rows="~split.is_unknown" if settings["view.rows"] == "known" else "slice(None)",
         n_neighbors=settings["knn.n_neighbors"],
     )

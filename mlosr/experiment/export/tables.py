@@ -83,11 +83,11 @@ def per_row(experiment: Experiment, parts: Collection[str]) -> pd.DataFrame:
 
 
 def embedding_coordinates(experiment: Experiment) -> pd.DataFrame:
-    """A line for each point of the LSMM page's panels."""
+    """A line for each test row in each of the LSMM page's panels, which may show only a sample."""
     embeddings = Embeddings.of(experiment)
-    rows = pd.DataFrame(_identify(experiment.problem)).iloc[embeddings.rows]
+    rows = pd.DataFrame(_identify(experiment.problem))
     return pd.concat(
-        rows.assign(metric=title, x=layout.test[:, 0], y=layout.test[:, 1])
+        rows.assign(metric=title, x=layout.all_test[:, 0], y=layout.all_test[:, 1])
         for title, layout in embeddings.panels().items()
     )
 

@@ -1,6 +1,7 @@
 """The rows under one linear map, laid out in the plane."""
 
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 from scipy.linalg import orthogonal_procrustes
@@ -9,7 +10,7 @@ from mlosr._core.arrays import Array, Matrix, dense, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.search import nearest
 from mlosr.data.feature_axes import principal_axes
-from mlosr.experiment.problem import Problem
+from mlosr.data.splits import OpenSetSplit
 from mlosr.experiment.projection import MAX_POINTS, axis_titles, method_used, project
 
 _ROWS_JUDGED, _NEIGHBOURS_JUDGED = 600, 10
@@ -18,12 +19,25 @@ _LEAD_NEEDED = 0.02
 _NEGLIGIBLE = 1e-8
 
 
+class Rows(Protocol):
+    """A split with its rows as numbers, such as a `Problem`."""
+
+    @property
+    def X_train(self) -> Matrix: ...
+    @property
+    def X_test(self) -> Matrix: ...
+    @property
+    def split(self) -> OpenSetSplit: ...
+
+
 @dataclass(frozen=True, eq=False)
 class EmbeddingLayout:
     """Two coordinates for each test row shown, and for every training row."""
 
     test: Array
     training: Array
+    all_test: Array
+    """Every test row, on the axes of those shown."""
     projection: str | None
     """The one that was run, which may not be the one asked for."""
 
@@ -38,29 +52,33 @@ class EmbeddingLayout:
             turn = np.diag([1, np.copysign(1, self.training[:, 1] @ other.training[:, 1])])
         else:
             turn = orthogonal_procrustes(self.test, other.test)[0]
-        return replace(self, test=self.test @ turn, training=self.training @ turn)
+        return replace(
+            self, test=self.test @ turn, training=self.training @ turn, all_test=self.all_test @ turn
+        )
 
 
-def shown_rows(problem: Problem, view: str) -> Array:
+def shown_rows(problem: Rows, view: str) -> Array:
     return sample_rows(problem.X_test.shape[0], MAX_POINTS["tsne" if view == "tsne" else "pca"])
 
 
 @stage
-def lay_out(problem: Problem, matrix: Array | None, view: str, label: int | None) -> EmbeddingLayout:
+def lay_out(problem: Rows, matrix: Array | None, view: str, label: int | None) -> EmbeddingLayout:
     """The rows under a map, or as they are. The test rows are centred, with a mean squared length of 1."""
-    test, training = problem.X_test[shown_rows(problem, view)], problem.X_train
+    shown, test, training = shown_rows(problem, view), problem.X_test, problem.X_train
     if matrix is not None:
         test, training = test @ matrix.T, training @ matrix.T
     if label is not None and (axes := label_axes(training, problem.split.Y_train, label)).any():
-        return _centred(test @ axes, training @ axes, "label")
-    used = method_used(test, "tsne" if view == "tsne" else "pca")
+        return _centred(test @ axes, training @ axes, shown, "label")
+    used = method_used(test[shown], "tsne" if view == "tsne" else "pca")
     if used == "tsne":
         # t-SNE has no place for a row that it was not run on, so that goes among its nearest.
-        points = project(test, used)
-        return EmbeddingLayout(points, points[nearest(training, test, 3)[1]].mean(axis=1), used)
-    axes = principal_axes(test, 2).axes if used else np.eye(test.shape[1], 2)
+        points = project(test[shown], used)
+        placed, all_test = (points[nearest(X, test[shown], 3)[1]].mean(axis=1) for X in (training, test))
+        all_test[shown] = points
+        return EmbeddingLayout(points, placed, all_test, used)
+    axes = principal_axes(test[shown], 2).axes if used else np.eye(test.shape[1], 2)
     axes = np.pad(axes, ((0, 0), (0, 2 - axes.shape[1])))
-    return _centred(test @ axes, training @ axes, used)
+    return _centred(test @ axes, training @ axes, shown, used)
 
 
 def label_axes(X: Matrix, Y: Array, label: int) -> Array:
@@ -89,14 +107,14 @@ def _leading_orthogonal(columns: Array, unit: Array) -> Array:
     return directions[:, 0] if sizes[0] > _NEGLIGIBLE * np.linalg.norm(columns) else np.zeros_like(unit)
 
 
-def clearest_view(problem: Problem, matrix: Array, label: int) -> str:
+def clearest_view(problem: Rows, matrix: Array, label: int) -> str:
     """The view, "pca" or "label", that sorts the training rows better, before and after the map."""
     lead = (_gain_over_pca(problem, None, label) + _gain_over_pca(problem, matrix, label)) / 2
     return "label" if lead > _LEAD_NEEDED else "pca"
 
 
 @stage
-def _gain_over_pca(problem: Problem, matrix: Array | None, label: int) -> float:
+def _gain_over_pca(problem: Rows, matrix: Array | None, label: int) -> float:
     """The gain over PCA in how often neighbours in the plane agree on the label."""
     X, Y = problem.X_train if matrix is None else problem.X_train @ matrix.T, problem.split.Y_train
     axes, rows = label_axes(X, Y, label), sample_rows(len(Y), _ROWS_JUDGED)
@@ -111,9 +129,10 @@ def _gain_over_pca(problem: Problem, matrix: Array | None, label: int) -> float:
     return agreement(X[rows] @ axes) - agreement(project(X[rows], "pca"))
 
 
-def _centred(test: Array, training: Array, projection: str | None) -> EmbeddingLayout:
-    centre, size = test.mean(axis=0), np.sqrt(test.var(axis=0).sum())
+def _centred(test: Array, training: Array, shown: Array, projection: str | None) -> EmbeddingLayout:
+    centre, size = test[shown].mean(axis=0), np.sqrt(test[shown].var(axis=0).sum())
     # Rows that differ only by rounding stay in one place.
     if size <= 1e-12 * np.abs(centre).max():
         size = 1
-    return EmbeddingLayout((test - centre) / size, (training - centre) / size, projection)
+    test = (test - centre) / size
+    return EmbeddingLayout(test[shown], (training - centre) / size, test, projection)

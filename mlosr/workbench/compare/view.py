@@ -10,6 +10,7 @@ from mlosr.benchmark.lineup import named_competitors, reference_for
 from mlosr.benchmark.notes import noted_names
 from mlosr.benchmark.published import stored
 from mlosr.experiment import Experiment, compare
+from mlosr.experiment.export import file_stem
 from mlosr.io.spreadsheets import to_csv
 from mlosr.scoring import CLASSIFICATION_COLUMNS
 from mlosr.workbench.shell import controls, display, downloads, state, text
@@ -84,7 +85,7 @@ def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -
     else:
         what = f"These methods have no {tables.COLUMNS[metric].title} here, so this is **{title}**."
     st.caption(f"{what} So few splits seldom earn a mark.")
-    _download_buttons(protocol, result, f"{protocol}-small")
+    _download_buttons(protocol, result, f"{file_stem(experiment)}-{protocol}-small")
 
 
 def verdict(protocol: str, part: pd.DataFrame, metric: str) -> str:

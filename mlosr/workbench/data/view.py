@@ -41,7 +41,8 @@ def show(experiment: Experiment) -> None:
         _sample(problem)
     with summary.container(gap="xsmall"):
         _split(problem, experiment.settings)
-        _label_shares(problem, experiment.settings)
+        if experiment.settings["split.drift"] and not experiment.settings["split.protocol"]:
+            _drift(problem)
     _statistics(problem.data)
     _labels(problem)
     st.header("Features")
@@ -112,15 +113,14 @@ def _why_fewer_are_new(problem: Problem, settings: Settings) -> str:
     return "" if n_new else f"Even one new row would be over {100 * share:g}% of so few. Raise that share."
 
 
-def _label_shares(problem: Problem, settings: Settings) -> None:
+def _drift(problem: Problem) -> None:
     shares = label_shares(problem.split)
-    how_to_read = "Each dot is a known label, and one above the diagonal is commoner in the test rows. "
-    if settings["split.drift"] and not settings["split.protocol"]:
-        moved = (shares["test"] - shares["training"]).abs().idxmax()
-        before, after = shares.loc[moved]
-        how_to_read += f"Moved most: {text.plain(moved)}, from {before:.1%} to {after:.1%}."
-    else:
-        how_to_read += "Without drift, only chance moves them."
+    moved = (shares["test"] - shares["training"]).abs().idxmax()
+    before, after = shares.loc[moved]
+    how_to_read = (
+        "Each dot is a known label, and one above the diagonal is commoner in the test rows. "
+        f"Moved most: {text.plain(moved)}, from {before:.1%} to {after:.1%}."
+    )
     display.chart(plots.label_shares(shares), how_to_read, key="label_shares")
 
 

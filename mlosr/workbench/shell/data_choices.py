@@ -22,10 +22,37 @@ from mlosr.workbench.shell.encoder import encoder_switch
 TITLE = "Data choices"
 
 _MOST_NAMED = 3
+# What a set's rows are, in few enough words for the menu.
+_ROWS = {
+    "spectra": "invented mixtures",
+    "digits": "handwriting",
+    "stripes": "generated points",
+    "discs": "generated points",
+    "yeast": "genes",
+    "tickets": "synthetic",
+    "emotions": "music",
+    "birds": "sounds",
+    "medical": "radiology",
+    "enron": "e-mails",
+    "scene": "photos' colours",
+    "slashdot": "tech news",
+    "llog": "blog posts",
+    "corel5k": "photos' regions",
+    "arts": "web pages",
+    "education": "web pages",
+    "recreation": "web pages",
+    "rcv1subset2": "news",
+    "bibtex": "references",
+    "banking": "requests",
+    "goemotions": "comments",
+    "banking77": "requests",
+    "projects": "descriptions",
+    "image": "photographs",
+}
 
 
 def data_picker() -> None:
-    controls.menu("data.name", _with_availability)
+    controls.menu("data.name", _described)
 
 
 def source_choices(experiment: Experiment) -> None:
@@ -105,15 +132,13 @@ def _size(source: Source) -> None:
         controls.number_box("data.sample")
 
 
-def _with_availability(name: str) -> str:
+def _described(name: str) -> str:
     if name == UPLOAD:
         return "Your own file…" if are_allowed() else "Your own file · turned off"
     if name not in CATALOGUE:
-        source = BUILT_IN[name]
-        return f"{source.title} · {'generated' if source.generated else 'built in'}"
-    return (
-        f"{name} · {'at hand' if is_downloaded(name) else f'download {CATALOGUE[name].n_bytes / 1e6:.1f} MB'}"
-    )
+        return f"{BUILT_IN[name].title} · {_ROWS[name]}"
+    download = "" if is_downloaded(name) else f" · ↓ {CATALOGUE[name].n_bytes / 1e6:.1f} MB"
+    return f"{name} · {_ROWS[name]}{download}"
 
 
 def _draw(data: Dataset, n_hidden: int) -> None:

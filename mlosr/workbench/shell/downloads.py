@@ -10,6 +10,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.fit_queue import Job
 from mlosr._core.messages import prefixed
 from mlosr.experiment import Experiment
+from mlosr.experiment.export import file_stem
 from mlosr.experiment.export.script import to_script
 from mlosr.experiment.export.tables import embedding_coordinates, per_row
 from mlosr.experiment.settings.file import from_json, to_json
@@ -28,7 +29,7 @@ def take_it_away(experiment: Experiment, page: str) -> None:
     )
     if not folder.open:
         return
-    part, name = _PART_OF_PAGE.get(page, "slan"), experiment.settings["data.name"]
+    part, name = _PART_OF_PAGE.get(page, "slan"), file_stem(experiment)
     uploaded = files.held(files.LABELLED)
     with folder:
         button("Settings (JSON)", f"{name}-settings.json", lambda: to_json(experiment.settings))

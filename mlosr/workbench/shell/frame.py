@@ -35,14 +35,13 @@ _STYLES_OF_PAGES = sorted(
 )
 
 
-def run(sections: dict[str, list[Page]]) -> None:
-    """Runs the open page. `sections` are the navigation's menus; the first has no name, and is unfolded."""
-    page = st.navigation(sections, position="top")
+def run(pages: list[Page]) -> None:
+    """Draws the top bar, and runs the open page."""
+    page = st.navigation(pages, position="top")
     # Pages say a model's cautions in their own words; the console need not repeat them.
     warnings.filterwarnings("ignore", category=UserWarning, module=r"mlosr\.|sklearn\.pipeline")
     st.html(Path(__file__).with_name("style.css"))
     st.html(f"<style>{scripts.style_sheet(FOLDER / 'style.css', *_STYLES_OF_PAGES)}</style>")
-    _mark_menu(sections, page)
     _add_scripts()
     state.read_address()
     controls.open_page(page.url_path)
@@ -115,12 +114,3 @@ def _add_scripts() -> None:
 def _begin_page(cautions: Iterable[str]) -> None:
     state.write_address()
     display.cautions([*state.complaints(), *cautions])
-
-
-def _mark_menu(sections: dict[str, list[Page]], page: Page) -> None:
-    """Highlights the menu that holds the open page, which Streamlit does not."""
-    alone, *menus = sections.values()
-    for place, menu in enumerate(menus, start=len(alone) + 1):
-        if any(one.url_path == page.url_path for one in menu):
-            button = f'[data-testid="stTopNav"] > :nth-child({place}) button'
-            st.html(f"<style>{button} {{ background: #8883; }} {button} p {{ font-weight: 600; }}</style>")

@@ -4,6 +4,7 @@ import streamlit as st
 
 from mlosr.experiment import Experiment
 from mlosr.experiment.estimates import has_estimate
+from mlosr.experiment.export import file_stem
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.experiment.sweep.run import Sweep, columns_of, method_of, partners
 from mlosr.io.spreadsheets import to_csv
@@ -46,7 +47,8 @@ def show(experiment: Experiment) -> None:
             ranking.show(metric, stopped=progress.stopped)
         else:
             _findings(sweep, progress, metric)
-            _picture(sweep, progress, metric)
+            _picture(sweep, progress, metric, file_stem(experiment))
+            _scores(sweep, progress, metric)
         display.notes(sentences.departures(sweep, experiment.settings))
         show_pins(experiment, sweep.method)
     if tasks and not progress.stopped:
@@ -75,8 +77,6 @@ def _controls(sweep: Sweep, metric: str, learner: str, *, is_ranking: bool) -> N
 
 def _findings(sweep: Sweep, progress: SweepProgress, metric: str) -> None:
     display.answer(sentences.verdict(sweep, progress.results, metric))
-    estimate = sentences.estimate(sweep, progress.estimates[metric], metric, progress.refusals.get(metric))
-    st.markdown(f"{sentences.current_setting(sweep, progress.results, metric)} {estimate}")
     fitted = [step in progress.results for step in sweep.steps()]
     estimated = [point in progress.estimates[metric] for point in sweep.points()]
     with st.container():
@@ -86,7 +86,7 @@ def _findings(sweep: Sweep, progress: SweepProgress, metric: str) -> None:
             show_bar(sum(fitted), len(fitted), "fits", stopped=progress.stopped)
 
 
-def _picture(sweep: Sweep, progress: SweepProgress, metric: str) -> None:
+def _picture(sweep: Sweep, progress: SweepProgress, metric: str, stem: str) -> None:
     method, results, estimates = sweep.method, progress.results, progress.estimates[metric]
     table, best, preferred = (
         sweep.table(results),
@@ -106,4 +106,13 @@ def _picture(sweep: Sweep, progress: SweepProgress, metric: str) -> None:
             controls.set_button("Apply the estimate's choice", sweep.settings_at(preferred), width="stretch")
         if best:
             controls.set_button("Apply the best point", sweep.settings_at(best), width="stretch")
-        downloads.button("Sweep (CSV)", f"{method.key.lower()}-sweep.csv", lambda: to_csv(table))
+        downloads.button("Sweep (CSV)", f"{stem}-{method.key.lower()}-sweep.csv", lambda: to_csv(table))
+
+
+def _scores(sweep: Sweep, progress: SweepProgress, metric: str) -> None:
+    lines = (
+        sentences.best_point(sweep, progress.results, metric),
+        sentences.current_setting(sweep, progress.results, metric),
+        sentences.estimate(sweep, progress.estimates[metric], metric, progress.refusals.get(metric)),
+    )
+    st.markdown("\n".join(f"- {line}" for line in lines if line))

@@ -5,6 +5,7 @@ import math
 import streamlit as st
 
 from mlosr.experiment import Experiment
+from mlosr.experiment.export import file_stem
 from mlosr.experiment.pins import Pin, as_table, differing_settings
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.experiment.sweep.run import columns_of
@@ -24,7 +25,7 @@ def show_pins(experiment: Experiment, method: Method) -> None:
         _table(pins, method)
     with st.container(horizontal=True):
         if pins:
-            name = f"{method.key.lower()}-pinned.csv"
+            name = f"{file_stem(experiment)}-{method.key.lower()}-pinned.csv"
             downloads.button("Pinned runs (CSV)", name, lambda: to_csv(as_table(pins)))
         st.button("Clear the pins", on_click=pinning.clear, args=(method,), width="stretch")
 

@@ -25,8 +25,10 @@ def verdict(sweep: Sweep, results: Results, metric: str) -> str:
     title = columns_of(sweep.method)[metric].title
     summary = sweep.summary(results, metric)
     if summary.empty:
+        if not results:
+            return "No point is scored yet."
         return (
-            f"No point has a value of {title} on test rows yet. It may need test rows with an unknown label, "
+            f"{title} has no value on these test rows. It may need rows with an unknown label, "
             "which the sidebar and the Data page set."
         )
     if untried := [
@@ -43,19 +45,23 @@ def verdict(sweep: Sweep, results: Results, metric: str) -> str:
     again = "It is scored again on fresh splits at the end."
     if len(fresh) == sweep.n_splits:
         again = f"On fresh splits it scores **{text.figure(fresh.mean())}**."
-    found = (
-        f"The best {title}{so_far} is at **{_in_words(chosen)}**: {_figures(sweep, results, best, metric)}. "
-        f"A point picked on test rows flatters itself. {again}"
-    )
+    found = f"The best {title}{so_far} is at **{_in_words(chosen)}**. {again}"
     if summary["mean"].max() - summary["mean"].min() < summary["std"].mean():
         found += " The means differ less than the splits do, so **the choice hardly matters**."
     return f"{found} {no_effect}." if idle else found
 
 
+def best_point(sweep: Sweep, results: Results, metric: str) -> str:
+    if (best := sweep.best(results, metric)) is None:
+        return ""
+    figures = _figures(sweep, results, best, metric)
+    return f"The best point: {figures}. Picked on these test rows, it flatters itself."
+
+
 def current_setting(sweep: Sweep, results: Results, metric: str) -> str:
-    setting = f"Your setting, {_in_words(sweep.changes(sweep.current))}"
     if sweep.on_splits(results, sweep.current, metric).dropna().empty:
-        return f"{setting}, has no figure yet."
+        return ""
+    setting = f"Your setting, {_in_words(sweep.changes(sweep.current))}"
     page = "LSMM" if sweep.method.kind == "metric learner" else "SLAN"
     return (
         f"{setting}: {_figures(sweep, results, sweep.current, metric)}. "
