@@ -17,7 +17,9 @@ def label_index(split: OpenSetSplit, label: str | None) -> int:
 
 def titled(figure: go.Figure, title: str) -> go.Figure:
     """A copy with a title and a theme. Unlike the app's figures, it checks what its user changes in it."""
-    return go.Figure(figure.to_dict()).update_layout(
+    # The figure's own `to_dict` would pack its arrays as base64, and hide the numbers from that user.
+    traces = [trace.to_plotly_json() for trace in figure.data]
+    return go.Figure(traces, figure.layout.to_plotly_json()).update_layout(
         template="plotly_white",
         title={"text": title, "x": 0.01, "y": 1, "yanchor": "top", "pad": {"t": 14}, "font": {"size": 17}},
         margin=style.margin(top=70) | {"r": 20},

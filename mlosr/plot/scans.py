@@ -18,7 +18,7 @@ _COLOURS = {"new topic": style.UNKNOWN, "topic, usual for this file": style.NEUT
 def topics(scan: Review | Scan, *, n_topics: int = 8) -> go.Figure:
     """A scan's topics: each one's share of the rows over time or, without dates, its number of rows.
 
-    Those that stand out come first. A dashed line marks when a topic took off. Unconfirmed leads are left out.
+    Those that stand out come first. A dashed line marks when a topic took off. Leads are left out.
 
     Parameters
     ----------

@@ -88,7 +88,9 @@ def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, p
         "mlosr",
         "mlosr.baselines",
     }
-    scripted = runpy.run_path(str(script))["tables"]
+    names = runpy.run_path(str(script))
+    scripted = names["tables"]
+    assert ("embedding" if part == "lsmm" else "roc") in names["figures"]
     for name, table in command.items():
         methods = {
             row: scores

@@ -93,6 +93,7 @@ def test_with_no_label_hidden_a_sweep_of_auroc_has_only_the_estimate(visit):
     sweep = Sweep.of(experiment(settings_of(app)))
     best = max(sweep.estimate(point, "auroc") for point in sweep.points())
     assert "on your split" not in words(app.markdown)
+    assert " yet" not in words(app.markdown)
     assert f"estimates **{best:.3f}** there" in words(app.markdown)
 
 

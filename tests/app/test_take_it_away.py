@@ -11,6 +11,7 @@ import pytest
 from sklearn import metrics as sk
 
 from mlosr import InputError, scoring
+from mlosr.experiment.export import file_stem
 from mlosr.experiment.export.script import to_script
 from mlosr.experiment.export.tables import embedding_coordinates, metric_tables, per_row
 from mlosr.io.spreadsheets import to_csv
@@ -51,6 +52,20 @@ def test_the_script_leaves_out_the_detectors_that_the_page_does(tmp_path, monkey
     shown = metric_tables(experiment, ["detect"])[0]["detectors"]
     assert "SLAN" not in scripted
     assert shown.keys() - scripted.keys() == {"Chance", "Always known", "Always unknown"}
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"), [("März 2.csv", "März_2"), ('{a}"b.csv', "a_b"), ("?.csv", "upload")]
+)
+def test_downloads_are_named_after_the_upload(name, stem):
+    assert file_stem(opened(CLEAN, name=name)) == stem
+
+
+def test_the_script_saves_its_figures_even_with_no_label_hidden(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.csv").write_bytes(CLEAN)
+    exec(to_script(opened(CLEAN, {"split.unknown": []}), "slan"), {"__name__": "__main__"})
+    assert [path.name for path in tmp_path.glob("*.html")] == ["mine_slan_residuals.html"]
 
 
 def test_a_guess_that_no_option_spells_out_is_refused():

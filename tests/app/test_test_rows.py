@@ -43,6 +43,7 @@ def test_the_papers_protocol_sets_both_controls_aside(visit):
     assert app.slider(key="split.drift").disabled
     assert "do not apply" in words(app.main)
     assert "leaves out" not in words(app.main)
+    assert "Each dot" not in words(app.main)
     assert "Test rows:" not in words(app.sidebar)
 
 
@@ -64,3 +65,9 @@ def test_pins_and_sweeps_keep_both_settings():
     assert (
         Sweep.of(thinned).run((0.1,), seed=0)["auroc"] == pins[1].scores["auroc"] != pins[0].scores["auroc"]
     )
+
+
+def test_the_drift_plot_waits_for_drift_and_the_menu_says_what_each_set_is(visit):
+    app = visit("data", SMALL)
+    assert "Each dot" not in words(app.main)
+    assert {"Yeast · genes", "enron · e-mails · ↓ 0.9 MB"} <= set(app.selectbox(key="data.name").options)

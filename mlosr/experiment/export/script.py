@@ -151,10 +151,8 @@ def _figures(experiment: Experiment, part: str, code: _Imports) -> dict[str, str
     if part == "detect":
         rate = settings["detect.false_alarms"]
         return {"roc": f"plot.roc(scans, split, false_alarm_rate={rate})"} if has_curve else {}
-    model, label = (
-        code.call(make_pipeline, "features", "slan" if part == "slan" else "learner"),
-        split.known_labels[k],
-    )
+    model = code.call(make_pipeline, "features", "slan" if part == "slan" else "learner")
+    label = split.known_labels[k]
     if part == "lsmm":
         view = Embeddings.of(experiment).view
         return {"embedding": f"plot.embedding({model}, split, label={label!r}, projection={view!r})"}

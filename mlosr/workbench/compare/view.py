@@ -44,10 +44,11 @@ def _stored_results(protocol: str, metric: str, batch: str) -> None:
     display.answer(verdict(protocol, part, metric))
     st.caption(
         f"Our mean ± standard deviation over {full['splits'].max():.0f} splits, and *in grey italics the "
-        f"published one*. {tables.legend(part)}"
+        "published one*."
     )
     ranking = tables.ranking_of(part, metric)
     _table(protocol, part, "stored", ranking.ranks)
+    st.caption(tables.legend(part))
     st.caption(f"{ranking.words()} The downloads add p-values with Holm's correction.")
     _download_buttons(protocol, full, f"{protocol}-comparison")
     with st.expander(f"These results are stored, from mlosr {', '.join(origin['versions'])}. The commands:"):
@@ -141,7 +142,8 @@ def _table(protocol: str, part: pd.DataFrame, key: str, ranks: pd.Series | None 
         cells = {line["dataset"]: _cell(line) for _, line in lines.iterrows()}
         row = {"Method": text.plain(methods[method])}
         row |= {text.plain(heading): cells.get(name, "") for name, heading in datasets.items()}
-        row["Win/tie/loss"] = tables.tally(lines["outcome"])
+        # A zero-width space lets the heading wrap, which leaves room for the last column.
+        row["Win/\u200btie/\u200bloss"] = tables.tally(lines["outcome"])
         if ranks is not None and len(ranks):
             row["Rank"] = f"{ranks[method]:.1f}" if method in ranks else ""
         rows.append(row)

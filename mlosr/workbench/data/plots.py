@@ -15,38 +15,33 @@ MAX_LABELS = 20
 
 
 def row_counts(counts: dict[str, int]) -> go.Figure:
-    looks = {
-        "training": (style.NEUTRAL, ""),
-        "known-only": (style.KNOWN, ""),
-        "mixed": (style.UNKNOWN, "/"),
-        "unknown-only": (style.UNKNOWN, ""),
+    kinds = {
+        "training": ("Training", style.NEUTRAL),
+        "known-only": ("Test: known-only", style.KNOWN),
+        "mixed": ("Test: mixed", style.UNKNOWN),
+        "unknown-only": ("Test: unknown-only", style.UNKNOWN),
     }
     if counts["left out"]:
-        looks["left out"] = (style.translucent(style.NEUTRAL, 0.25), "")
-    traces = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": f"{counts[kind]:,} {kind}" + ("" if kind in ("training", "left out") else " test"),
-            "x": [counts[kind]],
-            "marker": {
-                "color": colour,
-                "pattern": {"shape": hatch, "bgcolor": colour, "fgcolor": style.KNOWN},
-            },
-            "hovertemplate": "%{x:,} rows<extra></extra>",
-        }
-        for kind, (colour, hatch) in looks.items()
-    ]
-    figure = style.figure(
-        traces,
-        130,
-        x=style.axis("Rows"),
-        y={"visible": False},
-        barmode="stack",
-        margin=style.margin(bottom=55),
+        kinds["left out"] = ("Left out", style.translucent(style.NEUTRAL, 0.25))
+    names, colours = zip(*kinds.values(), strict=True)
+    hatches = ["/" if kind == "mixed" else "" for kind in kinds]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": [counts[kind] for kind in kinds],
+        "y": names,
+        "marker": {"color": colours, "pattern": {"shape": hatches}},
+        "texttemplate": "%{x:,}",
+        "textposition": "outside",
+        "hoverinfo": "skip",
+    }
+    return style.figure(
+        [bars],
+        170,
+        x=style.axis("Rows", range=[0, 1.25 * max(counts.values())]),
+        y=style.axis("", autorange="reversed", dtick=1),
+        margin=style.margin(top=0),
     )
-    figure.layout.legend.traceorder = "normal"
-    return figure
 
 
 def label_shares(shares: pd.DataFrame) -> go.Figure:

@@ -43,8 +43,8 @@ def show(experiment: Experiment) -> None:
         _split(problem, experiment.settings)
         if experiment.settings["split.drift"] and not experiment.settings["split.protocol"]:
             _drift(problem)
-    _statistics(problem.data)
     _labels(problem)
+    _statistics(problem.data)
     st.header("Features")
     st.markdown(
         f"{text.plain(problem.features.description_)} The methods see {problem.X_train.shape[1]:,} columns."
@@ -71,8 +71,6 @@ def _split_controls(experiment: Experiment) -> None:
     if follows_paper:
         st.caption("The protocol picks its own test rows, so the two sliders above do not apply.")
         controls.slider_up_to("split.batch_labels", protocol_unknown_count(experiment.source))
-    else:
-        st.caption("Drops rare labels, hides a random half of the rest, and takes the features as they are.")
 
 
 def _split(problem: Problem, settings: Settings) -> None:

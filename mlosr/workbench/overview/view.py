@@ -46,7 +46,6 @@ def _starting_points() -> None:
     with st.container(horizontal=True, horizontal_alignment="distribute"):
         for script, label in (
             ("learn", "New to this? Take eight short lessons"),
-            ("data", "Set up an experiment, starting with its data"),
             ("scan", "Look for new labels in your own files"),
         ):
             st.page_link(controls.page_script(script), label=f":primary[{label} →]")

@@ -16,11 +16,10 @@ from mlosr.workbench.shell import display, downloads, pinning, text
 
 def show_pins(experiment: Experiment, method: Method) -> None:
     pins, refusals = pinning.pins_of(experiment, method)
+    if not pins and not refusals:
+        return
     st.header(f"Pinned runs of {'metric learners' if method.kind == 'metric learner' else method.title}")
     display.cautions(refusals)
-    if not pins and not refusals:
-        st.caption("Pin a run, change a setting and pin another, to see what changed.")
-        return
     if pins:
         _table(pins, method)
     with st.container(horizontal=True):
