@@ -12,6 +12,7 @@ from benchmarks import (
     libraries,
     lsmm_speed,
     many_labels,
+    scans,
     slan_speed,
     sliders,
     waits,
@@ -20,6 +21,7 @@ from benchmarks import (
 PARTS = {
     "baselines": [slan_speed.against_baseline, lsmm_speed.against_baseline],
     "waits": [waits.frame_rates, waits.on_built_in_sets, waits.on_arts, waits.playground, waits.start_up],
+    "ahead": [waits.looking_ahead],
     "class": [classroom.sixty_visitors, classroom.beside_a_heavy_job],
     "cancelling": [large_data.cancelling],
     "large": [large_data.growth],
@@ -36,6 +38,7 @@ PARTS = {
         many_labels.arts,
         many_labels.goemotions,
     ],
+    "scans": [scans.many_tags, scans.long_texts, scans.workbook, scans.dated],
     "sliders": [sliders.beta, sliders.mu0, sliders.lambda1],
     "libraries": [libraries.optimiser, libraries.support_vector_machine, libraries.map_layout],
 }

@@ -101,7 +101,7 @@ class Slider {
         // A finger leaves whenever it lifts, so there the slider goes on until it loses the focus.
         this.element.onpointerleave = event => event.pointerType !== "touch" && leave();
         // A drag that ends where it began fires no change.
-        this.element.onpointerup = letGo;
+        this.element.onpointerup = this.element.onpointercancel = letGo;
     }
 
     update({value, stops, step, isShare}) {
@@ -135,6 +135,7 @@ class Slider {
         this.element.dataset.showing = standIn === wanted ? "" : `showing ${this.words(standIn)}`;
         this.element.classList.toggle("curved", Boolean(headlines));
         if (!headlines) return;
+        this.element.dataset.ready = headlines.map(headline => +(headline !== undefined)).join("");
         const x = linearScale([+this.input.min, +this.input.max], [0, 100]);
         const pieces = headlines.map((headline, place) => {
             if (!Number.isFinite(headline)) return "";

@@ -42,8 +42,8 @@ def embedding(
         A known label. The default is the commonest.
     projection : {"auto", "pca", "label", "tsne"}, default="auto"
         With "label", the first axis points towards the training rows that have the label. "auto" takes it if
-        it sorts the training rows better than PCA. t-SNE runs on 400 rows, and puts each other one among its
-        three nearest.
+        there are over 10 features and it sorts the training rows better than PCA. t-SNE runs on 400 rows, and
+        puts each other one among its three nearest.
 
     Returns
     -------
@@ -58,7 +58,7 @@ def embedding(
         raise InputError(f"This {type(model).__name__} has learned no metric. Give a learner such as LSMM.")
     X_train, X_test = (check_features(model, X, reset=False) for X in (X_train, X_test))
     rows = _Rows(X_train, X_test, split)
-    view = clearest_view(rows, learner.components_, k) if projection == "auto" else projection
+    view = clearest_view(rows, k) if projection == "auto" else projection
     before, after = (
         lay_out(rows, matrix, view, k if view == "label" else None) for matrix in (None, learner.components_)
     )

@@ -44,10 +44,14 @@ def said(app):
     return f"{answer} {words(app.markdown)}".strip()
 
 
+def detectors(app):
+    """The names in the Detect page's table."""
+    return [one["name"] for one in sent(app, "answer")["detectors"]]
+
+
 def assert_finished(app):
     assert not app.error
     tables = [str(table.value) for table in app.table]
-    tables += [html.proto.body for html in app.get("html") if "data-matrix=" in html.proto.body]
     assert app.get("plotly_chart") or tables or app.get("bidi_component")
     assert not any(re.search(r"\bnan\b", text) for text in [said(app), *tables])
 

@@ -16,6 +16,8 @@ from mlosr.experiment.projection import MAX_POINTS, axis_titles, method_used, pr
 _ROWS_JUDGED, _NEIGHBOURS_JUDGED = 600, 10
 # PCA uses no label, so it is kept unless the label's directions do clearly better.
 _LEAD_NEEDED = 0.02
+# Of so few features a metric keeps two or three directions, which PCA then shows.
+_FEW_FEATURES = 10
 _NEGLIGIBLE = 1e-8
 
 
@@ -43,7 +45,7 @@ class EmbeddingLayout:
 
     def axis_titles(self) -> tuple[str, str]:
         if self.projection == "label":
-            return "Towards the label", "Across it: what else differs most"
+            return "Without the label → with it", "Other differences between rows"
         return axis_titles(self.projection)
 
     def aligned_to(self, other: "EmbeddingLayout") -> "EmbeddingLayout":
@@ -107,16 +109,17 @@ def _leading_orthogonal(columns: Array, unit: Array) -> Array:
     return directions[:, 0] if sizes[0] > _NEGLIGIBLE * np.linalg.norm(columns) else np.zeros_like(unit)
 
 
-def clearest_view(problem: Rows, matrix: Array, label: int) -> str:
-    """The view, "pca" or "label", that sorts the training rows better, before and after the map."""
-    lead = (_gain_over_pca(problem, None, label) + _gain_over_pca(problem, matrix, label)) / 2
-    return "label" if lead > _LEAD_NEEDED else "pca"
+def clearest_view(problem: Rows, label: int) -> str:
+    """The view, "pca" or "label", that sorts the training rows better. No slider of a metric changes it."""
+    if problem.X_train.shape[1] <= _FEW_FEATURES:
+        return "pca"
+    return "label" if _gain_over_pca(problem, label) > _LEAD_NEEDED else "pca"
 
 
 @stage
-def _gain_over_pca(problem: Rows, matrix: Array | None, label: int) -> float:
+def _gain_over_pca(problem: Rows, label: int) -> float:
     """The gain over PCA in how often neighbours in the plane agree on the label."""
-    X, Y = problem.X_train if matrix is None else problem.X_train @ matrix.T, problem.split.Y_train
+    X, Y = problem.X_train, problem.split.Y_train
     axes, rows = label_axes(X, Y, label), sample_rows(len(Y), _ROWS_JUDGED)
     has_label = Y[rows, label] == 1
     if not axes.any() or has_label.all() or not has_label.any():

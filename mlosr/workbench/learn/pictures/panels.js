@@ -1,6 +1,7 @@
 // What the lessons' pictures share: panels side by side, and bar charts.
 import {watch} from "../../../drawing/shared.js";
 import {axes, bold, legend, linearScale, picture, range, svg, text} from "../../../drawing/svg.js";
+import {follow} from "../../../frames/store.js";
 
 // A script that fills its root with `draw(canvas, data)`, anew when its size or a `watched` value changes.
 export const drawing =
@@ -9,6 +10,15 @@ export const drawing =
         watch(root, watched, () => {
             const canvas = picture(root, data.description);
             canvas.show(draw(canvas, data));
+        });
+
+// Such a script for the `picture` of the frame shown. `draw` also gets the frames, to hold its axes still.
+export const framed =
+    draw =>
+    ({root, data}) =>
+        follow(root, data.kind, (frame, frames) => {
+            const canvas = picture(root, frame.caption.replace(/:\w+\[(.*?)\]/g, "$1"));
+            canvas.show(draw(canvas, frame.picture, frames));
         });
 
 export const whole = ({width, height}) => ({left: 0, right: width, top: 0, bottom: height});
@@ -41,7 +51,7 @@ const symbolOf = (entry, x, y) =>
 export const key = (entries, {left, right, top}) => legend(entries, {left: left + 4, right, top: top + 14}, symbolOf);
 
 // An axis with a place for each of `names`. Where they would collide, they are set smaller.
-export function namedAxes(box, names, title, y) {
+function namedAxes(box, names, title, y) {
     const x = linearScale([-0.5, names.length - 0.5], [box.left, box.right]),
         step = x(1) - x(0);
     const size = Math.min(13, (2.1 * step) / Math.max(...names.map(name => name.length)));

@@ -1,7 +1,7 @@
 // The Playground. A drag is answered from precomputed outputs; a brush stroke goes to the server for a refit.
-import {rewrite} from "../../../drawing/figures.js";
-import {read, share, watch} from "../../../drawing/shared.js";
+import {read, share} from "../../../drawing/shared.js";
 import {clamp, html, linearScale, picture, range} from "../../../drawing/svg.js";
+import {follow} from "../../../frames/store.js";
 import {answers} from "./answers.js";
 import {distance, MOVE, toolbar, touched} from "./brush.js";
 import {isUnknown} from "./labels.js";
@@ -18,12 +18,16 @@ const GRIP_RADIUS = 1.8,
 export default function ({root, data, send}) {
     root.state ??= start(root);
     const {state} = root;
-    Object.assign(state, {data, send, answers: answers(data)});
+    Object.assign(state, {data, send});
     // The answer to an earlier stroke must not undo a later one.
     if (!state.held && (state.turn ?? data.turn) === data.turn) {
         Object.assign(state, {rows: data.rows, hand: data.testRow, unsaved: {}});
     }
-    watch(root, ["learn.tau", "playground"], () => draw(root, state));
+    const show = frame => {
+        if (frame !== state.frame) Object.assign(state, {frame, answers: answers({...frame, size: data.size})});
+        draw(root, state);
+    };
+    follow(root, "playground", show, ["learn.tau", "playground"]);
 }
 
 function start(root) {
@@ -186,17 +190,18 @@ function draw(root, state) {
         parts = state.answers.parts(testRow);
     const vote = state.answers.voteAt(read("learn.tau")),
         ballot = vote?.(testRow);
-    show(plane({box, x, y}, {data, rows, hand, brush, parts, vote}), panel(beside, {testRow, parts, ballot}));
+    show(
+        plane({box, x, y}, {data: {...data, ellipses: state.frame.ellipses}, rows, hand, brush, parts, vote}),
+        panel(beside, {testRow, parts, ballot}),
+    );
     const spoken = `Test row at ${testRow.join(", ")}. ${ballot ? outcome(ballot).join("") : ""}`;
     if (state.status.textContent !== spoken) state.status.textContent = spoken;
-    if (vote) recount(data.rows, vote);
+    if (vote) recount(state.frame.rows, vote);
 }
 
-// Keeps the sentence above the plane in step with τ's slider.
+// The flagged rows of each kind, for verdict.js.
 function recount(rows, vote) {
-    const kinds = [rows.filter(isUnknown), rows.filter(row => !isUnknown(row))].filter(kind => kind.length);
-    const figures = document.querySelectorAll(".st-key-playground_verdict .st-key-answer strong");
-    if (figures.length !== kinds.length) return;
-    const counts = kinds.map(kind => kind.filter(row => vote(row).isFlagged).length);
-    for (const [place, count] of counts.entries()) rewrite(figures[place], `${count}`);
+    const flagged = rows.filter(row => vote(row).isFlagged),
+        unknown = flagged.filter(isUnknown).length;
+    share("playground counts", {unknown, known: flagged.length - unknown});
 }
