@@ -10,6 +10,7 @@ from mlosr.benchmark.lineup import named_competitors, reference_for
 from mlosr.benchmark.notes import noted_names
 from mlosr.benchmark.published import stored
 from mlosr.experiment import Experiment, compare
+from mlosr.experiment.export import file_stem
 from mlosr.io.spreadsheets import to_csv
 from mlosr.scoring import CLASSIFICATION_COLUMNS
 from mlosr.workbench.shell import controls, display, downloads, state, text
@@ -43,10 +44,11 @@ def _stored_results(protocol: str, metric: str, batch: str) -> None:
     display.answer(verdict(protocol, part, metric))
     st.caption(
         f"Our mean ± standard deviation over {full['splits'].max():.0f} splits, and *in grey italics the "
-        f"published one*. {tables.legend(part)}"
+        "published one*."
     )
     ranking = tables.ranking_of(part, metric)
     _table(protocol, part, "stored", ranking.ranks)
+    st.caption(tables.legend(part))
     st.caption(f"{ranking.words()} The downloads add p-values with Holm's correction.")
     _download_buttons(protocol, full, f"{protocol}-comparison")
     with st.expander(f"These results are stored, from mlosr {', '.join(origin['versions'])}. The commands:"):
@@ -84,7 +86,7 @@ def _small_run(experiment: Experiment, protocol: str, metric: str, batch: str) -
     else:
         what = f"These methods have no {tables.COLUMNS[metric].title} here, so this is **{title}**."
     st.caption(f"{what} So few splits seldom earn a mark.")
-    _download_buttons(protocol, result, f"{protocol}-small")
+    _download_buttons(protocol, result, f"{file_stem(experiment)}-{protocol}-small")
 
 
 def verdict(protocol: str, part: pd.DataFrame, metric: str) -> str:
@@ -140,7 +142,8 @@ def _table(protocol: str, part: pd.DataFrame, key: str, ranks: pd.Series | None 
         cells = {line["dataset"]: _cell(line) for _, line in lines.iterrows()}
         row = {"Method": text.plain(methods[method])}
         row |= {text.plain(heading): cells.get(name, "") for name, heading in datasets.items()}
-        row["Win/tie/loss"] = tables.tally(lines["outcome"])
+        # A zero-width space lets the heading wrap, which leaves room for the last column.
+        row["Win/\u200btie/\u200bloss"] = tables.tally(lines["outcome"])
         if ranks is not None and len(ranks):
             row["Rank"] = f"{ranks[method]:.1f}" if method in ranks else ""
         rows.append(row)

@@ -5,6 +5,7 @@ import math
 import streamlit as st
 
 from mlosr.experiment import Experiment
+from mlosr.experiment.export import file_stem
 from mlosr.experiment.pins import Pin, as_table, differing_settings
 from mlosr.experiment.settings.parameters import PARAMETERS
 from mlosr.experiment.sweep.run import columns_of
@@ -15,16 +16,15 @@ from mlosr.workbench.shell import display, downloads, pinning, text
 
 def show_pins(experiment: Experiment, method: Method) -> None:
     pins, refusals = pinning.pins_of(experiment, method)
+    if not pins and not refusals:
+        return
     st.header(f"Pinned runs of {'metric learners' if method.kind == 'metric learner' else method.title}")
     display.cautions(refusals)
-    if not pins and not refusals:
-        st.caption("Pin a run, change a setting and pin another, to see what changed.")
-        return
     if pins:
         _table(pins, method)
     with st.container(horizontal=True):
         if pins:
-            name = f"{method.key.lower()}-pinned.csv"
+            name = f"{file_stem(experiment)}-{method.key.lower()}-pinned.csv"
             downloads.button("Pinned runs (CSV)", name, lambda: to_csv(as_table(pins)))
         st.button("Clear the pins", on_click=pinning.clear, args=(method,), width="stretch")
 
