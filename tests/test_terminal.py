@@ -37,7 +37,7 @@ def test_scan_and_info_spell_out_escapes_in_candidates_labels_and_columns():
             table["tags"] = "x" + ESCAPES[:1] + tickets["tags"]
         table.to_csv(f"{kind}.csv", index=False)
     assert re.search(
-        r"(Candidate|Lead) 1.*(battery|scam)\\x1b\]0",
+        r"(Topic|Lead) 1.*(battery|scam)\\x1b\]0",
         printed("scan", "labelled.csv", "new.csv", "--labels=tags"),
     )
     assert r"x\x1bbilling" in printed("info", "labelled.csv", "--labels=tags")

@@ -9,7 +9,7 @@ from mlosr.experiment.pins import differing_settings, make_pin
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.sweep.run import Sweep
 from mlosr.methods import METHODS
-from tests.app.driver import assert_shows_its_result
+from tests.app.driver import assert_shows_its_result, said
 
 SMALL = {"data.rows": "200", "lsmm.max_iter": "2"}
 
@@ -54,7 +54,7 @@ def test_a_page_works_on_a_drifted_batch_with_one_new_row_or_none(visit, page, s
     assert_shows_its_result(app, page)
     assert f"at most {float(share):.0%} new, drift 2" in words(app.main)
     if page in ("slan", "detect"):
-        assert ("Data page lets its rows be tested" in words(app.main)) == (share == "0")
+        assert ("Data page lets its rows be tested" in said(app)) == (share == "0")
 
 
 def test_pins_and_sweeps_keep_both_settings():

@@ -149,5 +149,5 @@ def test_metrics_keep_the_rank_asked_for(metric):
     assert metric(n_components=99, max_iter=0).fit(X, Y).components_.shape == (6, 6)
     with pytest.raises(InputError, match="overflows"):
         metric().fit(1e99 * X, Y)
-    with pytest.raises(InputError, match="only 1 sample"):
+    with pytest.raises(InputError, match="got 1 sample"):
         metric().fit(X[:1], Y[:1])

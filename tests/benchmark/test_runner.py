@@ -256,7 +256,7 @@ def test_processes_and_a_cluster_give_the_results_of_a_serial_run(data, own, tmp
         n_workers=2,
         threads_per_worker=1,
         host="127.0.0.1",
-        dashboard_address=None,
+        dashboard_address="127.0.0.1:0",
         local_directory=tmp_path / "dask",
     ) as cluster:
         experiment = {"datasets": [data], "methods": ["SLAN", "iForest", own("Distance")], "repeats": 3}

@@ -45,7 +45,11 @@ ALL_BUT_THE_DEADLY = list(enumerate([0, 1, None, 9, 16, 25, 36, 49]))
 
 def cluster(folder, **options):
     return LocalCluster(
-        threads_per_worker=1, host="127.0.0.1", dashboard_address=None, local_directory=folder, **options
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        local_directory=folder,
+        **options,
     )
 
 

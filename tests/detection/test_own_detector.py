@@ -38,7 +38,7 @@ def in_a_folder_of_modules(monkeypatch, tmp_path):
 def test_the_example_joins_the_table_and_finds_an_unseen_compound(monkeypatch):
     monkeypatch.setenv("MLOSR_DETECTORS", f"{EXAMPLE}:LeftOver\nmine:Seeded")
     table = detectors()
-    assert list(table)[-3:] == ["crem", "own-LeftOver", "own-Seeded"]
+    assert list(table)[-3:] == ["reconstruction", "own-LeftOver", "own-Seeded"]
     method = table["own-LeftOver"]
     assert (method.title, method.sees_batch) == ("LeftOver", False)
     assert method.about.startswith("Flags a row")

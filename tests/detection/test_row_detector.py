@@ -19,7 +19,18 @@ from mlosr.experiment.settings import Settings
 from mlosr.lsmm.estimator import LSMM
 from mlosr.methods import detectors
 
-PER_ROW = ["slan", "maxlogit", "jointenergy", "variance", "knn", "ocsvm", "iforest", "muenlforest", "crem"]
+PER_ROW = [
+    "slan",
+    "maxlogit",
+    "jointenergy",
+    "variance",
+    "knn",
+    "ocsvm",
+    "iforest",
+    "muenlforest",
+    "crem",
+    "reconstruction",
+]
 LINE = np.arange(30.0)[:, None]
 WORDS = [f"{first}{second}" for first in "abcdefgh" for second in "aeiou"]
 TEXTS = [" ".join(np.random.default_rng(seed).choice(WORDS, 8)) for seed in range(60)]

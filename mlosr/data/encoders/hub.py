@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, Self
 
 from mlosr._core.checks import InputError
 from mlosr._core.progress import report
-from mlosr.data.download import cache_folder
 
 _DOWNLOADING = "Downloading the encoder"
 
@@ -32,6 +31,9 @@ class HubModel:
 
     @property
     def folder(self) -> Path:
+        # Imported here, as reading a table needs no pooch, which is slow to load.
+        from mlosr.data.download import cache_folder
+
         return cache_folder() / self.name
 
     @property
