@@ -41,9 +41,10 @@ def show(experiment: Experiment) -> None:
         _sample(problem)
     with summary.container(gap="xsmall"):
         _split(problem, experiment.settings)
-        _label_shares(problem, experiment.settings)
-    _statistics(problem.data)
+        if experiment.settings["split.drift"] and not experiment.settings["split.protocol"]:
+            _drift(problem)
     _labels(problem)
+    _statistics(problem.data)
     st.header("Features")
     st.markdown(
         f"{text.plain(problem.features.description_)} The methods see {problem.X_train.shape[1]:,} columns."
@@ -70,8 +71,6 @@ def _split_controls(experiment: Experiment) -> None:
     if follows_paper:
         st.caption("The protocol picks its own test rows, so the two sliders above do not apply.")
         controls.slider_up_to("split.batch_labels", protocol_unknown_count(experiment.source))
-    else:
-        st.caption("Drops rare labels, hides a random half of the rest, and takes the features as they are.")
 
 
 def _split(problem: Problem, settings: Settings) -> None:
@@ -112,15 +111,14 @@ def _why_fewer_are_new(problem: Problem, settings: Settings) -> str:
     return "" if n_new else f"Even one new row would be over {100 * share:g}% of so few. Raise that share."
 
 
-def _label_shares(problem: Problem, settings: Settings) -> None:
+def _drift(problem: Problem) -> None:
     shares = label_shares(problem.split)
-    how_to_read = "Each dot is a known label, and one above the diagonal is commoner in the test rows. "
-    if settings["split.drift"] and not settings["split.protocol"]:
-        moved = (shares["test"] - shares["training"]).abs().idxmax()
-        before, after = shares.loc[moved]
-        how_to_read += f"Moved most: {text.plain(moved)}, from {before:.1%} to {after:.1%}."
-    else:
-        how_to_read += "Without drift, only chance moves them."
+    moved = (shares["test"] - shares["training"]).abs().idxmax()
+    before, after = shares.loc[moved]
+    how_to_read = (
+        "Each dot is a known label, and one above the diagonal is commoner in the test rows. "
+        f"Moved most: {text.plain(moved)}, from {before:.1%} to {after:.1%}."
+    )
     display.chart(plots.label_shares(shares), how_to_read, key="label_shares")
 
 
