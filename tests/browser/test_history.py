@@ -27,7 +27,7 @@ def test_back_undoes_one_action_at_a_time(visit):
         partial(press, page, "SLAN works"),
         choose_stripes,
         partial(go_to, page, "Learn"),
-        partial(press, page, "Open this in Detect"),
+        partial(press, page, "Open this in Data"),
         partial(press, page, "Back to my experiment"),
     ]
     places = []
