@@ -49,8 +49,8 @@ def test_settings_survive_a_trip_and_a_lesson_and_give_the_same_numbers_on_a_fre
     go_to(page, "SLAN")
     assert (table(page, "recognition"), page.url) == (numbers, address)
     go_to(page, "Learn")
-    press(page, "Next lesson")
-    assert "learn.lesson=rebuild" in page.url
+    press(page, "Next step")
+    assert "learn.story=unknown" in page.url
     go_to(page, "SLAN")
     assert table(page, "recognition") == numbers
     # A server's very first request is the one that could skip app.py.
