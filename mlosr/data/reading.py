@@ -1,7 +1,6 @@
 """The one way from a file's bytes to a data set, for the app, the library and the command line."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from scipy import sparse
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
+from mlosr._core.lazy import cached_property
 from mlosr.data.content_digest import content_digest
 from mlosr.data.dataset import Dataset
 from mlosr.data.encoders.pictures import NETWORK, picture_encoder

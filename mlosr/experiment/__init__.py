@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
+from mlosr._core.lazy import cached_property
 from mlosr.experiment.problem import Problem, make_problem
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.sources import Source, complete, open_source

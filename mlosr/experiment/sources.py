@@ -1,7 +1,6 @@
 """From settings to the data set that they name."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest as digest_of
+from mlosr._core.lazy import cached_property
 from mlosr._core.messages import Remedy
 from mlosr.data.builtin import BUILT_IN
 from mlosr.data.catalogue import CATALOGUE

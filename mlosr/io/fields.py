@@ -4,13 +4,13 @@ import datetime
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from mlosr._core.arrays import Array
+from mlosr._core.lazy import cached_property
 from mlosr._core.text import reads_as_text
 from mlosr.io.cells import (
     BOOLEANS,

@@ -4,7 +4,6 @@ import difflib
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +12,7 @@ from scipy import sparse
 
 from mlosr._core.arrays import Array, Matrix, dense, with_narrow_indices
 from mlosr._core.checks import InputError
+from mlosr._core.lazy import cached_property
 from mlosr._core.messages import Remedy
 from mlosr._core.progress import report
 from mlosr._core.wording import excerpt, listed

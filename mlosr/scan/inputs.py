@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import pandas as pd
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
 from mlosr._core.digest import digest
+from mlosr._core.lazy import cached_property
 from mlosr._core.messages import Remedy, prefixed
 from mlosr._core.wording import listed
 from mlosr.data.content_digest import content_digest

@@ -1,11 +1,11 @@
 """A scan together with the decisions on it so far, and the files that follow from the two."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import pandas as pd
 
 from mlosr._core.checks import InputError
+from mlosr._core.lazy import cached_property
 from mlosr._core.wording import counted, listed
 from mlosr.data.row_text import label_names
 from mlosr.detection import summary

@@ -3,12 +3,12 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mlosr._core.arrays import Array, dense
+from mlosr._core.lazy import cached_property
 from mlosr.data.splits import random_generator, take_rows
 from mlosr.detection.repeats import distinct_rows
 from mlosr.detection.row_detector import final_step_and_rows

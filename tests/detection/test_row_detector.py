@@ -175,7 +175,8 @@ def test_the_table_says_who_sees_the_batch_and_who_reads_settings(monkeypatch):
     assert list(table) == ["batch", *PER_ROW]
     assert [key for key, method in table.items() if method.sees_batch] == ["batch"]
     assert {key: {*one.parameters} for key, one in table.items() if one.parameters} == {
-        "slan": {*Settings().section("slan")}
+        "slan": {*Settings().section("slan")},
+        "reconstruction": {"slan.mu0"},
     }
     assert (
         table["slan"].configured(Settings({"slan.mu0": 0.5})).make_detector(Features()).estimator[-1].mu0

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import pandas as pd
 
 from mlosr._core.arrays import dense
 from mlosr._core.checks import InputError
+from mlosr._core.lazy import cached_property
 from mlosr._core.wording import listed
 from mlosr.data.dataset import Dataset
 from mlosr.data.reading import Reading, read_file
