@@ -29,6 +29,8 @@ SMALL = {"data.name": "discs", "data.rows": 200, "lsmm.max_iter": 3}
 
 @pytest.fixture
 def open_file(tab, tmp_path):
+    # The page of an earlier test would complain of the lost network.
+    tab.goto("about:blank")
     faults = []
 
     def keep(fault):
