@@ -20,10 +20,9 @@ from mlosr._core.arrays import Array, Matrix
 from mlosr._core.cache import StageCache, caching
 
 if IS_RELEASED:
-    from mlosr.workbench.sweep.run import Sweep
-
     from mlosr.workbench.experiment import Experiment, sources
     from mlosr.workbench.settings import Settings
+    from mlosr.workbench.sweep.run import Sweep
 else:
     from mlosr.experiment import Experiment, sources
     from mlosr.experiment.settings import Settings

@@ -9,11 +9,10 @@ from benchmarks.release import IS_RELEASED, measure_both
 from mlosr._core.cache import StageCache, caching
 
 if IS_RELEASED:
-    from mlosr.workbench.lsmm.run import run_lsmm
-    from mlosr.workbench.slan.run import run_slan
-
     from mlosr.workbench.experiment import Experiment
+    from mlosr.workbench.lsmm.run import run_lsmm
     from mlosr.workbench.settings import Settings
+    from mlosr.workbench.slan.run import run_slan
 else:
     from mlosr.experiment import Experiment
     from mlosr.experiment.lsmm.run import run_lsmm

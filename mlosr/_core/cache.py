@@ -24,7 +24,7 @@ Key = tuple[str, str]
 WAITING = "Waiting for the same computation, already under way"
 
 
-class Entry(NamedTuple):
+class CachedResult(NamedTuple):
     result: Any
     n_bytes: int
     owner: str | None
@@ -35,16 +35,16 @@ class _Store:
 
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes, self.n_bytes = max_bytes, 0
-        self.entries: OrderedDict[Key, Entry] = OrderedDict()
+        self.entries: OrderedDict[Key, CachedResult] = OrderedDict()
 
-    def add(self, key: Key, entry: Entry) -> None:
+    def add(self, key: Key, entry: CachedResult) -> None:
         if entry.n_bytes <= self.max_bytes:
             self.entries[key] = entry
             self.n_bytes += entry.n_bytes
             while self.n_bytes > self.max_bytes:
                 self.pop(next(iter(self.entries)))
 
-    def pop(self, key: Key) -> Entry:
+    def pop(self, key: Key) -> CachedResult:
         self.n_bytes -= self.entries[key].n_bytes
         return self.entries.pop(key)
 
@@ -130,7 +130,7 @@ class StageCache:
                     store.pop(key)
 
     def _store(self, key: Key, result: object, owner: str | None, ahead: bool = False) -> None:
-        entry = Entry(result, _freeze_and_measure(result, set()), owner)
+        entry = CachedResult(result, _freeze_and_measure(result, set()), owner)
         with self._lock:
             self.computed[key[0]] += 1
             (self._ahead if ahead else self._asked).add(key, entry)

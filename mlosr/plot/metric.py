@@ -18,7 +18,7 @@ from mlosr.workbench.figures.style import Spec
 
 
 @dataclass(frozen=True, eq=False)
-class _Rows:
+class _FittedSplit:
     X_train: Matrix
     X_test: Matrix
     split: OpenSetSplit
@@ -57,7 +57,7 @@ def embedding(
     if not hasattr(learner, "components_"):
         raise InputError(f"This {type(model).__name__} has learned no metric. Give a learner such as LSMM.")
     X_train, X_test = (check_features(model, X, reset=False) for X in (X_train, X_test))
-    rows = _Rows(X_train, X_test, split)
+    rows = _FittedSplit(X_train, X_test, split)
     view = clearest_view(rows, k) if projection == "auto" else projection
     before, after = (
         lay_out(rows, matrix, view, k if view == "label" else None) for matrix in (None, learner.components_)

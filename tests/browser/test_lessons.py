@@ -57,6 +57,7 @@ def the_problem(page):
 def hiding_in_company(page):
     assert figures(page) == bar_heights(page) == []
     press(page, "Reveal")
+    page.locator("rect.bar").first.wait_for()
     alone, in_company = figures(page)
     assert bar_heights(page)[0] > 5 * bar_heights(page)[2]
     assert alone > 50 > 10 > in_company

@@ -10,7 +10,7 @@ from mlosr._core.cache import stage
 from mlosr._core.estimators import approximations_of
 from mlosr._core.progress import report
 from mlosr._core.threads import one_blas_thread
-from mlosr.detection.batch.candidates import Group, GroupSimilarity, describe_groups, find_groups
+from mlosr.detection.batch.candidates import GroupSimilarity, RowGroup, describe_groups, find_groups
 from mlosr.detection.batch.evidence import find_regions, run_test, whole_batch_z
 from mlosr.detection.batch.features import FeatureSteps, Rows
 from mlosr.detection.batch.kernels import ExactSmoother, KernelUnits, Smoother
@@ -137,7 +137,7 @@ class Comparison:
     ----------
     label_outputs : ndarray of shape (n_rows, n_labels)
         Kernel ridge predictions of the known labels, leave-one-out for the training rows.
-    groups : tuple of Group
+    groups : tuple of RowGroup
         The candidates, and then the leads.
     scores, probabilities, residuals : ndarray of shape (n_rows,)
         As `score_rows` returns them. NaN for a row that was set aside.
@@ -148,7 +148,7 @@ class Comparison:
     label_outputs: Array
     evidence_p_value: float
     difference_p_value: float
-    groups: tuple[Group, ...]
+    groups: tuple[RowGroup, ...]
     scores: Array
     probabilities: Array
     residuals: Array
@@ -187,7 +187,7 @@ def compare(
 
     similarity = GroupSimilarity(X_compared, outputs, terms, is_training)
     groups = tuple(
-        Group(compared[group.rows], group.p_value)
+        RowGroup(compared[group.rows], group.p_value)
         for group in find_groups(regions, similarity, shares, in_batch, test)
     )
 
@@ -240,7 +240,7 @@ def _fit_models(inputs: Matrix | Sketch, Y: Array, is_compared: Array) -> tuple[
     return outputs, variances, pooled_smoother(inputs, of_labels, len(Y), is_compared)
 
 
-def _outside_candidates(groups: Sequence[Group], n_rows: int) -> Array:
+def _outside_candidates(groups: Sequence[RowGroup], n_rows: int) -> Array:
     is_outside = np.ones(n_rows, bool)
     for group in groups:
         is_outside[group.rows] = not group.is_confirmed

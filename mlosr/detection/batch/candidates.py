@@ -31,7 +31,7 @@ _FEWEST_ROWS_OF_A_PART = 25
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class RowGroup:
     """Batch rows that are alike."""
 
     rows: Array
@@ -129,12 +129,12 @@ def _cosine_distances(X: Array) -> Array:
 
 def find_groups(
     regions: Regions, similarity: GroupSimilarity, shares: ShareModel, in_batch: Array, test: EvidenceTest
-) -> list[Group]:
+) -> list[RowGroup]:
     """The candidates and then a few leads, no two with a row in common.
 
     A group's p-value is that of the evidence which is left once the groups before it are taken out.
     """
-    groups: list[Group] = []
+    groups: list[RowGroup] = []
     is_free, weights, p_value = np.ones(len(in_batch), bool), np.ones(len(in_batch)), 0.0
     probabilities, margin = shares.probabilities(), shares.margin()
     for search in range(_MOST_SEARCHES):
@@ -153,7 +153,7 @@ def find_groups(
         # A row that equals a training row is taken to have that row's labels.
         if len(unlabelled := np.setdiff1d(rows, similarity.training)):
             for part in similarity.parts(unlabelled):
-                _add(groups, Group(part, p_value), similarity)
+                _add(groups, RowGroup(part, p_value), similarity)
         if p_value <= EVIDENCE_LEVEL:
             # Refit π without these rows, which made the nearest known label seem to grow.
             weights[rows] = 0
@@ -165,9 +165,9 @@ def find_groups(
     return [_typical_first(group, similarity) for group in (*candidates, *leads[:_N_LEADS])]
 
 
-def _typical_first(group: Group, similarity: GroupSimilarity) -> Group:
+def _typical_first(group: RowGroup, similarity: GroupSimilarity) -> RowGroup:
     order = np.argsort(-similarity.by_residual(group.rows)[group.rows], kind="stable")
-    return Group(group.rows[order], group.p_value)
+    return RowGroup(group.rows[order], group.p_value)
 
 
 def _grown(group: Array, of_rows: Array, similarity: GroupSimilarity) -> Array:
@@ -203,17 +203,17 @@ def _best_cut(values: Array, group: Array, of_rows: Array, training: Array) -> t
     return float(totals.max()), above[of_rows[above] > 0]
 
 
-def _add(groups: list[Group], new: Group, similarity: GroupSimilarity) -> None:
+def _add(groups: list[RowGroup], new: RowGroup, similarity: GroupSimilarity) -> None:
     """Merges a group into an earlier one that seems to have the same label, or else appends it."""
     at = similarity.same_label(new.rows, [group.rows for group in groups])
     if at is not None:
-        groups[at] = Group(np.concatenate([groups[at].rows, new.rows]), groups[at].p_value)
+        groups[at] = RowGroup(np.concatenate([groups[at].rows, new.rows]), groups[at].p_value)
     else:
         groups.append(new)
 
 
 def describe_groups(
-    groups: Sequence[Group], rows: Rows, features: FeatureSteps, terms: Terms, label_names: Sequence[str]
+    groups: Sequence[RowGroup], rows: Rows, features: FeatureSteps, terms: Terms, label_names: Sequence[str]
 ) -> tuple[Candidate, ...]:
     """Each group as the user sees it: its batch rows, names, profile and nearest known label."""
     X, Y = rows.X, rows.Y
@@ -223,7 +223,7 @@ def describe_groups(
     label_directions = normalize(sums - np.outer(Y.sum(axis=0), X[: len(Y)].mean(axis=0)), copy=False)
     label_directions[Y.all(axis=0)] = 0
 
-    def describe(group: Group) -> Candidate:
+    def describe(group: RowGroup) -> Candidate:
         profile = X[group.rows].mean(axis=0) - training_mean
         names = terms.describe(group.rows, rows.reference)
         if not names:

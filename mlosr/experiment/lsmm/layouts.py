@@ -21,7 +21,7 @@ _FEW_FEATURES = 10
 _NEGLIGIBLE = 1e-8
 
 
-class Rows(Protocol):
+class SplitFeatures(Protocol):
     """A split with its rows as numbers, such as a `Problem`."""
 
     @property
@@ -59,12 +59,12 @@ class EmbeddingLayout:
         )
 
 
-def shown_rows(problem: Rows, view: str) -> Array:
+def shown_rows(problem: SplitFeatures, view: str) -> Array:
     return sample_rows(problem.X_test.shape[0], MAX_POINTS["tsne" if view == "tsne" else "pca"])
 
 
 @stage
-def lay_out(problem: Rows, matrix: Array | None, view: str, label: int | None) -> EmbeddingLayout:
+def lay_out(problem: SplitFeatures, matrix: Array | None, view: str, label: int | None) -> EmbeddingLayout:
     """The rows under a map, or as they are. The test rows are centred, with a mean squared length of 1."""
     shown, test, training = shown_rows(problem, view), problem.X_test, problem.X_train
     if matrix is not None:
@@ -109,7 +109,7 @@ def _leading_orthogonal(columns: Array, unit: Array) -> Array:
     return directions[:, 0] if sizes[0] > _NEGLIGIBLE * np.linalg.norm(columns) else np.zeros_like(unit)
 
 
-def clearest_view(problem: Rows, label: int) -> str:
+def clearest_view(problem: SplitFeatures, label: int) -> str:
     """The view, "pca" or "label", that sorts the training rows better. No slider of a metric changes it."""
     if problem.X_train.shape[1] <= _FEW_FEATURES:
         return "pca"
@@ -117,7 +117,7 @@ def clearest_view(problem: Rows, label: int) -> str:
 
 
 @stage
-def _gain_over_pca(problem: Rows, label: int) -> float:
+def _gain_over_pca(problem: SplitFeatures, label: int) -> float:
     """The gain over PCA in how often neighbours in the plane agree on the label."""
     X, Y = problem.X_train, problem.split.Y_train
     axes, rows = label_axes(X, Y, label), sample_rows(len(Y), _ROWS_JUDGED)
