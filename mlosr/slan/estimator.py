@@ -1,6 +1,7 @@
 """The SLAN estimator."""
 
 import warnings
+from contextlib import nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -14,11 +15,14 @@ from mlosr._core.estimators import MultiLabelClassifier
 from mlosr._core.kernels import Kernel, rbf_kernel
 from mlosr._core.messages import Message, Remedy
 from mlosr._core.ridge import predict
+from mlosr._core.threads import one_blas_thread
 from mlosr.slan import vote
 from mlosr.slan.graph import reconstruct
 from mlosr.slan.plan import check_plan, describe, make_plan
 from mlosr.slan.solver import new_residuals, solve
 from mlosr.slan.sublabels import FullSubLabels
+
+_MOST_ROWS_FOR_ONE_THREAD = 2000
 
 
 class SLAN(MultiLabelClassifier):
@@ -162,20 +166,22 @@ class SLAN(MultiLabelClassifier):
         kernel = Kernel(None)
         if self.kernel == "rbf":
             kernel = rbf_kernel(X, self.kernel_width, sampled=plan.kernel_rank is not None)
-        solution = solve(
-            X,
-            Y,
-            alpha=float(self.alpha),
-            beta=float(self.beta),
-            gamma=float(self.gamma),
-            mu0=float(self.mu0),
-            mu1=float(self.mu1),
-            kernel=kernel,
-            kernel_rank=plan.kernel_rank,
-            dictionary_size=plan.dictionary_size,
-            max_iter=self.max_iter,
-            tol=self.tol,
-        )
+        # On so few rows, the waiting of BLAS's threads costs more than their work saves.
+        with one_blas_thread() if X.shape[0] <= _MOST_ROWS_FOR_ONE_THREAD else nullcontext():
+            solution = solve(
+                X,
+                Y,
+                alpha=float(self.alpha),
+                beta=float(self.beta),
+                gamma=float(self.gamma),
+                mu0=float(self.mu0),
+                mu1=float(self.mu1),
+                kernel=kernel,
+                kernel_rank=plan.kernel_rank,
+                dictionary_size=plan.dictionary_size,
+                max_iter=self.max_iter,
+                tol=self.tol,
+            )
         self._X, self._sublabels, self._classifier = X.copy(), solution.sublabels, solution.classifier
         self._mu0, self._dictionary_size = float(self.mu0), plan.dictionary_size
         self.approximations_ = describe(plan, X.shape[0], has_width=self.kernel == "rbf")
