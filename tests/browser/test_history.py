@@ -35,6 +35,10 @@ def test_back_undoes_one_action_at_a_time(visit):
         places.append(place())
         action()
     assert "data.name=stripes" in page.url
+    # Back sends the widgets' values, so the browser must have taken the restored ones.
+    widget(page, "data.rows").locator('[aria-valuenow="1000"], input[value="1000"]').wait_for(
+        state="attached"
+    )
     for expected in reversed(places):
         go_back(page)
         assert place() == expected
