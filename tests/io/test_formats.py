@@ -203,3 +203,24 @@ def test_a_sheets_cells_keep_their_types():
     rows = [[*"ABCDEFG", "tags"], cells, cells]
     found = read(as_workbook(Data=rows), "a.xlsx").original().iloc[0].tolist()
     assert list(map(repr, found)) == list(map(repr, cells))
+
+
+@pytest.mark.parametrize("has_references", [True, False])
+def test_each_number_of_a_sheet_is_whole_or_decimal_as_it_is_stored(has_references):
+    # The digests in review files tell 1 from 1.0.
+    stored = {
+        "1": 1,
+        "1.0": 1.0,
+        "-2.00": -2.0,
+        "1E3": 1e3,
+        "2.5": 2.5,
+        "12345678901234567891": 12345678901234567891,
+    }
+    rows = [["x", "y", "tags"], *([7, 100 + at, "a"] for at in range(len(stored)))]
+    with zipfile.ZipFile(io.BytesIO(as_workbook(Data=rows))) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    sheet = re.sub(r"<v>10(\d)<", lambda v: f"<v>{[*stored][int(v[1])]}<", parts["xl/worksheets/sheet1.xml"])
+    parts["xl/worksheets/sheet1.xml"] = sheet if has_references else re.sub(r' r="\w+"', "", sheet)
+    found = read(zipped(parts), "a.xlsx").original()
+    assert list(map(repr, found["x"])) == ["7"] * len(stored)
+    assert list(map(repr, found["y"])) == list(map(repr, stored.values()))

@@ -24,7 +24,6 @@ from mlosr.io.options import ReadOptions
 from mlosr.io.table import Table
 
 _PEEKED_ROWS = 200
-_LEAST_INEXACT = 1e16
 
 
 def read_excel(content: bytes, file_name: str, options: ReadOptions, notes: Notes) -> Table:
@@ -117,19 +116,22 @@ def _read_cells(sheet: CalamineSheet, xml: SheetXml, file_name: str, notes: Note
     """The values as rows of one length."""
     check_table(file_name, *((sheet.end[0], sheet.end[1] + 1) if sheet.end else (0, 0)))
     rows: list[list[Any]] = sheet.to_python(False, preserve_errors=True, empty_as_none=True)
-    largest_int = 0 if xml.writes_whole_numbers_as_decimals() else _LEAST_INEXACT
     for number, row in enumerate(rows):
         row[:] = [
-            (int(cell) if cell.is_integer() and abs(cell) < largest_int else cell)
-            if type(cell) is float
-            else _value(cell)
+            (int(cell) if cell.is_integer() else cell) if type(cell) is float else _value(cell)
             for cell in row
         ]
         if number % 500 == 0:
             report(f"Reading {file_name}")
-    for number, column, n_digits in xml.zero_padded():
+    # Calamine gives 1 and 1.0 alike, but the digests in review files tell them apart.
+    for number, column, text, n_digits in xml.numbers():
         if number < len(rows) and column < len(row := rows[number]) and type(row[column]) is int:
-            row[column] = str(row[column]).zfill(n_digits)
+            if not text.lstrip(b"-").isdigit():
+                row[column] = float(text)
+            else:
+                row[column] = str(int(text)).zfill(n_digits) if n_digits else int(text)
+        if number % 500 == column == 0:
+            report(f"Reading {file_name}")
     if place := xml.first_uncomputed():
         notes.add_ambiguity(
             f"{file_name}, cell {place}: the formula was saved without its result.",

@@ -1,5 +1,6 @@
-"""What a sheet's XML says that python-calamine does not: its size, uncomputed formulas and zero padding."""
+"""What a sheet's XML says that python-calamine does not: its size, uncomputed formulas and number types."""
 
+import functools
 import posixpath
 import re
 import zipfile
@@ -9,7 +10,11 @@ from xml.etree import ElementTree
 _CHUNK, _LONGEST_TAG = 1 << 22, 200
 _COLUMN = re.compile(rb'r="([A-Z]+)[^>/]*+>')
 _ROW = re.compile(rb'r="(\d+)')
-_WHOLE_AS_DECIMAL = re.compile(rb'<c (?![^>]*t="str")[^>]*><v>-?\d+\.0</v>')
+_WHOLE_BUT_NO_SHORT_INTEGER = re.compile(rb"<v>-?(?:\d++\.0*+|[\d.]++[eE]\+?\d++|\d{16}[\d.]*+)</v>")
+_ROW_OR_CELL = re.compile(
+    rb'<(row|c)(?=[\s/>])(?=(?:[^>]*?\sr="([A-Z]*)(\d+))?)(?=(?:[^>]*?\ss="(\d+))?)[^>]*>'
+    rb"\s*(?:<f[^>]*(?:/>|>[^<]*</f>)\s*)?(?:<v>(-?[\d.]++(?:[eE][+-]?\d++)?)<)?"
+)
 _UNCOMPUTED = re.compile(
     rb'<c (?![^>]*t="str")[^>]*?r="(\w+)"[^>]*>\s*<f[^>]*(?:/>|>[^<]*</f>)(?!\s*<(?:v>[^<]|is>))'
 )
@@ -38,22 +43,29 @@ class SheetXml:
         last_row = _ROW.search(self._xml, self._xml.rfind(b"<row ", 0, end), end)
         return int(last_row[1]) if last_row else 0, max(map(_column, columns), default=0)
 
-    def writes_whole_numbers_as_decimals(self) -> bool:
-        """Whether 1 is stored as 1.0, as Google Sheets does."""
-        return b".0</v>" in self._xml and bool(_WHOLE_AS_DECIMAL.search(self._xml))
-
     def first_uncomputed(self) -> str | None:
         """The first cell whose formula was saved without its result, as in "B7"."""
         match = _UNCOMPUTED.search(self._xml) if b"<f" in self._xml else None
         return match[1].decode() if match else None
 
-    def zero_padded(self) -> Iterator[tuple[int, int, int]]:
-        """The row and column, from 0, and the digits of each cell with a format such as 00000."""
-        if not (digits := dict(self._padding_styles())):
+    def numbers(self) -> Iterator[tuple[int, int, bytes, int]]:
+        """Each number's row and column from 0, its stored text, and the digits of a format such as 00000.
+
+        It gives none if no cell is padded, and every whole number is stored as a short integer.
+        """
+        digits = dict(self._padding_styles())
+        if not (digits or _WHOLE_BUT_NO_SHORT_INTEGER.search(self._xml)):
             return
-        pattern = rb'<c (?=[^>]*s="(%b)")[^>]*?r="([A-Z]+)(\d+)"[^>/]*>' % b"|".join(digits)
-        for style, letters, row in re.findall(pattern, self._xml):
-            yield int(row) - 1, _column(letters) - 1, digits[style]
+        row = column = 0
+        for match in _ROW_OR_CELL.finditer(self._xml):
+            tag, letters, number, style, text = match.groups()
+            # A row or cell without a reference follows the one before it.
+            if tag == b"row":
+                row, column = int(number or row + 1), 0
+            else:
+                column = _column(letters) if letters else column + 1
+                if text:
+                    yield row - 1, column - 1, text, digits.get(style, 0)
 
     def _padding_styles(self) -> Iterator[tuple[bytes, int]]:
         for styles in (
@@ -73,6 +85,7 @@ class SheetXml:
         return self._archive.read(posixpath.normpath(posixpath.join("/", self._folder, path))[1:])
 
 
+@functools.lru_cache(maxsize=1024)
 def _column(letters: bytes) -> int:
     """A is 1, and AA is 27."""
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters[-8:])))
