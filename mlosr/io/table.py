@@ -53,6 +53,8 @@ class FileLayout:
     keys: tuple[tuple[str, ...], ...] = ()
     """The keys that lead to each heading in a record."""
     header_line: int | None = None
+    has_empty_end: bool = False
+    """Whether the rows, which have no header, end in an empty cell that is no column of the table."""
     dialect: Mapping[str, Any] = field(default_factory=dict)
     """The arguments of `csv.reader` for a file that is not quoted in the standard way."""
 

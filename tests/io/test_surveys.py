@@ -54,7 +54,6 @@ def test_an_export_has_its_rows_and_labels_also_with_the_options_spelled_out(nam
         ["Prices, fees and bills", "Signing in", "Delivery (post, courier)"],
         ["Loans, leases, or credit lines", "Savings", "Cards, cash, cheques"],
         ["prices, fees and bills", "signing in", "late, lost or broken"],
-        ["Paris, France", "Rome, Italy", "Oslo"],
         ["Yes, by post", "Yes, by mail", "No"],
     ],
     ids=lambda names: names[0],
@@ -63,6 +62,28 @@ def test_a_choice_keeps_its_commas(names, between):
     assert label_sets(read(with_tags(between.join(names[at] for at in row) for row in CHOSEN))) == expected(
         names
     )
+
+
+@pytest.mark.parametrize("between", [",", ";", ";#", "|"])
+def test_pieces_that_never_part_are_one_tag_if_something_else_separates_tags(between):
+    names = ["Paris, France", "Rome, Italy", "Oslo"]
+    cells = (between.join(names[at] for at in row) for row in CHOSEN)
+    assert label_sets(read(with_tags(cells))) == expected(names)
+
+
+@pytest.mark.parametrize("separator", [None, ","])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["billing, refund", "billing, refund, login", "login, billing, refund", "login"],
+        ["Billing, Refund", "Billing, Refund, Login", "Billing, Refund", "Login"],
+        ["billing, refund", "billing, refund", "Billing, Refund", "login"],
+    ],
+)
+def test_two_tags_that_always_occur_together_stay_two(cells, separator):
+    reading = read(with_tags(cells), tag_separator=separator)
+    assert [name.lower() for name in reading.data.label_names] == ["billing", "login", "refund"]
+    assert "never occur apart" in " ".join(reading.notes)
 
 
 @pytest.mark.parametrize(
@@ -158,11 +179,25 @@ def test_yes_and_no_with_another_word_far_down_are_categories(answers, name):
 
 
 @pytest.mark.parametrize("tick", ["x", "1"])
-def test_an_unused_last_label_counts_without_a_header_and_a_closing_delimiter_does_not(tick):
-    content = f"0.5,1,{tick},,\n1.5,0,,{tick},\n2.5,1,{tick},{tick},\n"
-    for count, Y in {-3: [[1, 0, 0], [0, 1, 0], [1, 1, 0]], -2: [[1, 0], [0, 1], [1, 1]]}.items():
-        data = read(content, header=False, n_labels=count).data
-        assert (data.Y.tolist(), data.X.shape) == (Y, (3, 2))
+def test_an_empty_last_column_is_a_label_if_too_few_others_could_be(tick):
+    data = read(f"0.5,1,{tick},,\n1.5,0,,{tick},\n2.5,1,{tick},{tick},\n", header=False, n_labels=-3).data
+    assert (data.Y.tolist(), data.X.shape) == ([[1, 0, 0], [0, 1, 0], [1, 1, 0]], (3, 2))
+
+
+@pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("1", "-1"), ("yes", "no"), ("x", ""), ("1", "")])
+def test_an_empty_last_column_may_be_a_label_or_a_closing_delimiter(yes, no):
+    content = f"0.5,{yes},{no},\n1.5,{no},{yes},\n2.5,{yes},{yes},\n"
+    with pytest.raises(InputError, match=r"unused label.*labels.*'column 2', 'column 3'"):
+        read(content, header=False, n_labels=-2)
+    guessed = read(content, header=False, n_labels=-2, guess=True)
+    named = read(content, header=False, labels=("column 2", "column 3"))
+    assert guessed.has_guesses
+    assert guessed.data.Y.tolist() == named.data.Y.tolist() == [[1, 0], [0, 1], [1, 1]]
+
+
+def test_a_closing_delimiter_is_no_ambiguity_if_it_cannot_be_a_label():
+    assert read("1,0,0.5,\n0,1,1.5,\n", n_labels=2).data.Y.tolist() == [[1, 0], [0, 1]]
+    assert read("0.5,1,\n1.5,0,\n", n_labels=-1).data.Y.tolist() == [[1], [0]]
 
 
 def test_json_may_have_as_many_cells_as_any_table(monkeypatch):

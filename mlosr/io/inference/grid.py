@@ -57,7 +57,12 @@ def table_of_rows(file_name: str, rows: list[Row], options: ReadOptions, notes: 
         naming="name" if names else "position",
         lines=np.array([row.line for row in grid.rows]),
         unit=unit,
-        layout=replace(table.layout, positions=tuple(positions), header_line=first_line if names else None),
+        layout=replace(
+            table.layout,
+            positions=tuple(positions),
+            header_line=first_line if names else None,
+            has_empty_end=grid.has_empty_end,
+        ),
         options=ReadOptions(header=bool(names), skip_rows=skip_rows),
     )
 
@@ -70,6 +75,7 @@ class _Grid:
     ) -> None:
         self.file_name, self.unit, self.notes = file_name, unit, notes
         self.rows: list[Row] = []
+        self.has_empty_end = False
         blanks: list[Row] = []
         follows_blank = False
         for row in rows:
@@ -191,7 +197,8 @@ class _Grid:
         if not names:
             # Without names, only its position tells which column is which.
             end = width if _are_ticks(columns[used[-1]]) else used[-1] + 1
-            if end < width:
+            self.has_empty_end = end < width
+            if self.has_empty_end:
                 self.notes.add("The rows end in an empty cell, which was not counted as a column.")
             used = list(range(used[0] if self.unit == "row" else 0, end))
         return [names[at] for at in used] if names else [], [columns[at] for at in used], used

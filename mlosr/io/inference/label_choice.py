@@ -14,7 +14,7 @@ from mlosr._core.wording import excerpt, listed
 from mlosr.io.cells import folded
 from mlosr.io.fields import EMPTY, NESTED, UNUSED_ROLES
 from mlosr.io.inference.label_source import added_label_columns, source_column
-from mlosr.io.inference.labels import CHOOSE_LABELS, hold_tags, nothing_to_learn
+from mlosr.io.inference.labels import CHOOSE_LABELS, hold_tags, label_values, nothing_to_learn
 from mlosr.io.inference.tags import likely_tags
 from mlosr.io.notes import Notes
 from mlosr.io.options import ReadOptions, is_whole
@@ -125,13 +125,35 @@ def _by_count(table: Table, count: int, notes: Notes) -> list[int]:
 
 
 def _without_closing_delimiter(table: Table, columns: list[int], count: int, notes: Notes) -> list[int]:
-    """The columns without an empty last one, if enough columns of ticks stand before it."""
-    *others, last = (table.fields[column] for column in columns[count - 1 :])
-    are_ticks = all(field.is_binary and field.texts[field.texts != ""].nunique() == 1 for field in others)
-    if (last.role, last.why) != EMPTY or not are_ticks or len(columns) + count < 2:
+    """The columns without an empty last one, unless the last labels cannot be counted without it."""
+    if _is_empty(table, columns[-1]):
+        if len(columns) + count < 2 or not _could_be_labels(table, columns[count - 1 : -1]):
+            return columns
+        columns = columns[:-1]
+    elif not table.layout.has_empty_end:
         return columns
-    notes.add("The rows end in an empty cell, which was not counted as a label.")
-    return columns[:-1]
+    if count < -1:
+        names = [table.names[column] for column in columns[count:]]
+        notes.add_ambiguity(
+            f"The rows of {table.file_name} end in an empty cell, which could be an unused label or follow a "
+            "closing delimiter.",
+            "It was not counted as a label.",
+            Remedy("name the labels with {}, as perhaps " + listed(names, 3), labels=None),
+            "fill that column in or remove it",
+        )
+    return columns
+
+
+def _is_empty(table: Table, column: int) -> bool:
+    field = table.fields.get(column)
+    return field is not None and (field.role, field.why) == EMPTY
+
+
+def _could_be_labels(table: Table, columns: list[int]) -> bool:
+    """Whether the columns hold ticks and blanks, or yes and no in every row that has labels."""
+    values = label_values(table, columns)
+    values = values[~np.isnan(values).all(axis=1)]
+    return bool(np.isfinite(values).all() or (np.isnan(values) | (values == 1)).all())
 
 
 def _counted_columns(table: Table) -> list[int]:
@@ -183,7 +205,8 @@ def _guess(table: Table, taken: set[int], notes: Notes) -> list[int]:
         columns, choice = _under_name(table, table.names[best]), {"labels": [table.names[best]]}
     elif run:
         columns = run
-        if run[-1] == _counted_columns(table)[-1] or run[0] == 0:
+        is_last = run[-1] == _counted_columns(table)[-1] and not table.layout.has_empty_end
+        if is_last or run[0] == 0:
             choice = {"n_labels": -len(run) if run[0] else len(run)}
     else:
         raise InputError(cause, *CHOOSE_LABELS)

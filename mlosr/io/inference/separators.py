@@ -33,7 +33,7 @@ def split_cells(
     cells: Mapping[str, int], separator: str | None, place: str, notes: Notes
 ) -> tuple[dict[str, list[str]], str]:
     """The pieces of each cell, which comes with the number of its rows, and the separator."""
-    masked = with_masked_commas(cells)
+    masked, inseparable = with_masked_commas(cells)
     if separator is None:
         counts: Counter[str] = Counter()
         for text, count in cells.items():
@@ -49,6 +49,11 @@ def split_cells(
         notes.add(
             f"In {place}, the commas in {listed(whole)} were read as part of the tag.",
             Remedy("use {} to split there too", tag_separator=", "),
+        )
+    if inseparable:
+        notes.add(
+            f"In {place}, {listed(min(inseparable))} never occur apart, but were read as two tags.",
+            "put a tag that holds a comma in double quotes",
         )
     return pieces, separator
 

@@ -16,26 +16,34 @@ _CONJUNCTION = re.compile(r"(?:^| )(?:and|or|&|und|oder|et|ou) |^etc$")
 _MOST_CHOICES = 30
 _FEWEST_ROWS_OF_A_PAIR = 3
 
+Pairs = set[tuple[str, str]]
 
-def with_masked_commas(cells: Mapping[str, int]) -> dict[str, str]:
-    """Each cell with `MASK` for the commas within its tags. A cell comes with the number of its rows."""
+
+def with_masked_commas(cells: Mapping[str, int]) -> tuple[dict[str, str], Pairs]:
+    """Each cell with `MASK` for the commas within its tags, and the pairs of tags that might be one.
+
+    A cell comes with the number of its rows.
+    """
     if not any("," in text for text in cells):
-        return {text: text for text in cells}
+        return {text: text for text in cells}, set()
     masked = {
         text: _ENCLOSED.sub(lambda part: (part[1] or part[0]).replace(",", MASK), text) for text in cells
     }
     parts = {text: _BOUNDARY.split(masked[text]) for text in cells}
-    pairs = _pairs_within_tags(parts, cells)
+    pairs, doubtful = _pairs_within_tags(parts, cells)
     for text, split in parts.items():
         for at in range(1, len(split), 2):
             if _is_spaced_comma(split, at) and (_key(split[at - 1]), _key(split[at + 1])) in pairs:
                 split[at] = MASK
         masked[text] = "".join(split)
-    return masked
+    return masked, doubtful
 
 
-def _pairs_within_tags(parts: Mapping[str, list[str]], cells: Mapping[str, int]) -> set[tuple[str, str]]:
-    """The neighbouring pieces that are one tag. `parts` are each cell's pieces and what stands between."""
+def _pairs_within_tags(parts: Mapping[str, list[str]], cells: Mapping[str, int]) -> tuple[Pairs, Pairs]:
+    """The neighbouring pieces that are one tag, and the others that never occur apart.
+
+    `parts` are each cell's pieces and what stands between them.
+    """
     after: defaultdict[str, set[str]] = defaultdict(set)
     before: defaultdict[str, set[str]] = defaultdict(set)
     n_rows: Counter[tuple[str, str]] = Counter()
@@ -56,19 +64,34 @@ def _pairs_within_tags(parts: Mapping[str, list[str]], cells: Mapping[str, int])
     if not after[""] - {""} <= capitalised:
         continuing.clear()
 
-    def is_one_tag(first: str, second: str) -> bool:
+    def never_part(first: str, second: str) -> bool:
+        return after[first] == {second} and before[second] == {first} and len(after) <= _MOST_CHOICES
+
+    def reads_as_one(first: str, second: str) -> bool:
         recurs = n_rows[first, second] > 1
         if re.match(r"(?:and|or|&) ", second) or (after[first] <= continuing and (recurs or " " in second)):
             return True
-        if after[first] != {second} or before[second] != {first} or len(after) > _MOST_CHOICES:
-            return False
-        is_often = n_rows[first, second] >= _FEWEST_ROWS_OF_A_PAIR and n_cells[first, second] > 1
-        ends_a_series = any(
-            _CONJUNCTION.search(piece) for piece in (second, *after[second]) if len(before[piece]) == 1
-        )
-        return is_often or (recurs and ends_a_series)
+        series = (piece for piece in (second, *after[second]) if len(before[piece]) == 1)
+        return recurs and never_part(first, second) and any(map(_CONJUNCTION.search, series))
 
-    return {(first, second) for first, second in n_rows if first and second and is_one_tag(first, second)}
+    pairs = {pair for pair in n_rows if all(pair)}
+    joined = {pair for pair in pairs if reads_as_one(*pair)}
+    inseparable = {
+        pair
+        for pair in pairs - joined
+        if never_part(*pair) and n_rows[pair] >= _FEWEST_ROWS_OF_A_PAIR and n_cells[pair] > 1
+    }
+    # Two tags may never occur apart either, so that counts only where ", " separates nothing else.
+    if joined | inseparable == pairs and any(map(_has_other_separator, parts.values())):
+        return pairs, set()
+    return joined, inseparable
+
+
+def _has_other_separator(split: list[str]) -> bool:
+    return any(
+        split[at - 1].strip() and split[at + 1].strip() and not _is_spaced_comma(split, at)
+        for at in range(1, len(split), 2)
+    )
 
 
 def _is_spaced_comma(split: list[str], at: int) -> bool:
