@@ -9,8 +9,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 
-from mlosr import SLAN, Candidate, InputError, MLkNN, Scan, plot
-from mlosr.baselines import KNNDistance
+from mlosr import SLAN, Candidate, InputError, MLkNN, OpenSetSearchCV, Scan, plot
+from mlosr.baselines import KNNDistance, RidgeMetric
 from mlosr.detection.scan import Period
 from mlosr.experiment import Experiment
 from mlosr.experiment.export.tables import embedding_coordinates
@@ -90,15 +90,31 @@ def test_topics_are_bars_or_with_dates_timelines():
     assert (line.y, mark.x[0]) == ((0, 0.25, 0.5), months[1])
 
 
+def test_a_search_is_drawn_as_the_slan_that_it_chose(run):
+    split = run.problem.split
+    search = OpenSetSearchCV(SLAN(), {"beta": [1]}, n_hidden_labels=1).fit(split.X_train, split.Y_train)
+    for draw in (plot.residuals, plot.roc):
+        assert draw(search, split) == draw(search.best_estimator_, split)
+
+
 def test_a_wrong_argument_is_named(run):
     split, slan = run.problem.split, pipeline(run)
     knn = MLkNN().fit(split.X_train, split.Y_train)
     other_rows = SLAN().fit(split.X_train[:40], split.Y_train[:40])
+    narrow = RidgeMetric().fit(split.X_train[:, :3], split.Y_train)
     per_row = Scan(scores=np.zeros(3), p_values=np.ones(3))
     for draw, message in [
         (lambda: plot.residuals(slan, split, label=split.unknown_labels[0]), "Use one of"),
         (lambda: plot.residuals(knn, split), "MLkNN has no residuals"),
         (lambda: plot.residuals(other_rows, split), "fitted on other rows"),
+        (lambda: plot.residuals(run.model, split), r"such as Features\(\), in a pipeline"),
+        (lambda: plot.residuals(split, slan), "split is of type Pipeline"),
+        (lambda: plot.roc(slan, run.problem.data), "split is of type Dataset"),
+        (lambda: plot.roc(SLAN, split), "SLAN is a class"),
+        (lambda: plot.roc([slan], split), "in a dict"),
+        (lambda: plot.roc(slan, split, false_alarm_rate=10), "false_alarm_rate is 10"),
+        (lambda: plot.embedding(narrow, split), "fitted on 3 features, but the split's rows have 48"),
+        (lambda: plot.embedding(None, split), "has learned no metric"),
         (lambda: plot.roc(knn, split), "MLkNN is no detector"),
         (lambda: plot.roc(per_row, split), "of other rows"),
         (lambda: plot.roc(slan, replace(split, is_unknown=split.is_unknown & False)), "needs both"),

@@ -1,10 +1,43 @@
-"""What the figures share: the choice of a label, and their look outside the app."""
+"""What the figures share: the reading of their arguments, and their look outside the app."""
+
+from typing import Any
 
 import plotly.graph_objects as go
 
-from mlosr._core.checks import check_choice
+from mlosr._core.checks import InputError, check_choice
+from mlosr._core.wording import counted
 from mlosr.data.splits import OpenSetSplit
+from mlosr.detection.row_detector import final_step_and_rows
 from mlosr.workbench.figures import style
+
+IN_A_PIPELINE = "put any step that prepared its rows, such as Features(), in a pipeline with it"
+
+
+def check_split(split: Any) -> None:
+    if not isinstance(split, OpenSetSplit):
+        raise InputError(
+            f"split is of type {type(split).__name__}. "
+            "Pass the result of open_set_split or slan_paper_split as the second argument."
+        )
+
+
+def model_and_rows(estimator: Any, X: Any) -> tuple[Any, Any]:
+    """The model inside any pipelines and searches, and a split's rows as they reach it."""
+    model, X = final_step_and_rows(estimator, X)
+    if isinstance(model, type):
+        raise InputError(
+            f"{model.__name__} is a class. Pass an instance, fitted on the split's training rows."
+        )
+    if hasattr(model, "best_estimator_"):
+        return model_and_rows(model.best_estimator_, X)
+    if getattr(model, "n_features_in_", X.shape[1]) != X.shape[1]:
+        raise InputError(
+            f"This {type(model).__name__} was fitted on {counted(model.n_features_in_, 'feature')}, but the "
+            f"split's rows have {X.shape[1]:,}.",
+            "fit it on the split's training rows",
+            IN_A_PIPELINE,
+        )
+    return model, X
 
 
 def label_index(split: OpenSetSplit, label: str | None) -> int:
@@ -23,5 +56,5 @@ def titled(figure: go.Figure, title: str) -> go.Figure:
         template="plotly_white",
         title={"text": title, "x": 0.01, "y": 1, "yanchor": "top", "pad": {"t": 14}, "font": {"size": 17}},
         margin=style.margin(top=70) | {"r": 20},
-        legend={"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top"},
+        legend={"orientation": "v", "x": 1.02, "y": 1, "yanchor": "top", "tracegroupgap": 0},
     )

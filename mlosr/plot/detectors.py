@@ -9,12 +9,12 @@ from sklearn.metrics import roc_curve
 
 from mlosr import metrics
 from mlosr._core.arrays import Array
-from mlosr._core.checks import InputError
+from mlosr._core.checks import InputError, check_number
 from mlosr.data.splits import OpenSetSplit
-from mlosr.detection.row_detector import final_step_and_rows, unknown_scores
+from mlosr.detection.row_detector import unknown_scores
 from mlosr.detection.scan import Scan
-from mlosr.plot.common import label_index, titled
-from mlosr.slan.estimator import SLAN
+from mlosr.plot.common import IN_A_PIPELINE, check_split, label_index, model_and_rows, titled
+from mlosr.slan.estimator import SLAN, was_fitted_on
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.style import Spec
 
@@ -28,7 +28,7 @@ def residuals(slan: Any, split: OpenSetSplit, *, label: str | None = None) -> go
 
     Parameters
     ----------
-    slan : SLAN or Pipeline
+    slan : SLAN, Pipeline or OpenSetSearchCV
         Fitted on `split.X_train`. Any step that prepares the features must be in the pipeline.
     split : OpenSetSplit
     label : str, optional
@@ -38,15 +38,22 @@ def residuals(slan: Any, split: OpenSetSplit, *, label: str | None = None) -> go
     -------
     plotly Figure
     """
+    check_split(split)
     k = label_index(split, label)
-    model, X_test = final_step_and_rows(slan, split.X_test)
+    model, X_test = model_and_rows(slan, split.X_test)
     if not isinstance(model, SLAN):
         raise InputError(
             f"{type(model).__name__} has no residuals. Give a SLAN, or a pipeline ending in one."
         )
     test, name = model.residuals(X_test), split.known_labels[k]
-    if model.training_residuals_.shape != split.Y_train.shape:
-        raise InputError("This SLAN was fitted on other rows or labels. Fit it on the split's training rows.")
+    # Scaled features have the split's shape, and would give a wrong figure without any error.
+    has_other_rows = model is slan and not was_fitted_on(model, split.X_train)
+    if has_other_rows or model.training_residuals_.shape != split.Y_train.shape:
+        raise InputError(
+            "This SLAN was fitted on other rows or labels.",
+            "fit it on the split's training rows",
+            IN_A_PIPELINE,
+        )
     rho = float(model.thresholds_[k])
     if not np.isfinite(rho):
         raise InputError(f"No training row has {name!r}, so it has no threshold. Choose another label.")
@@ -64,10 +71,11 @@ def residuals(slan: Any, split: OpenSetSplit, *, label: str | None = None) -> go
         "y": [0, 1.05 * max(trace["y"].max() for trace in traces)],
         "line": {"color": style.THRESHOLD, "dash": "dash", "width": 3},
     }
+    ticks = {"dtick": "D2" if edges[-1] < 1e3 * edges[0] else 1, "tickformat": "~g"}
     figure = style.figure(
         [*traces, threshold],
         440,
-        x=style.axis("Residual rₖ (log scale)", type="log", dtick="D2" if edges[-1] < 1e3 * edges[0] else 1),
+        x=style.axis("Residual rₖ (log scale)", type="log", **ticks),
         y=style.axis("Share of the group's rows", tickformat=style.PERCENT_TICKS),
     )
     return titled(figure, f"SLAN's residuals for {style.plain(name)}")
@@ -91,13 +99,15 @@ def roc(detectors: Any, split: OpenSetSplit, *, false_alarm_rate: float = 0.1) -
     -------
     plotly Figure
     """
+    check_split(split)
+    check_number("false_alarm_rate", false_alarm_rate, low=0, high=1)
     truth = split.is_unknown
     if truth.all() or not truth.any():
         raise InputError("A ROC curve needs both known and unknown test rows. Hide other labels.")
     named = detectors if isinstance(detectors, Mapping) else {None: detectors}
     traces: list[Spec] = []
     for place, (name, detector) in enumerate(named.items()):
-        model, X_test = final_step_and_rows(detector, split.X_test)
+        model, X_test = model_and_rows(detector, split.X_test)
         scores, flagged = _scores_and_flags(model, X_test, false_alarm_rate)
         if len(scores) != len(truth):
             raise InputError("This scan is of other rows. Scan the split's test rows.")
@@ -147,7 +157,10 @@ def _scores_and_flags(model: Any, X: Any, false_alarm_rate: float) -> tuple[Arra
         scores = model.unknown_score(X)
         return scores, scores > 1
     if not hasattr(model, "score_samples"):
-        raise InputError(f"{type(model).__name__} is no detector. Give one with `scan` or `score_samples`.")
+        raise InputError(
+            f"{type(model).__name__} is no detector. Give one with `scan` or `score_samples`, a Scan, "
+            "or several of these in a dict by name."
+        )
     return unknown_scores(model, X), None
 
 

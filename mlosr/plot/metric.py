@@ -9,9 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import InputError, check_choice, check_features
 from mlosr.data.splits import OpenSetSplit
-from mlosr.detection.row_detector import final_step_and_rows
 from mlosr.experiment.lsmm.layouts import clearest_view, lay_out
-from mlosr.plot.common import label_index, titled
+from mlosr.plot.common import check_split, label_index, model_and_rows, titled
 from mlosr.workbench.figures import style
 from mlosr.workbench.figures.panels import Panels
 from mlosr.workbench.figures.style import Spec
@@ -50,9 +49,11 @@ def embedding(
     plotly Figure
     """
     check_choice("projection", projection, ("auto", "pca", "label", "tsne"))
+    check_split(split)
     k = label_index(split, label)
-    (model, X_train), (_, X_test) = (final_step_and_rows(metric, X) for X in (split.X_train, split.X_test))
-    check_is_fitted(model)
+    (model, X_train), (_, X_test) = (model_and_rows(metric, X) for X in (split.X_train, split.X_test))
+    if hasattr(model, "fit"):
+        check_is_fitted(model)
     learner = getattr(model, "metric_", model)
     if not hasattr(learner, "components_"):
         raise InputError(f"This {type(model).__name__} has learned no metric. Give a learner such as LSMM.")

@@ -12,7 +12,8 @@ from mlosr.workbench.figures import style
 from mlosr.workbench.figures.panels import Panels
 from mlosr.workbench.figures.style import Spec
 
-_COLOURS = {"new topic": style.UNKNOWN, "topic, usual for this file": style.NEUTRAL}
+_NEW, _USUAL = "new topic", "topic, usual for this file"
+_COLOURS = {_NEW: style.UNKNOWN, _USUAL: style.NEUTRAL}
 
 
 def topics(scan: Review | Scan, *, n_topics: int = 8) -> go.Figure:
@@ -46,7 +47,7 @@ def topics(scan: Review | Scan, *, n_topics: int = 8) -> go.Figure:
 
 
 def _kind(topic: Candidate) -> str:
-    return list(_COLOURS)[topic.stands_out is False]
+    return _USUAL if topic.stands_out is False else _NEW
 
 
 def _name(number: int, topic: Candidate) -> str:

@@ -260,6 +260,12 @@ def sub_labels(slan: SLAN, X: Any, k: int) -> Array:
     return np.delete(slan.reconstruction_weights(X) @ F, k, axis=1)
 
 
+def was_fitted_on(slan: SLAN, X: Any) -> bool:
+    """Whether X holds exactly the rows that the model was fitted on."""
+    rows, fitted = check_features(slan, X, reset=False), slan._X  # noqa: SLF001 (as in `sub_labels`)
+    return rows.shape == fitted.shape and abs(rows - fitted).max() == 0
+
+
 def cautions(slan: SLAN) -> list[Warning]:
     """The warnings that a fitted model calls for: a nearly empty graph, or no convergence."""
     found: list[Warning] = []
