@@ -6,6 +6,7 @@ import pytest
 from mlosr._core.cache import StageCache, caching
 from mlosr.experiment import problem
 from mlosr.experiment.detect import growing_runs, run_detectors
+from mlosr.experiment.export.script import to_script
 from mlosr.experiment.inspect.explanation import reconstruct_row
 from mlosr.experiment.inspect.run import decide, rejected_region
 from mlosr.scan.check import hidden_label_of
@@ -84,6 +85,15 @@ def test_the_candidates_on_spectra_turn_out_to_be_the_hidden_compounds(shared_fi
     run = run_detectors(experiment())
     found = {hidden_label_of(one, run.problem.split)[0] for one in run.scans["batch"].candidates}
     assert found == {"Galdine", "Hexorin"}
+
+
+def test_the_script_names_the_topics_and_gives_the_cautions_that_the_page_does(shared_fits, capsys):
+    opened, script = experiment({"data.rows": 200, "split.train_share": 0.3}), {}
+    exec(to_script(opened, "detect"), script)
+    run, printed = run_detectors(opened), capsys.readouterr().out
+    shown, scripted = run.scans["batch"].candidates[0], script["scans"]["Batch detector"].candidates[0]
+    assert (scripted.top_features, scripted.nearest_label) == (shown.top_features, shown.nearest_label)
+    assert printed.count(run.scans["knn"].cautions[0]) == 1
 
 
 def test_a_detector_that_fails_is_left_out_and_named(monkeypatch, tmp_path):

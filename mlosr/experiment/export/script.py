@@ -71,16 +71,20 @@ _DETECT = """
 detectors = {{
 {detectors}
 }}
+names = dict({names})
 tables, scans = {{"detectors": {{}}}}, {{}}
 for name, detector in detectors.items():
     try:
-        scan = scans[name] = detector.fit(split.X_train, split.Y_train).scan(split.X_test)
+        detector.fit(split.X_train, split.Y_train, **(names if isinstance(detector, BatchDetector) else {{}}))
+        scan = scans[name] = detector.scan(split.X_test)
     except {input_error} as error:
         print(f"{{name}} is left out. {{error}}")
         continue
     tables["detectors"][name] = detection(scan.scores, scan.flagged(false_alarm_rate={rate}))
     if scan.candidates:
         figures["topics"] = plot.topics(scan)
+for caution in dict.fromkeys(caution for scan in scans.values() for caution in scan.cautions):
+    print(caution)
 """
 
 _PRINT = """
@@ -212,7 +216,12 @@ def _detect(experiment: Experiment, code: _Imports) -> str:
     lines = (
         f"    {one.title!r}: {_detector(one.configured(settings), code)}," for one in detectors().values()
     )
+    names = "label_names=split.known_labels"
+    # The SLAN paper's protocol drops some sets' features, and a split does not say which.
+    if not set(experiment.problem.data.feature_names) < set(experiment.source.data.feature_names):
+        names += ", feature_names=data.feature_names"
     return f"{_DETECTION}\n" + _DETECT.format(
+        names=names,
         detectors="\n".join(lines),
         rate=settings["detect.false_alarms"],
         input_error=code.name(mlosr.InputError),
