@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.cluster import KMeans, kmeans_plusplus
 
 from mlosr._core.arrays import Array, Matrix, with_narrow_indices
-from mlosr._core.threads import map_in_threads, one_blas_thread, one_openmp_thread
+from mlosr._core.threads import call_in_thread, one_blas_thread, one_openmp_thread
 
 _MAX_ROUNDS = 100
 
@@ -23,8 +23,9 @@ def k_means(X: Matrix, n_clusters: int, seed: int, *, greedy_start: bool = True)
 
     A greedy start tries several rows for each centre, and takes the best.
     """
+    rows = with_narrow_indices(X)
 
-    def fit(rows: Matrix) -> Clustering:
+    def fit() -> Clustering:
         with one_blas_thread(), one_openmp_thread():
             start, _ = kmeans_plusplus(
                 rows,
@@ -37,5 +38,4 @@ def k_means(X: Matrix, n_clusters: int, seed: int, *, greedy_start: bool = True)
             fitted = KMeans(len(start), init=start, max_iter=_MAX_ROUNDS, tol=0).fit(rows)
         return Clustering(fitted.cluster_centers_, fitted.labels_.astype(np.int64))
 
-    # scikit-learn reports no progress, so this thread does while it waits.
-    return map_in_threads(fit, [with_narrow_indices(X)], "Clustering rows")[0]
+    return call_in_thread(fit, "Clustering rows")

@@ -49,6 +49,11 @@ def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item], ta
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+def call_in_thread(function: Callable[[], Result], task: str) -> Result:
+    """The result of a long call that reports no progress. This thread reports while it waits."""
+    return map_in_threads(lambda call: call(), [function], task)[0]
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Keeps BLAS from starting threads, whose busy waiting makes small products crawl on shared cores.

@@ -14,7 +14,7 @@ from mlosr._core.linalg import inverse_factor
 from mlosr._core.memory import check_memory
 from mlosr._core.messages import Remedy
 from mlosr._core.progress import report
-from mlosr._core.threads import map_in_threads, one_blas_thread
+from mlosr._core.threads import call_in_thread, map_in_threads, one_blas_thread
 
 _TASK = "Fitting HOMI"
 _BLOCK_ROWS = 128
@@ -169,13 +169,13 @@ def _laplacian(X: Array, s: int) -> Matrix:
 
 def _diagonalise(X: Array, L: Matrix, lambda_: float) -> tuple[Array, Array]:
     """U and μ with Uᵀ(XᵀX + λI)U = I and UᵀMU = diag(μ), for M = XᵀLX."""
-    # These products and LAPACK's call cannot report, so this thread does while it waits.
+    # These products cannot report, so this thread does while it waits.
     gram, M = map_in_threads(lambda is_M: X.T @ (L @ X if is_M else X), [False, True], _TASK)
     gram.flat[:: len(gram) + 1] += lambda_
     R = inverse_factor(gram, _TASK)
 
-    def rotate(M: Array) -> tuple[Array, Array]:
+    def rotate() -> tuple[Array, Array]:
         mu, Q = np.linalg.eigh(R @ M @ R.T)
         return R.T @ Q, np.maximum(mu, 0)
 
-    return map_in_threads(rotate, [M], _TASK)[0]
+    return call_in_thread(rotate, _TASK)

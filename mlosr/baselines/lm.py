@@ -10,7 +10,7 @@ from mlosr._core.arrays import Array, Matrix, with_narrow_indices
 from mlosr._core.cache import stage
 from mlosr._core.memory import check_memory
 from mlosr._core.search import nearest
-from mlosr._core.threads import map_in_threads
+from mlosr._core.threads import call_in_thread
 from mlosr.baselines.descent import Descent, descend
 from mlosr.baselines.neighbour_metric import NeighbourMetric
 
@@ -66,8 +66,8 @@ def learn_margin_map(X: Matrix, Y: Array, k: int, C: float, max_iter: int) -> De
     Y = Y.astype(np.float64)
     n, q = Y.shape
     neighbours = nearest(X, X, k, exclude_self=True)[1]
-    ridge = partial(ridge_regression, y=Y, alpha=1.0, solver="cholesky")
-    P = map_in_threads(ridge, [with_narrow_indices(X)], _TASK)[0].reshape(q, -1).T
+    ridge = partial(ridge_regression, with_narrow_indices(X), Y, alpha=1.0, solver="cholesky")
+    P = call_in_thread(ridge, _TASK).reshape(q, -1).T
     outputs = X @ P
     differences = Y[neighbours] - Y[:, None]
     margins = np.abs(differences).sum(axis=2)

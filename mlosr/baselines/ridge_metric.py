@@ -12,7 +12,7 @@ from mlosr._core.checks import InputError, check_features, check_labels, check_n
 from mlosr._core.digest import digest
 from mlosr._core.estimators import LinearMetric
 from mlosr._core.memory import check_memory
-from mlosr._core.threads import map_in_threads
+from mlosr._core.threads import call_in_thread
 
 _PENALTIES = np.logspace(-10, 1, 23)
 """In units of the centred rows' sum of squares, so that the choice does not depend on the features' unit."""
@@ -75,5 +75,5 @@ def learn_ridge_map(X: Matrix, Y: Array, alpha: float | None) -> tuple[Array, fl
     ridge = RidgeCV(alphas=[alpha] if alpha else _PENALTIES * (sum_of_squares or 1))
     # Tall sparse rows would cost a d × d product for each penalty.
     rows = dense(X) if n > d else with_narrow_indices(X)
-    map_in_threads(lambda labels: ridge.fit(rows, labels), [Y.astype(np.float64)], "Learning the metric")
+    call_in_thread(lambda: ridge.fit(rows, Y.astype(np.float64)), "Learning the metric")
     return ridge.coef_.reshape(Y.shape[1], d), float(ridge.alpha_)

@@ -1,7 +1,6 @@
 """Our reading of WRAP: sparse linear models for the labels, in an embedding that they share."""
 
 import math
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +13,7 @@ from mlosr._core.checks import check_features, check_labels, check_number
 from mlosr._core.estimators import MultiLabelClassifier, label_classes
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
-from mlosr._core.threads import map_in_threads, one_blas_thread
+from mlosr._core.threads import call_in_thread, one_blas_thread
 
 _TASK = "Fitting WRAP"
 _FISTA_STEPS = 30
@@ -94,9 +93,7 @@ def embed_and_select(
     X, T = dense(X), 2.0 * Y - 1
     R = lambda1 * laplacian(cosine_similarity(Y.T))
     # V is held in the principal axes of X, where XᵀX is the diagonal e.
-    left, s, axes = map_in_threads(partial(np.linalg.svd, full_matrices=False), [X - X.mean(axis=0)], _TASK)[
-        0
-    ]
+    left, s, axes = call_in_thread(lambda: np.linalg.svd(X - X.mean(axis=0), full_matrices=False), _TASK)
     centred = T - T.mean(axis=0)
     e, XT = s[:, None] ** 2, s[:, None] * (left.T @ centred)
     ridge = XT / (e + lambda2)
