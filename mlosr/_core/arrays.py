@@ -51,6 +51,12 @@ def squared_norms(X: Matrix) -> Array:
     return np.einsum("ij,ij->i", X, X)
 
 
+def total_variance(X: Matrix) -> float:
+    """The sum of the columns' variances."""
+    mean = np.asarray(X.mean(axis=0)).ravel()
+    return max(float(squared_norms(X).mean() - mean @ mean), 0.0)
+
+
 def filled_columns(X: Matrix) -> Array:
     """The mostly non-zero columns of a sparse X, such as an embedding's, if there are enough for BLAS."""
     counts = np.bincount(X.tocsr().indices, minlength=X.shape[1])

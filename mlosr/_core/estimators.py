@@ -39,12 +39,20 @@ def label_classes(n_labels: int) -> Array:
     return np.arange(n_labels) if n_labels > 1 else np.array([[0, 1]])
 
 
-class LearnsFromLabels(BaseEstimator):
-    """Base of the estimators that take dense or sparse rows, and need a matrix of labels."""
+class TakesSparseRows(BaseEstimator):
+    """Base of the estimators that take dense or sparse rows."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        return tags
+
+
+class LearnsFromLabels(TakesSparseRows):
+    """Base of the estimators that need a matrix of labels."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False

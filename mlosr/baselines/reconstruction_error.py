@@ -4,12 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
 
 from mlosr._core.approximation import check_limit
 from mlosr._core.arrays import Array, Matrix, row_blocks, squared_norms
 from mlosr._core.checks import check_features, check_new_rows, check_number
+from mlosr._core.estimators import TakesSparseRows
 from mlosr._core.memory import check_memory
 from mlosr._core.progress import report
 from mlosr.slan.graph import reconstruct
@@ -18,7 +17,7 @@ from mlosr.slan.plan import describe, make_plan
 _CELLS_OF_A_BLOCK = 4_000_000
 
 
-class ReconstructionError(BaseEstimator):
+class ReconstructionError(TakesSparseRows):
     """A novelty score from what is left of a row after rebuilding it from a few training rows.
 
     It is not the SLAN paper's method. It takes the weights s of that paper's Eq. 2, which minimise
@@ -60,11 +59,6 @@ class ReconstructionError(BaseEstimator):
         """−‖x − sX‖² for each row. Higher is more normal."""
         X = check_new_rows(self, X, "_X")
         return -squared_errors(self._X, X, reconstruct(self._X, X, self._mu0, self._dictionary_size))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
 
 
 def squared_errors(X_train: Matrix, X_new: Matrix, S: sparse.csr_array) -> Array:

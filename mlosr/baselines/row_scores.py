@@ -3,12 +3,10 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
 
 from mlosr._core.arrays import Array, Matrix
 from mlosr._core.checks import check_features, check_labels, check_new_rows, check_number
-from mlosr._core.estimators import LearnsFromLabels
+from mlosr._core.estimators import LearnsFromLabels, TakesSparseRows
 from mlosr._core.kernels import rbf_kernel
 from mlosr._core.memory import check_memory
 from mlosr._core.ridge import LowRankRidge, Ridge, automatic_rank, predict, prepare_ridge, ridge_bytes
@@ -19,14 +17,7 @@ from mlosr.slan.plan import Plan, describe
 _SLAN_DEFAULTS = SLAN()
 
 
-class _RowScore(BaseEstimator):
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
-
-
-class _KernelScore(_RowScore):
+class _KernelScore(TakesSparseRows):
     def _fit_kernel(self, X: Matrix) -> Ridge | LowRankRidge:
         plan = Plan(automatic_rank(X.shape[0]), dictionary_size=None)
         self.approximations_ = describe(plan, X.shape[0], has_width=True)
@@ -116,7 +107,7 @@ class PredictiveVariance(_KernelScore):
         return -self._ridge.variances(X)
 
 
-class KNNDistance(_RowScore):
+class KNNDistance(TakesSparseRows):
     """A novelty score from the mean distance to the nearest training rows.
 
     A row is normal if it lies near training rows.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlosr import metrics
-from mlosr._core.arrays import Array, Matrix, squared_norms
+from mlosr._core.arrays import Array, Matrix, total_variance
 from mlosr._core.cache import stage
 from mlosr.lsmm.estimator import LSMM
 from mlosr.neighbors import MLkNN
@@ -24,8 +24,7 @@ def tuned_lsmm(partition: str, X: Matrix, Y: Array, seed: int) -> LSMM:
 
 
 def candidate_penalties(X: Matrix) -> list[dict[str, float]]:
-    mean = np.asarray(X.mean(axis=0)).ravel()
-    variance = max(float(squared_norms(X).mean() - mean @ mean), 0.0)
+    variance = total_variance(X)
     scaled = [(variance * one, variance * two) for one, two in _RELATIVE_PENALTIES]
     return [{"lambda1": one, "lambda2": two} for one, two in (_AUTHORS_PENALTIES, *scaled)]
 

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import KFold
 
-from mlosr._core.arrays import Array, Matrix, squared_norms
+from mlosr._core.arrays import Array, Matrix, total_variance
 from mlosr._core.checks import InputError
 from mlosr._core.progress import reporting_as
 from mlosr.detection.repeats import distinct_rows
@@ -48,8 +48,7 @@ def fold_scores(classifier: Any, X: Matrix, Y: Array, seed: int) -> list[Scores]
 
 def lsmm_penalties(X: Matrix) -> list[dict[str, float]]:
     """Penalties for these features, from one metric for all labels to nearly free local ones."""
-    mean = np.asarray(X.mean(axis=0)).ravel()
-    variance = max(float(squared_norms(X).mean() - mean @ mean), 0.0)
+    variance = total_variance(X)
     return [
         {"lambda1": variance * lambda1, "lambda2": variance * lambda2}
         for lambda1 in _RELATIVE_LAMBDA1S
