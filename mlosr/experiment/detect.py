@@ -179,9 +179,15 @@ def space_of(experiment: Experiment) -> Method | None:
     return experiment.method("LSMM") if experiment.settings["detect.space"] == "lsmm" else None
 
 
+def features_in(problem: Problem, space: Method | None) -> Any:
+    """An unfitted transformer from raw rows to what a detector looks at."""
+    features = clone(problem.features)
+    return make_pipeline(features, space.make()) if space else features
+
+
 @stage
 def _scan(problem: Problem, method: Method, space: Method | None, X: Any) -> Scan:
-    split, features = problem.split, clone(problem.features)
+    split = problem.split
     report(f"Running {method.title}")
     names = (
         {"feature_names": problem.data.feature_names, "label_names": split.known_labels}
@@ -189,7 +195,7 @@ def _scan(problem: Problem, method: Method, space: Method | None, X: Any) -> Sca
         else {}
     )
     try:
-        detector = method.make_detector(make_pipeline(features, space.make()) if space else features)
+        detector = method.make_detector(features_in(problem, space))
         with naming_cells(problem.data, problem.row_numbers):
             return detector.fit(split.X_train, split.Y_train, **names).scan(split.X_test if X is None else X)
     except Exception as error:

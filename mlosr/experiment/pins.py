@@ -57,10 +57,10 @@ def last_comparable(
     texts: Sequence[str], beside: Experiment, method: Method
 ) -> tuple[str, Experiment] | None:
     """The last of these pins that is on the same rows and features as `beside`, and its experiment."""
-    rows = (beside.settings | {"data.reading": ()}).only("data", "split", "features", "seed")
+    rows = (beside.settings | {"data.reading": ()}).of_problem()
     for text in reversed(texts):
         settings, mistakes = from_query(parse_qs(text, keep_blank_values=True))
-        if not mistakes and settings.only("data", "split", "features", "seed") == rows:
+        if not mistakes and settings.of_problem() == rows:
             own = ("lsmm", "knn", "metric") if method.kind == "metric learner" else ("slan",)
             return text, beside.varied({name: settings[name] for name in settings if name.startswith(own)})
     return None

@@ -10,8 +10,7 @@ from mlosr._core.arrays import Array
 from mlosr._core.messages import Message
 from mlosr.experiment import Experiment
 from mlosr.experiment.problem import Problem
-from mlosr.experiment.settings.kinds import Number
-from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.settings.parameters import NUMBERS
 from mlosr.scoring import Scores
 from mlosr.slan import vote
 from mlosr.slan.estimator import SLAN, cautions
@@ -56,8 +55,7 @@ class SlanRun:
 
     def _move(self, way: str, argument: str) -> list[str]:
         """The advice to raise or lower a slider, unless it is at that end."""
-        slider = PARAMETERS[f"slan.{argument}"]
-        assert isinstance(slider, Number)
+        slider = NUMBERS[f"slan.{argument}"]
         is_at_end = getattr(self.model, argument) == (slider.high if way == "raise" else slider.low)
         return [] if is_at_end else [f"{way} {slider.title.partition(':')[0]}"]
 

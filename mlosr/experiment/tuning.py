@@ -12,8 +12,7 @@ from mlosr._core.progress import reporting_as
 from mlosr.experiment import Experiment
 from mlosr.experiment.estimates import by_fold, estimate
 from mlosr.experiment.problem import Problem
-from mlosr.experiment.settings.kinds import Number
-from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.settings.parameters import NUMBERS
 from mlosr.experiment.sweep.run import score
 from mlosr.methods import Method
 from mlosr.scoring import Scores
@@ -112,6 +111,5 @@ def _guarded_scores(experiment: Experiment) -> Scores:
 
 
 def _nearest_stop(name: str, value: float) -> float:
-    slider = PARAMETERS[name]
-    assert isinstance(slider, Number)
+    slider = NUMBERS[name]
     return min(slider.log_stops(), key=lambda stop: abs(np.log(max(value, slider.low) / stop)))

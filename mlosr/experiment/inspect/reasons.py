@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.pipeline import make_pipeline
 
 from mlosr._core.arrays import Array
 from mlosr._core.cache import stage
@@ -15,7 +13,7 @@ from mlosr.data.embeddings import is_dimension
 from mlosr.detection.batch.explanation import Rescorer
 from mlosr.detection.occlusion import MatrixRow, Reasons, TableRow, find_reasons
 from mlosr.experiment import Experiment
-from mlosr.experiment.detect import scan_rows, space_of
+from mlosr.experiment.detect import features_in, scan_rows, space_of
 from mlosr.experiment.inspect.run import BATCH, VOTE
 from mlosr.experiment.problem import Problem
 from mlosr.experiment.slan import run_slan
@@ -91,7 +89,6 @@ def _batch_models(experiment: Experiment) -> Rescorer:
 
 @stage
 def _rescorer(problem: Problem, method: Method, space: Method | None) -> Rescorer:
-    features, split = clone(problem.features), problem.split
-    detector = method.make(features=make_pipeline(features, space.make()) if space else features)
+    detector, split = method.make(features=features_in(problem, space)), problem.split
     detector.fit(split.X_train, split.Y_train, feature_names=problem.data.feature_names)
     return Rescorer(detector.analyse(split.X_test))

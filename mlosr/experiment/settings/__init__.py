@@ -50,6 +50,10 @@ class Settings(Mapping[str, Any]):
         """A copy with all other sections at their defaults, so that they do not enter a stage's key."""
         return Settings({name: value for name, value in self.items() if name.split(".")[0] in sections})
 
+    def of_problem(self) -> "Settings":
+        """A copy with only the settings that determine the rows and their features."""
+        return self.only("data", "split", "features", "seed")
+
 
 def find_parameter(name: str) -> Parameter:
     if name not in PARAMETERS:

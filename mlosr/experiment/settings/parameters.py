@@ -543,3 +543,4 @@ _LESSON_TABLE = (
     ),
 )
 PARAMETERS |= {parameter.name: parameter for parameter in (*_STUDY_TABLE, *_LESSON_TABLE)}
+NUMBERS = {name: parameter for name, parameter in PARAMETERS.items() if isinstance(parameter, Number)}

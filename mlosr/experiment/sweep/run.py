@@ -13,8 +13,7 @@ from mlosr.experiment import Experiment
 from mlosr.experiment.estimates import estimate
 from mlosr.experiment.lsmm.run import run_lsmm
 from mlosr.experiment.settings import Settings
-from mlosr.experiment.settings.kinds import Number
-from mlosr.experiment.settings.parameters import PARAMETERS, SWEEPABLE
+from mlosr.experiment.settings.parameters import NUMBERS, SWEEPABLE
 from mlosr.experiment.slan import run_slan
 from mlosr.methods import METHODS, Method, of_kind
 from mlosr.scoring import MetricColumn, Scores
@@ -61,7 +60,7 @@ def relevant_settings(settings: Settings, method: Method) -> Settings:
     own = {name: settings[name] for name in parameters_of(method)}
     if method.kind == "metric learner":
         own["metric.learner"] = method.key
-    return settings.only("data", "split", "features", "seed") | own
+    return settings.of_problem() | own
 
 
 def score(experiment: Experiment, method: Method) -> Scores:
@@ -197,8 +196,7 @@ def _from_the_middle(values: list[float]) -> list[float]:
 
 
 def _values(name: str, n_features: int) -> list[float]:
-    parameter = PARAMETERS[name]
-    assert isinstance(parameter, Number)
+    parameter = NUMBERS[name]
     if parameter.step is None:
         stops = np.array(parameter.log_stops())
         return stops[np.linspace(0, len(stops) - 1, _N_VALUES).round().astype(int)].tolist()
