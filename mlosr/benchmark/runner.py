@@ -104,11 +104,12 @@ def run_benchmark(
     reference = (
         kept.get("reference") if reference is None else _reference(protocol, reference, chosen, folder)
     )
+    if datasets and isinstance(datasets, str | Path | Dataset):
+        datasets = [datasets]
     if kept and not datasets:
         sources = reopen_sources(kept)
     else:
-        wanted = [datasets] if isinstance(datasets, str) and datasets else datasets or PAPERS_SETS[protocol]
-        sources = [open_source(source) for source in wanted]
+        sources = [open_source(source) for source in datasets or PAPERS_SETS[protocol]]
     entries = {one.data.name: one.data.catalogue_name for one in sources} | storage.catalogue_names(kept)
     data = _data(protocol, sources, entries)
 

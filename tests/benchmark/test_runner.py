@@ -268,6 +268,13 @@ def test_processes_and_a_cluster_give_the_results_of_a_serial_run(data, own, tmp
     pd.testing.assert_frame_equal(run_benchmark("slan", **experiment, n_jobs=2), serial)
 
 
+def test_one_data_set_needs_no_list(data, tmp_path):
+    table = run_benchmark("slan", datasets=data, methods="Always known", repeats=1)
+    assert set(table["dataset"]) == {data.name}
+    with pytest.raises(ValueError, match=r"absent\.csv"):
+        run_benchmark("slan", datasets=tmp_path / "absent.csv")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
