@@ -39,11 +39,11 @@ def writing(path: Path | str) -> Iterator[None]:
         raise InputError(f"{path} cannot be written ({error.strerror}). {remedy}") from error
 
 
-def check_output(output: Path, endings: Sequence[str], inputs: Iterable[Path | None]) -> None:
+def check_output(output: Path, suffixes: Sequence[str], inputs: Iterable[Path | None]) -> None:
     """Refuses a file that cannot be written, or is one of the `inputs`. Call it before the work."""
-    if not output.name.lower().endswith(tuple(ending.lower() for ending in endings)):
+    if not output.name.lower().endswith(tuple(suffix.lower() for suffix in suffixes)):
         raise InputError(
-            f"{output} is not named for what it will hold. End its name in {' or '.join(endings)}."
+            f"{output} is not named for what it will hold. End its name in {' or '.join(suffixes)}."
         )
     with looking_at(output):
         if not output.parent.is_dir():

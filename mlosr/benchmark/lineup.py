@@ -35,7 +35,7 @@ class Competitor:
     standardised: bool = False
     """Whether it takes standardised features in place of the protocol's."""
     metric: str = ""
-    """Entrants that learn the same metric name it, and then run together so that it is learnt once."""
+    """Competitors that learn the same metric name it, and then run together so that it is learnt once."""
     sees_batch: bool = False
     """Whether its answer for a row depends on the other test rows, so that it runs once for each #label."""
     is_reconstruction: bool = False

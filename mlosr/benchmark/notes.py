@@ -25,9 +25,8 @@ def with_notes(
     known: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Adds the note columns, and each data set's entry in the catalogue. `known` has notes by method."""
-    notes = {name: note_on(competitor) for name, competitor in named_competitors(protocol).items()} | dict(
-        known or {}
-    )
+    notes = {name: note_on(competitor) for name, competitor in named_competitors(protocol).items()}
+    notes.update(known or {})
     entries = [catalogue_names.get(name) or "" for name in splits["dataset"]]
     return splits.assign(
         method_note=[notes.get(name, "") for name in splits["method"]],

@@ -42,8 +42,6 @@ def row_keys(protocol: str) -> list[str]:
 
 def compare(protocol: str, splits: pd.DataFrame, reference: str | None = None) -> pd.DataFrame:
     """A line for each figure that we measured or the paper gives, for the data sets that were run."""
-    if "catalogue_name" not in splits:
-        splits = with_notes(protocol, splits, {})
     keys = [*row_keys(protocol), "metric"]
     names = [*row_keys(protocol), "method", "split"]
     long = splits.reindex(columns=[*names, *COLUMNS]).melt(names, var_name="metric").dropna()

@@ -16,7 +16,7 @@ from mlosr.benchmark.runner import PAPERS_SETS
 
 
 def splits(dataset="arts", **methods):
-    return pd.DataFrame(
+    lines = pd.DataFrame(
         {
             "dataset": dataset,
             "method": method,
@@ -28,6 +28,7 @@ def splits(dataset="arts", **methods):
         for method, values in methods.items()
         for split, value in enumerate(values)
     )
+    return with_notes("slan", lines, {})
 
 
 @given(seed=st.integers(0, 1000), shift=st.floats(-0.1, 0.1), n_splits=st.integers(2, 10))
