@@ -96,7 +96,7 @@ def read_dates(files: Sequence[Reading], day_first: bool | None) -> Dates:
 
 def is_later(file: Reading, since: object, day_first: bool | None) -> Array:
     """Which rows are from `since` on. One without a date is later if it has no label."""
-    (dates,), cut = read_dates([file], day_first).of_files, _read_cut(since, day_first)
+    (dates,), cut = read_dates([file], day_first).of_files, read_cut(since, day_first)
     later = np.where(np.isnat(dates), ~file.data.Y.any(axis=1), dates >= cut)
     n_labelled = int(file.data.Y[~later].any(axis=1).sum())
     if not later.any() or n_labelled < MIN_TRAINING_ROWS:
@@ -136,7 +136,7 @@ def _first_cut(days: Array, last_labelled: np.datetime64) -> np.datetime64:
     return exact
 
 
-def _read_cut(since: object, day_first: bool | None) -> np.datetime64:
+def read_cut(since: object, day_first: bool | None) -> np.datetime64:
     text = as_text(since)
     moment = _moment(text, _is_day_first([text], "The cut", day_first))
     if moment is None:

@@ -3,8 +3,29 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from mlosr._core.wording import excerpt
+
 Cells = dict[str, str | float | None]
 """A row's features by their names. A feature that is left out is zero."""
+
+
+@dataclass(frozen=True)
+class Cut:
+    """How one file was divided into labelled rows and a batch."""
+
+    file: str
+    """A digest of the whole file's cells."""
+    since: str | None
+    """The batch's first moment in ISO 8601, or None if the batch is the rows that have no label."""
+    column: str | None
+    day_first: bool | None
+
+    def __str__(self) -> str:
+        return (
+            f"rows whose {excerpt(self.column or '')} is {self.since} or later"
+            if self.since
+            else "rows without a label"
+        )
 
 
 @dataclass(frozen=True)
@@ -16,6 +37,7 @@ class ScannedFiles:
     """Digests of the files' cells, whatever roles their columns were given."""
     batch_name: str = field(compare=False)
     n_rows: int
+    cut: Cut | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

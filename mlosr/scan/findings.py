@@ -57,12 +57,14 @@ def scan_pair(pair: Pair, encoder: str | None) -> Findings:
     labelled, batch = pair.compared.labelled, pair.compared.batch
     texts = pair.labelled_texts, pair.batch_texts
     with _naming_cells_of(pair.labelled), _naming_cells_of(pair.batch_file.data), remembering_terms(labelled):
-        findings = _scan(labelled, batch.X, *texts, pair.dates.values, pair.is_added, encoder)
+        findings = _scan(
+            labelled, batch.X, *texts, pair.dates.values, pair.is_added, pair.is_untagged, encoder
+        )
     if (pictures := pair.labelled_file.table.pictures) and pictures.embedding:
         dimensions = {pair.labelled_file.table.names[column] for column in pictures.embedding}
         scan = _with_groups(findings.scan, lambda group: _without_names(group, dimensions))
         findings = replace(findings, scan=scan)
-    counted = pair.batch_tags.shifts(pair.labelled)
+    counted = pair.batch_tags.shifts(pair.tagged)
     return findings if counted is None else replace(findings, scan=replace(findings.scan, shifts=counted))
 
 
@@ -92,6 +94,7 @@ def _scan(
     new_texts: list[str] | None,
     dates: Array | None,
     is_added: Array,
+    is_untagged: Array,
     encoder: str | None,
 ) -> Findings:
     labelled = without_rarest_labels(whole)
@@ -107,7 +110,11 @@ def _scan(
     with backtesting(labelled, labelled_dates, is_added, X_new.shape[0], encoder) as past_scans:
         analysis = detector.analyse(X_new, texts=new_texts)
         scan = _with_topics_described(analysis, labelled, dates)
-        predictions = predict_labels(labelled, analysis)
+        tagged = analysis.without_untagged(is_untagged)
+        predictions = predict_labels(labelled, tagged)
+        if tagged is not analysis:
+            scan = replace(scan, shifts=tagged.to_scan(with_cautions=False).shifts)
+            predictions = replace(predictions, n_untagged=int(is_untagged.sum()))
         past = past_scans()
     scan = _with_groups(
         judged_by_the_past(scan, past, None if dates is None else dates[len(labelled.Y) :]),

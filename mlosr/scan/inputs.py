@@ -21,15 +21,14 @@ from mlosr.data.loading import parse_path, read_path
 from mlosr.data.reading import Reading, assign_roles
 from mlosr.data.row_text import describe_row, row_view_of, shortened
 from mlosr.data.splits import with_rows
-from mlosr.io.content import read_bytes
 from mlosr.io.inference.label_source import source_column
 from mlosr.io.inference.roles import AS_LABELLED, CHOSEN
 from mlosr.io.options import ReadOptions
 from mlosr.scan import leaky_columns, review_file
 from mlosr.scan.batch_tags import BatchTags, read_batch_tags
 from mlosr.scan.boilerplate import Compared, without_boilerplate
-from mlosr.scan.dates import RowDates, date_columns, is_later, read_dates
-from mlosr.scan.decisions import ScannedFiles
+from mlosr.scan.dates import RowDates, date_columns, is_later, read_cut, read_dates
+from mlosr.scan.decisions import Cut, ScannedFiles
 from mlosr.scan.roles import Roles, roles_in, with_roles
 
 _LONGEST_ID = 80
@@ -40,10 +39,15 @@ def read_files(
     labelled: Any, new: Any, options: ReadOptions, new_sheet: str | None, review: str | Path | None
 ) -> tuple[Reading, Reading | None]:
     """The labelled file and the new one, from their paths. A saved review's roles yield to `options`."""
-    if roles := review and review_file.from_json(read_bytes(Path(review)), Path(review).name).roles:
+    if roles := review and review_file.read(review).roles:
         options = with_roles(options, roles, parse_path(labelled, options))
     old = read_path(labelled, options, expect_blanks=new is None)
     return old, None if new is None else read_path(new, replace(options, sheet=new_sheet), like=old)
+
+
+def saved_cut(review: str | Path, file: Reading) -> Cut | None:
+    """The cut at which a saved review left off, if it is a review of this very file."""
+    return review_file.read(review).cut_of(_cells_digest(file, np.arange(len(file.rows))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +97,7 @@ class Pair:
 
     @cached_property
     def labelled(self) -> Dataset:
-        data = _part(self.labelled_file, self.labelled_rows)
+        data = _part(self.labelled_file.data, self.labelled_rows)
         if self.since is None:
             return data
         # A tag that only the later rows have is no known label.
@@ -102,7 +106,7 @@ class Pair:
 
     @cached_property
     def batch(self) -> Dataset:
-        return _part(self.batch_file, self.batch_rows)
+        return _part(self.batch_file.data, self.batch_rows)
 
     @cached_property
     def compared(self) -> Compared:
@@ -130,6 +134,26 @@ class Pair:
         if (column := source_column(file.table)) is None:
             return np.zeros(len(self.labelled_rows), bool)
         return (file.table.fields[column].texts_at(file.rows[self.labelled_rows]) != "").to_numpy()
+
+    @cached_property
+    def is_untagged(self) -> Array:
+        """Which rows before a cut have only blanks for labels, so that nobody knows which they have.
+
+        A labelled file vouches for all of its rows, so there a blank means no label.
+        """
+        file, is_blank = self.labelled_file, np.zeros(len(self.labelled_rows), bool)
+        if self.since is not None:
+            is_blank = np.asarray(~self.labelled.Y.any(axis=1))
+            for at, column in enumerate(file.columns):
+                if column.role in ("label", "tags") and is_blank.any():
+                    cells = file.table.as_field(at).texts_at(file.rows[self.labelled_rows[is_blank]])
+                    is_blank[np.flatnonzero(is_blank)] = cells == ""
+        return is_blank
+
+    @cached_property
+    def tagged(self) -> Dataset:
+        """The labelled rows whose labels are known, without boilerplate."""
+        return _part(self.compared.labelled, np.flatnonzero(~self.is_untagged))
 
     @property
     def has_text(self) -> bool:
@@ -180,7 +204,7 @@ class Pair:
     def origin(self) -> ScannedFiles:
         labelled = _cells_digest(self.labelled_file, self.labelled_rows)
         batch = _cells_digest(self.batch_file, self.batch_rows)
-        return ScannedFiles(labelled, batch, self.batch.name, len(self.batch_rows))
+        return ScannedFiles(labelled, batch, self.batch.name, len(self.batch_rows), self._cut())
 
     def describe(self, row: int, limit: int, distinctive: Sequence[str] = ()) -> str:
         """A batch row in a line."""
@@ -196,6 +220,15 @@ class Pair:
         if not (old and new):
             return None
         return [old[row] for row in self.labelled_rows], [new[row] for row in self.batch_rows]
+
+    def _cut(self) -> Cut | None:
+        if (file := self.labelled_file) is not self.batch_file:
+            return None
+        whole = _cells_digest(file, np.arange(len(file.rows)))
+        if self.since is None:
+            return Cut(whole, None, None, self.day_first)
+        since = str(read_cut(self.since, self.day_first)).removesuffix("T00:00:00")
+        return Cut(whole, since, self.dates.column, self.day_first)
 
     def _check_rows_differ(self) -> None:
         old, new = self.labelled_file, self.batch_file
@@ -251,8 +284,8 @@ def _is_unlabelled(file: Reading) -> Array:
     return is_unlabelled
 
 
-def _part(file: Reading, rows: Array) -> Dataset:
-    return file.data if len(rows) == len(file.data.Y) else with_rows(file.data, rows)
+def _part(data: Dataset, rows: Array) -> Dataset:
+    return data if len(rows) == len(data.Y) else with_rows(data, rows)
 
 
 def _cells_digest(file: Reading, rows: Array) -> str:

@@ -8,6 +8,7 @@ from scipy import optimize, special
 
 from mlosr._core.arrays import Array, row_blocks, sample_rows
 from mlosr._core.progress import report
+from mlosr._core.wording import counted
 from mlosr.data.dataset import Dataset
 from mlosr.detection.batch.analysis import Analysis
 
@@ -43,6 +44,8 @@ class Predictions:
     goes_with_others: Array
     """For each label, whether its labelled rows often have another too."""
     held_out: HeldOut
+    n_untagged: int = 0
+    """The number of earlier rows that were not learnt from, as nobody has tagged them."""
 
     def labels(self, row: int) -> list[str]:
         """The labels that are predicted for a row."""
@@ -64,14 +67,20 @@ class Predictions:
         return tuple(name for at in np.flatnonzero(is_kept) if (name := self.label_names[at]) not in accepted)
 
     def accuracy(self) -> str:
-        """The figures of `held_out` as a sentence."""
+        """The figures of `held_out`, and the rows that they leave out, in words."""
         held_out = self.held_out
         if held_out.best_label_right is None:
             return "No labelled row has a label, so none is predicted."
-        return (
+        said = (
             f"On {held_out.n_rows:,} distinct labelled rows, each held out in turn, the predicted labels are "
             f"exactly right for {held_out.exactly_right:.0%}, and the best label is right for "
             f"{held_out.best_label_right:.0%} of those that have any; rows with a new label are not covered."
+        )
+        if not self.n_untagged:
+            return said
+        return (
+            f"{said} The predictions and the labels' shares leave out "
+            f"{counted(self.n_untagged, 'earlier row')} without tags."
         )
 
 
@@ -79,19 +88,17 @@ def predict_labels(labelled: Dataset, analysis: Analysis) -> Predictions:
     """Scores and labels for the batch, by rules that are fitted to the held-out labelled rows."""
     report("Predicting the known labels")
     rows = analysis.rows
-    all_Y, n_held_out = labelled.Y > 0, rows.n_training
-    Y, has_several = all_Y[rows.first_copy[:n_held_out]], all_Y.sum(axis=1) > 1
-    scores = _calibrated(analysis.comparison.label_outputs, Y)
-    no_label_probability = _no_label_probabilities(scores, Y)
+    all_Y, is_used = labelled.Y > 0, rows.of_training >= 0
+    places = rows.of_training[is_used]
+    known, first_copy = np.unique(places, return_index=True)
+    Y, has_several = all_Y[is_used][first_copy], all_Y.sum(axis=1) > 1
+    scores = _calibrated(analysis.comparison.label_outputs, known, Y)
+    no_label_probability = _no_label_probabilities(scores, known, Y)
     held_out = _held_out(
-        Y,
-        scores[:n_held_out],
-        _chosen(scores[:n_held_out], no_label_probability[:n_held_out], has_several.any()),
+        Y, scores[known], _chosen(scores[known], no_label_probability[known], has_several.any())
     )
 
     # A batch row that repeats labelled rows takes their labels, and the model counts as one more of them.
-    is_used = rows.of_training >= 0
-    places = rows.of_training[is_used]
     np.add.at(scores, places, all_Y[is_used])
     np.add.at(no_label_probability, places, ~all_Y[is_used].any(axis=1))
     votes = 1 + np.bincount(places, minlength=len(scores))[rows.of_batch]
@@ -102,14 +109,14 @@ def predict_labels(labelled: Dataset, analysis: Analysis) -> Predictions:
     return Predictions(labelled.label_names, scores, predicted, goes_with_others, held_out)
 
 
-def _calibrated(outputs: Array, Y: Array) -> Array:
-    """Probabilities for all rows, by one logistic regression for all labels. The first rows have labels Y."""
+def _calibrated(outputs: Array, known: Array, Y: Array) -> Array:
+    """Probabilities for all rows, by one logistic regression for all labels. Those at `known` have Y."""
     counts, block_size = Y.sum(axis=0), max(_CELLS_THAT_CALIBRATE // Y.shape[1], 1)
     log_shares, sample = np.log((counts + 1) / (len(Y) + 1)), sample_rows(len(Y), block_size)
     if len(Y) < _FEWEST_ROWS_THAT_CALIBRATE or Y[sample].all() or not Y[sample].any():
         return outputs.clip(0, 1)
     # A row's own label is missing from its held-out output, which a negative slope would learn to read.
-    slopes = _logistic(_predictors(outputs[sample], log_shares), Y[sample].ravel(), n_rising=4)
+    slopes = _logistic(_predictors(outputs[known[sample]], log_shares), Y[sample].ravel(), n_rising=4)
     blocks = row_blocks(len(outputs), block_size)
     log_odds = np.concatenate([_predictors(outputs[rows], log_shares) @ slopes for rows in blocks])
     return np.where(counts > 0, special.expit(log_odds).reshape(outputs.shape), 0)
@@ -131,12 +138,12 @@ def _predictors(outputs: Array, log_shares: Array) -> Array:
     return np.column_stack([predictor.ravel() for predictor in predictors])
 
 
-def _no_label_probabilities(scores: Array, Y: Array) -> Array:
+def _no_label_probabilities(scores: Array, known: Array, Y: Array) -> Array:
     is_blank = np.asarray(~Y.any(axis=1))
     if is_blank.all() or not is_blank.any():
         return np.full(len(scores), is_blank.mean())
     predictors = np.column_stack([-scores.max(axis=1), np.ones(len(scores))])
-    return special.expit(predictors @ _logistic(predictors[: len(Y)], is_blank, n_rising=1))
+    return special.expit(predictors @ _logistic(predictors[known], is_blank, n_rising=1))
 
 
 def _logistic(predictors: Array, answers: Array, n_rising: int) -> Array:

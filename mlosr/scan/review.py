@@ -20,7 +20,7 @@ from mlosr.io.options import PICTURE_ENCODERS
 from mlosr.scan import kept_file, review_file, similar
 from mlosr.scan.decisions import Decisions, GroupDecision
 from mlosr.scan.findings import Findings, scan_pair
-from mlosr.scan.inputs import Pair, read_files
+from mlosr.scan.inputs import Pair, read_files, saved_cut
 from mlosr.scan.outputs import OutputPaths
 from mlosr.scan.report import as_dict
 from mlosr.scan.state import ReviewState
@@ -56,7 +56,8 @@ def scan_files(
     new_sheet : str, optional
         The sheet of `new`, if it is a workbook.
     review : str or Path, optional
-        A saved review to load. Its columns' roles apply wherever `options` give none.
+        A saved review to load. Its columns' roles apply wherever `options` give none. If it is a review of
+        this one file, so does its cut, and another `since` is refused.
     warn : bool, default=True
         Whether each of the review's `cautions` is also a `UserWarning`.
     **options
@@ -72,6 +73,8 @@ def scan_files(
     # The page and the command come with the files read, as they show how before the scan starts.
     if not (isinstance(labelled, Reading) and isinstance(new, Reading | None)):
         labelled, new = read_files(labelled, new, options_of(**options), new_sheet, review)
+    if review and new is None and since is None and (cut := saved_cut(review, labelled)):
+        since, day_first = cut.since, cut.day_first if day_first is None else day_first
     pair = Pair.of(labelled, new, since, day_first)
     result = Review(pair, scan_pair(pair, encoder), [Decisions()], inputs=paths)
     if review is not None:

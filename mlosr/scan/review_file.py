@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from mlosr._core.checks import InputError
-from mlosr.scan.decisions import Cells, Decisions, DismissedGroup, GroupDecision, ScannedFiles
+from mlosr.io.content import read_bytes
+from mlosr.scan.decisions import Cells, Cut, Decisions, DismissedGroup, GroupDecision, ScannedFiles
 from mlosr.scan.roles import ROLE_OPTIONS, Roles
 
 FORMAT, VERSION = "mlosr review", 1
@@ -29,6 +31,11 @@ class ReviewFile:
 
     def all_dismissed(self) -> tuple[DismissedGroup, ...]:
         return (*self.decisions.remembered, *self.dismissed)
+
+    def cut_of(self, file: str) -> Cut | None:
+        """The latest cut through the file that has this digest."""
+        cuts = (origin.cut for origin in reversed(self.batches()))
+        return next((cut for cut in cuts if cut and cut.file == file), None)
 
     def holds(self, other: "ReviewFile") -> bool:
         """Whether no decision in `other` is missing here."""
@@ -55,6 +62,7 @@ def _written(origin: ScannedFiles, decisions: Decisions) -> dict[str, Any]:
     return {
         "labelled": {"digest": origin.labelled},
         "batch": {"name": origin.batch_name, "digest": origin.batch, "rows": origin.n_rows},
+        "cut": origin.cut and vars(origin.cut),
         "groups": [
             {"label": group.label, "words": group.words, "rows": [row + 1 for row in group.rows]}
             for group in decisions.groups
@@ -63,6 +71,10 @@ def _written(origin: ScannedFiles, decisions: Decisions) -> dict[str, Any]:
         "ticked": [{"row": row + 1, "label": label} for row, label in decisions.ticked if row >= 0],
         "ticked_older": [{"row": -row, "label": label} for row, label in decisions.ticked if row < 0],
     }
+
+
+def read(path: str | Path) -> ReviewFile:
+    return from_json(read_bytes(Path(path)), Path(path).name)
 
 
 def from_json(content: bytes, file_name: str) -> ReviewFile:
@@ -96,12 +108,14 @@ def _review(tree: dict[str, Any]) -> ReviewFile:
 
 
 def _batch(tree: dict[str, Any]) -> tuple[ScannedFiles, Decisions]:
+    tree = {"cut": None, "ticked_older": []} | tree
     labelled, batch = _entry(tree, "labelled", dict), _entry(tree, "batch", dict)
     origin = ScannedFiles(
         _entry(labelled, "digest", str),
         _entry(batch, "digest", str),
         _entry(batch, "name", str),
         _entry(batch, "rows", int),
+        None if tree["cut"] is None else _cut(_entry(tree, "cut", dict)),
     )
 
     def position(number: int) -> int:
@@ -127,8 +141,17 @@ def _batch(tree: dict[str, Any]) -> tuple[ScannedFiles, Decisions]:
         ticked=tuple(
             (number(_entry(tick, "row", int)), _entry(tick, "label", str))
             for key, number in (("ticked", position), ("ticked_older", older))
-            for tick in _entries({"ticked_older": []} | tree, key, dict)
+            for tick in _entries(tree, key, dict)
         ),
+    )
+
+
+def _cut(cut: dict[str, Any]) -> Cut:
+    return Cut(
+        _entry(cut, "file", str),
+        _entry(cut, "since", str | None),
+        _entry(cut, "column", str | None),
+        _entry(cut, "day_first", bool | None),
     )
 
 

@@ -20,11 +20,11 @@ def roles_in(options: ReadOptions) -> Roles:
 def with_roles(options: ReadOptions, roles: Roles, table: Table) -> ReadOptions:
     """The options with saved roles added, for those of the table's columns that they leave without one."""
     taken = {column for columns in roles_in(options).values() for column in columns}
+    # To name the labels or the date is to name all of them.
+    is_settled = {"labels": options.labels or options.n_labels, "date": options.date}
     added: dict[str, Any] = {}
     for name, columns in roles.items():
         free = [one for one in columns if one not in taken and (table.family(one) or one in table.names)]
-        if name != "labels":
-            added[name] = (*getattr(options, name), *free)
-        elif free and options.labels is None and options.n_labels is None:
-            added[name] = tuple(free)
+        if free and not is_settled.get(name):
+            added[name] = (*(getattr(options, name) or ()), *free)
     return replace(options, **added)

@@ -21,7 +21,7 @@ _OTHER_NAME = "Choose another name, or delete it first."
 def check_review(path: Path, content: bytes) -> None:
     """Refuses to replace `path` with a review that lacks any of its decisions."""
     try:
-        earlier = review_file.from_json(read_bytes(path), path.name)
+        earlier = review_file.read(path)
     except InputError as error:
         raise InputError(
             f"{path} is no review that this mlosr reads, and would be lost. {_OTHER_NAME}"

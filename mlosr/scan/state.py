@@ -6,12 +6,13 @@ import pandas as pd
 
 from mlosr._core.checks import InputError
 from mlosr._core.lazy import cached_property
+from mlosr._core.messages import Remedy
 from mlosr._core.wording import counted, listed
 from mlosr.data.row_text import label_names
 from mlosr.detection import summary
 from mlosr.scan import review_file, similar
 from mlosr.scan.cautions import cautions_of
-from mlosr.scan.decisions import Decisions, DismissedGroup
+from mlosr.scan.decisions import Cut, Decisions, DismissedGroup
 from mlosr.scan.findings import Findings
 from mlosr.scan.inputs import Pair
 from mlosr.scan.kept_file import Addition, KeptFile, spelled, with_rows_added
@@ -104,10 +105,14 @@ class ReviewState:
         dismissed = saved.decisions.remembered if saved.origin == pair.origin else saved.all_dismissed()
         if pair.origin in batches:
             decisions, said = batches.pop(pair.origin), f"Restored the review in {file_name}."
+            if pair.since is not None:
+                said = f"Restored the review in {file_name}, of the {pair.origin.cut}."
             for label in decisions.accepted():
                 spelled(label, pair.labelled_file, ())
             if any(~row >= len(pair.labelled_rows) for row, _ in decisions.ticked):
                 raise InputError(f"{file_name} is damaged: it names a labelled row that the file lacks.")
+        elif pair.origin.cut and (cut := saved.cut_of(pair.origin.cut.file)):
+            raise _other_cut(cut, pair.origin.cut, file_name)
         elif saved.origin.batch == pair.origin.batch:
             raise InputError(
                 f"{file_name} is a review of this batch against another labelled file. Use that file to go "
@@ -130,11 +135,21 @@ class ReviewState:
             f"dismissed applies to this one: {counted(len(saved.all_dismissed()), 'group')}."
         )
         known = self.pair.labelled.label_names
-        if self.pair.since is not None and saved.origin.batch_name == self.pair.batch.name:
-            said += " If it is of this file, cut that at the same date to restore it."
         if missing := [label for label in saved.decisions.accepted() if label not in known]:
             said += f" The labelled file lacks {listed(missing)}, accepted then: use the file that was kept."
         return said
+
+
+def _other_cut(saved: Cut, present: Cut, file_name: str) -> InputError:
+    cause = f"{file_name} is a review of this file's {saved}, and fits no other cut."
+    if saved.since is None:
+        return InputError(cause, "scan those rows to go on with it")
+    options: dict[str, object] = {"since": saved.since} if saved.since != present.since else {}
+    if present.column not in (None, saved.column):
+        options["date"] = [saved.column]
+    return InputError(
+        cause, Remedy("go on with it by setting {}", **options or {"day_first": saved.day_first})
+    )
 
 
 def _by_row(rows_of_labels: dict[str, list[int]]) -> dict[int, list[str]]:

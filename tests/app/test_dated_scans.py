@@ -10,7 +10,7 @@ import pytest
 from mlosr.detection.scan import Backtest, Shift
 from mlosr.scan import review
 from tests.app.driver import give, words
-from tests.app.scanning import asks_before_leaving, choose, download, drawn, name, press, statuses
+from tests.app.scanning import asks_before_leaving, choose, download, drawn, load, name, press, statuses
 from tests.scan.tickets import with_batteries
 
 ROWS = with_batteries()
@@ -56,6 +56,15 @@ def test_decisions_wait_at_their_cut(cut):
     assert asks_before_leaving(cut)
     assert statuses(press(cut, "back_to_cut_0")) == ["power"]
     assert "decisions on the rows" not in words(cut.warning)
+
+
+def test_a_review_file_leads_back_to_its_cut(cut, visit):
+    saved = download(name(cut, "power"), "Review file")
+    app = press(cut_at(give(visit("scan"), csv(ROWS)), datetime.date(2025, 1, 10)), "scan_cut")
+    refusal = words(load(app, saved).error)
+    assert "2025-01-01 or later" in refusal
+    assert "“New from”" in refusal
+    assert statuses(load(cut_at(app, CUT), saved)) == ["power"]
 
 
 @pytest.mark.parametrize("n_files", [1, 2])

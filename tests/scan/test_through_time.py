@@ -184,3 +184,95 @@ def test_on_a_real_link_blog_language_models_stand_out(shared):
 def test_a_burst_is_short_and_over(rows, expected):
     dates = pd.date_range(CUT, periods=100).to_numpy()
     assert _is_burst(Candidate(np.array(rows), (), np.zeros(1)), dates) is expected
+
+
+def with_a_backlog(blank=""):
+    """Tagging stopped 150 rows before the cut, and the labels' shares never change."""
+    table = pd.concat([tickets(450, "2023-10-09", 0), tickets(300, CUT, 1)], ignore_index=True)
+    table.loc[300:, "text"] += " via portal"
+    return table.assign(tags=table["tags"].mask(table.index.isin(range(300, 450)), blank)), table["tags"]
+
+
+@pytest.mark.parametrize("has_indicators", [False, True])
+@pytest.mark.parametrize("is_batch_tagged", [False, True])
+def test_rows_that_nobody_tagged_teach_nothing_about_labels(tmp_path, has_indicators, is_batch_tagged):
+    table, tags = with_a_backlog()
+    table.loc[450:, "tags"] = tags[450:] if is_batch_tagged else ""
+    if has_indicators:
+        columns = tags.str.get_dummies().astype("Int64").mask(table["tags"] == "")
+        table = table.drop(columns="tags").join(columns)
+    review = scan_files(written(tmp_path, "all", table), since=CUT, labels=list(table)[2:])
+    assert review.to_frame()["predicted_labels"].tolist() == tags[450:].tolist()
+    assert review.scan.shifts == ()
+    said = review.to_dict()["prediction_accuracy"]
+    assert "On 300 distinct" in said
+    assert "150 earlier rows without tags" in said
+    # They still show what is not new.
+    assert review.scan.candidates == ()
+
+
+def test_a_change_of_share_is_measured_from_the_tagged_rows(tmp_path):
+    table, tags = with_a_backlog()
+    table.loc[450:, "tags"] = ""
+    table.loc[450::2, "text"] = tickets(150, CUT, 5, TOPICS["refund"])["text"].to_numpy()
+    table["text"] = table["text"].str.removesuffix(" via portal")
+    shift = scan_files(written(tmp_path, "all", table), since=CUT).scan.shifts[0]
+    assert (shift.label, shift.training_share) == ("refund", pytest.approx(np.mean(tags[:300] == "refund")))
+    assert shift.batch_share == pytest.approx(0.5 + np.mean(tags[451::2] == "refund") / 2, abs=0.05)
+
+
+def test_a_row_has_no_label_if_it_says_so_or_is_in_a_labelled_file(tmp_path):
+    blank, none = with_a_backlog()[0], with_a_backlog("none")[0]
+    cut = scan_files(written(tmp_path, "all", none), since=CUT)
+    two = scan_files(written(tmp_path, "old", blank[:450]), written(tmp_path, "new", blank[450:]))
+    assert cut.to_frame()["predicted_labels"].tolist() == two.to_frame()["predicted_labels"].tolist()
+    assert "On 450 distinct" in cut.to_dict()["prediction_accuracy"]
+
+
+@pytest.fixture(scope="module")
+def reviewed(tmp_path_factory):
+    """An export with two columns of dates and some blank tags, and a review of it."""
+    folder = tmp_path_factory.mktemp("reviewed")
+    table = ALL.assign(closed=ALL["date"] + pd.Timedelta(days=40), date=ALL["date"].dt.strftime("01/%m/%Y"))
+    path = written(folder, "all", table.assign(tags=table["tags"].replace("battery", "")))
+    review = scan_files(path, since="01/02/2025", date="date", day_first=True)
+    review.accept(1, "power")
+    review.save(folder / "review.json")
+    return path, folder / "review.json", review.accepted
+
+
+def test_a_review_resumes_at_its_own_cut(reviewed):
+    path, saved, accepted = reviewed
+    assert scan_files(path, review=saved).accepted == accepted
+    result = CliRunner().invoke(main, ["scan", str(path), "--review", str(saved), "--json"])
+    assert "Restored the review in review.json, of the rows whose 'date' is 2025-02-01 or" in result.stderr
+    assert len(json.loads(result.stdout)["accepted"][0]["rows"]) == len(accepted["power"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [
+        ("--since 2025-01-01 --day-first", "setting --since 2025-02-01."),
+        ("--since 2025-02-01 --date closed", "setting --date date."),
+        ("--blank-is-new --day-first", "setting --since 2025-02-01."),
+    ],
+)
+def test_a_review_is_refused_at_another_cut(reviewed, flags, advice):
+    path, saved, _ = reviewed
+    before = saved.read_bytes()
+    arguments = ["scan", str(path), *flags.split(), "--review", str(saved), "--save-review", str(saved)]
+    result = CliRunner().invoke(main, arguments)
+    assert (result.exit_code, saved.read_bytes()) == (1, before)
+    assert result.stderr.strip().endswith(advice)
+
+
+def test_a_cut_does_not_carry_over_to_another_export(reviewed, tmp_path):
+    path, saved, _ = reviewed
+    later = written(tmp_path, "all", pd.read_csv(path)[:-1])
+    result = CliRunner().invoke(main, ["scan", str(later), "--review", str(saved)])
+    assert result.exit_code == 2
+    assert "review.json holds no cut of all.csv" in result.stderr
+    review = scan_files(later, since="2025-03-01", day_first=True, review=saved)
+    assert review.accepted == {}
+    review.save(tmp_path / "both.json")
+    assert list(scan_files(path, review=tmp_path / "both.json").accepted) == ["power"]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mlosr.io.options import ReadOptions
 
 _NEEDS_REVIEW = 3
+_WHICH_ROWS = "Give either a second file or --blank-is-new or --since."
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FILE_OR_FOLDER = click.Path(path_type=Path)
@@ -101,13 +102,14 @@ def scan(
     from mlosr.cli.scan import printing
     from mlosr.detection import summary
     from mlosr.scan.check import hide_labels_in_turn
-    from mlosr.scan.inputs import read_files
+    from mlosr.scan.inputs import read_files, saved_cut
     from mlosr.scan.outputs import OutputPaths
     from mlosr.scan.report.values import needs_review
     from mlosr.scan.review import scan_files
 
-    if (new is not None) + blank_is_new + (since is not None) != 1:
-        raise click.UsageError("Give either a second file or --blank-is-new or --since.")
+    n_ways = (new is not None) + blank_is_new + (since is not None)
+    if n_ways > 1 or not (n_ways or saved_review):
+        raise click.UsageError(_WHICH_ROWS)
     if with_older and not accept:
         raise click.UsageError("--with-older needs a topic to go by. Give --accept.")
     if new is None and new_sheet is not None:
@@ -121,6 +123,10 @@ def scan(
     with progress_bar():
         files = read_files(labelled, new, options, new_sheet, saved_review)
         outputs.check([], files[0])
+        if saved_review and not n_ways:
+            if not (cut := saved_cut(saved_review, files[0])):
+                raise click.UsageError(f"{saved_review.name} holds no cut of {labelled.name}. {_WHICH_ROWS}")
+            since, day_first = cut.since, cut.day_first if day_first is None else day_first
         review = scan_files(*files, since=since, day_first=day_first, encoder=encoder, warn=False)
         printing.notes(review.state)
         if saved_review:
@@ -146,7 +152,7 @@ def scan(
     if not as_json:
         printing.next_step(state, is_kept=bool(save_labelled), is_remembered=bool(save_review))
     with progress_bar():
-        trials = hide_labels_in_turn(state.pair.compared.labelled, encoder) if check else None
+        trials = hide_labels_in_turn(state.pair.tagged, encoder) if check else None
     if as_json:
         printing.as_json(state, false_alarm_rate, trials)
     elif trials:

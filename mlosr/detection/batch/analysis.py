@@ -1,7 +1,8 @@
 """The steps of a scan in order, from the distinct rows to the `Scan`."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -122,6 +123,27 @@ class Analysis:
             cautions=_cautions(rows) if with_cautions else (),
             approximations=(*of_features, *of_size),
         )
+
+    @one_blas_thread()
+    def without_untagged(self, is_untagged: Array) -> "Analysis":
+        """A copy whose label outputs and shifts are learnt without these rows, of those given to `fit`."""
+        rows, of_training = self.rows, np.where(is_untagged, -1, self.rows.of_training)
+        is_tagged = np.isin(np.arange(len(rows.in_batch)), of_training)
+        # Leave-one-out needs another row.
+        if not is_untagged.any() or is_tagged.sum() < 2:
+            return self
+        inputs = kernel_inputs(KernelUnits(self.projected).convert(self.projected), self.rank, self.seed)
+        Y, outputs = rows.Y[is_tagged[: rows.n_training]], np.empty_like(self.comparison.label_outputs)
+        smoother = fit_smoother(inputs[is_tagged])
+        outputs[is_tagged] = smoother.leave_one_out(Y)
+        outputs[~is_tagged] = smoother.predict(inputs[~is_tagged], Y)[0]
+        is_compared = rows.is_compared.copy()
+        is_compared[: rows.n_training] &= is_tagged[: rows.n_training]
+        shares = rows.label_shares * rows.n_training / len(Y)
+        other = copy.copy(self)
+        other.rows = replace(rows, of_training=of_training, is_compared=is_compared, label_shares=shares)
+        other.comparison = replace(self.comparison, label_outputs=outputs)
+        return other
 
     def _find_terms(self, pooled_texts: Sequence[str] | None) -> Terms:
         rows = self.rows

@@ -52,7 +52,7 @@ def how_well(pair: Pair, encoder: str | None) -> None:
         st.markdown("This hides some of your own labels in turn, and sees whether a scan finds them again.")
         st.button("Check", on_click=state.assign, args=({"_checked": data},))
         return
-    trials = check.hide_labels_in_turn(pair.compared.labelled, encoder)
+    trials = check.hide_labels_in_turn(pair.tagged, encoder)
     precision = np.mean([trial.top_precision for trial in trials])
     st.markdown(
         f"**{sum(trial.found for trial in trials)} of {len(trials)}** hidden labels came out as a topic. "
