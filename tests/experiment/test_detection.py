@@ -96,6 +96,11 @@ def test_the_script_names_the_topics_and_gives_the_cautions_that_the_page_does(s
     assert printed.count(run.scans["knn"].cautions[0]) == 1
 
 
+def test_the_script_passes_no_names_of_features_that_the_protocol_dropped(catalogue_at_hand):
+    opened = experiment({"data.name": "llog", "data.sample": 700, "split.protocol": True})
+    assert "feature_names" not in to_script(opened, "detect")
+
+
 def test_a_detector_that_fails_is_left_out_and_named(monkeypatch, tmp_path):
     source = "class Broken:\n  def fit(self, X, y): 1 / 0\n  def score_samples(self, X): pass\n"
     (tmp_path / "broken_detector.py").write_text(source, encoding="utf-8")
