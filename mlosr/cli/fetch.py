@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from mlosr.cli.console import echo, progress_bar
+from mlosr.cli.console import echo, progress_bar, with_flags
 
 
 @click.command()
@@ -36,7 +36,7 @@ def fetch(names: tuple[str, ...], everything: bool) -> None:
                 else:
                     place = str(encoders[name]() if name in encoders else download.fetch(name))
         except InputError as error:
-            echo(f"Error: {error}", err=True)
+            echo(f"Error: {with_flags(error.message)}", err=True)
             failed = True
         else:
             echo(f"{name}: {place}")

@@ -195,10 +195,10 @@ class Scan:
                 "flagged": self.flagged(false_alarm_rate),
             }
         )
-        for column in ("candidate", "lead"):
+        for column, groups in zip(("candidate", "lead"), summary.numbered(self), strict=True):
             frame[column] = pd.Series(pd.NA, frame.index, dtype="Int64")
-        for number, group in enumerate((*self.candidates, *self.leads), start=1):
-            frame.loc[group.rows, "candidate" if number <= len(self.candidates) else "lead"] = number
+            for number, group in groups.items():
+                frame.loc[group.rows, column] = number
         return frame
 
     def __repr__(self) -> str:

@@ -92,6 +92,11 @@ def groups(scan: Scan) -> dict[int, Candidate]:
     return dict(enumerate((*scan.candidates, *scan.leads), 1))
 
 
+def most_suspicious(scan: Scan) -> list[int]:
+    """The batch's rows by falling score, and in their own order where they tie."""
+    return (-scan.scores).argsort(kind="stable").tolist()
+
+
 def change(shift: Shift) -> str:
     verb = "grew" if shift.batch_share > shift.training_share else "shrank"
     about = "" if shift.is_counted else "about "

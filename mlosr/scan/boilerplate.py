@@ -153,11 +153,8 @@ def _text_of_html(text: str) -> str:
 def _without_tags(text: str, known: set[str]) -> str:
     def unless_known(match: re.Match[str]) -> str:
         names = match[match.lastindex or 0].casefold().strip()
-        return (
-            ""
-            if names in known or {name.strip() for name in re.split("[,;|/]", names)} <= known
-            else match[0]
-        )
+        are_known = names in known or {name.strip() for name in re.split("[,;|/]", names)} <= known
+        return "" if are_known else match[0]
 
     return _MARKED.sub(unless_known, text)
 
@@ -188,11 +185,9 @@ def _without_templates(texts: list[str], n_labelled: int) -> list[str]:
     def cleaned(text: str, row: list[str]) -> str:
         if not any(shape in common for shape in row):
             return text
-        lines = list(zip(text.splitlines(), row, strict=True))
-        own = [line for line, shape in lines if shape and shape not in common]
-        rarest = min((pair for pair in lines if pair[1]), key=lambda pair: (common[pair[1]], -len(pair[1])))[
-            0
-        ]
+        lines = [(line, shape) for line, shape in zip(text.splitlines(), row, strict=True) if shape]
+        own = [line for line, shape in lines if shape not in common]
+        rarest, _ = min(lines, key=lambda pair: (common[pair[1]], -len(pair[1])))
         kept = "\n".join(own or [rarest])
         codes = [
             match[0] for match in _WITH_DIGITS.finditer(text) if _is_code(match) and match[0] not in kept

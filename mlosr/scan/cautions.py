@@ -27,14 +27,13 @@ def cautions_of(pair: Pair, findings: Findings) -> list[str]:
         said.append(caution)
     if error := pair.batch_tags.error:
         said.append(prefixed("The batch's own tags were not read, so no row of it can be kept yet. ", error))
-    for file in dict.fromkeys([pair.labelled_file, pair.batch_file]):
+    for file in pair.files:
         warnings = (warning for warning in file.warnings if not _doubts_the_cut_column(warning, pair))
         said += [prefixed(f"On reading {file.table.file_name}: ", warning) for warning in warnings]
     return [*said, *findings.scan.cautions]
 
 
 def _doubts_the_cut_column(warning: str, pair: Pair) -> bool:
-    """Dates that are written as numbers might be mere numbers, but not once the file is cut at one."""
-    return pair.since is not None and warning.startswith(
-        f"Left out {listed([pair.dates.column or ''])}, as it"
-    )
+    """Whether it offers to read the dates as numbers, which they are not once the file is cut at one."""
+    offers = (one.options for one in Message(warning).remedies if isinstance(one, Remedy))
+    return pair.since is not None and {"numeric": [pair.dates.column]} in offers

@@ -20,7 +20,7 @@ from mlosr.io.dates import to_date
 from mlosr.io.inference.roles import CHOSEN
 
 _DAY_AND_MONTH = re.compile(r"[^\W\d]*\W*(\d\d?)([-/.]) ?(\d\d?)\2")
-_LEAST_SHARE_DATED = 0.5
+_LARGEST_SHARE_UNDATED = 0.5
 _SUGGESTED_SHARE, _MOST_SUGGESTED_ROWS = 0.2, 800
 
 
@@ -83,7 +83,7 @@ def read_dates(files: Sequence[Reading], day_first: bool | None) -> Dates:
     day_first = _is_day_first(distinct, f"{excerpt(names[0])} in {file_name}", day_first)
     read = dict(zip(distinct, _moments(distinct, day_first), strict=True))
     dates = tuple(np.array([read[text] for text in column], dtype="datetime64[s]") for column in columns)
-    if np.isnat(dates[0]).mean() > _LEAST_SHARE_DATED:
+    if np.isnat(dates[0]).mean() > _LARGEST_SHARE_UNDATED:
         example = columns[0][int(np.isnat(dates[0]).argmax())]
         raise InputError(
             f"Most of {excerpt(names[0])} in {file_name} names no day, such as {excerpt(example)}.",

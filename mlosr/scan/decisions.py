@@ -144,16 +144,14 @@ class Decisions:
         """A copy without the decision on a group, or the ticks for a label that only that group had."""
         before = self.of(rows)
         groups = tuple(group for group in self.groups if group is not before)
-        if before is None or any(group.label == before.label for group in groups):
+        if before is None or before.label is None or any(group.label == before.label for group in groups):
             return replace(self, groups=groups)
-        return replace(
-            self, groups=groups, ticked=tuple(one for one in self.ticked if one[1] != before.label)
-        )
+        return self.without(before.label)
 
     def ticking(self, rows: Iterable[int], label: str | None) -> "Decisions":
         """A copy with rows given a label or, with None, put back into their groups."""
         wanted = set(rows)
-        own = wanted if label is None else wanted & self._rows_of_groups(label)
+        own = wanted if label is None else wanted & self.rows_of_groups(label)
         added = () if label is None else ((row, label) for row in sorted(wanted - own))
         return replace(
             self, unticked=self.unticked - own, ticked=tuple(dict.fromkeys([*self.ticked, *added]))
@@ -162,7 +160,7 @@ class Decisions:
     def unticking(self, rows: Iterable[int], label: str | None) -> "Decisions":
         """A copy with a label taken from rows or, with None, the rows out of their groups and labels."""
         wanted = set(rows)
-        own = wanted if label is None else wanted & self._rows_of_groups(label)
+        own = wanted if label is None else wanted & self.rows_of_groups(label)
         ticked = tuple(
             (row, name) for row, name in self.ticked if row not in wanted or label not in (None, name)
         )
@@ -175,5 +173,6 @@ class Decisions:
         decided = {("decided", row, label) for row, label in (*labelled, *self.ticked, *dismissed)}
         return {*decided, *(("unticked", row, None) for row in self.unticked)}
 
-    def _rows_of_groups(self, label: str) -> set[int]:
+    def rows_of_groups(self, label: str) -> set[int]:
+        """The rows of the groups that were accepted under a label, ticked or not."""
         return {row for group in self.groups if group.label == label for row in group.rows}

@@ -95,6 +95,11 @@ class Pair:
         labelled, new = self._read_again(options)
         return Pair.of(labelled, None if new is labelled else new, self.since, self.day_first)
 
+    @property
+    def files(self) -> list[Reading]:
+        """The one file, or the two."""
+        return list(dict.fromkeys([self.labelled_file, self.batch_file]))
+
     @cached_property
     def labelled(self) -> Dataset:
         data = _part(self.labelled_file.data, self.labelled_rows)
@@ -115,11 +120,10 @@ class Pair:
 
     @cached_property
     def dates(self) -> RowDates:
-        files = list(dict.fromkeys([self.labelled_file, self.batch_file]))
-        if not date_columns(files[0]):
+        if not date_columns(self.labelled_file):
             return RowDates()
         try:
-            found = read_dates(files, self.day_first)
+            found = read_dates(self.files, self.day_first)
         except InputError as error:
             return RowDates(
                 refusal=prefixed("The rows were taken in the files' order, without dates. ", error.message)

@@ -82,9 +82,8 @@ def _mean_text_length(texts: pd.Series, m: int) -> float:
 def _counts(column: pd.Series, m: int) -> tuple[Array, Array]:
     """The number of values in each bin, among the first `m` and among the rest."""
     codes = _codes(column)
-    return np.bincount(codes[:m], minlength=codes.max() + 1), np.bincount(
-        codes[m:], minlength=codes.max() + 1
-    )
+    n_bins = codes.max() + 1
+    return np.bincount(codes[:m], minlength=n_bins), np.bincount(codes[m:], minlength=n_bins)
 
 
 def _has_new_value(counts: Array, new_counts: Array) -> bool:

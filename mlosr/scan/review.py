@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from mlosr._core.checks import InputError, check_number
@@ -205,19 +204,16 @@ class Review:
         self._check_accepted(label)
         if not (accepted := self.accepted[label]):
             return []
-        pair, own = (
-            self._pair.compared,
-            (group.rows for group in self._decisions.groups if group.label == label),
-        )
-        unticked = sorted(set().union(*own) - set(accepted))
+        pair, unticked = self._pair.compared, sorted(self._decisions.rows_of_groups(label) - set(accepted))
         order = similar.most_similar(pair.labelled, pair.batch, self._findings.encoder, accepted, unticked)
         return order[:n_rows].tolist()
 
     def search(self, words: str) -> list[int]:
         """The rows whose cells hold all of these words, in any case, the most suspicious first."""
-        order = np.argsort(-self.scan.scores, kind="stable").tolist()
         wanted, texts = words.casefold().split(), self._pair.searchable_texts
-        return [row for row in order if all(word in texts[row] for word in wanted)]
+        return [
+            row for row in summary.most_suspicious(self.scan) if all(word in texts[row] for word in wanted)
+        ]
 
     def to_frame(self, false_alarm_rate: float = 0.1) -> pd.DataFrame:
         """The batch's own columns, and then those that `mlosr scan -o` adds."""

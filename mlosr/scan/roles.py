@@ -4,17 +4,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from mlosr.io.inference.roles import ROLE_OPTIONS
 from mlosr.io.options import ReadOptions
 from mlosr.io.table import Table
 
 Roles = Mapping[str, tuple[str, ...]]
-"""The columns that were given to each option in `ROLE_OPTIONS`."""
+"""The columns that were given to each option in `SAVED_OPTIONS`."""
 
-ROLE_OPTIONS = ("labels", "text", "ignore", "categorical", "numeric", "date")
+SAVED_OPTIONS = ("labels", *ROLE_OPTIONS)
 
 
 def roles_in(options: ReadOptions) -> Roles:
-    return {name: columns for name in ROLE_OPTIONS if (columns := getattr(options, name))}
+    return {name: columns for name in SAVED_OPTIONS if (columns := getattr(options, name))}
 
 
 def with_roles(options: ReadOptions, roles: Roles, table: Table) -> ReadOptions:

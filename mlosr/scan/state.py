@@ -54,6 +54,18 @@ class ReviewState:
         statuses, topics = self.statuses(), summary.standing_out(self.findings.scan)
         return [number for number in sorted(topics) if statuses[number] == "undecided"]
 
+    def needs_review(self) -> bool:
+        """Whether something is new that is neither accepted nor dismissed.
+
+        Where there is evidence but no candidate, the leads stand in, and without leads nothing can settle it.
+        """
+        scan = self.findings.scan
+        if not summary.is_new(scan):
+            return False
+        if scan.candidates:
+            return bool(self.undecided())
+        return not scan.leads or "undecided" in self.statuses().values()
+
     def labels_by_row(self) -> dict[int, list[str]]:
         """The labels that were accepted for each row that has any, in the batch's order."""
         return _by_row(self.decisions.accepted())

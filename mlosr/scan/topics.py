@@ -33,10 +33,8 @@ class TopicSpace:
         # A square root of the means' Gram matrix makes each fit as small as the number of labels.
         values, vectors = np.linalg.eigh(self._label_means.T @ self._label_means)
         kept = values > 1e-10 * values.max(initial=0)
-        self._root, self._to_root = (
-            (vectors[:, kept] * values[kept] ** 0.5).T,
-            (vectors[:, kept] / values[kept] ** 0.5).T,
-        )
+        self._root = (vectors[:, kept] * values[kept] ** 0.5).T
+        self._to_root = (vectors[:, kept] / values[kept] ** 0.5).T
 
     def explained(self, group: Array) -> float:
         """The share of what the group's rows have in common that a mix of the known labels' means gives.
@@ -71,20 +69,15 @@ def with_history(
 ) -> Candidate:
     """The group with the labelled rows that look like it and, given all the rows' dates, its timeline."""
     older = space.similar_rows(group.rows, X_labelled)
-    older_rows = tuple(older.tolist())
-    if dates is None:
-        return replace(group, older_rows=older_rows)
-    n_labelled, is_member = X_labelled.shape[0], np.zeros(len(dates), bool)
+    group, n_labelled = replace(group, older_rows=tuple(older.tolist())), X_labelled.shape[0]
+    # A batch without dates says nothing about when its topics began.
+    if dates is None or np.isnat(dates[n_labelled + group.rows]).all():
+        return group
+    is_member, is_dated = np.zeros(len(dates), bool), ~np.isnat(dates)
     is_member[older] = is_member[n_labelled + group.rows] = True
     is_member[n_labelled + space.similar_rows(group.rows, X_batch)] = True
-    is_dated = ~np.isnat(dates)
-    # A batch without dates says nothing about when its topics began.
-    if not is_dated[n_labelled + group.rows].any():
-        return replace(group, older_rows=older_rows)
     dates, is_member = dates[is_dated], is_member[is_dated]
-    return replace(
-        group, older_rows=older_rows, since=take_off(dates, is_member), timeline=timeline(dates, is_member)
-    )
+    return replace(group, since=take_off(dates, is_member), timeline=timeline(dates, is_member))
 
 
 def take_off(dates: Array, is_member: Array) -> datetime.date:

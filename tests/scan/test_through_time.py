@@ -276,3 +276,10 @@ def test_a_cut_does_not_carry_over_to_another_export(reviewed, tmp_path):
     assert review.accepted == {}
     review.save(tmp_path / "both.json")
     assert list(scan_files(path, review=tmp_path / "both.json").accepted) == ["power"]
+
+
+def test_dates_written_as_numbers_draw_no_caution_once_the_file_is_cut_at_one(tmp_path):
+    table = ALL.assign(date=(ALL["date"] - pd.Timestamp("1899-12-30")).dt.days)
+    assert scan_files(written(tmp_path, "all", table), since=CUT).cautions == []
+    with pytest.warns(UserWarning, match="Left out 'date'"):
+        scan_files(written(tmp_path, "old", table[:303]), written(tmp_path, "new", table[303:]))

@@ -104,7 +104,6 @@ def scan(
     from mlosr.scan.check import hide_labels_in_turn
     from mlosr.scan.inputs import read_files, saved_cut
     from mlosr.scan.outputs import OutputPaths
-    from mlosr.scan.report.values import needs_review
     from mlosr.scan.review import scan_files
 
     n_ways = (new is not None) + blank_is_new + (since is not None)
@@ -157,5 +156,5 @@ def scan(
         printing.as_json(state, false_alarm_rate, trials)
     elif trials:
         printing.trials(trials)
-    if exit_code and needs_review(state):
+    if exit_code and state.needs_review():
         click.get_current_context().exit(_NEEDS_REVIEW)

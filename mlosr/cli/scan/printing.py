@@ -10,13 +10,12 @@ from mlosr.detection import summary
 from mlosr.detection.scan import Candidate
 from mlosr.scan.check import TOP, HiddenLabelTrial
 from mlosr.scan.report import as_dict
-from mlosr.scan.report.values import needs_review
 from mlosr.scan.state import ReviewState
 
 
 def notes(state: ReviewState) -> None:
     pair = state.pair
-    for reading in dict.fromkeys([pair.labelled_file, pair.batch_file]):
+    for reading in pair.files:
         for note in reading.notes:
             if note not in reading.warnings:
                 echo(f"Note on {reading.data.name}: {with_flags(note)}", err=True)
@@ -54,7 +53,7 @@ def next_step(state: ReviewState, *, is_kept: bool, is_remembered: bool) -> None
     if undecided := state.undecided():
         number = next(number for number in summary.standing_out(state.findings.scan) if number in undecided)
         echo(f"Next: read the rows in a --report, then --accept {number}=NAME or --dismiss {number}.")
-    elif needs_review(state):
+    elif state.needs_review():
         echo("Next: read the most unusual rows in a --report.")
     elif state.labels_by_row() and not is_kept:
         echo("Next: add the accepted rows to a copy of the labelled file, with --save-labelled OUT.")

@@ -82,9 +82,8 @@ class ShareModel:
 
     def _variances(self, coefficients: Array, hessian: tuple[Array, bool]) -> tuple[float, float]:
         """The variance of the rows' log odds, and how much of it chance would give."""
-        return coefficients @ self._covariance @ coefficients, np.trace(
-            linalg.cho_solve(hessian, self._covariance)
-        )
+        by_chance = np.trace(linalg.cho_solve(hessian, self._covariance))
+        return coefficients @ self._covariance @ coefficients, by_chance
 
     def _fit(self, coefficients: Array, weights: Array) -> tuple[Array, tuple[Array, bool]]:
         """The coefficients by Newton's method, and the Cholesky factor of the Hessian."""

@@ -43,6 +43,8 @@ class Addition:
 
 @dataclass(frozen=True)
 class KeptFile:
+    """The labelled file with the accepted rows, ready to be written."""
+
     suffix: str
     """As in ".csv" or ".jsonl.gz"."""
     content: bytes
@@ -136,7 +138,7 @@ def _check_size_as_csv(table: Table, n_added: int) -> None:
     ):
         raise InputError(
             f"The format of {table.file_name} cannot be written, and it is too large for a CSV. "
-            "Download the annotated batch, and add its accepted rows with the program that made the file."
+            "Download the scanned batch, and add its accepted rows with the program that made the file."
         )
 
 

@@ -1,4 +1,4 @@
-"""Reads a kept file back, so that a wrong one is never handed out."""
+"""The check of a kept file by reading it back, so that a wrong one is never handed out."""
 
 import codecs
 from collections.abc import Callable
@@ -45,7 +45,7 @@ class RoundTrip:
             raise InputError(
                 f"The rows cannot be added to {self.labelled.table.file_name} so that it reads back "
                 f"the same. {fault} Save it as a plain CSV with a header and scan again, or download the "
-                "annotated batch."
+                "scanned batch."
             )
         for name in list(needed):
             fewer = {other: value for other, value in needed.items() if other != name}

@@ -27,7 +27,7 @@ _LONGEST_FEATURE = 60
 
 
 def as_html(state: ReviewState, rate: float) -> bytes:
-    values = as_dict(state, rate)
+    values, own_tags = as_dict(state, rate), state.pair.batch_tags.sentence()
     title = f"Scan of “{values['batch']['name']}” for new labels"
     return document(
         title,
@@ -37,9 +37,7 @@ def as_html(state: ReviewState, rate: float) -> bytes:
         _topics(state, values),
         _usual_topics(state, values),
         _shifts(state),
-        _section("The batch's own tags", tag("p", said))
-        if (said := state.pair.batch_tags.sentence())
-        else None,
+        _section("The batch's own tags", tag("p", own_tags)) if own_tags else None,
         _map(state, values),
         _leads(state, values),
         _data(state.pair, values),
@@ -98,8 +96,8 @@ def _topics(state: ReviewState, values: Values) -> Markup | None:
         return _section(heading, (_group(state, topic, _ROWS_OF_A_TOPIC) for topic in topics))
     if not values["something_is_new"]:
         return None
-    rows = np.argsort(-scan.scores, kind="stable")[: 2 * _ROWS_OF_A_TOPIC]
-    return _section("The most unusual rows", _rows(state.pair, rows.tolist()))
+    rows = summary.most_suspicious(scan)[: 2 * _ROWS_OF_A_TOPIC]
+    return _section("The most unusual rows", _rows(state.pair, rows))
 
 
 def _usual_topics(state: ReviewState, values: Values) -> Markup | None:

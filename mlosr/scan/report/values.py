@@ -54,7 +54,7 @@ def as_dict(state: ReviewState, rate: float) -> dict[str, Any]:
         "encoder": findings.encoder if isinstance(findings.encoder, str | None) else "custom",
         "verdict": f"{summary.headline(scan)} {summary.detail(scan)}",
         "something_is_new": summary.is_new(scan),
-        "needs_review": needs_review(state),
+        "needs_review": state.needs_review(),
         "evidence_p_value": _number(scan.evidence_p_value),
         "difference_p_value": _number(scan.difference_p_value),
         "min_new_share": _number(scan.min_new_share),
@@ -90,24 +90,11 @@ def as_dict(state: ReviewState, rate: float) -> dict[str, Any]:
         "cautions": [worded(caution, as_flag) for caution in state.cautions],
         "reading_warnings": [
             {"file": file.data.name, "warning": worded(warning, as_flag)}
-            for file in dict.fromkeys([pair.labelled_file, pair.batch_file])
+            for file in pair.files
             for warning in file.warnings
         ],
         "approximations": list(scan.approximations),
     }
-
-
-def needs_review(state: ReviewState) -> bool:
-    """Whether something is new that is neither accepted nor dismissed.
-
-    Where there is evidence but no candidate, the leads stand in, and without leads nothing can settle it.
-    """
-    scan = state.findings.scan
-    if not summary.is_new(scan):
-        return False
-    if scan.candidates:
-        return bool(state.undecided())
-    return not scan.leads or "undecided" in state.statuses().values()
 
 
 def _number(value: float | None) -> float | None:

@@ -21,7 +21,7 @@ MOST_ROWS = 500
 def table_data(pair: Pair, findings: Findings, rate: float, statuses: Mapping[int, str]) -> dict[str, Any]:
     """The headings, and each row's cells. `statuses` are those of the groups that have one."""
     scan = findings.scan
-    top = np.argsort(-scan.scores, kind="stable")[:MOST_ROWS]
+    top = summary.most_suspicious(scan)[:MOST_ROWS]
     group_of: dict[int, str] = {}
     for number, group in reversed(summary.groups(scan).items()):
         status = f"\n{statuses[number]}" if number in statuses else ""
@@ -52,7 +52,7 @@ def _best_labels(findings: Findings, row: int) -> str:
     return "\n".join(lines) or "none is likely"
 
 
-def _contents(pair: Pair, rows: Array) -> list[str]:
+def _contents(pair: Pair, rows: list[int]) -> list[str]:
     """The rows' texts in full or, where they have none, their first values."""
     if pair.batch_texts and not pair.batch.pictures:
         return [pair.batch_texts[row] for row in rows]

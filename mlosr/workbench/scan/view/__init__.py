@@ -9,7 +9,7 @@ from mlosr.detection.scan import Scan
 from mlosr.drawing.scripts import packed
 from mlosr.experiment.detect import tie_cautions
 from mlosr.experiment.settings import Settings
-from mlosr.io.formats.picture import COLOURS as COLOURS
+from mlosr.io.formats.picture import COLOURS
 from mlosr.scan.inputs import Pair
 from mlosr.scan.row_map import ScanMap
 from mlosr.workbench.scan.view import dates, deciding, exports, inputs, results, rows

@@ -17,11 +17,11 @@ _CHOICE, _NAME, _EXISTING = "scan_choice", "scan_name", "scan_existing_label"
 
 def show_groups(session: ScanSession, statuses: Mapping[int, str]) -> None:
     scan, names = session.findings.scan, session.names()
-    numbers = {id(group): number for number, group in summary.groups(scan).items()}
-    is_dated = any(group.since for group in summary.groups(scan).values())
+    numbers = {group: number for number, group in summary.groups(scan).items()}
+    is_dated = any(group.since for group in numbers)
 
     def cells(group: Candidate) -> dict[str, str]:
-        number = numbers[id(group)]
+        number = numbers[group]
         status = (
             f":green[**{text.plain(names[number])}**]" if number in names else f":gray[{statuses[number]}]"
         )

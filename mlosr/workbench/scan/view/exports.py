@@ -45,7 +45,7 @@ def show(session: ScanSession, rate: float) -> None:
 
 
 def _stem(pair: Pair) -> str:
-    """How the downloads' names begin. A review is restored only at the same cut, so they say which."""
+    """How the downloads' names begin. Those of two cuts through one file differ."""
     return f"{pair.batch.name}-since-{pair.since}" if pair.since else pair.batch.name
 
 

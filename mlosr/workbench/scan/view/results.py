@@ -1,4 +1,4 @@
-"""The parts of the Scan page."""
+"""The lower parts of the Scan page, the ranked batch and the check, and the buttons of its cautions."""
 
 from collections.abc import Mapping
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-import numpy as np
 import streamlit as st
 
 from mlosr._core.wording import counted
@@ -112,7 +111,7 @@ def _listed(session: ScanSession, row_map: ScanMap) -> tuple[list[int], str]:
         rows = list(dict.fromkeys([*own, *_rows_of_label(session)]))
         order = ", the most typical first" if own else ""
         return rows, f"{counted(len(rows), 'row')}{order}"
-    ranked = np.argsort(-session.findings.scan.scores, kind="stable").tolist()
+    ranked = summary.most_suspicious(session.findings.scan)
     return ranked, f"{counted(len(ranked), 'row')}, the most suspicious first"
 
 
