@@ -1,6 +1,7 @@
 """The one way from a file's bytes to a data set, for the app, the library and the command line."""
 
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -82,7 +83,11 @@ class Reading:
         table = self.table
         if not table.fields and (table.naming != "name" or sparse.issparse(table.numbers)):
             return pd.DataFrame({"row": np.arange(1, table.n_rows + 1)})
-        columns = table.written or dict(zip(table.names, table.series(range(len(table.names))), strict=True))
+        columns = dict(table.as_written())
+        # The digests in review files leave out the empty columns that end a table without a header.
+        if table.naming == "position":
+            for column in takewhile(table.is_empty, range(table.n_own_columns - 1, 0, -1)):
+                columns.pop(table.names[column], None)
         return pd.DataFrame(columns).iloc[self.rows].reset_index(drop=True)
 
 

@@ -26,6 +26,7 @@ from mlosr.io.dates import is_date
 from mlosr.io.sequences import is_abridged
 
 Role = Literal["number", "category", "text", "label", "tags", "date", "ignored"]
+FEATURE_ROLES = ("number", "category", "text")
 UNUSED_ROLES = ("date", "ignored")
 """The roles of columns that are neither features nor labels."""
 

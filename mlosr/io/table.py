@@ -17,7 +17,7 @@ from mlosr._core.messages import Remedy
 from mlosr._core.progress import report
 from mlosr._core.wording import excerpt, listed
 from mlosr.io.cells import as_text, folded
-from mlosr.io.fields import Field, infer_field
+from mlosr.io.fields import EMPTY, Field, infer_field
 from mlosr.io.limits import check_limit, check_table
 from mlosr.io.notes import Note, Notes
 from mlosr.io.options import ReadOptions
@@ -116,8 +116,15 @@ class Table:
         numbers = iter(dense(self.numbers[:, [at for at in columns if at not in self.fields]]).T)
         return [self.fields[at].cells if at in self.fields else pd.Series(next(numbers)) for at in columns]
 
+    def as_written(self) -> Mapping[str, pd.Series]:
+        """Every column as the file has it, by name."""
+        return self.written or dict(zip(self.names, self.series(range(len(self.names))), strict=True))
+
     def as_field(self, column: int) -> Field:
         return self.fields.get(column) or infer_field(self.names[column], self.series([column])[0].tolist())
+
+    def is_empty(self, column: int) -> bool:
+        return column in self.fields and (self.fields[column].role, self.fields[column].why) == EMPTY
 
     def position(self, name: str) -> int | None:
         """The column of this name, forgiving case and stray spaces if only one column then fits."""

@@ -195,6 +195,11 @@ def test_an_empty_last_column_may_be_a_label_or_a_closing_delimiter(yes, no):
     assert guessed.data.Y.tolist() == named.data.Y.tolist() == [[1, 0], [0, 1], [1, 1]]
 
 
+def test_a_closing_delimiter_after_ticks_is_not_among_the_cells_that_a_review_digests():
+    reading = read("0.5,x,,\n1.5,,x,\n", header=False, labels=("column 2", "column 3"))
+    assert reading.original().to_numpy().tolist() == [["0.5", "x", ""], ["1.5", "", "x"]]
+
+
 def test_a_closing_delimiter_is_no_ambiguity_if_it_cannot_be_a_label():
     assert read("1,0,0.5,\n0,1,1.5,\n", n_labels=2).data.Y.tolist() == [[1, 0], [0, 1]]
     assert read("0.5,1,\n1.5,0,\n", n_labels=-1).data.Y.tolist() == [[1], [0]]

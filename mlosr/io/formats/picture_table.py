@@ -185,7 +185,7 @@ def _with_features(table: Table, features: Array, encoder: PictureEncoder) -> Ta
         table,
         names=table.names + encoder.feature_names,
         numbers=np.hstack([dense(table.numbers), features]),
-        written=table.written or dict(zip(table.names, table.series(range(len(table.names))), strict=True)),
+        written=table.as_written(),
         n_computed=len(encoder.feature_names),
         options=replace(table.options, encoder=encoder.name),
     )

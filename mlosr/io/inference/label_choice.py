@@ -12,7 +12,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.messages import Remedy
 from mlosr._core.wording import excerpt, listed
 from mlosr.io.cells import folded
-from mlosr.io.fields import EMPTY, NESTED, UNUSED_ROLES
+from mlosr.io.fields import NESTED, UNUSED_ROLES
 from mlosr.io.inference.label_source import added_label_columns, source_column
 from mlosr.io.inference.labels import CHOOSE_LABELS, hold_tags, label_values, nothing_to_learn
 from mlosr.io.inference.tags import likely_tags
@@ -126,7 +126,7 @@ def _by_count(table: Table, count: int, notes: Notes) -> list[int]:
 
 def _without_closing_delimiter(table: Table, columns: list[int], count: int, notes: Notes) -> list[int]:
     """The columns without an empty last one, unless the last labels cannot be counted without it."""
-    if _is_empty(table, columns[-1]):
+    if table.is_empty(columns[-1]):
         if len(columns) + count < 2 or not _could_be_labels(table, columns[count - 1 : -1]):
             return columns
         columns = columns[:-1]
@@ -142,11 +142,6 @@ def _without_closing_delimiter(table: Table, columns: list[int], count: int, not
             "fill that column in or remove it",
         )
     return columns
-
-
-def _is_empty(table: Table, column: int) -> bool:
-    field = table.fields.get(column)
-    return field is not None and (field.role, field.why) == EMPTY
 
 
 def _could_be_labels(table: Table, columns: list[int]) -> bool:

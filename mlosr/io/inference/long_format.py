@@ -8,7 +8,7 @@ import pandas as pd
 from mlosr._core.arrays import Array
 from mlosr._core.wording import counted, excerpt
 from mlosr.io.cells import value_key
-from mlosr.io.fields import IDENTIFIER, Role
+from mlosr.io.fields import FEATURE_ROLES, IDENTIFIER, Role
 from mlosr.io.notes import Notes
 from mlosr.io.table import Table
 
@@ -56,7 +56,7 @@ def _first_lines(table: Table, roles: Mapping[int, tuple[Role, str]], Y: Array) 
         return first_lines if len(set(table.pictures.paths)) < len(Y) else None
     if table.is_declared or not Y.size or Y.sum(axis=1).max() != 1:
         return None
-    features = [column for column, (role, _) in roles.items() if role in ("number", "category", "text")]
+    features = [column for column, (role, _) in roles.items() if role in FEATURE_ROLES]
     # A line without a tag is never joined, so that each row of a batch stays.
     alike = np.where(Y.any(axis=1), -1, np.arange(len(Y)))
     for column in features:

@@ -14,9 +14,9 @@ from mlosr._core.checks import InputError
 from mlosr._core.messages import Remedy
 from mlosr._core.wording import counted, listed
 from mlosr.io.cells import value_key
-from mlosr.io.fields import infer_field
+from mlosr.io.fields import FEATURE_ROLES, infer_field
 from mlosr.io.inference.label_source import LABEL_SOURCE, source_column
-from mlosr.io.inference.roles import CHOSEN, FEATURE_ROLES, Column
+from mlosr.io.inference.roles import CHOSEN, Column
 from mlosr.io.limits import check_limit, check_table
 from mlosr.io.notes import Notes
 from mlosr.io.table import Table, compact, repeated_name
@@ -26,7 +26,7 @@ def match_columns(
     table: Table, known: Sequence[Column], labelled: Table, notes: Notes
 ) -> tuple[Table, dict[int, Column]]:
     """The batch, and the labelled file's column for each of its own that has one, in that file's order."""
-    features = (column.name for column in known if column.role in FEATURE_ROLES)
+    features = [column.name for column in known if column.role in FEATURE_ROLES]
     if table.naming == "index" and (
         labelled.naming == "index"
         or (
@@ -34,11 +34,9 @@ def match_columns(
             and all(re.fullmatch(r"feature \d+", name) for name in features)
         )
     ):
-        table = _with_unmentioned_columns(table, known)
+        table = _with_unmentioned_columns(table, features)
     elif (table.naming, labelled.naming) != ("name", "name"):
-        has_names = all(
-            table.position(column.name) is not None for column in known if column.role in FEATURE_ROLES
-        )
+        has_names = all(table.position(name) is not None for name in features)
         if table.naming != "name" or not has_names:
             return _match_by_position(table, known, notes)
     found = [(table.position(column.name), column) for column in known]
@@ -147,8 +145,8 @@ def _match_by_position(
     )
 
 
-def _with_unmentioned_columns(table: Table, known: Sequence[Column]) -> Table:
+def _with_unmentioned_columns(table: Table, features: list[str]) -> Table:
     present = set(table.names)
-    absent = tuple(c.name for c in known if c.role in FEATURE_ROLES and c.name not in present)
+    absent = tuple(name for name in features if name not in present)
     numbers = sparse.hstack([sparse.csr_array((table.n_rows, len(absent))), table.numbers], format="csr")
     return replace(table, names=absent + table.names, numbers=numbers)

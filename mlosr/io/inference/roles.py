@@ -10,7 +10,15 @@ from mlosr._core.checks import InputError
 from mlosr._core.messages import Remedy
 from mlosr._core.wording import listed
 from mlosr.io.cells import as_text
-from mlosr.io.fields import ABRIDGED, EMPTY, IDENTIFIER, UNUSED_ROLES, Field, Role, is_doubtfully_ignored
+from mlosr.io.fields import (
+    ABRIDGED,
+    FEATURE_ROLES,
+    IDENTIFIER,
+    UNUSED_ROLES,
+    Field,
+    Role,
+    is_doubtfully_ignored,
+)
 from mlosr.io.inference.label_choice import label_columns
 from mlosr.io.inference.label_source import LABEL_SOURCE, added_label_columns, source_column
 from mlosr.io.inference.labels import hold_tags, nothing_to_learn
@@ -24,7 +32,6 @@ Roles = dict[int, tuple[Role, str]]
 
 CHOSEN = "chosen"
 AS_LABELLED = "as in the labelled file"
-FEATURE_ROLES = ("number", "category", "text")
 ROLE_OPTIONS: dict[str, Role] = {
     "ignore": "ignored",
     "date": "date",
@@ -106,7 +113,7 @@ def batch_roles(
         notes.add(f"Left out {listed(extra)}, which the labelled file does not have.")
     features = {column: known.name for column, known in matched.items() if known.role in FEATURE_ROLES}
     own = {column: name for column, name in features.items() if column not in table.added}
-    if empty := [name for column, name in own.items() if _default_role(table, column) == EMPTY]:
+    if empty := [name for column, name in own.items() if table.is_empty(column)]:
         notes.add(f"{table.file_name} has no values in {listed(empty)}.", is_warning=True)
     return roles, labels, features
 
