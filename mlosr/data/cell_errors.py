@@ -13,7 +13,7 @@ from mlosr.data.dataset import Dataset
 
 @contextmanager
 def naming_cells(data: Dataset, row_numbers: Array | None, *, has_sidebar: bool = True) -> Iterator[None]:
-    """Names a refused value by its column and any row number. One that `data` lacks is passed on."""
+    """Rewords a `CellError` with its value's column and any row number, if `data` holds that value."""
     try:
         yield
     except CellError as error:

@@ -172,8 +172,5 @@ def _with_labels(data: Dataset, kept: Array) -> Dataset:
 def _with_features(data: Dataset, kept: Array) -> Dataset:
     columns = np.flatnonzero(kept)
     names = tuple(data.feature_names[at] for at in columns)
-    return replace(data, X=_take_columns(data.X, columns), feature_names=names)
-
-
-def _take_columns(X: Any, columns: Any) -> Any:
-    return X.iloc[:, columns] if isinstance(X, pd.DataFrame) else X[:, columns]
+    X = data.X.iloc[:, columns] if isinstance(data.X, pd.DataFrame) else data.X[:, columns]
+    return replace(data, X=X, feature_names=names)

@@ -12,6 +12,7 @@ import pandas as pd
 from mlosr._core.arrays import Array, sample_rows
 from mlosr._core.checks import InputError, check_labels, check_number
 from mlosr._core.messages import Message, Remedy
+from mlosr._core.wording import counted, listed
 from mlosr.data.dataset import Dataset
 from mlosr.data.drift import drifted_sample
 
@@ -183,7 +184,7 @@ def draw_unknown_labels(data: Dataset, count: int, random_state: Any = 0) -> tup
                 if len(drawn) == count:
                     return tuple(data.label_names[column] for column in sorted(drawn))
     raise InputError(
-        f"No draw of {count} unknown label{'s' if count > 1 else ''} left {fewest} labelled rows of "
+        f"No draw of {counted(count, 'unknown label')} left {fewest} labelled rows of "
         f"{data.name} to train and test on. Draw fewer labels, or use more rows."
     )
 
@@ -264,8 +265,7 @@ def _suggestion(mistyped: object, label_names: tuple[str, ...]) -> str:
     near = difflib.get_close_matches(str(mistyped).casefold(), by_folded_name)
     if near:
         return f"Did you mean {' or '.join(repr(by_folded_name[name]) for name in near)}?"
-    shown = ", ".join(map(repr, label_names[:10]))
-    return f"Choose among {shown}" + (f" and {len(label_names) - 10} more." if label_names[10:] else ".")
+    return f"Choose among {listed(label_names, 10)}."
 
 
 def _why_too_few(

@@ -39,10 +39,8 @@ class DinoV2:
         self._weights = load_file(folder / _WEIGHTS.path)
         positions = self._weights.pop("embeddings.position_embeddings")[0]
         self._class_token = self._weights["embeddings.cls_token"][0] + positions[:1]
-        resize, table = (
-            _bicubic(_TRAINED_GRID, _GRID),
-            positions[1:].reshape(_TRAINED_GRID, _TRAINED_GRID, -1),
-        )
+        resize = _bicubic(_TRAINED_GRID, _GRID)
+        table = positions[1:].reshape(_TRAINED_GRID, _TRAINED_GRID, -1)
         resized = np.einsum("ya,xb,abw->yxw", resize, resize, table, optimize=True)
         self._positions = resized.reshape(-1, _WIDTH)
 

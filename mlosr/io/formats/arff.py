@@ -233,7 +233,7 @@ class _Rows:
     def _add_dense(self, line: str) -> None:
         values = _split_at_commas(line)
         if len(values) == 1 < len(self._columns):
-            values = _split_at_spaces(values[0])
+            values = _WORD.findall(values[0])
         if len(values) != len(self._columns):
             raise _LineError(
                 f"the row has {len(values)} values, but the header declares {len(self._columns)}. "
@@ -287,7 +287,7 @@ def _declared_attribute(declaration: str) -> Attribute:
 def _nominal_values(name: str, kind: str) -> list[str]:
     values = _split_at_commas(kind[1:-1])
     if len(values) == 1:
-        values = _split_at_spaces(values[0])
+        values = _WORD.findall(values[0])
     if not (kind.endswith("}") and values and all(values)):
         raise _LineError(
             f"the values of {name!r} are not a complete list. Write them on one line, like {{a,b}}."
@@ -316,10 +316,6 @@ def _split_at_commas(text: str) -> list[str]:
         parts = text.split(",")
     values = list(map(str.strip, parts))
     return values if values[-1] else values[:-1]
-
-
-def _split_at_spaces(text: str) -> list[str]:
-    return _WORD.findall(text)
 
 
 def _unquote(value: str) -> str:

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile, ImageOps
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
@@ -157,10 +157,11 @@ def decoded(content: bytes, file_name: str) -> Image.Image:
         ) from None
 
 
-def _in_8_bits(picture: Image.Image, content: bytes) -> Image.Image:
+def _in_8_bits(file: ImageFile.ImageFile, content: bytes) -> Image.Image:
     """The picture upright, with its levels of any depth spread over 0 to 255."""
-    raw_mode = _raw_mode(picture.tile[0].args) if picture.tile else None
-    picture = ImageOps.exif_transpose(picture)
+    arguments: Any = file.tile[0].args if file.tile else None
+    raw_mode = arguments[0] if isinstance(arguments, tuple) else arguments
+    picture = ImageOps.exif_transpose(file)
     if picture.mode.startswith(("I", "F")):
         # Pillow's conversion would clip at 255.
         return Image.fromarray(_as_8_bits(np.asarray(picture)))
@@ -171,10 +172,6 @@ def _in_8_bits(picture: Image.Image, content: bytes) -> Image.Image:
     # Alpha may have more bits than the colours.
     alpha = [_as_8_bits(levels)[..., 3]] if picture.mode == "RGBA" else []
     return Image.fromarray(np.dstack([_as_8_bits(levels[..., :3]), *alpha]))
-
-
-def _raw_mode(decoder_arguments: Any) -> Any:
-    return decoder_arguments[0] if isinstance(decoder_arguments, tuple) else decoder_arguments
 
 
 def _low_bytes(content: bytes, raw_mode: str) -> Array:

@@ -20,7 +20,7 @@ class Edit:
 
     table: Table
     notes: Notes
-    """Whatever cannot be written as it was."""
+    """The notes on whatever cannot be written as it was."""
     skip_rows: int = 0
     """How many rows its reader is told to pass over, which a new sheet leaves blank."""
     new_headings: list[str] = field(default_factory=list)
