@@ -71,3 +71,14 @@ def test_a_few_rows_with_random_labels_are_not_said_to_be_predictable(n_rows):
         X, Y = np.random.default_rng(seed).normal(size=(n_rows + 1, 8)), clusters([n_rows // 3] * 3, 1)[1]
         accuracies.append(predictions_of(X[1:], Y, X[:1]).held_out.best_label_right)
     assert np.mean(accuracies) < 0.42
+
+
+@pytest.mark.parametrize("kernel_rank", [None, 100])
+def test_untagged_rows_do_not_dilute_the_label_outputs(kernel_rank):
+    random = np.random.default_rng(0)
+    Y = np.eye(3, dtype=int)[random.integers(3, size=400)]
+    X, is_untagged = 8 * Y + random.normal(size=Y.shape), np.arange(300) % 2 == 0
+    detector = BatchDetector(kernel_rank=kernel_rank).fit(X[:300], Y[:300] * ~is_untagged[:, None])
+    analysis = detector.analyse(X[300:]).without_untagged(is_untagged)
+    assert analysis.comparison.label_outputs[Y == 1].mean() > 0.9
+    np.testing.assert_allclose(analysis.rows.label_shares, Y[1:300:2].mean(axis=0))
