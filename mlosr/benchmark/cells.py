@@ -38,7 +38,7 @@ def run_cells(
         started, lines = time.perf_counter(), []
         error: str | None = None
         try:
-            with naming_cells(data, None, has_sidebar=False):
+            with naming_cells(data, None, has_feature_menu=False):
                 lines = _lines(protocol, data, number, seed, method)
         except InputError as failure:
             error = failure.message

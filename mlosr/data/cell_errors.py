@@ -12,7 +12,9 @@ from mlosr.data.dataset import Dataset
 
 
 @contextmanager
-def naming_cells(data: Dataset, row_numbers: Array | None, *, has_sidebar: bool = True) -> Iterator[None]:
+def naming_cells(
+    data: Dataset, row_numbers: Array | None, *, has_feature_menu: bool = True
+) -> Iterator[None]:
     """Rewords a `CellError` with its value's column and any row number, if `data` holds that value."""
     try:
         yield
@@ -24,7 +26,7 @@ def naming_cells(data: Dataset, row_numbers: Array | None, *, has_sidebar: bool 
             raise
         if abs(error.value) >= LARGEST_VALUE:
             fault = "which is too large to compute with. Correct that cell, or leave it blank."
-        elif has_sidebar:
+        elif has_feature_menu:
             fault = "but TF-IDF is for counts. Under Features, choose Standardised or Unit length."
         else:
             fault = "but the column is taken as counts. Correct that cell, or leave the column out."

@@ -137,10 +137,10 @@ export function keyOf({bins, earlier}, area, thresholdName) {
     return legend(entries.filter(Boolean), area, (entry, x, y) => entry.symbol(x, y));
 }
 
-// One histogram that fills the picture, under its key and the shares above the threshold, which are `called` so.
+// One histogram that fills the picture, under its key and any shares above the threshold, which are `called` so.
 export function largeHistogram(canvas, panel, called, mark) {
     const key = keyOf(panel, {left: canvas.width < 480 ? 0 : 56, right: canvas.width, top: 12});
-    const box = {left: 56, right: canvas.width - 8, top: key.bottom + 38, bottom: canvas.height - 40};
+    const box = {left: 56, right: canvas.width - 8, top: key.bottom + (called ? 38 : 16), bottom: canvas.height - 40};
     panel.box = box;
     panel.y = {title: "Share of the group"};
     const drawn = [key.entries, histogram(panel)];
@@ -148,7 +148,8 @@ export function largeHistogram(canvas, panel, called, mark) {
     const place = placeOf(panel, panel.threshold);
     return [
         drawn,
-        svg("g", {class: "shares"}, text(box.right, key.bottom + 12, "end", `${called} ▶ `, sharesAbove(panel))),
+        called &&
+            svg("g", {class: "shares"}, text(box.right, key.bottom + 12, "end", `${called} ▶ `, sharesAbove(panel))),
         text(clamp(place, box.left + 50, box.right - 50), box.top - 8, "middle", bold("var(--threshold)", mark)),
         panel.valueAt &&
             svg(

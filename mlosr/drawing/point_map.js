@@ -48,7 +48,7 @@ function draw(root) {
         withRoom = placeThumbnails(shown, box),
         thumbnails = zoom.hidesThumbnails ? [] : withRoom;
     canvas.show(
-        map.title && text(box.left, 14, "start", bold(null, map.title)),
+        map.title && heading(map.title, box),
         key.entries,
         axes(box, {title: map.axes?.[0]}, {title: map.axes?.[1]}),
         svg("svg", {x: box.left, y: box.top, ...viewOf(box)}, map.under?.(x, y)),
@@ -71,6 +71,14 @@ function draw(root) {
     zoom.place(canvas, box, chosen && [chosen.x, chosen.y], withRoom.length > 0);
     listen(root, canvas, shown, thumbnails);
 }
+
+// A long one is set smaller, to fit.
+const heading = (words, {left, right}) =>
+    svg(
+        "g",
+        {"font-size": clamp((2.05 * (right - left)) / words.length, 9, 14)},
+        text(left, 14, "start", bold(null, words)),
+    );
 
 export const boundsOf = (xs, ys) => [xs, ys].flatMap(values => [Math.min(...values), Math.max(...values)]);
 

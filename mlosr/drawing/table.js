@@ -2,15 +2,17 @@
 import {figure} from "./formats.js";
 import {html} from "./svg.js";
 
+export default ({root, data}) => drawTable(root, data);
+
 // `columns` are the metrics, from `table_columns` in frames/__init__.py. A row has a `title` and `scores`, and may
-// have a `badge` or be a `baseline`, which is grey. Where other rows compete, the best of a metric is bold.
+// have a `badge` or be a `baseline`, which is grey. Where the other rows `compete`, the best of a metric is bold.
 // A `narrow` table has a line for each metric.
-export function drawTable(root, {corner, columns, rows, narrow}) {
+export function drawTable(root, {corner, columns, rows, narrow, compete = true}) {
     const rivals = rows.filter(row => !row.isBaseline);
     const cells = columns.map(({name, title, higherIsBetter}) => {
         const measured = rivals.map(row => row.scores[name]).filter(Number.isFinite);
         // The false-alarm rate has no best value: flagging nothing would have the lowest.
-        const isContest = measured.length > 1 && name !== "false_alarm_rate";
+        const isContest = compete && measured.length > 1 && name !== "false_alarm_rate";
         const best = isContest && figure((higherIsBetter ? Math.max : Math.min)(...measured));
         const cell = ({scores, isBaseline}) => {
             const shown = figure(scores[name]);

@@ -145,6 +145,7 @@ class Slider {
                 ends.map(end => y(headlines[end])),
             );
         });
-        this.curve.setAttribute("d", pieces.join(""));
+        // A lone point is no curve, and looks like a speck of dirt.
+        this.curve.setAttribute("d", pieces.filter(Boolean).length > 1 ? pieces.join("") : "");
     }
 }

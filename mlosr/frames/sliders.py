@@ -3,7 +3,7 @@
 from typing import Any
 
 from mlosr.experiment.settings.kinds import Number
-from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.settings.parameters import NUMBERS
 
 _MOST_EVEN_STOPS = 101
 _ROUND_COUNTS = (0, 1, 2, 3, 5, 10, 20, 30, 50, 100, 150, 200, 300, 500, 1000, 2000, 5000, 10_000)
@@ -11,7 +11,7 @@ _ROUND_COUNTS = (0, 1, 2, 3, 5, 10, 20, 30, 50, 100, 150, 200, 300, 500, 1000, 2
 
 def stops(name: str, value: float, highest: float | None = None) -> list[float]:
     """The values that a slider offers, among them its present one. `highest` lowers its upper end."""
-    parameter = _number(name)
+    parameter = NUMBERS[name]
     low, high = parameter.low, parameter.high if highest is None else highest
     if parameter.step is None:
         offered = parameter.log_stops()
@@ -23,7 +23,7 @@ def stops(name: str, value: float, highest: float | None = None) -> list[float]:
 
 
 def slider_data(name: str, value: float, highest: float | None = None) -> dict[str, Any]:
-    parameter = _number(name)
+    parameter = NUMBERS[name]
     return {
         "name": name,
         "title": parameter.title,
@@ -38,9 +38,3 @@ def slider_data(name: str, value: float, highest: float | None = None) -> dict[s
 def _is_even(parameter: Number) -> bool:
     """Whether the slider stops at every step. A long range of counts stops at round ones only."""
     return parameter.step is not None and (parameter.high - parameter.low) / parameter.step < _MOST_EVEN_STOPS
-
-
-def _number(name: str) -> Number:
-    parameter = PARAMETERS[name]
-    assert isinstance(parameter, Number)
-    return parameter

@@ -11,10 +11,14 @@ NOTHING_TO_FIND = (
 )
 
 
+FAIRLY_WELL, ABOVE_CHANCE = 0.7, 0.6
+CLEAR_CHANGE = 0.05
+"""The least difference between two AUROCs that a sentence calls a change."""
+
 QUALITIES = (
     (0.85, "well"),
-    (0.7, "fairly well"),
-    (0.6, "poorly"),
+    (FAIRLY_WELL, "fairly well"),
+    (ABOVE_CHANCE, "poorly"),
     (0.4, "about as well as chance"),
     (0, "worse than chance"),
 )

@@ -11,9 +11,9 @@ from typing import Any
 
 from mlosr import frames
 from mlosr.drawing import scripts
+from mlosr.drawing.markup import Markup, document, json_script, tag
 from mlosr.frames.parts import Answer, Drawing, Equation, Group, Part, Words
 from mlosr.offline.equations import as_mathml
-from mlosr.scan.report.markup import Markup, document, json_script, tag
 
 FOLDER = Path(__file__).parent
 

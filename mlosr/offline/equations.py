@@ -2,8 +2,8 @@
 
 import re
 
+from mlosr.drawing.markup import Markup, tag
 from mlosr.frames.parts import Equation
-from mlosr.scan.report.markup import Markup, tag
 
 
 def as_mathml(equation: Equation) -> Markup:

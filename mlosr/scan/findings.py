@@ -83,7 +83,7 @@ def _without_names(group: Candidate, names: set[str]) -> Candidate:
 
 
 def _naming_cells_of(file: Dataset) -> AbstractContextManager[None]:
-    return naming_cells(file, np.arange(len(file.Y)) + 1, has_sidebar=False)
+    return naming_cells(file, np.arange(len(file.Y)) + 1, has_feature_menu=False)
 
 
 @stage

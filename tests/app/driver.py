@@ -37,6 +37,11 @@ def sent(app, key):
     )
 
 
+def scores(app, key):
+    """The rows of a table of scores that the browser draws, by their titles."""
+    return {row["title"]: row["scores"] for row in sent(app, f"table_{key}")["rows"]}
+
+
 def said(app):
     """The page's Markdown, after the answer that its frame holds, if it has one."""
     drawn = [one for one in app.get("bidi_component") if one.proto.id.endswith("-answer")]
@@ -84,7 +89,7 @@ def assert_shows_its_result(app, page):
     with caching(CACHE), warnings.catch_warnings(action="ignore", category=UserWarning):
         experiment = Experiment.open(settings_of(app), file and Upload(file.name, file.last_reading))
         expected = _leading_figure(experiment, page)
-    assert expected in said(app) + " ".join(table.value.to_csv() for table in app.table)
+    assert expected in said(app)
 
 
 def _leading_figure(experiment, page):

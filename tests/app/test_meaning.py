@@ -6,6 +6,7 @@ import sys
 
 from mlosr.data import download
 from mlosr.data.encoders import minilm
+from tests.app.driver import scores
 
 WORDS = {"data.name": "tickets", "data.sample": "200", "lsmm.max_iter": "3"}
 MEANING = WORDS | {"features.encoder": "true"}
@@ -27,14 +28,14 @@ def test_a_link_downloads_nothing_until_the_button_is_pressed(visit, minilm_fold
         return shutil.copytree(minilm_folder, download.cache_folder() / "minilm", dirs_exist_ok=True)
 
     monkeypatch.setattr(minilm, "fetch", fetch)
-    by_words = visit("slan", WORDS).table[0].value
+    by_words = scores(visit("slan", WORDS), "classification")
     app = visit("slan", MEANING)
     assert not minilm.FILES.is_downloaded()
-    assert app.table[0].value.equals(by_words)
+    assert scores(app, "classification") == by_words
     assert any("by words alone" in warning.value for warning in app.main.warning)
 
     next(button for button in app.button if button.label == "Download it (24 MB)").click().run()
-    assert not app.table[0].value.equals(by_words)
+    assert scores(app, "classification") != by_words
     assert not any("by words alone" in warning.value for warning in app.warning)
 
 
@@ -42,14 +43,14 @@ def test_offline_the_page_works_by_words_and_says_what_to_do(visit, minilm_folde
     app = visit("slan", MEANING)
     next(button for button in app.button if "24 MB" in button.label).click().run()
     assert "mlosr fetch minilm" in app.warning[0].value
-    assert app.table
+    assert scores(app, "classification")
 
 
 def test_without_the_extra_the_page_works_by_words_and_says_what_to_do(visit, monkeypatch):
     monkeypatch.setitem(sys.modules, "tokenizers", None)
     app = visit("slan", MEANING)
     assert "pip install" in app.warning[0].value
-    assert app.table
+    assert scores(app, "classification")
 
 
 def test_charts_of_features_show_words_and_tell_the_share_of_meaning(visit, minilm_at_hand):

@@ -19,7 +19,7 @@ from mlosr.experiment.settings.file import to_json
 from mlosr.experiment.settings.links import to_query
 from mlosr.frames import numbers
 from mlosr.scoring import detection_scores
-from tests.app.driver import sent
+from tests.app.driver import scores, sent
 
 EXPERIMENTS = {
     "generated": {
@@ -92,10 +92,9 @@ def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, p
     app = visit(part, to_query(settings))
     drawn, (first, *_) = drawn_scores(sent(app, "answer"), part), command.values()
     assert drawn == [pytest.approx(row) for row in first.values()][: len(drawn)]
-    shown, tables = [table.value for table in app.table], list(command.values())[part != "lsmm" :]
-    for cells, table in zip(shown, tables, strict=True):
-        on_page = [re.findall(r"\d\.\d{3}|–", " ".join(row[1:])) for row in cells.to_numpy()]
-        assert on_page == [["–" if v is None else f"{v:.3f}" for v in row.values()] for row in table.values()]
+    shown = [scores(app, key) for key in {"slan": ["classification"], "lsmm": ["classifiers"]}.get(part, [])]
+    for on_page, table in zip(shown, list(command.values())[part != "lsmm" :], strict=True):
+        assert list(on_page.values()) == [pytest.approx(row) for row in table.values()]
 
     script = tmp_path / "experiment.py"
     script.write_text(to_script(opened, part), encoding="utf-8")
@@ -113,8 +112,8 @@ def test_all_three_agree_on_every_number(visit, tmp_path, request, experiment, p
             if not row.startswith(("Always", "Chance", "Frequency"))
         }
         assert scripted[name].keys() == methods.keys()
-        for row, scores in methods.items():
-            assert scripted[name][row] == pytest.approx(scores, abs=1e-9)
+        for row, figures in methods.items():
+            assert scripted[name][row] == pytest.approx(figures, abs=1e-9)
 
 
 def test_the_per_row_file_gives_back_the_table(tmp_path):

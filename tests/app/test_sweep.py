@@ -20,7 +20,7 @@ from mlosr.io.options import ReadOptions
 from mlosr.methods import METHODS, of_kind
 from mlosr.workbench.sweep.plots import sweep_figure
 from mlosr.workbench.sweep.view.sentences import current_setting, how_to_read, verdict
-from tests.app.driver import go, press, settings_of, words
+from tests.app.driver import go, press, scores, settings_of, words
 from tests.experiment import experiment
 
 pytestmark = pytest.mark.usefixtures("shared_fits")
@@ -92,8 +92,8 @@ def test_the_best_points_figure_is_the_pins_and_the_pages(visit, learner, name, 
     pinned = app.table[0].value.set_index("Run").filter(like="Macro AUC", axis=0).iloc[0]
     assert (pinned.iloc[0][:5], pinned.iloc[-1][:5]) == (own, best)
 
-    table = go(app, "lsmm").table[0].value.set_index("Classifier").filter(like="Macro AUC")
-    assert table.filter(regex=f"ML.*{swept}", axis=0).iloc[0, 0].strip("*") == best
+    table = scores(go(app, "lsmm"), "classifiers")
+    assert f"{table[f'ML-kNN, {swept}']['macro_auc']:.3f}" == best
     assert app.session_state["lsmm.partition"] == ("cluster" if note else "semantic")
 
 

@@ -15,7 +15,16 @@ from mlosr.experiment.settings.file import to_json
 from mlosr.experiment.settings.links import to_query
 from mlosr.io.options import ReadOptions
 from mlosr.workbench.shell.reading_controls import LABELS_MENU, as_control
-from tests.app.driver import PAGES, assert_finished, assert_shows_its_result, give, go, settings_of, words
+from tests.app.driver import (
+    PAGES,
+    assert_finished,
+    assert_shows_its_result,
+    give,
+    go,
+    scores,
+    settings_of,
+    words,
+)
 from tests.app.files import NUMBERS, TICKETS
 from tests.conftest import ROOT
 from tests.io.pictures import album, folder_of, zip_of
@@ -42,8 +51,8 @@ def test_a_link_shows_a_stranger_nothing_until_they_give_the_same_file(visit):
 
     stranger = visit("slan", link_of(owner))
     assert "Give it the same file" in words(stranger.markdown)
-    assert not stranger.table
-    assert give(stranger).table[0].value.equals(owner.table[0].value)
+    assert not stranger.get("bidi_component")
+    assert scores(give(stranger), "classification") == scores(owner, "classification")
     assert not stranger.warning
 
     other = give(visit("slan", link_of(owner)), TICKETS.replace(b"Thanks", b"Cheers"))

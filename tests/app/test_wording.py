@@ -30,7 +30,15 @@ def test_a_metric_is_judged_by_both_macro_auc_and_average_precision(auc, precisi
     sentence = sentences.verdict("LSMM", before, after, Settings())
     assert f"**{verdict}**" in sentence
     assert "nan" not in sentence
-    assert ("stays near" in sentence) == (auc == 0.695)
+    assert ("leaves macro AUC near 0.695" in sentence) == (auc == 0.695)
+    assert ("leaves average precision near 0.600" in sentence) == (precision == 0.6)
+
+
+def test_figures_that_read_alike_are_not_called_a_change():
+    before, after = ({"macro_auc": value, "average_precision": value} for value in (0.9, 0.9001))
+    assert sentences.verdict("LSMM", before, after, Settings()).endswith(
+        "it leaves ML-kNN's macro AUC near 0.900 and average precision near 0.900."
+    )
 
 
 @pytest.mark.parametrize(("metric", "better", "worse"), [("average_precision", 2, 1), ("coverage", 1, 2)])

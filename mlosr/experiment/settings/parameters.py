@@ -366,7 +366,7 @@ _TABLE = (
         {
             "label": "One label",
             "labels": "All labels",
-            "vote": "Vote and ROC",
+            "vote": "The vote",
             "diagnosis": "Why",
             "convergence": "Convergence",
         },

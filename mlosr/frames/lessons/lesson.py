@@ -6,8 +6,7 @@ from typing import Any
 
 from mlosr._core.digest import digest
 from mlosr.experiment.settings import Settings
-from mlosr.experiment.settings.kinds import Number
-from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.settings.parameters import NUMBERS
 from mlosr.frames import Frame, Frames
 from mlosr.frames.lessons import plots
 from mlosr.frames.parts import Answer, Drawing, Equation, Part, Words, remark
@@ -45,7 +44,7 @@ class Lesson:
 
     @property
     def sliders(self) -> list[str]:
-        return [name for name in self.controls if isinstance(PARAMETERS[name], Number)]
+        return [name for name in self.controls if name in NUMBERS]
 
     @property
     def sliders_with_frames(self) -> list[str]:

@@ -233,7 +233,7 @@ STEPS = {
     ),
     "batch": _step(
         question="Does a whole batch give the label away?",
-        to_try="Name the new label from the pictures alone.",
+        to_try="Cover the labels, and name the new one from the pictures alone.",
         page=("detect", "Detect"),
         draw=whole_batch,
     ),

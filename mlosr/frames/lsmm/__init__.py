@@ -7,8 +7,7 @@ from mlosr import scoring
 from mlosr._core.digest import digest
 from mlosr.experiment import Experiment
 from mlosr.experiment.lsmm.run import run_lsmm
-from mlosr.experiment.settings.kinds import Number
-from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.settings.parameters import NUMBERS
 from mlosr.frames import Frame, Frames, is_large, number, numbers, sliders, table_columns
 from mlosr.frames.lsmm import sentences
 from mlosr.frames.lsmm.maps import Maps
@@ -45,7 +44,7 @@ def lsmm_frames(experiment: Experiment) -> Frames:
 
 def sliders_in_use(experiment: Experiment) -> list[str]:
     learner = experiment.metric_learner
-    names = [name for name in learner.parameters if isinstance(PARAMETERS[name], Number)]
+    names = [name for name in learner.parameters if name in NUMBERS]
     first = [name for name in names if name not in (*FOLDED, *_PLACED_LAST)]
     is_clustered = (
         learner.arguments.get("partition") == "cluster" or experiment.settings["view.colour"] == "cluster"

@@ -8,7 +8,7 @@ import {follow} from "../store.js";
 
 const GLIDE_MS = 350,
     STOP_MS = 800,
-    RING = 4.6,
+    CROWD = 400,
     ROOM = 1.12;
 const NO_NEIGHBOURS = {rows: [], points: [], hasLabel: []};
 const wantsStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -16,9 +16,10 @@ const between = (from, to, share) => from.map((value, axis) => value + share * (
 const coordinates = points => [0, 1].map(axis => points.map(point => point[axis]));
 
 // One path for all rings, as an element each would slow the animation.
-function rings(points, x, y) {
-    const arc = across => `a${RING},${RING} 0 1,0 ${across},0`;
-    const d = points.map(point => `M${x(point[0]) - RING},${y(point[1])}${arc(2 * RING)}${arc(-2 * RING)}`).join("");
+function rings(points, radius, x, y) {
+    const arc = across => `a${radius},${radius} 0 1,0 ${across},0`;
+    const circle = arc(2 * radius) + arc(-2 * radius);
+    const d = points.map(point => `M${x(point[0]) - radius},${y(point[1])}${circle}`).join("");
     return svg("path", {class: "rings", d});
 }
 
@@ -172,13 +173,14 @@ class View {
         const [x, y] = coordinates(points),
             diamond = {shape: "diamond", size: 3.6, opacity: 1},
             ringName = auroc ? `unknown: distance AUROC ${auroc}` : "unknown";
+        const size = data.rows.length > CROWD ? 2.2 : 3.2;
         const isStill = place === this.last && !linked.rows.length;
         drawMap(element, {
             rows,
             x,
             y,
             groups: [
-                ...data.groups,
+                ...data.groups.map(group => ({...group, size})),
                 {...diamond, colour: "var(--neutral)", name: linked.rows.length ? "neighbour" : null},
                 {...diamond, colour: data.labelColour},
                 {name: data.unknown.length ? ringName : null, colour: "var(--unknown)", isOpen: true},
@@ -187,6 +189,7 @@ class View {
             under: (across, up) =>
                 rings(
                     data.unknown.map(i => points[i]),
+                    size + 1.3,
                     across,
                     up,
                 ),

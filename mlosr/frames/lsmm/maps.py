@@ -7,6 +7,7 @@ import numpy as np
 
 from mlosr._core.arrays import Array
 from mlosr._core.digest import digest
+from mlosr.data.row_text import shortened
 from mlosr.drawing import colours, scripts
 from mlosr.experiment import Experiment
 from mlosr.experiment.lsmm.embeddings import Embeddings, colour_groups
@@ -32,8 +33,7 @@ class Maps:
         self.experiment, self.problem = experiment, experiment.problem
         self.run, self.embeddings = run_lsmm(experiment), Embeddings.of(experiment)
         self.label = self.embeddings.label
-        name = self.problem.split.known_labels[self.label]
-        self.label_name = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
+        self.label_name = shortened(self.problem.split.known_labels[self.label], _LONGEST_NAME)
         self.titles = list(distinct_maps(self.problem, self.run.learner, self.label))
         wanted = experiment.settings["view.metric"]
         self.title = wanted if wanted in self.titles else self.titles[-1]
@@ -46,7 +46,7 @@ class Maps:
         learned = f"{self.run.learner.title}, {sentences.metric_name(self.title, self.label_name)}"
         agreement, aurocs = self.run.agreement(self.label), self.embeddings.distance_aurocs(self.title)
         headings = [
-            name if math.isnan(agreement[kind]) else f"{name} · agreement {agreement[kind]:.0%}"
+            name if math.isnan(agreement[kind]) else f"{name} · {agreement[kind]:.0%} of neighbours agree"
             for name, kind in zip(("Euclidean", learned), self.kinds, strict=True)
         ]
         return {

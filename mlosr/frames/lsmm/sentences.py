@@ -5,7 +5,8 @@ import math
 from mlosr._core.wording import counted
 from mlosr.experiment.lsmm.run import GLOBAL, lower_lambda1s
 from mlosr.experiment.settings import Settings
-from mlosr.frames.text import plain
+from mlosr.frames.text import figure, plain
+from mlosr.frames.verdicts import ABOVE_CHANCE, CLEAR_CHANGE
 from mlosr.methods import Method
 from mlosr.scoring import Scores
 
@@ -17,7 +18,6 @@ DISTANCE_AUROC = (
 )
 _TITLES = {"macro_auc": "macro AUC", "average_precision": "average precision"}
 _CLEAR_GAIN = 0.02
-_CLEAR_CHANGE, _ABOVE_CHANCE = 0.05, 0.6
 
 
 def verdict(learner: str, before: Scores, after: Scores, settings: Settings) -> str:
@@ -35,18 +35,23 @@ def verdict(learner: str, before: Scores, after: Scores, settings: Settings) -> 
         effect = "hurts" if loses else "makes little difference"
     # A small change against the verdict would read as its contradiction.
     sign = gains - loses
-    against = [name for name in measured if sign * (after[name] - before[name]) < 0]
-    changes = " and ".join(
-        f"{_TITLES[name]} from {before[name]:.3f} to **{after[name]:.3f}**"
+    steady = [
+        name
         for name in measured
-        if name not in against
+        if sign * (after[name] - before[name]) < 0 or figure(before[name]) == figure(after[name])
+    ]
+    moved = " and ".join(
+        f"{_TITLES[name]} from {figure(before[name])} to **{figure(after[name])}**"
+        for name in measured
+        if name not in steady
     )
-    changes += "".join(f", while {_TITLES[name]} stays near {after[name]:.2f}" for name in against)
+    left = " and ".join(f"{_TITLES[name]} near {figure(after[name])}" for name in steady)
+    if not moved:
+        changes = f"leaves ML-kNN's {left}"
+    else:
+        changes = f"takes ML-kNN's {moved}" + (f", and leaves {left}" if left else "")
     hint = " There is little to gain on this data." if has_little_to_gain(before, after) else ""
-    return (
-        f"{plain(learner)} **{effect}** here. "
-        f"In place of Euclidean distance, it takes ML-kNN's {changes}.{hint}"
-    )
+    return f"{plain(learner)} **{effect}** here. In place of Euclidean distance, it {changes}.{hint}"
 
 
 def has_little_to_gain(before: Scores, after: Scores) -> bool:
@@ -74,11 +79,11 @@ def unknown_rows(before: float, after: float) -> str:
         return "Every test row has an unknown label, so there are no known rows to set them against."
     # They are judged as they are shown.
     before, after = round(before, 2), round(after, 2)
-    if max(before, after) < _ABOVE_CHANCE:
+    if max(before, after) < ABOVE_CHANCE:
         return "The :orange[unknown rows] (ringed) **stand out under neither distance**."
-    if round(abs(after - before), 2) < _CLEAR_CHANGE:
+    if round(abs(after - before), 2) < CLEAR_CHANGE:
         return "The :orange[unknown rows] (ringed) **stand out about as much** under either distance."
-    effect = "brings out" if after > before else "hides" if after < _ABOVE_CHANCE else "partly hides"
+    effect = "brings out" if after > before else "hides" if after < ABOVE_CHANCE else "partly hides"
     return (
         f"This metric, learned from the known labels alone, **{effect}** the :orange[unknown rows] (ringed)."
     )
@@ -103,8 +108,8 @@ def agreement(shares: dict[str, float]) -> str:
         return "The test rows do not differ in this label, so there is no agreement to measure."
     figures = ", ".join(f"{METRIC_NAMES[kind]} {share:.0%}" for kind, share in shares.items())
     return (
-        "Agreement is how often a row's K neighbours in the full space match it on this label, "
-        f"where 50% is chance: {figures}."
+        "A row's K neighbours in the full space agree with it if they match it on this label. Rows with and "
+        f"without the label count equally, so 50% is chance: {figures}."
     )
 
 

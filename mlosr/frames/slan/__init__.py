@@ -151,12 +151,8 @@ def vote_data(run: SlanRun) -> dict[str, Any]:
     }
 
 
-def score_data(run: SlanRun) -> dict[str, Any]:
-    """What score.js draws: the histogram of SLAN's score, and how many rows lie above its threshold."""
-    return {
-        "histogram": _log_histogram(_by_role(run.unknown_scores, run.problem)),
-        "above": {role: int(flags.sum()) for role, flags in _by_role(run.flagged, run.problem).items()},
-    }
+def score_histogram(run: SlanRun) -> dict[str, Any]:
+    return _log_histogram(_by_role(run.unknown_scores, run.problem))
 
 
 def _by_role(values: Array, problem: Problem) -> dict[str, Array]:

@@ -1,12 +1,12 @@
 """The SLAN or LSMM page of an experiment, as one HTML file."""
 
 from mlosr._core.wording import counted, listed
+from mlosr.drawing.markup import tag
 from mlosr.experiment import Experiment
 from mlosr.experiment.settings.file import to_json
 from mlosr.offline import document
 from mlosr.offline.experiment.lsmm import lsmm_page
 from mlosr.offline.experiment.slan import slan_page
-from mlosr.scan.report.markup import tag
 
 PAGES = {"slan": slan_page, "lsmm": lsmm_page}
 

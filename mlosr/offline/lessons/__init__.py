@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from mlosr._core.progress import reporting_as
-from mlosr.experiment.overview import STARTING_POINTS as STARTING_POINTS
+from mlosr.drawing.markup import tag
 from mlosr.experiment.settings import Settings
 from mlosr.experiment.settings.kinds import Choice
 from mlosr.experiment.settings.lessons import STORY_STEPS
@@ -16,7 +16,6 @@ from mlosr.frames.lessons import by_hand, metrics, playground
 from mlosr.frames.parts import Part
 from mlosr.frames.sliders import slider_data
 from mlosr.offline.document import FOLDER, ONE_AT_A_TIME, Menu, Page, Values, as_html, one_at_a_time
-from mlosr.scan.report.markup import tag
 
 _HIDE = "learn.hide"
 _TAU_STEP = 0.05

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mlosr.detection import summary
 from mlosr.detection.scan import Candidate, Shift
 from mlosr.drawing.colours import KNOWN, NEUTRAL, UNKNOWN
-from mlosr.scan.report.markup import Markup, tag
+from mlosr.drawing.markup import Markup, tag
 
 ABOUT_SHIFTS = "Grey is the share of the labelled rows, and blue that of the batch."
 

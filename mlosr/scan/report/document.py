@@ -12,9 +12,9 @@ from mlosr.data.row_text import describe_row, label_names, row_view_of, shortene
 from mlosr.detection import summary
 from mlosr.drawing import scripts
 from mlosr.drawing.cards import SHADING
+from mlosr.drawing.markup import Markup, document, json_script, table, tag
 from mlosr.scan.inputs import Pair
 from mlosr.scan.report import charts, words
-from mlosr.scan.report.markup import Markup, document, json_script, table, tag
 from mlosr.scan.report.values import as_dict
 from mlosr.scan.report.words import Values
 from mlosr.scan.row_map import ScanMap, cards, group_title, map_data, with_status

@@ -6,6 +6,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from mlosr.data.row_text import shortened
 from mlosr.drawing import colours
 
 KNOWN = colours.KNOWN
@@ -60,7 +61,7 @@ def note(text: str, **place: Any) -> Spec:
 
 def plain(text: str, limit: int = 60) -> str:
     """Text from the data, shortened, and kept from being read as plotly's markup."""
-    return html.escape(text if len(text) <= limit else f"{text[: limit - 1]}…", quote=False)
+    return html.escape(shortened(text, limit), quote=False)
 
 
 def coloured(text: str, colour: str) -> str:

@@ -5,7 +5,7 @@ import {CELLS, cellOf, levelOf} from "./outcomes.js";
 
 export default function ({root, data, send}) {
     if (!root.firstChild) {
-        const button = cell => html("button", {name: cell}, html("b"), CELLS[cell].name);
+        const button = cell => html("button", {name: cell}, html("b"), html("span"));
         root.append(
             html(
                 "div",
@@ -24,6 +24,8 @@ export default function ({root, data, send}) {
         for (const button of root.querySelectorAll("button")) {
             const count = cells.filter(cell => cell === button.name).length;
             button.firstChild.textContent = count.toLocaleString("en");
+            const {name, plural = name} = CELLS[button.name];
+            button.lastChild.textContent = count === 1 ? name : plural;
             button.disabled = !count;
             button.setAttribute("aria-pressed", button.name === data.cell);
             button.onclick = () => send("chosen", button.name);

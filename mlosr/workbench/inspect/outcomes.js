@@ -5,7 +5,7 @@ import {read} from "../../drawing/shared.js";
 export const CELLS = {
     passed: {name: "passed", role: "known", isFlagged: false},
     missed: {name: "missed", role: "unknown", isFlagged: false},
-    false_alarm: {name: "false alarm", role: "known", isFlagged: true},
+    false_alarm: {name: "false alarm", plural: "false alarms", role: "known", isFlagged: true},
     caught: {name: "caught", role: "unknown", isFlagged: true},
 };
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from mlosr._core.locations import app_folder
 from mlosr.experiment.settings.kinds import Choice, Number, Switch
-from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.settings.parameters import NUMBERS, PARAMETERS
 from mlosr.workbench.shell import state
 
 _STAND_IN, _PAGE = ".shown", "_page"
@@ -58,15 +58,12 @@ def words(name: str, value: str) -> str:
 
 
 def number_box(name: str) -> None:
-    parameter = PARAMETERS[name]
-    assert isinstance(parameter, Number)
-    st.number_input(**_bounds(parameter), **common(name))
+    st.number_input(**_bounds(NUMBERS[name]), **common(name))
 
 
 def slider_up_to(name: str, highest: int) -> None:
     """A slider whose upper end depends on the data. A value past it, or None, shows as that end."""
-    parameter, held = PARAMETERS[name], st.session_state[name]
-    assert isinstance(parameter, Number)
+    parameter, held = NUMBERS[name], st.session_state[name]
     if highest > parameter.low:
         shown = highest if held is None else min(held, highest)
         st.slider(min_value=int(parameter.low), max_value=highest, **_proxy_widget(name, shown))

@@ -1,6 +1,5 @@
 """The parts that pages are made of."""
 
-import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -9,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mlosr.scoring import MetricColumn, Scores
+from mlosr.scoring import MetricColumn
 from mlosr.workbench.shell import text, waiting
 
 
@@ -71,35 +70,6 @@ def keep_readable(wanted: bool = True) -> None:
     """Keeps Streamlit from fading what a run has not yet redrawn, for a result that is only growing."""
     rule = "[data-stale=true] { opacity: 1 !important; }" if wanted else ""
     st.html(f"<style>{rule}</style>")
-
-
-def metric_table(
-    corner: str,
-    rows: Mapping[str, Scores],
-    columns: Mapping[str, MetricColumn],
-    key: str,
-    baselines: Collection[str] = (),
-    *,
-    mark_best: bool = True,
-) -> None:
-    """A table of scores. Baselines are grey, and where other rows compete the best of a column is bold."""
-    cells = [
-        {corner: f":gray[{text.plain(name)}]" if name in baselines else text.plain(name)} for name in rows
-    ]
-    for metric, column in columns.items():
-        rivals = [
-            row[metric] for name, row in rows.items() if name not in baselines and not math.isnan(row[metric])
-        ]
-        best = (max if column.higher_is_better else min)(rivals, default=math.nan)
-        for cell, (name, row) in zip(cells, rows.items(), strict=True):
-            shown = text.figure(row[metric])
-            # The false-alarm rate has no best value in bold: flagging nothing would have the lowest.
-            is_contest = mark_best and len(rivals) > 1 and metric != "false_alarm_rate"
-            is_best = is_contest and shown == text.figure(best)
-            cell[heading(column)] = (
-                f":gray[{shown}]" if name in baselines else f"**{shown}**" if is_best else shown
-            )
-    table(cells, key)
 
 
 def glossary(*tables: Mapping[str, MetricColumn]) -> None:

@@ -14,13 +14,19 @@ from mlosr.experiment.export import file_stem
 from mlosr.experiment.export.script import to_script
 from mlosr.experiment.export.tables import embedding_coordinates, per_row
 from mlosr.experiment.settings.file import from_json, to_json
+from mlosr.experiment.sweep.run import Sweep
 from mlosr.experiment.uploads import are_allowed
 from mlosr.io.spreadsheets import to_csv
 from mlosr.offline.experiment import PAGES, experiment_html
 from mlosr.workbench.shell import files, state, text
 from mlosr.workbench.shell.waiting import CACHE, queued
 
-_PART_OF_PAGE = {"lsmm": "lsmm", "detect": "detect", "inspect": "detect"}
+_PART_OF_PAGE = {"lsmm": "lsmm", "detect": "detect", "inspect": "detect", "compare": None}
+_RESULTS = {
+    "slan": "SLAN's results",
+    "lsmm": "The learned metric's results",
+    "detect": "The detectors' results",
+}
 _UPLOAD, _MISTAKE = "settings_file", "_settings_file_mistake"
 
 
@@ -30,22 +36,11 @@ def take_it_away(experiment: Experiment, page: str) -> None:
     )
     if not folder.open:
         return
-    part, name = _PART_OF_PAGE.get(page, "slan"), file_stem(experiment)
-    uploaded = files.held(files.LABELLED)
+    name, part = file_stem(experiment), _part_of(experiment, page)
     with folder:
         button("Settings (JSON)", f"{name}-settings.json", lambda: to_json(experiment.settings))
-        button("Python script", f"{name}_{part}.py", lambda: _script(experiment, part, uploaded))
-        button(
-            "Per-row results (CSV)",
-            f"{name}-{part}-rows.csv",
-            lambda: to_csv(per_row(experiment, [part])),
-        )
-        if part == "lsmm":
-            button(
-                "Embeddings (CSV)",
-                f"{name}-embeddings.csv",
-                lambda: to_csv(embedding_coordinates(experiment)),
-            )
+        if part:
+            _results(experiment, part, name)
         if page in PAGES:
             button(
                 "This page, offline (HTML)", f"{name}-{page}.html", lambda: experiment_html(experiment, page)
@@ -56,6 +51,24 @@ def take_it_away(experiment: Experiment, page: str) -> None:
             st.file_uploader("Load settings", type="json", key=_UPLOAD, on_change=_load, max_upload_size=1)
         if mistake := st.session_state.get(_MISTAKE):
             st.error(text.message(mistake))
+
+
+def _part_of(experiment: Experiment, page: str) -> str | None:
+    """The part of the experiment whose results the page shows."""
+    if page == "sweep" and Sweep.of(experiment).method.kind == "metric learner":
+        return "lsmm"
+    return _PART_OF_PAGE.get(page, "slan")
+
+
+def _results(experiment: Experiment, part: str, name: str) -> None:
+    uploaded = files.held(files.LABELLED)
+    st.caption(f"{_RESULTS[part]} at these settings:")
+    button("Python script", f"{name}_{part}.py", lambda: _script(experiment, part, uploaded))
+    button("Per-row results (CSV)", f"{name}-{part}-rows.csv", lambda: to_csv(per_row(experiment, [part])))
+    if part == "lsmm":
+        button(
+            "Embeddings (CSV)", f"{name}-embeddings.csv", lambda: to_csv(embedding_coordinates(experiment))
+        )
 
 
 def button(label: str, file_name: str, make: Callable[[], str | bytes]) -> None:

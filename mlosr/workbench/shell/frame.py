@@ -28,7 +28,7 @@ from mlosr.workbench.shell import (
 from mlosr.workbench.shell.waiting import CACHE, show_error, working
 
 _PAGES_WITH_THEIR_OWN_DATA = ("learn", "scan")
-_PAGES_OF_PICTURES = ("slan", "lsmm", "detect", "inspect")
+_PAGES_OF_PICTURES = ("slan", "lsmm", "detect", "inspect", "sweep")
 _EXPERIMENT = "_experiment"
 _STYLES_OF_PAGES = sorted(
     sheet for sheet in Path(__file__).parents[1].glob("*/style.css") if sheet.parent.name != "shell"

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,9 @@ from mlosr.drawing import scripts
 from mlosr.drawing.cards import Card
 from mlosr.experiment.problem import Problem
 from mlosr.experiment.settings.parameters import PARAMETERS
-from mlosr.frames import FOLDER, Frame, Frames
+from mlosr.frames import FOLDER, Frame, Frames, numbers, table_columns
 from mlosr.frames.sliders import slider_data
+from mlosr.scoring import CLASSIFICATION_COLUMNS, Scores
 from mlosr.workbench.shell import looking_ahead, state
 
 _MOUNT = """
@@ -70,9 +71,22 @@ def send_frames(
     draw(script, frames.data(frame) | {"token": looking_ahead.offer(frames)} | more, "answer")
 
 
-def remark(frames: Frames, field: str) -> None:
-    """A further sentence of the frame shown."""
-    draw(FOLDER / "remark.js", {"kind": frames.kind, "field": field}, field)
+def score_table(
+    corner: str,
+    rows: Mapping[str, Scores],
+    key: str,
+    baselines: Collection[str] = (),
+    *,
+    compete: bool = True,
+) -> None:
+    """A table of classification scores that no slider moves. If the rows `compete`, the best is bold."""
+    lines = [
+        {"title": title, "scores": numbers(scores), "isBaseline": title in baselines}
+        for title, scores in rows.items()
+    ]
+    columns = table_columns(CLASSIFICATION_COLUMNS)
+    data = {"corner": corner, "columns": columns, "rows": lines, "compete": compete}
+    draw(scripts.FOLDER / "table.js", data, f"table_{key}")
 
 
 def gallery(

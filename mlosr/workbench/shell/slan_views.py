@@ -8,7 +8,7 @@ import streamlit as st
 from mlosr.drawing import scripts
 from mlosr.experiment.slan import SlanRun
 from mlosr.frames import Frames, slan
-from mlosr.frames.slan import SCRIPTS, score_data
+from mlosr.frames.slan import SCRIPTS, score_histogram
 from mlosr.workbench.shell import live, parts
 
 
@@ -25,7 +25,8 @@ def picture(
 
 def score_picture(run: SlanRun, how_to_read: str, height: str) -> None:
     """The histogram of SLAN's score, which stands still."""
-    live.draw(SCRIPTS / "score.js", score_data(run) | {"description": how_to_read, "height": height}, "score")
+    data = {"histogram": score_histogram(run), "description": how_to_read, "height": height}
+    live.draw(SCRIPTS / "score.js", data, "score")
     st.caption(how_to_read)
 
 

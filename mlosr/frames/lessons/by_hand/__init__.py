@@ -4,7 +4,6 @@ from pathlib import Path
 
 from mlosr.experiment.learn.by_hand import solve_to_step, weight_effects
 from mlosr.experiment.settings import Settings
-from mlosr.experiment.settings.lessons import STEPS as STEPS
 from mlosr.frames import Frame, Frames
 from mlosr.frames.lessons import lesson
 from mlosr.frames.lessons.by_hand.board import board

@@ -1,11 +1,9 @@
 """A plane to paint rows in, with a test row to drag about."""
 
 from mlosr._core.arrays import Array
-from mlosr._core.checks import InputError as InputError
 from mlosr._core.wording import counted
 from mlosr.experiment.learn import playground as run
 from mlosr.experiment.learn.painted_rows import KNOWN_LABELS, UNKNOWN_BIT, from_text
-from mlosr.experiment.learn.painted_rows import to_text as to_text
 from mlosr.experiment.learn.presets import PRESETS
 from mlosr.experiment.settings import Settings
 from mlosr.frames import Frame, Frames

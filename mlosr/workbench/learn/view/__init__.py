@@ -11,7 +11,6 @@ from mlosr.frames.lessons import story
 from mlosr.frames.lessons.lesson import Lesson
 from mlosr.workbench.learn.view import by_hand, playground, playing
 from mlosr.workbench.shell import controls, display, examples, live, parts, state
-from mlosr.workbench.shell import text as text
 
 _DRAWN_BY = {"by-hand": by_hand.draw, "playground": playground.draw}
 _PLACED_BY_THEIR_LESSON = ("learn.step", "learn.preset")

@@ -4,12 +4,11 @@ import streamlit as st
 
 from mlosr import scoring
 from mlosr._core.wording import counted
+from mlosr.data.embeddings import is_dimension
 from mlosr.experiment import Experiment
 from mlosr.experiment.lsmm import features
 from mlosr.experiment.lsmm.run import LsmmRun, preset, run_lsmm
-from mlosr.experiment.settings import Settings as Settings
-from mlosr.experiment.settings.kinds import Number
-from mlosr.experiment.settings.parameters import PARAMETERS
+from mlosr.experiment.settings.parameters import NUMBERS
 from mlosr.frames import FOLDER, Frames
 from mlosr.frames.lsmm import FOLDED, frame_of, highest, lsmm_frames, sentences, sliders_in_use
 from mlosr.workbench.figures import convergence
@@ -46,7 +45,7 @@ def show(experiment: Experiment) -> None:
 def _controls(experiment: Experiment) -> None:
     learner = experiment.metric_learner
     for name in learner.parameters:
-        if name not in FOLDED and not isinstance(PARAMETERS[name], Number):
+        if name not in FOLDED and name not in NUMBERS:
             controls.control(name, width="stretch")
     live.sliders(sliders_in_use(experiment), highest(experiment), docks=True)
     if folded := [name for name in FOLDED if name in learner.parameters]:
@@ -82,9 +81,7 @@ def _scores(run: LsmmRun, experiment: Experiment, frames: Frames, notes: list[st
 
 def _other_scores(run: LsmmRun, which_rows: str) -> None:
     with st.expander("All classifiers, and the rows scored"):
-        display.metric_table(
-            "Classifier", run.table(which_rows), scoring.CLASSIFICATION_COLUMNS, "classifiers"
-        )
+        live.score_table("Classifier", run.table(which_rows), "classifiers")
         controls.control("view.rows")
     rows = run.scored_rows(which_rows)
     predicted = run.decisions["mlknn", "learned"][rows] > 0
@@ -119,6 +116,9 @@ def _features(run: LsmmRun, label: int) -> None:
             f"and {shares['Global']:.0%} under the global metric."
         )
     names, by_title = features.top_features(run, label)
+    if all(map(is_dimension, names)):
+        st.markdown("These features are the dimensions of an embedding, which mean nothing one by one.")
+        return
     label_name = run.problem.split.known_labels[label]
     by_name = {
         title if title == "Euclidean" else sentences.metric_name(title, label_name): values

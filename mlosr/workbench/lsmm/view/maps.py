@@ -5,18 +5,15 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mlosr._core.arrays import Array
 from mlosr.experiment import Experiment
-from mlosr.experiment.lsmm.run import (
-    LsmmRun,
-    lower_lambda1s,
-    separating_lambda1,
-)
+from mlosr.experiment.lsmm.run import LsmmRun, lower_lambda1s, separating_lambda1
 from mlosr.frames import FOLDER, Frames
 from mlosr.frames.lsmm import sentences
 from mlosr.frames.lsmm.maps import Maps
-from mlosr.workbench.shell import controls, live, state, text
+from mlosr.frames.parts import remark
+from mlosr.workbench.shell import controls, live, parts, state, text
 
 _SCRIPT = FOLDER / "lsmm" / "glide.js"
-_REPLAYED, _WANTS_PARTING = "_lsmm_replayed", "_lsmm_wants_parting"
+_REPLAYED, _WANTS_SEPARATING = "_lsmm_replayed", "_lsmm_wants_separating"
 
 
 def show(experiment: Experiment, frames: Frames, toolbar: DeltaGenerator) -> None:
@@ -30,7 +27,7 @@ def show(experiment: Experiment, frames: Frames, toolbar: DeltaGenerator) -> Non
         _metric_menu(maps)
     with st.container():
         if has_unknown:
-            live.remark(frames, "unknownRows")
+            parts.draw([remark(frames, "unknownRows")])
     _draw(maps, frames)
     with st.container(gap="xsmall"):
         if maps.is_nearly_global:
@@ -44,7 +41,7 @@ def show(experiment: Experiment, frames: Frames, toolbar: DeltaGenerator) -> Non
 def separate_if_asked(experiment: Experiment) -> None:
     """Sets the λ₁ that the button asked for. Call it before the slider is drawn."""
     problem, learner = experiment.problem, experiment.metric_learner
-    if st.session_state.pop(_WANTS_PARTING, False) and lower_lambda1s(learner):
+    if st.session_state.pop(_WANTS_SEPARATING, False) and lower_lambda1s(learner):
         label = problem.label_index(experiment.settings["view.label"])
         state.assign({"lsmm.lambda1": separating_lambda1(problem, learner, label), "view.metric": None})
         st.rerun()
@@ -62,7 +59,7 @@ def _metric_menu(maps: Maps) -> None:
             "Give each label its own metric",
             help=f"Lowers λ₁ to {lower[0]:g}, or further if this label's metrics still equal the global one.",
             on_click=state.assign,
-            args=({_WANTS_PARTING: True},),
+            args=({_WANTS_SEPARATING: True},),
         )
 
 

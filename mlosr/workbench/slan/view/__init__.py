@@ -92,10 +92,7 @@ def _convergence(run: SlanRun) -> None:
 
 def _classification(run: SlanRun) -> None:
     table = run.classification_table()
-    baselines = list(table)[1::2]
-    display.metric_table(
-        "Classification", table, scoring.CLASSIFICATION_COLUMNS, "classification", baselines, mark_best=False
-    )
+    live.score_table("Classification", table, "classification", baselines=list(table)[1::2], compete=False)
     st.caption(
         "Frequency ignores the row and ranks the labels by how common they are. "
         + scoring.skipped_note(run.problem.split.Y_test, run.predicted)

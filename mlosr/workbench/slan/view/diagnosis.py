@@ -6,21 +6,20 @@ import streamlit as st
 
 from mlosr.experiment import vote_checks
 from mlosr.experiment.slan import SlanRun
-from mlosr.frames.verdicts import quality
+from mlosr.frames.verdicts import ABOVE_CHANCE, CLEAR_CHANGE, FAIRLY_WELL, quality
 from mlosr.metrics import auroc
 from mlosr.workbench.figures.diagnosis import MAX_POINTS, score_against
 from mlosr.workbench.shell import controls, display, text
 
 VIEW = "diagnosis"
 
-_FAIRLY_WELL, _ABOVE_CHANCE, _CLEAR_LEAD = 0.7, 0.6, 0.05
 _STRONG, _MODERATE = 0.7, 0.3
 
 
 def offer(run: SlanRun) -> None:
     """A button to this view, under a verdict that is poor or worse."""
     with st.container():
-        is_poor = round(auroc(run.problem.split.is_unknown, run.unknown_scores), 2) < _FAIRLY_WELL
+        is_poor = round(auroc(run.problem.split.is_unknown, run.unknown_scores), 2) < FAIRLY_WELL
         if is_poor and st.session_state["view.slan"] != VIEW:
             controls.set_button(
                 "See why the vote is weak here",
@@ -89,9 +88,9 @@ def rival(vote: float, error: float) -> str:
     if math.isnan(vote):
         return ""
     vote, error = round(vote, 2), round(error, 2)
-    if max(vote, error) < _ABOVE_CHANCE:
+    if max(vote, error) < ABOVE_CHANCE:
         finding = "fails too"
-    elif round(abs(error - vote), 2) < _CLEAR_LEAD:
+    elif round(abs(error - vote), 2) < CLEAR_CHANGE:
         finding = "does about as well"
     else:
         finding = "does better" if error > vote else "does worse"

@@ -29,7 +29,7 @@ def verdict(sweep: Sweep, results: Results, metric: str) -> str:
             return "No point is scored yet."
         return (
             f"{title} has no value on these test rows. It may need rows with an unknown label, "
-            "which the sidebar and the Data page set."
+            "which the data choices and the Data page set."
         )
     if untried := [
         name for name, values in sweep.values.items() if summary[name].nunique() == 1 < len(values)
