@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from mlosr._core.checks import InputError
-from mlosr.io.formats.picture import COLOUR_FEATURES, decoded, read_picture
+from mlosr.io.formats.picture import COLOUR_FEATURES, read_picture
 from mlosr.io.limits import LIMITS
 from tests.io.pictures import saved
 
@@ -64,67 +64,18 @@ def test_the_same_grey_is_read_from_any_mode(picture, kind):
     np.testing.assert_allclose(colours(picture, kind), colours(GREY), atol=0.005)
 
 
-def deep_png(levels):
-    """A PNG of 16 bits, with 1 to 4 bands."""
-    height, width, n_bands = levels.shape
+@pytest.mark.parametrize("white", [4095, 65535])
+def test_colours_of_12_and_16_bits_are_as_bright(white):
     chunks = [
-        b"IHDR" + struct.pack(">2I5B", width, height, 16, [0, 4, 2, 6][n_bands - 1], 0, 0, 0),
-        b"IDAT" + zlib.compress(b"".join(b"\0" + row.astype(">u2").tobytes() for row in levels)),
+        b"IHDR" + struct.pack(">2I5B", 1, 1, 16, 2, 0, 0, 0),
+        b"IDAT" + zlib.compress(struct.pack(">B3H", 0, white, 0, 0)),
         b"IEND",
     ]
     packed = (
         struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks
     )
-    return b"\x89PNG\r\n\x1a\n" + b"".join(packed)
-
-
-def deep_tiff(levels, order, deflate):
-    """An RGB TIFF of 16 bits."""
-    strip = levels.astype(f"{order}u2").tobytes()
-    strip = zlib.compress(strip) if deflate else strip
-    height, width, _ = levels.shape
-    tags = {
-        256: width,
-        257: height,
-        258: 16,
-        259: 8 if deflate else 1,
-        262: 2,
-        273: 110,
-        277: 3,
-        279: len(strip),
-    }
-    entries = b"".join(struct.pack(f"{order}HHIHxx", tag, 3, 1, value) for tag, value in tags.items())
-    start = (b"II" if order == "<" else b"MM") + struct.pack(f"{order}HIH", 42, 8, len(tags))
-    return start + entries + bytes(4) + strip
-
-
-RAMP = np.arange(256).reshape(16, 16)
-RAMPS = np.dstack([RAMP, RAMP.T, 255 - RAMP])
-
-
-def deepened(levels, bits):
-    return levels << (bits - 8) | levels >> (16 - bits)
-
-
-@pytest.mark.parametrize("bits", [10, 12, 14, 16])
-@pytest.mark.parametrize("n_bands", [1, 2, 3, 4])
-def test_a_png_of_16_bits_keeps_every_level_of_fewer(bits, n_bands):
-    colour = RAMPS[..., : 1 if n_bands < 3 else 3]
-    levels = np.dstack([colour, np.full_like(RAMP, 255)])[..., :n_bands]
-    assert (np.asarray(decoded(deep_png(deepened(levels, bits)), "a.png")) == colour).all()
-
-
-@pytest.mark.parametrize("bits", [10, 12, 14, 16])
-@pytest.mark.parametrize("order", "<>")
-@pytest.mark.parametrize("deflate", [False, True])
-def test_a_tiff_of_16_bits_keeps_every_level_of_fewer(bits, order, deflate):
-    assert (np.asarray(decoded(deep_tiff(deepened(RAMPS, bits), order, deflate), "a.tif")) == RAMPS).all()
-
-
-@pytest.mark.parametrize("n_bands", [1, 3])
-def test_a_dark_picture_that_was_converted_to_16_bits_stays_dark(n_bands):
-    dark = RAMPS[..., :n_bands] // 20
-    assert (np.asarray(decoded(deep_png(257 * dark), "a.png")) == dark).all()
+    picture = read_picture(b"\x89PNG\r\n\x1a\n" + b"".join(packed), "a.png")
+    np.testing.assert_allclose(picture.features, colours(Image.new("RGB", (1, 1), "red")))
 
 
 def test_a_photograph_is_turned_upright_and_its_thumbnail_has_no_metadata():

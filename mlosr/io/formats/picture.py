@@ -1,16 +1,16 @@
 """A picture, from its file's bytes to a thumbnail and features. The colour features are computed here."""
 
 import io
+import re
 import struct
-import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageFile, ImageOps
+from PIL import Image, ImageOps
 
 from mlosr._core.arrays import Array
 from mlosr._core.checks import InputError
@@ -24,14 +24,8 @@ _THUMBNAIL_QUALITY = 70
 _BLOCKS, _BLOCK_SIDE = 7, 16
 # Pillow knows others, but hands some, such as EPS, to another program.
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM")
-_BIT_DEPTHS = (8, 10, 12, 14, 16, 24, 31, 32)
-_OTHER_BYTE_ORDER = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
-# Pillow keeps the high byte of a 16-bit colour. Unpacked in these raw modes, the file gives the low one.
-_LOW_BYTE_MODES = {"LA;16B": "ARGB"} | {
-    f"{bands};16{order}": f"{bands};16{other}"
-    for bands in ("RGB", "RGBA", "RGBX")
-    for order, other in _OTHER_BYTE_ORDER.items()
-}
+# Few steps, so that a dark picture is seldom taken for a bright one of fewer bits.
+_BIT_DEPTHS = (8, 12, 16, 24, 31, 32)
 _XYZ_OF_RGB = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
 # The usual mean and variance of L*, u* and v* in a block of a landscape by day, and their spread.
 _USUAL = np.array([[46, 0, -4], [159, 55, 89]])
@@ -145,7 +139,11 @@ def decoded(content: bytes, file_name: str) -> Image.Image:
             picture = Image.open(io.BytesIO(content), formats=_FORMATS)
             picture.draft("RGB", (2 * _THUMBNAIL_SIDE, 2 * _THUMBNAIL_SIDE))
             check_limit(file_name, picture.width * picture.height, "pixels")
-            return _as_rgb(_in_8_bits(picture, content))
+            has_deep_colour = any(re.search(r"RGB\w?;16", str(tile.args)) for tile in picture.tile)
+            upright = _as_rgb(ImageOps.exif_transpose(picture))
+            # Pillow keeps the top 8 of a colour's 16 bits, of which a 12-bit camera fills only 4.
+            is_12_bit = has_deep_colour and np.asarray(upright).max() < 16
+            return upright.point(lambda level: 17 * level) if is_12_bit else upright
     except InputError:
         raise
     except Image.DecompressionBombError:
@@ -157,34 +155,10 @@ def decoded(content: bytes, file_name: str) -> Image.Image:
         ) from None
 
 
-def _in_8_bits(file: ImageFile.ImageFile, content: bytes) -> Image.Image:
-    """The picture upright, with its levels of any depth spread over 0 to 255."""
-    arguments: Any = file.tile[0].args if file.tile else None
-    raw_mode = arguments[0] if isinstance(arguments, tuple) else arguments
-    picture = ImageOps.exif_transpose(file)
+def _as_rgb(picture: Image.Image) -> Image.Image:
     if picture.mode.startswith(("I", "F")):
         # Pillow's conversion would clip at 255.
-        return Image.fromarray(_as_8_bits(np.asarray(picture)))
-    # A high byte from 64 up shows that all 16 bits are in use.
-    if raw_mode not in _LOW_BYTE_MODES or (high := np.asarray(picture))[..., :3].max() >= 64:
-        return picture
-    levels = high.astype(np.uint16) << 8 | _low_bytes(content, raw_mode)
-    # Alpha may have more bits than the colours.
-    alpha = [_as_8_bits(levels)[..., 3]] if picture.mode == "RGBA" else []
-    return Image.fromarray(np.dstack([_as_8_bits(levels[..., :3]), *alpha]))
-
-
-def _low_bytes(content: bytes, raw_mode: str) -> Array:
-    picture, mode = Image.open(io.BytesIO(content), formats=_FORMATS), _LOW_BYTE_MODES[raw_mode]
-    picture.tile = [
-        tile._replace(args=(mode, *tile.args[1:]) if isinstance(tile.args, tuple) else mode)
-        for tile in picture.tile
-    ]
-    low = np.asarray(ImageOps.exif_transpose(picture))
-    return low[..., [0, 0, 0, 2]] if raw_mode == "LA;16B" else low
-
-
-def _as_rgb(picture: Image.Image) -> Image.Image:
+        picture = Image.fromarray(_as_8_bits(np.asarray(picture)))
     if not picture.has_transparency_data:
         return picture.convert("RGB")
     white = Image.new("RGBA", picture.size, "white")
@@ -192,10 +166,7 @@ def _as_rgb(picture: Image.Image) -> Image.Image:
 
 
 def _as_8_bits(levels: Array) -> Array:
-    """Levels of any depth. Files seldom state it, so it is the least that holds the brightest pixel."""
-    if levels.dtype.itemsize == 2 and not (levels % 257).any():
-        # Converting 8 bits to 16 repeats each byte, however dark the picture is.
-        return (levels.clip(0) >> 8).astype(np.uint8)
+    """Grey levels of any depth. Files seldom state it, so it is the least that holds the brightest pixel."""
     if levels.dtype == np.int32 and levels.min() < -(2**16):
         # Pillow reads unsigned 32-bit pixels as signed.
         levels = levels.view(np.uint32)
