@@ -21,6 +21,7 @@ from mlosr.io.inference.roles import CHOSEN
 
 _DAY_AND_MONTH = re.compile(r"[^\W\d]*\W*(\d\d?)([-/.]) ?(\d\d?)\2")
 _LARGEST_SHARE_UNDATED = 0.5
+_FARTHEST_YEARS = 50
 _SUGGESTED_SHARE, _MOST_SUGGESTED_ROWS = 0.2, 800
 
 
@@ -50,7 +51,7 @@ class RowDates:
             return self.refusal
         fate = "counts as earlier if it has a tag" if is_cut else "is left out of the timelines"
         return (
-            f"{excerpt(self.column or '')} names no day in {counted(len(self.unread), 'row')}, as in "
+            f"{excerpt(self.column or '')} names no likely day in {counted(len(self.unread), 'row')}, as in "
             f"{excerpt(self.unread[0])}. A row without a date {fate}."
         )
 
@@ -182,7 +183,17 @@ def _moments(texts: list[str], day_first: bool) -> Array:
     moments = (_moment(text, day_first) for text in reporting(texts))
     # Databases write the first or the last year that there is for "never".
     real = [one if one and datetime.MINYEAR < one.year < datetime.MAXYEAR else None for one in moments]
-    return np.array(real, dtype="datetime64[s]")
+    return _without_stray_years(np.array(real, dtype="datetime64[s]"))
+
+
+def _without_stray_years(dates: Array) -> Array:
+    """The dates, with NaT for any so far from the rest that it is a slip, as 0225 is, or a placeholder."""
+    is_dated, years = ~np.isnat(dates), dates.astype("datetime64[Y]").astype(float)
+    if not is_dated.any():
+        return dates
+    low, middle, high = np.quantile(years[is_dated], [0.1, 0.5, 0.9], method="nearest")
+    is_stray = np.abs(years - middle) > max(_FARTHEST_YEARS, 5 * (high - low))
+    return np.where(is_stray, np.datetime64("NaT", "s"), dates)
 
 
 def _moment(text: str, day_first: bool) -> datetime.datetime | None:

@@ -6,7 +6,7 @@ import pytest
 from mlosr import InputError, scan_files
 from mlosr.data.reading import read_file
 from mlosr.io.options import ReadOptions
-from mlosr.scan.dates import cuts_of, is_later
+from mlosr.scan.dates import cuts_of, is_later, read_dates
 from tests.scan.tickets import tickets, with_batteries, written
 
 YEAR = tickets(365, "2025-01-01", 0)
@@ -47,10 +47,16 @@ def test_an_order_that_the_dates_contradict_is_refused():
 
 def test_cells_that_name_no_day_draw_a_caution_and_stay_out_of_the_timeline(tmp_path):
     rows = with_batteries().astype(str)
-    rows.loc[5:8, "date"] = ["0001-01-01", "9999-12-31", "2024-02-31", ""]
-    with pytest.warns(UserWarning, match="names no day in 3 rows"):
+    rows.loc[5:10, "date"] = ["0001-01-01", "9999-12-31", "2024-02-31", "", "0224-09-01", "2204-09-01"]
+    with pytest.warns(UserWarning, match="names no likely day in 5 rows"):
         (topic,) = scan_files(written(tmp_path, "all", rows), since="2025-01-01").scan.candidates
     assert {period.start.year for period in topic.timeline} == {2024, 2025}
+
+
+def test_an_archive_of_centuries_keeps_all_its_dates():
+    rows = YEAR.assign(date=[f"{1650 + place}-06-01" for place in range(len(YEAR))])
+    file = read_file(rows.to_csv(index=False).encode(), "all.csv", ReadOptions(), guess=False)
+    assert read_dates([file], None).unread == ()
 
 
 def test_a_file_that_is_cut_at_dates_written_as_numbers_draws_no_caution(tmp_path):

@@ -71,7 +71,7 @@ def read_tags(
             for tag in pieces.get(text, ()):
                 Y[row, positions[usual[tag]]] = 1
     if n_blank := int((~Y.any(axis=1)).sum()):
-        notes.add(f"{name} is blank in {counted(n_blank, 'row')}, which therefore carry no label.")
+        notes.add(f"{name} is blank in {counted(n_blank, 'row')}, which therefore carry no tag.")
     if len(names) > max(20, table.n_rows / 2) and (Y.sum(axis=0) == 1).mean() > 0.8:
         text = f"Most of the {len(names):,} tags in {name} occur once. Check the column and its separator."
         notes.add(text, is_warning=True)
