@@ -10,13 +10,18 @@ NO_OPTIMISING = "--no-opt --no-maglev"
 LARGE_HEAP = "--min-semi-space-size=64 --max-semi-space-size=64 --initial-old-space-size=512"
 ORIGINS_LOADED = "performance.getEntriesByType('resource').map(entry => new URL(entry.name).origin)"
 
+needs_chromium = pytest.mark.skipif(
+    bool(driver.FIREFOX), reason="only Chromium's driver has a finger, and sees a websocket's messages"
+)
+
 
 @pytest.fixture(scope="package")
 def only_tab():
     """A new tab would compile Streamlit's and plotly's scripts again, which takes longer than most tests."""
-    if not driver.find_chromium():
+    if not (driver.FIREFOX or driver.find_chromium()):
         unavailable("needs Chromium or Chrome on the PATH")
-    with driver.chromium(f"--js-flags={NO_OPTIMISING} {LARGE_HEAP} --no-flush-bytecode") as browser:
+    flags = f"--js-flags={NO_OPTIMISING} {LARGE_HEAP} --no-flush-bytecode"
+    with driver.firefox() if driver.FIREFOX else driver.chromium(flags) as browser:
         page = browser.new_context().new_page()
         page.set_default_timeout(120_000)
         yield page

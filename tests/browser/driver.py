@@ -13,6 +13,13 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+FIREFOX = os.environ.get("MLOSR_FIREFOX")
+"""The path of a Firefox that the tests use in Chromium's place."""
+# A download that opened in a tab of its own would pause the page's animation frames.
+ONLY_SAVE = {
+    "browser.download.viewableInternally.enabledTypes": "",
+    "browser.download.alwaysOpenPanel": False,
+}
 
 
 def find_chromium():
@@ -24,6 +31,15 @@ def find_chromium():
 def chromium(*flags):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=[*QUIET, *flags])
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def firefox():
+    with sync_playwright() as playwright:
+        options = {"channel": "moz-firefox", "executable_path": FIREFOX, "firefox_user_prefs": ONLY_SAVE}
+        browser = playwright.firefox.launch(**options)
         yield browser
         browser.close()
 

@@ -3,6 +3,7 @@ import json
 import pandas as pd
 
 from tests.browser import driver
+from tests.browser.conftest import needs_chromium
 from tests.browser.driver import download, press, table
 
 
@@ -28,6 +29,7 @@ def test_downloads_hold_the_pages_experiment_and_the_settings_load_again(visit):
     assert table(other, "classification") == numbers
 
 
+@needs_chromium
 def test_a_download_says_why_it_failed_and_starts_no_run_that_could_drop_its_file(tab, visit):
     frames = []
     tab.once("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))

@@ -133,7 +133,7 @@ def test_a_typed_number_opens_that_row_or_none(visit):
     )
     box = widget(page, "row_number").locator("input")
     for typed, opened in (tested[0], tested[0]), (tested[-1], tested[-1]), (trained[5], tested[-1]):
-        box.fill(str(typed))
+        box.press_sequentially(str(typed))
         box.press("Enter")
         driver.settle(page)
         assert shown_row(page) + 1 == opened

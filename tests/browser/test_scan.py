@@ -109,10 +109,12 @@ def test_the_cut_follows_the_mouse_the_keys_and_a_finger(visit):
         expect(typed).to_have_text(day.split("-"), timeout=120_000)
         driver.settle(page)
 
-    with driver.finger(page) as swipe:
-        swipe(*place("2025-02-01"), across=place("2024-11-01")[0] - place("2025-02-01")[0])
-    wait_for_cut("2024-11-01")
-    page.mouse.move(*place("2024-11-01"))
+    held = "2025-02-01"
+    if not driver.FIREFOX:
+        with driver.finger(page) as swipe:
+            swipe(*place(held), across=place("2024-11-01")[0] - place(held)[0])
+        wait_for_cut(held := "2024-11-01")
+    page.mouse.move(*place(held))
     page.mouse.down()
     page.mouse.move(*place("2024-12-30"), steps=3)
     page.mouse.up()
@@ -123,7 +125,7 @@ def test_the_cut_follows_the_mouse_the_keys_and_a_finger(visit):
     press(page, "Scan from this date")
     assert "85 new rows" in driver.widget(page, "summary").inner_text()
 
-    page.get_by_label("The label's name").fill("power")
+    page.get_by_label("The label's name").press_sequentially("power")
     press(page, "Accept")
     press(page, "older row")
     driver.widget(page, "scan_cards").get_by_role("checkbox").first.check()

@@ -3,6 +3,9 @@
 import pytest
 
 from tests.browser import driver
+from tests.browser.conftest import needs_chromium
+
+pytestmark = needs_chromium
 
 PHONE = (390, 700)
 SMALL = "data.name=discs&data.rows=200"

@@ -47,7 +47,7 @@ def test_a_label_that_is_named_in_one_month_is_known_in_the_next(catalogue_at_ha
     assert list(table(page, "topics")) == ["1", "2"]
     assert not asks_before_leaving(page)
 
-    page.get_by_label("The label's name").fill(NAME)
+    page.get_by_label("The label's name").press_sequentially(NAME)
     press(page, "Accept")
     press(page, "Topic 2")
     choose(page, "scan_existing_label", "Merge with identity")
