@@ -138,6 +138,10 @@ def catalogue_folder(shared, tmp_path_factory):
 @pytest.fixture
 def catalogue_at_hand(catalogue_folder, monkeypatch, empty_data_folder):
     monkeypatch.setenv("MLOSR_DATA", str(catalogue_folder))
+    yield
+    # The manual's examples download the encoders here, where later tests must not find them.
+    for encoder in ("dinov2", "minilm"):
+        shutil.rmtree(catalogue_folder / encoder, ignore_errors=True)
 
 
 @pytest.fixture
