@@ -16,6 +16,9 @@ _SHORT_BYTES = 400e6
 _LONGEST_PAUSE = 10.0
 _MOMENT = 1.0
 _POLL_SECONDS = 0.25
+# A job counts as having come this much later for each second of its owner's recent use. Without a bound,
+# light users would keep a heavy one waiting for as long as the server is busy.
+_WAIT_FOR_USE = 5
 
 
 @dataclass(eq=False)
@@ -23,7 +26,7 @@ class Job:
     """The fits that one thread runs, one after another."""
 
     earlier_seconds: float = 0
-    """How much its owner has used of late. Among jobs that are equally short, the least goes first."""
+    """How much its owner has used of late. Among jobs that are equally short, less goes sooner."""
     n_bytes: float = 0
     """The memory that its present fit needs."""
     seconds: float = 0
@@ -102,8 +105,8 @@ class FitQueue:
     def _place(self, job: Job, now: float) -> int:
         def rank(one: Job) -> tuple[int, bool, float]:
             if now < one.favoured_until:
-                return 0, not one.is_running, -1
-            return one.level, not one.is_running, one.earlier_seconds
+                return 0, not one.is_running, -math.inf
+            return one.level, not one.is_running, one.since + _WAIT_FOR_USE * one.earlier_seconds
 
         if job.reserved_bytes != job.n_bytes:
             # Its last fit is over. If it held that memory while it waits, two jobs could block each other.

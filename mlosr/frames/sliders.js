@@ -68,7 +68,8 @@ class Panel {
     noteOn(frames) {
         if (frames.isOff) return "Looking ahead is off on data this large. Let go to fit.";
         if (frames.isBusy && this.attended) return "The server is busy, so looking ahead waits. Let go to fit.";
-        return frames.data.headline && `Point at a slider for its curve of ${frames.data.headline}.`;
+        const {headline, table} = frames.data;
+        return headline && (table ? `A curve shows ${headline}.` : `Point at a slider for its curve of ${headline}.`);
     }
 }
 

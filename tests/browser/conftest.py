@@ -11,7 +11,8 @@ LARGE_HEAP = "--min-semi-space-size=64 --max-semi-space-size=64 --initial-old-sp
 ORIGINS_LOADED = "performance.getEntriesByType('resource').map(entry => new URL(entry.name).origin)"
 
 needs_chromium = pytest.mark.skipif(
-    bool(driver.FIREFOX), reason="only Chromium's driver has a finger, and sees a websocket's messages"
+    bool(driver.FIREFOX),
+    reason="Firefox's driver has no finger, and misses websockets and scripts' downloads",
 )
 
 

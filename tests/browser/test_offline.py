@@ -112,7 +112,7 @@ def test_an_uploads_names_stay_text_on_lsmms_page_whose_slider_gives_the_apps_nu
     moved = saved.varied({"knn.n_neighbors": int(drag(page, "knn.n_neighbors", 0.4))})
     assert_says(page, lsmm_frames(moved).present()["answer"])
     assert "</script><img" in widget(page, "embeddings").text_content()
-    assert "<i>.csv" in page.locator("footer").inner_text()
+    assert "<i>.csv" in page.locator(".controls").inner_text()
     assert page.locator("img, i").count() == 0
 
 

@@ -7,6 +7,7 @@ from PIL import Image
 from mlosr.data.samples import tickets_file
 from mlosr.workbench.figures.style import KNOWN
 from tests.browser import driver
+from tests.browser.conftest import needs_chromium
 
 
 @pytest.fixture
@@ -35,6 +36,7 @@ def check_saved(page, key, name, words):
     assert (np.abs(pixels - np.array(list(bytes.fromhex(KNOWN[1:])))) < 30).all(axis=2).any()
 
 
+@needs_chromium
 def test_both_kinds_of_chart_are_saved_whole_and_dark_on_white(dark, visit):
     page = visit("scan")
     check_saved(page, "map", "scan-map", {"New, flagged", "t-SNE 1"})

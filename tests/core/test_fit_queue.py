@@ -37,6 +37,13 @@ def test_a_newcomer_goes_before_someone_who_has_had_results(clock):
     assert places(queue, running, regular, newcomer) == [0, 2, 1]
 
 
+def test_newcomers_do_not_keep_someone_waiting_for_ever(clock):
+    queue, running, regular, newcomer = FitQueue(1, 4e9, clock), Job(), Job(2), Job()
+    places(queue, running, regular)
+    clock.now = 11
+    assert places(queue, newcomer, regular) == [2, 1]
+
+
 def test_a_long_fit_pauses_for_a_short_one_and_then_goes_on(clock):
     queue, long, short = FitQueue(2, 4e9, clock), Job(), Job()
     queue.ask(long)

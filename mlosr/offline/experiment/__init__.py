@@ -1,5 +1,7 @@
 """The SLAN or LSMM page of an experiment, as one HTML file."""
 
+from dataclasses import replace
+
 from mlosr._core.wording import counted, listed
 from mlosr.drawing.markup import tag
 from mlosr.experiment import Experiment
@@ -22,9 +24,9 @@ def experiment_html(experiment: Experiment, part: str) -> bytes:
         f"{counted(len(split.test_rows), 'test row')}.{hidden if split.unknown_labels else ''}"
     )
     footer = [
-        tag("p", about),
         None if experiment.upload else tag("p", f"{source.about} {source.credit}"),
         tag("details", tag("summary", "The saved settings"), tag("pre", to_json(experiment.settings))),
     ]
     start = document.FOLDER / "experiment" / "start.js"
-    return document.as_html(f"{source.title} · {page.title}", {part: page}, start, footer)
+    pages = {part: replace(page, note=f"{page.note} {about}")}
+    return document.as_html(f"{source.title} · {page.title}", pages, start, footer)
