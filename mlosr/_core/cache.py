@@ -3,7 +3,8 @@
 import functools
 import sys
 import threading
-from collections import Counter, OrderedDict
+import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -23,43 +24,71 @@ Key = tuple[str, str]
 
 WAITING = "Waiting for the same computation, already under way"
 
+# A full store makes some room to spare, so that it sorts its results seldom.
+_SHARE_KEPT = 0.9
+
 
 class CachedResult(NamedTuple):
     result: Any
     n_bytes: int
     owner: str | None
+    seconds: float
+    """How long it took to compute."""
 
 
 class _Store:
-    """Results with their sizes and owners, within a byte limit. The least recently used go first."""
+    """Results within a byte limit, which are dropped by the GreedyDual-Size rule.
+
+    A result's credit is its seconds for each byte, on top of the credit of the last one dropped before its
+    last use. So large matrices that are quickly remade do not push out small fits that took long, and what
+    nobody uses goes in the end.
+    """
 
     def __init__(self, max_bytes: int) -> None:
         self.max_bytes, self.n_bytes = max_bytes, 0
-        self.entries: OrderedDict[Key, CachedResult] = OrderedDict()
+        self.entries: dict[Key, CachedResult] = {}
+        self._credits: dict[Key, float] = {}
+        self._last_dropped = 0.0
 
     def add(self, key: Key, entry: CachedResult) -> None:
-        if entry.n_bytes <= self.max_bytes:
-            self.entries[key] = entry
-            self.n_bytes += entry.n_bytes
-            while self.n_bytes > self.max_bytes:
-                self.pop(next(iter(self.entries)))
+        if entry.n_bytes > self.max_bytes:
+            return
+        if self.n_bytes + entry.n_bytes > self.max_bytes:
+            self._shrink_to(_SHARE_KEPT * self.max_bytes - entry.n_bytes)
+        self.entries[key] = entry
+        self.n_bytes += entry.n_bytes
+        self.use(key)
 
     def pop(self, key: Key) -> CachedResult:
         self.n_bytes -= self.entries[key].n_bytes
+        del self._credits[key]
         return self.entries.pop(key)
 
     def use(self, key: Key) -> Any:
-        self.entries.move_to_end(key)
-        return self.entries[key].result
+        entry = self.entries[key]
+        # Of equal credits, the least recently used goes first.
+        self._credits.pop(key, None)
+        self._credits[key] = self._last_dropped + entry.seconds / max(entry.n_bytes, 1)
+        return entry.result
+
+    def _shrink_to(self, n_bytes: float) -> None:
+        for key, credit in sorted(self._credits.items(), key=lambda item: item[1]):
+            if self.n_bytes <= n_bytes:
+                return
+            self._last_dropped = credit
+            self.pop(key)
 
 
 class StageCache:
-    """A thread-safe store of the stages' results, which drops the least recently used first.
+    """A thread-safe store of the stages' results, which keeps those that save most time for their size.
 
     Results that are computed ahead have `ahead_bytes` of their own, so they push out none that was asked for.
     """
 
-    def __init__(self, max_bytes: int, ahead_bytes: int = 0) -> None:
+    def __init__(
+        self, max_bytes: int, ahead_bytes: int = 0, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._clock = clock
         self.computed: Counter[str] = Counter()
         """How many times each stage has run to its end."""
         self._asked, self._ahead = _Store(max_bytes), _Store(ahead_bytes)
@@ -96,8 +125,8 @@ class StageCache:
             while not finished.wait(0.1):
                 report(WAITING)
         try:
-            result = compute()
-            self._store(key, result, owner, ahead)
+            started, result = self._clock(), compute()
+            self._store(key, result, owner, self._clock() - started, ahead)
             return result
         finally:
             with self._lock:
@@ -113,8 +142,10 @@ class StageCache:
             with self._lock:
                 found = {key: self._asked.use(key) for key in items if key in self._asked.entries}
             if missing := [key for key in items if key not in found]:
-                for key, result in zip(missing, compute([items[key] for key in missing]), strict=True):
-                    self._store(key, result, owner)
+                started, results = self._clock(), list(compute([items[key] for key in missing]))
+                seconds = (self._clock() - started) / len(missing)
+                for key, result in zip(missing, results, strict=True):
+                    self._store(key, result, owner, seconds)
                     found[key] = result
             return [found[key] for key in items]
 
@@ -129,8 +160,10 @@ class StageCache:
                 for key in [key for key, entry in store.entries.items() if entry.owner == owner]:
                     store.pop(key)
 
-    def _store(self, key: Key, result: object, owner: str | None, ahead: bool = False) -> None:
-        entry = CachedResult(result, _freeze_and_measure(result, set()), owner)
+    def _store(
+        self, key: Key, result: object, owner: str | None, seconds: float, ahead: bool = False
+    ) -> None:
+        entry = CachedResult(result, _freeze_and_measure(result, set()), owner, seconds)
         with self._lock:
             self.computed[key[0]] += 1
             (self._ahead if ahead else self._asked).add(key, entry)

@@ -31,8 +31,8 @@ def test_results_are_shared_and_read_only():
         assert not ramp(3).flags.writeable
 
 
-def test_the_least_recently_used_result_goes_first():
-    cache = StageCache(20_000)
+def test_of_results_that_cost_the_same_the_least_recently_used_goes_first():
+    cache = StageCache(20_000, clock=lambda: 0)
     with caching(cache):
         first, second = ramp(1000), ramp(1001)
         ramp(1000)
@@ -41,6 +41,26 @@ def test_the_least_recently_used_result_goes_first():
         assert cache.n_bytes == 8 * (1000 + 1002)
         assert ramp(1000) is first
         assert ramp(1001) is not second
+
+
+def test_a_slow_result_outlasts_quick_ones_of_its_size_but_not_for_ever():
+    now = [0]
+    cache = StageCache(30_000, clock=lambda: now[0])
+
+    def keep(name, seconds):
+        def compute():
+            now[0] += seconds
+            return np.zeros(1000)
+
+        cache.get((name, ""), compute)
+
+    keep("slow", 20)
+    for turn in range(100):
+        keep(f"quick {turn}", 1)
+        assert cache.n_bytes <= 30_000
+        assert (f"quick {turn}", "") in cache
+        assert turn >= 20 or ("slow", "") in cache
+    assert ("slow", "") not in cache
 
 
 def test_one_changed_cell_changes_the_digest():
