@@ -68,6 +68,25 @@ def test_the_script_saves_its_figures_even_with_no_label_hidden(tmp_path, monkey
     assert [path.name for path in tmp_path.glob("*.html")] == ["mine_slan_residuals.html"]
 
 
+@pytest.mark.parametrize(
+    ("page", "settings", "offered"),
+    [
+        ("compare", {}, ["Settings"]),
+        ("data", {}, ["Settings", "Python", "Per-row"]),
+        (
+            "sweep",
+            {"sweep.x": "knn.n_neighbors", "sweep.splits": 1},
+            ["Settings", "Python", "Per-row", "Embeddings"],
+        ),
+    ],
+)
+def test_a_page_offers_the_results_of_its_own_method(visit, page, settings, offered):
+    app = visit(page, {"data.name": "discs", "data.rows": 100, "lsmm.max_iter": 1} | settings)
+    app.session_state["away"] = True
+    labels = [button.label.split()[0] for button in app.run().download_button]
+    assert [label for label in labels if label in ("Settings", "Python", "Per-row", "Embeddings")] == offered
+
+
 def test_a_guess_that_no_option_spells_out_is_refused():
     with pytest.raises(InputError, match="A script makes no guesses"):
         opened(TWO_TABLES, name="mine.json").upload.check_explicit_options(TWO_TABLES)

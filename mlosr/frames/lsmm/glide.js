@@ -8,7 +8,7 @@ import {follow} from "../store.js";
 
 const GLIDE_MS = 350,
     STOP_MS = 800,
-    CROWD = 400,
+    MANY_RINGS = 200,
     ROOM = 1.12;
 const NO_NEIGHBOURS = {rows: [], points: [], hasLabel: []};
 const wantsStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -173,7 +173,7 @@ class View {
         const [x, y] = coordinates(points),
             diamond = {shape: "diamond", size: 3.6, opacity: 1},
             ringName = auroc ? `unknown: distance AUROC ${auroc}` : "unknown";
-        const size = data.rows.length > CROWD ? 2.2 : 3.2;
+        const size = data.unknown.length > MANY_RINGS ? 2.2 : 3.2;
         const isStill = place === this.last && !linked.rows.length;
         drawMap(element, {
             rows,

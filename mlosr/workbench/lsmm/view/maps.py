@@ -50,7 +50,10 @@ def separate_if_asked(experiment: Experiment) -> None:
 def _metric_menu(maps: Maps) -> None:
     """A menu of the distinct maps or, if there is one, a button to separate them."""
     if len(maps.titles) > 1:
-        names = {title: f"Show the {sentences.metric_name(title, maps.label_name)}" for title in maps.titles}
+        names = {
+            title: f"Metric: {title.removeprefix('Local: ').lower().replace(' it', ' the label')}"
+            for title in maps.titles
+        }
         controls.menu_of(
             "view.metric", maps.titles, maps.title, format_func=names.get, label_visibility="collapsed"
         )
