@@ -34,6 +34,10 @@ Call = Callable[[], Array]
 _N_NEW_ROWS = 500
 
 
+def read_links() -> pd.DataFrame:
+    return pd.read_csv(Path(os.environ["MLOSR_DATED"], "simonw_links.csv")).dropna()
+
+
 def needs_links(rows: Callable[[], Rows]) -> Callable[[], Rows]:
     skipped = {"What": f"Many labels: {rows.__name__}", "Goal": "", "Measured": "not run: set MLOSR_DATED"}
     return rows if "MLOSR_DATED" in os.environ else functools.wraps(rows)(lambda: iter([skipped]))
@@ -132,8 +136,7 @@ def _sweep(n_training_rows: int, n_labels: int) -> Call:
 
 def _tagged_links(n_rows: int, n_labels: int, n_counted: int | None = None) -> Dataset:
     """Random rows, with the tags that are most common among the first `n_counted` of them."""
-    links = pd.read_csv(Path(os.environ["MLOSR_DATED"], "simonw_links.csv")).dropna()
-    links = links.sample(n_rows, random_state=0, ignore_index=True)
+    links = read_links().sample(n_rows, random_state=0, ignore_index=True)
     tags = links["tags"].str.get_dummies("|")
     common = tags[:n_counted].sum().nlargest(n_labels).index
     return Dataset(links[["text"]], tags[common].to_numpy(), ("text",), tuple(common))

@@ -5,7 +5,6 @@ The texts are those of simonw_links.csv, in the folder that MLOSR_DATED names.
 
 import contextlib
 import io
-import os
 import tempfile
 import time
 import warnings
@@ -16,7 +15,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.many_labels import Rows, needs_links
+from benchmarks.many_labels import Rows, needs_links, read_links
 from benchmarks.release import measure, measure_both
 from mlosr import load_dataset, scan_files
 from mlosr.cli import main
@@ -27,7 +26,7 @@ _N_FEATURES, _N_LABELS = 103, 14
 
 @needs_links
 def many_tags() -> Rows:
-    links = _links().sample(4000, random_state=0, ignore_index=True)[["text", "tags"]]
+    links = read_links().sample(4000, random_state=0, ignore_index=True)[["text", "tags"]]
     tags = links["tags"][:3200].str.split("|").explode()
     common = tags[tags.isin(tags.value_counts().index[:325])].groupby(level=0).agg("|".join)
     with tempfile.TemporaryDirectory() as folder:
@@ -49,7 +48,7 @@ def many_tags() -> Rows:
 @needs_links
 def long_texts() -> Rows:
     """Each text joins posts that share a tag. The labelled texts lack one of the tags."""
-    links, random = _links(), np.random.default_rng(0)
+    links, random = read_links(), np.random.default_rng(0)
     tags = links["tags"].str.split("|").explode()
     posts = {
         tag: links["text"][tags.index[tags == tag]].to_numpy()
@@ -80,7 +79,7 @@ def workbook() -> Rows:
 @needs_links
 def dated() -> Rows:
     """The release takes no dates, so a tenth of the rows stands beside all of them."""
-    links = _links()
+    links = read_links()
     with tempfile.TemporaryDirectory() as folder:
         tenth, whole = (
             measure(_command, [_saved(links[::step], folder, "dated.csv"), "--since", "2022-01-01"])
@@ -91,10 +90,6 @@ def dated() -> Rows:
 
 def _row(what: str, goal: str, figures: str) -> dict[str, str]:
     return {"What": what, "Goal": goal, "Measured": figures}
-
-
-def _links() -> pd.DataFrame:
-    return pd.read_csv(Path(os.environ["MLOSR_DATED"], "simonw_links.csv")).dropna()
 
 
 def _saved(table: pd.DataFrame, folder: str, name: str) -> str:

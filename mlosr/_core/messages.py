@@ -50,6 +50,11 @@ class Message(str):
         return message
 
 
+def offered_options(text: str) -> list[dict[str, Any]]:
+    """The options that each of the text's remedies would set."""
+    return [remedy.options for remedy in Message(text).remedies if isinstance(remedy, Remedy)]
+
+
 def prefixed(prefix: str, text: str) -> Message:
     """The text with a prefix. Joining them as strings would lose the remedies."""
     message = Message(text)

@@ -20,7 +20,7 @@ from mlosr.data.reading import Reading, assign_roles, parse_file
 from mlosr.data.splits import subsample
 from mlosr.io.content import read_bytes, unpacked_name
 from mlosr.io.formats.mulan import label_list_beside, read_label_list
-from mlosr.io.inference.roles import ROLE_OPTIONS
+from mlosr.io.inference.roles import COLUMN_OPTIONS
 from mlosr.io.options import ReadOptions
 from mlosr.io.picture_folder import read_file_or_folder
 from mlosr.io.table import Table
@@ -171,7 +171,7 @@ def options_of(**given: Any) -> ReadOptions:
     given = {
         name: value for name, value in given.items() if value is not None or name not in ("labels", "date")
     }
-    for name in given.keys() & {"labels", *ROLE_OPTIONS}:
+    for name in given.keys() & COLUMN_OPTIONS:
         given[name] = _names(name, given[name])
     return ReadOptions(**given)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 from typing import TYPE_CHECKING
 
 from mlosr._core.wording import counted, excerpt, listed
@@ -125,6 +126,12 @@ def group_outline(group: Candidate) -> str:
     if group.p_value is not None:
         said += f" (p = {group.p_value:.2g})"
     return f"{said}: {listed(group.top_features[:4])}" if group.top_features else said
+
+
+def take_off_mark(topic: Candidate) -> datetime.date:
+    """Where a timeline marks the take-off: at the first day of its period, as the period's share is drawn."""
+    assert topic.since
+    return max(period.start for period in topic.timeline if period.start <= topic.since)
 
 
 def earlier_periods(scan: Scan) -> str:

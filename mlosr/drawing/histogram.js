@@ -1,13 +1,11 @@
 // Histograms of known and unknown rows against a threshold.
 import {percent} from "./formats.js";
-import {asPercent, axes, bold, clamp, legend, line, linearScale, logScale, range, svg, text} from "./svg.js";
+import {asPercent, axes, bold, clamp, legend, line, linearScale, logScale, range, sum, svg, text} from "./svg.js";
 
 const COLOURS = {training: "var(--neutral)", known: "var(--known)", unknown: "var(--unknown)"};
 const NAMES = {training: "training rows with the label", known: "known", unknown: "unknown"};
 // An axis is this much wider than the rows on each side, so that they have room to move.
 const MARGIN = 0.2;
-
-const sum = counts => counts.reduce((total, count) => total + count, 0);
 
 // The first and last narrow bin of a histogram of `_log_histogram` (frames/slan), without its thin tails.
 function extentOf({first, counts}) {

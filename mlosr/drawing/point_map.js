@@ -9,7 +9,7 @@ import {Zoom} from "./zoom.js";
 
 const REACH = 14,
     SIZE = 3.2;
-const SHAPES = {
+export const SHAPES = {
     dot: (x, y, r) => `M${x - r},${y}a${r},${r} 0 1,0 ${2 * r},0a${r},${r} 0 1,0 ${-2 * r},0`,
     diamond: (x, y, r) => `M${x},${y - 1.4 * r}l${1.4 * r},${1.4 * r}l${-1.4 * r},${1.4 * r}l${-1.4 * r},${-1.4 * r}z`,
 };

@@ -18,6 +18,7 @@ const present = children => children.flat(Infinity).filter(child => child || chi
 export const text = (x, y, anchor, ...words) => svg("text", {x, y, "text-anchor": anchor}, words);
 export const bold = (colour, words) => svg("tspan", {fill: colour, "font-weight": 600}, words);
 export const shortened = (words, limit) => (words.length > limit ? `${words.slice(0, limit - 1)}…` : words);
+export const sum = numbers => numbers.reduce((total, number) => total + number, 0);
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 export function unpack(packed) {

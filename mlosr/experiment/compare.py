@@ -6,7 +6,7 @@ import pandas as pd
 
 from mlosr._core.cache import stage
 from mlosr._core.checks import InputError
-from mlosr._core.messages import Message, Remedy, prefixed
+from mlosr._core.messages import Message, offered_options, prefixed
 from mlosr.benchmark import protocols, tables
 from mlosr.benchmark.cells import Cell, run_cells
 from mlosr.benchmark.lineup import named_competitors
@@ -64,7 +64,7 @@ def nearest_with_figures(comparison: pd.DataFrame, metric: str, batch: str) -> t
 
 def _without_split_advice(message: Message) -> Message:
     """The message without advice on the sidebar's split, which a comparison does not use."""
-    if any(isinstance(remedy, Remedy) and _SPLIT_OPTIONS & {*remedy.options} for remedy in message.remedies):
+    if any(_SPLIT_OPTIONS & {*options} for options in offered_options(message)):
         return Message(message.cause, "choose the other paper", "another data set")
     return message
 

@@ -13,6 +13,7 @@ from mlosr._core.checks import InputError
 from mlosr._core.messages import prefixed
 from mlosr.data.reading import Reading, read_file
 from mlosr.io.formats.picture import COLOURS
+from mlosr.io.inference.roles import COLUMN_OPTIONS
 from mlosr.io.options import ReadOptions
 from mlosr.io.picture_folder import PictureFolder, zipped_pictures
 
@@ -69,7 +70,7 @@ def from_setting(texts: Iterable[str], content: bytes | PictureFolder, file_name
     """The options that settings give for reading this file."""
     kinds = {"header": bool, "n_labels": int, "skip_rows": int}
     kinds |= dict.fromkeys(["sheet", "delimiter", "decimal", "encoding", "tag_separator", "encoder"], str)
-    kinds |= dict.fromkeys(["labels", "text", "ignore", "categorical", "numeric", "date"], list)
+    kinds |= dict.fromkeys(COLUMN_OPTIONS, list)
     values: dict[str, Any] = {}
     for text in texts:
         name, _, written = text.partition("=")

@@ -76,11 +76,9 @@ def _timelines(shown: dict[int, Candidate]) -> go.Figure:
         shares, colour = [period.share for period in topic.timeline], _COLOURS[_kind(topic)]
         starts = [period.start for period in topic.timeline]
         line = {"mode": "lines+markers", "name": "", "x": starts, "y": shares, "line": {"color": colour}}
-        # A period's share stands at its first day, so the mark does too.
-        took_off = max(start for start in starts if topic.since and start <= topic.since)
         mark = {
             "mode": "lines",
-            "x": [took_off] * 2,
+            "x": [summary.take_off_mark(topic)] * 2,
             "y": [0, max(shares)],
             "line": {"color": style.NEUTRAL, "dash": "dash"},
             "hoverinfo": "skip",

@@ -1,6 +1,6 @@
 """The reasons to doubt a scan, which Python, the command, the JSON and the page all give."""
 
-from mlosr._core.messages import Message, Remedy, prefixed
+from mlosr._core.messages import Message, Remedy, offered_options, prefixed
 from mlosr._core.wording import listed
 from mlosr.io.inference.roles import OPTION_OF_ROLE
 from mlosr.scan.findings import Findings
@@ -35,5 +35,4 @@ def cautions_of(pair: Pair, findings: Findings) -> list[str]:
 
 def _doubts_the_cut_column(warning: str, pair: Pair) -> bool:
     """Whether it offers to read the dates as numbers, which they are not once the file is cut at one."""
-    offers = (one.options for one in Message(warning).remedies if isinstance(one, Remedy))
-    return pair.since is not None and {"numeric": [pair.dates.column]} in offers
+    return pair.since is not None and {"numeric": [pair.dates.column]} in offered_options(warning)

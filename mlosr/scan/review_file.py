@@ -7,8 +7,9 @@ from typing import Any
 
 from mlosr._core.checks import InputError
 from mlosr.io.content import read_bytes
+from mlosr.io.inference.roles import COLUMN_OPTIONS
 from mlosr.scan.decisions import Cells, Cut, Decisions, DismissedGroup, GroupDecision, ScannedFiles
-from mlosr.scan.roles import SAVED_OPTIONS, Roles
+from mlosr.scan.roles import Roles
 
 FORMAT, VERSION = "mlosr review", 1
 
@@ -103,7 +104,7 @@ def _review(tree: dict[str, Any]) -> ReviewFile:
         earlier=tuple(map(_batch, _entries(tree, "earlier", dict))),
     )
     given = _entry(tree, "roles", dict)
-    roles = {name: _entries(given, name, str) for name in SAVED_OPTIONS if name in given}
+    roles = {name: _entries(given, name, str) for name in COLUMN_OPTIONS if name in given}
     return ReviewFile(origin, decisions, tuple(map(_remembered, _entries(tree, "dismissed", dict))), roles)
 
 

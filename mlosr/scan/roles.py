@@ -4,18 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from mlosr.io.inference.roles import ROLE_OPTIONS
+from mlosr.io.inference.roles import COLUMN_OPTIONS
 from mlosr.io.options import ReadOptions
 from mlosr.io.table import Table
 
 Roles = Mapping[str, tuple[str, ...]]
-"""The columns that were given to each option in `SAVED_OPTIONS`."""
-
-SAVED_OPTIONS = ("labels", *ROLE_OPTIONS)
+"""The columns that were given to each option in `COLUMN_OPTIONS`."""
 
 
 def roles_in(options: ReadOptions) -> Roles:
-    return {name: columns for name in SAVED_OPTIONS if (columns := getattr(options, name))}
+    return {name: columns for name in COLUMN_OPTIONS if (columns := getattr(options, name))}
 
 
 def with_roles(options: ReadOptions, roles: Roles, table: Table) -> ReadOptions:

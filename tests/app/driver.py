@@ -32,9 +32,8 @@ def words(elements):
 
 def sent(app, key):
     """The data of the drawing with this key."""
-    return next(
-        json.loads(one.proto.json) for one in app.get("bidi_component") if one.proto.id.endswith(f"-{key}")
-    )
+    (drawing,) = (one for one in app.get("bidi_component") if one.proto.id.endswith(f"-{key}"))
+    return json.loads(drawing.proto.json or drawing.proto.mixed.json)
 
 
 def scores(app, key):

@@ -1,14 +1,8 @@
 """Using the Scan page without a browser."""
 
-import json
 from unittest import mock
 
 import streamlit as st
-
-
-def drawn(app, key):
-    (drawing,) = (one for one in app.get("bidi_component") if one.proto.id.endswith(f"-{key}"))
-    return json.loads(drawing.proto.json or drawing.proto.mixed.json)
 
 
 def press(app, key):

@@ -9,8 +9,8 @@ import pytest
 
 from mlosr.detection.scan import Backtest, Shift
 from mlosr.scan import review
-from tests.app.driver import give, words
-from tests.app.scanning import asks_before_leaving, choose, download, drawn, load, name, press, statuses
+from tests.app.driver import give, sent, words
+from tests.app.scanning import asks_before_leaving, choose, download, load, name, press, statuses
 from tests.scan.tickets import with_batteries
 
 ROWS = with_batteries()
@@ -34,19 +34,19 @@ def cut(visit):
 def test_older_rows_are_ticked_counted_and_kept(cut):
     assert "85 new rows" in words(cut.markdown)
     assert cut.table[0].value["Since"][0].endswith("2025-02-10")
-    older = drawn(press(cut, "older"), "scan_cards")
+    older = sent(press(cut, "older"), "scan_cards")
     assert older["ticked"] is None
     rows = [int(card["title"].removeprefix("Labelled row ")) - 1 for card in older["cards"]]
     assert set() < set(rows) <= {150, 151, 152}
 
     download(name(cut, "power"), "Review file")
     assert not asks_before_leaving(cut)
-    assert drawn(press(cut, "tick_older"), "scan_cards")["ticked"] == [85 + row for row in rows]
+    assert sent(press(cut, "tick_older"), "scan_cards")["ticked"] == [85 + row for row in rows]
     assert asks_before_leaving(cut)
     label = f"Labelled file, with 24 accepted rows and {len(rows)} older row"
     kept = pd.read_csv(io.BytesIO(download(cut, label)))[:153]
     assert kept.index[kept["tags"].str.contains("power")].tolist() == sorted(rows)
-    assert {card["title"][:3] for card in drawn(press(cut, "back"), "scan_cards")["cards"]} == {"New"}
+    assert {card["title"][:3] for card in sent(press(cut, "back"), "scan_cards")["cards"]} == {"New"}
 
 
 def test_decisions_wait_at_their_cut(cut):

@@ -10,13 +10,12 @@ import pytest
 
 from mlosr.data.samples import tickets_file
 from mlosr.scan import inputs
-from tests.app.driver import give, words
+from tests.app.driver import give, sent, words
 from tests.app.files import TICKETS
 from tests.app.scanning import (
     asks_before_leaving,
     choose,
     download,
-    drawn,
     exports,
     load,
     name,
@@ -38,8 +37,8 @@ def test_each_decision_shows_in_the_table_and_on_the_map_and_can_be_undone(visit
     assert "decide on Topic 2" in words(app.markdown)
     press(choose(app, 2), "dismiss")
     assert statuses(app) == ["scam", "dismissed"]
-    assert [group["words"] for group in drawn(app, "map")["groups"][:2]] == ["1: ✓ scam", "2: dismissed"]
-    assert drawn(app, "scan_cards")["ticked"] is None
+    assert [group["words"] for group in sent(app, "map")["groups"][:2]] == ["1: ✓ scam", "2: dismissed"]
+    assert sent(app, "scan_cards")["ticked"] is None
     assert statuses(press(app, "reopen")) == ["scam", "undecided"]
     assert statuses(app.selectbox(key="scan_existing_label").set_value("scam").run()) == ["scam", "scam"]
     assert statuses(name(app, "fraud")) == ["scam", "fraud"]
@@ -52,11 +51,11 @@ def test_each_decision_shows_in_the_table_and_on_the_map_and_can_be_undone(visit
 
 def test_every_row_can_be_read_found_and_ticked(visit):
     app = name(visit("scan"), "scam")
-    accepted, texts = drawn(app, "scan_cards")["ticked"], pd.read_csv(io.BytesIO(BATCH))["text"]
-    suggested = [card["row"] for card in drawn(press(app, "more"), "scan_cards")["cards"]]
+    accepted, texts = sent(app, "scan_cards")["ticked"], pd.read_csv(io.BytesIO(BATCH))["text"]
+    suggested = [card["row"] for card in sent(press(app, "more"), "scan_cards")["cards"]]
     assert len(suggested) == 30
     assert not set(suggested) & set(accepted)
-    found = drawn(app.text_input(key="scan_search").set_value("REFUND").run(), "scan_cards")
+    found = sent(app.text_input(key="scan_search").set_value("REFUND").run(), "scan_cards")
     assert {card["row"] for card in found["cards"]} == set(
         texts.index[texts.str.contains("refund", case=False)]
     )
@@ -64,27 +63,27 @@ def test_every_row_can_be_read_found_and_ticked(visit):
     assert set(found["ticked"]) == set(accepted) & {card["row"] for card in found["cards"]}
 
     session, rows = choose(app, 0).session_state["_reviews_of_samples"].page, []
-    for page in range(drawn(app, "scan_cards")["nPages"]):
+    for page in range(sent(app, "scan_cards")["nPages"]):
         session.turn_to(page)
-        rows += [card["row"] for card in drawn(app.run(), "scan_cards")["cards"]]
+        rows += [card["row"] for card in sent(app.run(), "scan_cards")["cards"]]
     assert sorted(rows) == list(range(300))
 
 
 def test_a_label_that_no_group_has_can_be_read_renamed_and_reopened(visit):
     app = name(choose(visit("scan"), 0), "rare")
-    assert drawn(app, "scan_cards")["label"] == "rare"
+    assert sent(app, "scan_cards")["label"] == "rare"
     app.session_state["_reviews_of_samples"].page.review.tick([4, 9], "rare")
-    assert drawn(choose(app.run(), "rare"), "scan_cards")["ticked"] == [4, 9]
-    assert drawn(name(app, "seldom"), "scan_cards")["label"] == "seldom"
-    assert drawn(app, "scan_cards")["ticked"] == [4, 9]
-    assert len(drawn(press(app, "reopen"), "scan_cards")["cards"]) == 60
+    assert sent(choose(app.run(), "rare"), "scan_cards")["ticked"] == [4, 9]
+    assert sent(name(app, "seldom"), "scan_cards")["label"] == "seldom"
+    assert sent(app, "scan_cards")["ticked"] == [4, 9]
+    assert len(sent(press(app, "reopen"), "scan_cards")["cards"]) == 60
 
 
 def test_the_ranked_table_has_the_files_ids_and_whole_texts(visit):
     batch = pd.read_csv(io.BytesIO(BATCH))
     batch.loc[0, "text"] += " and <b>so</b> on" * 100
     app = give(give(visit("scan")), batch.to_csv(index=False).encode(), "new.csv", box=1)
-    ranked = drawn(app, "ranked")
+    ranked = sent(app, "ranked")
     shown = pd.DataFrame(ranked["rows"], columns=ranked["headings"]).set_index("id")
     assert shown["Content"].to_dict() == batch.set_index("id")["text"].to_dict()
     best = shown["Best known labels"]
@@ -151,5 +150,5 @@ def test_the_rows_of_a_topic_begin_with_the_columns_that_mark_it(visit):
     new.loc[:39, "gene17"] += 9
     app = give(visit("scan"), old.to_csv(index=False).encode())
     app = give(app, new.to_csv(index=False).encode(), "new.csv", box=1)
-    assert {card["text"].split(" = ")[0] for card in drawn(app, "scan_cards")["cards"]} == {"gene17"}
+    assert {card["text"].split(" = ")[0] for card in sent(app, "scan_cards")["cards"]} == {"gene17"}
     assert b"<td>gene17 = " in download(app, "Report")

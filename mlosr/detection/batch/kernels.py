@@ -15,6 +15,7 @@ from mlosr._core.arrays import (
     row_blocks,
     squared_norms,
     stack_rows,
+    total_variance,
 )
 from mlosr._core.progress import report
 
@@ -71,7 +72,7 @@ def stays_sparse(X: Matrix) -> bool:
 
 def _is_near_origin(X: Matrix) -> bool:
     """Whether X is sparse, and its variance can be had without centring it."""
-    return sparse.issparse(X) and _variance(X) > 0.01 * squared_norms(X).mean()
+    return sparse.issparse(X) and total_variance(X) > 0.01 * squared_norms(X).mean()
 
 
 class KernelUnits:
@@ -79,7 +80,7 @@ class KernelUnits:
 
     def __init__(self, X: Matrix) -> None:
         self._centre = None if stays_sparse(X) else X.mean(axis=0)
-        variance = _variance(X) if _is_near_origin(X) else squared_norms(dense(X) - self._centre).mean()
+        variance = total_variance(X) if _is_near_origin(X) else squared_norms(dense(X) - self._centre).mean()
         self._length = np.sqrt(variance) or 1
 
     def convert(self, rows: Matrix) -> Matrix:
@@ -100,10 +101,6 @@ def kernel_values(A: Matrix, norms: Array, B: Matrix) -> Array:
     values -= squared_norms(B)
     # Values that are all but zero would underflow in products, which is very slow.
     return np.exp(np.clip(values, -25, 0, out=values), out=values)
-
-
-def _variance(X: Matrix) -> float:
-    return squared_norms(X).mean() - np.sum(np.square(X.mean(axis=0)))
 
 
 class ExactSmoother(Smoother):

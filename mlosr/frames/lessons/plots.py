@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from mlosr._core.arrays import Array
-from mlosr.data.row_text import label_names
 from mlosr.data.synthetic import COLLAGE_SHAPE
 from mlosr.detection.scan import Scan
 from mlosr.drawing import colours
@@ -18,6 +17,7 @@ from mlosr.experiment.learn.margins import Margins
 from mlosr.experiment.learn.run import UnknownGroup, sub_labels
 from mlosr.experiment.problem import Problem
 from mlosr.experiment.slan import SlanRun
+from mlosr.frames.row_labels import roles
 from mlosr.scoring import Scores
 
 FOLDER = Path(__file__).with_name("pictures")
@@ -31,16 +31,12 @@ _PARTITIONS = {
 
 
 def masking(problem: Problem, groups: list[UnknownGroup], rate: float, is_shown: bool) -> Data:
-    data, unknown = problem.data, problem.split.unknown_labels
     described = [
         {
             "name": f"{group.n_known} ({group.size} rows)",
             "caught": group.caught if is_shown else None,
-            "pixels": data.X[group.example].reshape(COLLAGE_SHAPE).tolist(),
-            "labels": [
-                (name, "unknown" if name in unknown else "known")
-                for name in label_names(data.Y[group.example], data.label_names)
-            ],
+            "pixels": problem.data.X[group.example].reshape(COLLAGE_SHAPE).tolist(),
+            "labels": roles(problem, group.example),
         }
         for group in groups
     ]

@@ -1,6 +1,6 @@
 // The rows under Euclidean distance and under the frame's metric (see maps.py). Points glide to new places,
 // and a player moves the right-hand panel through its stops: Euclidean, some iterations, learned.
-import {boundsOf, drawMap} from "../../drawing/point_map.js";
+import {boundsOf, drawMap, SHAPES} from "../../drawing/point_map.js";
 import {read} from "../../drawing/shared.js";
 import {clamp, html, svg} from "../../drawing/svg.js";
 import {followRange} from "../../drawing/touch.js";
@@ -17,9 +17,7 @@ const coordinates = points => [0, 1].map(axis => points.map(point => point[axis]
 
 // One path for all rings, as an element each would slow the animation.
 function rings(points, radius, x, y) {
-    const arc = across => `a${radius},${radius} 0 1,0 ${across},0`;
-    const circle = arc(2 * radius) + arc(-2 * radius);
-    const d = points.map(point => `M${x(point[0]) - radius},${y(point[1])}${circle}`).join("");
+    const d = points.map(point => SHAPES.dot(x(point[0]), y(point[1]), radius)).join("");
     return svg("path", {class: "rings", d});
 }
 

@@ -65,12 +65,13 @@ def metric_name(title: str, label: str) -> str:
     """The words for a learned map of this label. Its title is how links name it."""
     if title == GLOBAL:
         return "global metric"
+    return f"metric for {group_words(title, label) or label}"
+
+
+def group_words(title: str, label: str) -> str:
+    """The rows that a local metric's title names, such as "rows with the label". Empty for other titles."""
     group = title.partition(": ")[2]
-    return (
-        f"metric for {group.removesuffix(' it')} {label}"
-        if group.endswith(" it")
-        else f"metric for {group or label}"
-    )
+    return f"{group.removesuffix(' it')} {label}" if group.endswith(" it") else group
 
 
 def unknown_rows(before: float, after: float) -> str:

@@ -1,7 +1,7 @@
 // Some of the photographs that the vote catches, misses and wrongly flags. Pointing at one shows its card.
 import {cardParts, pointAt} from "../../drawing/cards.js";
 import {read} from "../../drawing/shared.js";
-import {html, range} from "../../drawing/svg.js";
+import {html, range, sum} from "../../drawing/svg.js";
 import {follow} from "../store.js";
 
 const SHOWN = 3;
@@ -25,9 +25,7 @@ export default function ({root}) {
     };
     const draw = (frame, {data: {shared}}) => {
         const parts = OUTCOMES.flatMap(({name, role, isFlagged}) => {
-            const count = frame.votes[role]
-                .filter((_, votes) => +(votes >= frame.needed) === isFlagged)
-                .reduce((sum, rows) => sum + rows, 0);
+            const count = sum(frame.votes[role].filter((_, votes) => +(votes >= frame.needed) === isFlagged));
             const rows = shared.photographs.filter(
                 ({position}, place) =>
                     shared.isUnknown[position] === +(role === "unknown") && frame.flagged[place] === isFlagged,

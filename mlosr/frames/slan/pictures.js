@@ -13,7 +13,7 @@ import {
 } from "../../drawing/histogram.js";
 import {drawRoc} from "../../drawing/roc.js";
 import {read} from "../../drawing/shared.js";
-import {bold, picture, range, shortened, text} from "../../drawing/svg.js";
+import {bold, picture, range, shortened, sum, text} from "../../drawing/svg.js";
 import {follow} from "../store.js";
 
 const PANEL = {width: 230, height: 165};
@@ -111,7 +111,7 @@ function votes({canvas, frame, frames, earlier, panel}) {
         every = Math.ceil((30 * highest) / canvas.width);
     const [bins, before] = [frame, earlier?.frame].map(one => one && countBins(one.votes));
     const peak = tallest([bins, before].filter(Boolean));
-    const flagged = counts => counts.slice(frame.needed).reduce((sum, count) => sum + count, 0);
+    const flagged = counts => sum(counts.slice(frame.needed));
     return largeHistogram(
         canvas,
         panel("votes", {

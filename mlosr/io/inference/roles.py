@@ -39,6 +39,7 @@ ROLE_OPTIONS: dict[str, Role] = {
     "categorical": "category",
     "numeric": "number",
 }
+COLUMN_OPTIONS = ("labels", *ROLE_OPTIONS)
 OPTION_OF_ROLE: dict[str, str] = {role: option for option, role in reversed(ROLE_OPTIONS.items())}
 
 _NAMES_THE_PICTURE: tuple[Role, str] = ("ignored", "names the picture")

@@ -12,16 +12,13 @@ ABOUT_SHIFTS = "Grey is the share of the labelled rows, and blue that of the bat
 
 def sparkline(group: Candidate, width: str, height: str) -> Markup:
     """A topic's share in each period, from zero to its peak, with a dashed line where it took off."""
-    assert group.since
     first, peak = group.timeline[0].start, _peak(group)
     n_days = max((group.timeline[-1].start - first).days, 1)
     points = [
         f"{100 * (period.start - first).days / n_days:.1f},{100 * (1 - period.share / peak):.1f}"
         for period in group.timeline
     ]
-    # A period's share stands at its first day, so the mark does too.
-    took_off = max(period.start for period in group.timeline if period.start <= group.since)
-    mark = f"M{100 * (took_off - first).days / n_days:.1f},0V100"
+    mark = f"M{100 * (summary.take_off_mark(group) - first).days / n_days:.1f},0V100"
     pen = {"fill": "none", "vector_effect": "non-scaling-stroke", "stroke_linecap": "round"}
     return tag(
         "svg",

@@ -1,11 +1,10 @@
 // How many rows the slider flags. It is kept quiet, as the headline says how much is new.
 import {read, watch} from "../../drawing/shared.js";
-import {unpack} from "../../drawing/svg.js";
+import {sum, unpack} from "../../drawing/svg.js";
 
 const RATE = "detect.false_alarms";
 
 const whole = number => number.toLocaleString("en", {maximumFractionDigits: 0, roundingMode: "halfEven"});
-const sum = numbers => numbers.reduce((total, number) => total + number, 0);
 
 export default function ({root, data}) {
     const pValues = unpack(data.pValues),

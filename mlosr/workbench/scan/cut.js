@@ -1,6 +1,6 @@
 // A file's rows over time, with the cut between labelled and new rows. Days count from 1970.
 // The cut is a range input that lies over the bars, so a mouse, a finger and the keys all move it.
-import {html, range, svg} from "../../drawing/svg.js";
+import {html, range, sum, svg} from "../../drawing/svg.js";
 import {followRange} from "../../drawing/touch.js";
 
 const MOST_BARS = 80;
@@ -8,7 +8,6 @@ const MOST_BARS = 80;
 const PAUSE_MS = 500;
 
 const dateOf = day => new Date(day * 86400000).toISOString().slice(0, 10);
-const sum = numbers => numbers.reduce((total, number) => total + number, 0);
 
 export default function ({root, data, send}) {
     const {days, counts, earliest} = data;

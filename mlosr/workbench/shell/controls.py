@@ -84,6 +84,11 @@ def set_button(label: str, values: Mapping[str, Any], **options: Any) -> None:
     st.button(label, on_click=state.assign, args=(values,), disabled=holds, **options)
 
 
+def subsample_button(n_rows: int, **options: Any) -> None:
+    """A button that halves data which is too large."""
+    set_button(f"Use a subsample of {n_rows // 2:,} rows", {"data.sample": n_rows // 2}, **options)
+
+
 def common(name: str) -> dict[str, Any]:
     parameter = PARAMETERS[name]
     return {

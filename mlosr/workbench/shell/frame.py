@@ -100,8 +100,7 @@ def _run_on_experiment(page: Page) -> None:
         page.run()
     except TooLargeError as error:
         show_error(error)
-        half = len(experiment.source.data.Y) // 2
-        controls.set_button(f"Use a subsample of {half:,} rows", {"data.sample": half}, type="primary")
+        controls.subsample_button(len(experiment.source.data.Y), type="primary")
 
 
 def _add_scripts() -> None:

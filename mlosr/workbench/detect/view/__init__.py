@@ -91,8 +91,7 @@ def _cautions(experiment: Experiment, runs: dict[str, DetectRun]) -> None:
     display.cautions([*experiment.problem.cautions(), *dict.fromkeys(said)])
     with st.container():
         if any(run.is_too_large for run in runs.values()):
-            half = len(experiment.source.data.Y) // 2
-            controls.set_button(f"Use a subsample of {half:,} rows", {"data.sample": half})
+            controls.subsample_button(len(experiment.source.data.Y))
         for space, run in runs.items():
             if run.pending:
                 where = " under LSMM's metric" if space == "lsmm" else ""

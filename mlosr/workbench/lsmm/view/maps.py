@@ -51,7 +51,7 @@ def _metric_menu(maps: Maps) -> None:
     """A menu of the distinct maps or, if there is one, a button to separate them."""
     if len(maps.titles) > 1:
         names = {
-            title: f"Metric: {title.removeprefix('Local: ').lower().replace(' it', ' the label')}"
+            title: f"Metric: {sentences.group_words(title, 'the label') or title.lower()}"
             for title in maps.titles
         }
         controls.menu_of(

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
-from mlosr._core.messages import Message, Remedy
+from mlosr._core.messages import offered_options
 from mlosr.data.reading import Reading
 from mlosr.scan.dates import cuts_of
 from mlosr.workbench.shell import live, reviews
@@ -65,8 +65,7 @@ def show_menus(file: File, refusal: str = "") -> None:
                 lambda name: _choose_column(file, name),
             ),
         )
-    remedies = (one for one in Message(refusal).remedies if isinstance(one, Remedy))
-    if chosen().day_first is not None or any("day_first" in one.options for one in remedies):
+    if chosen().day_first is not None or any("day_first" in one for one in offered_options(refusal)):
         st.selectbox(
             ORDER_MENU,
             list(DATE_ORDERS),
